@@ -1,0 +1,19 @@
+"""Automated research in Jupyter notebooks, where every finding can be checked."""
+
+from typing import TYPE_CHECKING, Any
+
+from ascientist.errors import AscientistError, InputError
+
+if TYPE_CHECKING:
+    from ascientist.study import Study
+
+__all__ = ["AscientistError", "InputError", "Study"]
+
+
+def __getattr__(name: str) -> Any:
+    # Lazy, so that `from ascientist import lab` loads nothing of the host's side.
+    if name == "Study":
+        from ascientist.study import Study
+
+        return Study
+    raise AttributeError(f"module 'ascientist' has no attribute {name!r}")

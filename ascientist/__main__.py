@@ -1,0 +1,3 @@
+from ascientist.cli import main
+
+main()

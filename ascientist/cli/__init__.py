@@ -1,0 +1,32 @@
+"""The `ascientist` command."""
+
+import json
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import typer
+
+from ascientist.cli.commands import app
+from ascientist.errors import AscientistError, InputError
+from ascientist.text import printable
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Exits with 0 when the work was done, 1 when it failed, and 2 for bad input."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a container is cleaned up then too
+    try:
+        sys.exit(app(arguments or ["--help"], prog_name="ascientist", standalone_mode=False))
+    except typer.TyperException as error:
+        message, status = f"{error.format_message()} See --help.", 2
+    except AscientistError as error:
+        message, status = str(error), 2 if isinstance(error, InputError) else 1
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        message, status = (f"{where}{error.strerror or error}. Check the path, its permissions and the disk's room.", 1)
+    print(f"Error: {printable(message)}", file=sys.stderr)
+    if "--json" in arguments:
+        print(json.dumps({"error": message}))
+    sys.exit(status)

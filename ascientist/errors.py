@@ -1,0 +1,28 @@
+"""The errors that a user sees. Each message names the cause and the fix."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class AscientistError(Exception):
+    """The work could not be done. Commands print the message and exit with status 1."""
+
+
+class InputError(AscientistError):
+    """A file, argument or setting is wrong. Commands print the message and exit with status 2."""
+
+
+class LimitReached(AscientistError):
+    """The next model call could pass a spending limit, so it was not sent."""
+
+
+class BadReply(AscientistError):
+    """The model gave no usable reply."""
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """The end of a sentence about an unknown name: the nearest known one, or all of them."""
+    names = list(known)
+    if close := get_close_matches(name, names, n=1):
+        return f'did you mean "{close[0]}"?'
+    return f"choose from: {', '.join(names)}." if names else "none is defined."

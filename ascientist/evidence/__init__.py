@@ -1,0 +1,1 @@
+"""Statistics, audit rules and meta-analysis: pure functions of raw rows."""

@@ -1,0 +1,1 @@
+"""Experiments: plans, codeblocks, notebooks and the builder."""

@@ -1,0 +1,96 @@
+"""Renders a plan and its cells as a notebook that a person can read and papermill can execute."""
+
+import pprint
+from collections.abc import Sequence
+
+from nbformat import NotebookNode, v4
+
+from ascientist.lab.protocol import TRIALS_CELL
+from ascientist.records.finding import Finding
+from ascientist.records.plan import Plan, StageName
+from ascientist.records.run import Cell
+from ascientist.text import markdown
+
+OWN_PREFIX = "experiment-"
+
+
+def render(plan: Plan, cells: Sequence[Cell], seed: int) -> NotebookNode:
+    written = plan.written()
+    for_harness: dict[str, object] = {"conditions": list(plan.conditions)}
+    for_harness |= {key: written[key] for key in ("metrics", "claims", "stages") if key in written}
+    plan_source = pprint.pformat(for_harness, width=100, sort_dicts=False)
+    parameters = (
+        'stage = "mini_pilot"  # or "pilot" or "full"\n'
+        f"seed = {seed}  # another number draws other trials\n"
+        "trials = None  # None: as many as the plan gives the stage"
+    )
+    figures = dict.fromkeys((claim.metric, claim.baseline, claim.treatment) for claim in plan.claims)
+    shown: list[tuple[str, ...]] = list(figures) or [(metric, *plan.conditions) for metric in plan.metrics]
+    notebook: NotebookNode = v4.new_notebook(
+        metadata={"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
+    )
+    notebook.cells = [
+        _prose("plan", _introduction(plan)),
+        _code("parameters", parameters, tags=["parameters"]),
+        _code(
+            "set-up",
+            f"from ascientist import lab\n\nplan = {plan_source.replace(chr(10), chr(10) + ' ' * 7)}\n"
+            "lab.begin(plan, stage, seed, trials)",
+        ),
+        _prose("conditions", "## Conditions"),
+        *((_code if c.kind == "code" else _prose)(f"{OWN_PREFIX}{n}", c.source) for n, c in enumerate(cells, 1)),
+        _prose("results", "## Trials\n\nEvery condition runs on the same seeds."),
+        _code(TRIALS_CELL, "from ascientist import lab\n\nresults = lab.run_trials()"),
+        _code("analysis", "results.describe()"),
+        *(_code(f"figure-{n}", f"results.show({', '.join(map(repr, args))})") for n, args in enumerate(shown, 1)),
+    ]
+    return notebook
+
+
+def own_cells(notebook: NotebookNode) -> list[Cell]:
+    """The experiment's cells, as they stand in the notebook."""
+    return [
+        Cell(source=cell.source, kind="code" if cell.cell_type == "code" else "markdown")
+        for cell in notebook.cells
+        if cell.get("id", "").startswith(OWN_PREFIX)
+    ]
+
+
+def code_of(notebook: NotebookNode) -> list[str]:
+    """All code but the parameters that papermill put in."""
+    return [
+        cell.source
+        for cell in notebook.cells
+        if cell.cell_type == "code" and "injected-parameters" not in cell.metadata.get("tags", [])
+    ]
+
+
+def add_verdict(notebook: NotebookNode, finding: Finding, stage: StageName) -> None:
+    lines = [
+        f"## Verdict: {finding.standing(stage)}",
+        "Computed outside the sandbox from the rows of this execution. Running the notebook again does not change it.",
+        *(f"- {markdown(claim.statement())}: **{claim.verdict}**. {claim.figures()}." for claim in finding.claims),
+        *(f"- **{flag.severity}**: {markdown(flag.message)}" for flag in finding.flags),
+    ]
+    notebook.cells.append(_prose("verdict", "\n\n".join(lines)))
+
+
+def _introduction(plan: Plan) -> str:
+    parts = [
+        f"# {markdown(plan.title)}",
+        f"**Hypothesis.** {markdown(plan.hypothesis)}",
+        f"**One trial:** {markdown(plan.unit)}",
+        "\n".join(f"- `{name}`: {markdown(about)}" for name, about in plan.conditions.items()),
+        *(f"**Claim {n}.** {markdown(claim.statement())}." for n, claim in enumerate(plan.claims, 1)),
+    ]
+    return "\n\n".join(parts)
+
+
+def _code(id: str, source: str, **metadata: object) -> NotebookNode:
+    cell: NotebookNode = v4.new_code_cell(source, id=id, metadata=metadata)
+    return cell
+
+
+def _prose(id: str, source: str) -> NotebookNode:
+    cell: NotebookNode = v4.new_markdown_cell(source, id=id)
+    return cell

@@ -1,0 +1,124 @@
+"""Reading and writing plan.yaml, with errors that give the line."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+from ruamel.yaml.representer import SafeRepresenter
+
+from ascientist.errors import InputError, suggest
+from ascientist.records.base import Location, faults
+from ascientist.records.plan import Plan
+from ascientist.records.resources import Resources
+from ascientist.sandbox.packages import package_name
+from ascientist.text import one_line, read_text
+
+MAX_VALUES = 20_000
+
+
+def read_plan(path: Path, resources: Resources | None = None) -> Plan:
+    """Raises InputError for a plan that is not valid, or that needs what `resources` lacks."""
+    values, tree = _load(path)
+    try:
+        plan = Plan.model_validate(values)
+        found = [*plan.contradictions(), *(unavailable(plan, resources) if resources else ())]
+    except ValidationError as error:
+        found = _first_causes(faults(error))
+    if found:
+        raise InputError("\n".join(f"{path} line {_line(tree, where)}: {what}" for where, what in found[:10]))
+    return plan
+
+
+def unavailable(plan: Plan, resources: Resources) -> Iterator[tuple[Location, str]]:
+    """Each thing that the plan needs and the sandbox does not have."""
+    for index, name in enumerate(plan.codeblocks):
+        if name not in resources.codeblocks:
+            yield (("codeblocks", index), f'there is no codeblock "{name}"; {suggest(name, resources.codeblocks)}')
+    for index, name in enumerate(plan.packages):
+        if package_name(name) not in resources.machine.packages:
+            yield (("packages", index), f'the sandbox lacks "{name}"; add it to [sandbox] packages in study.toml.')
+    if plan.uses_model:
+        yield ("uses_model",), "an experiment cannot call a language model yet; plan one that needs none."
+
+
+def plan_text(plan: Plan) -> str:
+    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.Representer = _Readable
+    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+    yaml.default_flow_style = False
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    yaml.width = 100
+    yaml.dump(plan.written(), text)
+    return text.getvalue()
+
+
+class _Readable(SafeRepresenter):
+    """Lists of numbers on one line, and paragraphs as blocks."""
+
+    def represent_list(self, data: Any) -> Any:
+        numbers = not any(isinstance(item, str | dict | list) for item in data)
+        return self.represent_sequence("tag:yaml.org,2002:seq", data, flow_style=numbers)
+
+    def represent_str(self, data: Any) -> Any:
+        return self.represent_scalar("tag:yaml.org,2002:str", data, style="|" if "\n" in data else None)
+
+
+_Readable.add_representer(list, _Readable.represent_list)
+_Readable.add_representer(str, _Readable.represent_str)
+
+
+def _load(path: Path) -> tuple[Any, Node]:
+    text = read_text(path)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = YAML(typ="safe", pure=True).compose(text)
+            if tree is None:
+                raise InputError(
+                    f"{path} is empty. A plan needs a title, hypothesis, unit, conditions, metrics and stages."
+                )
+            if any(number >= MAX_VALUES for number, _ in enumerate(_walk(tree))):
+                raise InputError(f"{path} holds more than {MAX_VALUES:,} values. Move the data into the code.")
+            return YAML(typ="safe", pure=True).load(text), tree
+    except (YAMLError, ValueError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f"{path} line {mark.line + 1}" if mark else str(path)
+        raise InputError(
+            f"{where}: this is not valid YAML ({one_line(getattr(error, 'problem', None) or str(error))[:200]}). "
+            "Indent with spaces, give each key once, and put quotes around text that holds a colon."
+        ) from error
+
+
+def _walk(node: Node) -> Iterator[Node]:
+    yield node
+    if isinstance(node, MappingNode | SequenceNode):
+        for child in node.value:
+            yield from _walk(child[1] if isinstance(child, tuple) else child)
+
+
+def _first_causes(found: list[tuple[Location, str]]) -> list[tuple[Location, str]]:
+    """A claim of another kind has other keys, which are not worth listing as faults."""
+    other_kind = [
+        where for where, what in found if where[:1] == ("claims",) and where[-1] == "test" and "missing" not in what
+    ]
+    kept = [(where, what) for where, what in found if not any(where[:2] == other[:2] for other in other_kind)]
+    return kept + [(where, 'only "test: difference" can be decided; state the claim as one.') for where in other_kind]
+
+
+def _line(node: Node, where: Location) -> int:
+    """The line of the deepest part of `where` that the file has."""
+    line: int = node.start_mark.line
+    for part in where:
+        if isinstance(node, SequenceNode) and isinstance(part, int) and part < len(node.value):
+            node = node.value[part]
+            line = node.start_mark.line
+        elif isinstance(node, MappingNode) and (pairs := [pair for pair in node.value if pair[0].value == str(part)]):
+            line, node = pairs[0][0].start_mark.line, pairs[0][1]
+        else:
+            break
+    return line + 1

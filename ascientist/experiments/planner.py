@@ -1,0 +1,129 @@
+"""Asks the planner to turn an idea, with the researcher's comments, into a plan."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, ValidationError
+
+from ascientist.errors import AscientistError, InputError
+from ascientist.experiments.plan_file import unavailable
+from ascientist.models.agent import Agent
+from ascientist.models.replies import Unusable
+from ascientist.records.base import faults
+from ascientist.records.call import Step
+from ascientist.records.idea import Idea
+from ascientist.records.paper import Paper
+from ascientist.records.plan import STAGES, Plan
+from ascientist.records.resources import Resources
+
+
+class Infeasible(AscientistError):
+    """The idea cannot be tested with what the sandbox has."""
+
+
+# Strict JSON schemas allow no free-form mapping, so the reply has lists where the plan has mappings.
+class Named(BaseModel):
+    name: str = Field(description="a Python identifier")
+    description: str
+
+
+class MetricDraft(BaseModel):
+    name: str = Field(description="a Python identifier")
+    better: Literal["higher", "lower"]
+    low: float | None = Field(description="the least possible value, or null")
+    high: float | None = Field(description="the greatest possible value, or null")
+    repeatable: bool = Field(description="false only for a timing or the like")
+
+
+class ClaimDraft(BaseModel):
+    metric: str
+    treatment: str
+    baseline: str
+    min_effect: float
+    mechanism: str | None
+
+
+class Parameter(BaseModel):
+    name: str
+    value: bool | int | float | str | list[int | float]
+
+
+class StageDraft(BaseModel):
+    trials: int
+    params: list[Parameter]
+
+
+class PlanDraft(BaseModel):
+    title: str
+    hypothesis: str
+    unit: str
+    method: str
+    conditions: list[Named]
+    metrics: list[MetricDraft]
+    mechanisms: list[Named]
+    claims: list[ClaimDraft]
+    mini_pilot: StageDraft
+    pilot: StageDraft
+    full: StageDraft
+    limits: list[str]
+    codeblocks: list[str]
+    packages: list[str]
+
+
+class Planning(BaseModel):
+    plan: PlanDraft | None
+    obstacle: str | None = Field(description="only where plan is null: what is missing")
+
+
+def make_plan(agent: Agent, idea: Idea, papers: Sequence[Paper], resources: Resources, iteration: int) -> Plan:
+    """Raises Infeasible where the planner finds no honest test that the sandbox can run."""
+
+    def accept(reply: Planning) -> Plan:
+        if reply.plan is None:
+            if not reply.obstacle:
+                raise Unusable("Give a plan, or say in `obstacle` what is missing.")
+            raise Infeasible(
+                f"The planner found no way to test {idea.id} here: {reply.obstacle[:600]} "
+                "Comment on the idea with a smaller version of it, then plan it again."
+            )
+        try:
+            plan = Plan.model_validate(_as_plan(reply.plan))
+            found = [*plan.contradictions(), *unavailable(plan, resources)]
+        except ValidationError as error:
+            found = faults(error)
+        except InputError as error:
+            raise Unusable(str(error)) from error
+        if found or not reply.plan.claims:
+            raise Unusable(" ".join(what for _, what in found) or "State at least one claim.")
+        return plan
+
+    step = Step(task="plan", subject=idea.name, iteration=iteration)
+    return agent.ask(step, Planning, accept, idea=idea, papers=papers, resources=resources)
+
+
+def _as_plan(draft: PlanDraft) -> dict[str, Any]:
+    stages: dict[str, StageDraft] = {name: getattr(draft, name) for name in STAGES}
+    groups: list[Sequence[Named | MetricDraft | Parameter]] = [draft.conditions, draft.metrics, draft.mechanisms]
+    for group in [*groups, *(stage.params for stage in stages.values())]:
+        for name, times in Counter(item.name for item in group).items():
+            if times > 1:
+                raise Unusable(f'The name "{name}" is given twice in one list.')
+    return {
+        **draft.model_dump(include={"title", "hypothesis", "unit", "method", "limits", "codeblocks", "packages"}),
+        "conditions": {item.name: item.description for item in draft.conditions},
+        "mechanisms": {item.name: item.description for item in draft.mechanisms},
+        "metrics": {
+            item.name: {
+                "better": item.better,
+                "range": None if item.low is None and item.high is None else (item.low, item.high),
+                "repeatable": item.repeatable,
+            }
+            for item in draft.metrics
+        },
+        "claims": [{"test": "difference", **claim.model_dump()} for claim in draft.claims],
+        "stages": {
+            name: {"trials": stage.trials, "params": {item.name: item.value for item in stage.params}}
+            for name, stage in stages.items()
+        },
+    }

@@ -1,0 +1,1 @@
+"""Ideas: proposing them from papers."""

@@ -1,0 +1,9 @@
+"""The harness: all that runs inside the sandbox. It imports nothing from the host's side.
+
+An experiment uses `condition` and `mechanism`. The notebook's own cells call `begin` and `run_trials`.
+"""
+
+from ascientist.lab.harness import begin, condition, mechanism, run_trials
+from ascientist.lab.trial import Trial
+
+__all__ = ["Trial", "begin", "condition", "mechanism", "run_trials"]

@@ -1,0 +1,109 @@
+"""A stage's rows as the notebook shows them and hands them to the host."""
+
+import csv
+import hashlib
+import io
+import os
+import platform
+import sys
+import time
+from collections import Counter
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from ascientist.lab.figures import paired_figure
+from ascientist.lab.protocol import CLOSING_MIME, OUTPUT_VARIABLE, PROGRESS_FILE, knockout_file, trials_file
+
+
+def _hand_over(name: str, content: bytes) -> None:
+    if folder := os.environ.get(OUTPUT_VARIABLE):
+        (Path(folder) / name).write_bytes(content)
+
+
+class Progress:
+    def __init__(self, total: int) -> None:
+        self._total, self._done, self._told = total, 0, 0.0
+
+    def advance(self) -> None:
+        self._done += 1
+        if time.monotonic() - self._told > 0.25:
+            self._told = time.monotonic()
+            _hand_over(PROGRESS_FILE, f"{self._done} {self._total}".encode())
+
+
+class Results:
+    def __init__(self, plan: dict[str, Any], stage: str) -> None:
+        self._plan = plan
+        self._stage = stage
+        self.rows: list[dict[str, Any]] = []
+        self.knockouts: dict[str, list[dict[str, Any]]] = {}
+        self.mechanism_calls: dict[str, Counter[str]] = {}
+        self.resampled: dict[str, float] = {}
+
+    def close(self) -> None:
+        """Writes the trial files, and shows the closing record that binds them to this notebook."""
+        from IPython.display import display
+
+        tables = {trials_file(self._stage): self.rows}
+        tables |= {knockout_file(self._stage, name): rows for name, rows in self.knockouts.items()}
+        digests = {}
+        for name, rows in tables.items():
+            content = _as_csv(rows)
+            digests[name] = hashlib.sha256(content).hexdigest()
+            _hand_over(name, content)
+        record = {
+            "stage": self._stage,
+            "files": digests,
+            "mechanism_calls": {name: dict(calls) for name, calls in self.mechanism_calls.items()},
+            "resampled": self.resampled,
+            "versions": _versions(),
+        }
+        text = f"Ran {len(self.rows) // len(self._plan['conditions'])} trials of each condition."
+        display({CLOSING_MIME: record, "text/plain": text}, raw=True)
+
+    def describe(self) -> None:
+        """Prints the values that a reviewer compares with the report."""
+        for metric in self._plan["metrics"]:
+            print(metric)
+            for name in self._plan["conditions"]:
+                print(f"  mean of {name}: {self._mean(self.rows, name, metric):.4g}")
+        for number, claim in enumerate(self._plan.get("claims", []), 1):
+            metric, treatment = claim["metric"], claim["treatment"]
+            sign = 1 if self._plan["metrics"][metric]["better"] == "higher" else -1
+            baseline = self._mean(self.rows, claim["baseline"], metric)
+            gain = sign * (self._mean(self.rows, treatment, metric) - baseline)
+            print(f"claim {number}: gain of {treatment} over {claim['baseline']} in {metric}: {gain:.4g}")
+            if name := claim.get("mechanism"):
+                gain = sign * (self._mean(self.knockouts[name], treatment, metric) - baseline)
+                print(f"  with {name} switched off: {gain:.4g}")
+
+    def show(self, metric: str, *conditions: str) -> None:
+        """Shows the metric in these conditions, with a line joining the two results of each trial."""
+        from IPython.display import display
+
+        values = {name: [row[metric] for row in self.rows if row["condition"] == name] for name in conditions}
+        figure = paired_figure(metric, self._plan["metrics"][metric]["better"], values)
+        text = f"A figure of {metric} in each trial of {', '.join(conditions)}."
+        display({"application/vnd.plotly.v1+json": figure, "text/plain": text}, raw=True)
+
+    @staticmethod
+    def _mean(rows: list[dict[str, Any]], condition: str, metric: str) -> float:
+        values: list[float] = [row[metric] for row in rows if row["condition"] == condition]
+        return sum(values) / len(values)
+
+
+def _as_csv(rows: list[dict[str, Any]]) -> bytes:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue().encode()
+
+
+def _versions() -> dict[str, str]:
+    found = {"Python": platform.python_version()}
+    for module, package in {"numpy": "", "pandas": "", "scipy": "", "sklearn": "scikit-learn"}.items():
+        if module in sys.modules:
+            found[package or module] = metadata.version(package or module)
+    return found

@@ -1,0 +1,1 @@
+"""Papers: reading them."""

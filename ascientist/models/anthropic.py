@@ -1,0 +1,67 @@
+"""Anthropic's Messages API."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import anthropic
+import httpx2
+
+from ascientist.models.provider import RETRIES, TIMEOUT_SECONDS, Request, failure, missing_key, unreachable
+from ascientist.records.call import Reply
+
+KEY = "ANTHROPIC_API_KEY"
+_CUT = ("max_tokens", "model_context_window_exceeded")
+
+
+class AnthropicProvider:
+    def __init__(self, name: str, http_client: httpx2.Client | None = None) -> None:
+        self.label = f"anthropic:{name}"
+        self._name = name
+        key = os.environ.get(KEY, "").strip()
+        if not key and not os.environ.get("ANTHROPIC_AUTH_TOKEN"):
+            raise missing_key(self.label, KEY)
+        self._client = anthropic.Anthropic(
+            api_key=key or None, timeout=TIMEOUT_SECONDS, max_retries=RETRIES, http_client=http_client
+        )
+
+    def complete(self, request: Request) -> Reply:
+        system, *turns = request.messages
+        messages: list[Any] = [turn.model_dump() for turn in turns]
+        # Streamed, because the SDK refuses a long reply otherwise.
+        with (
+            self._errors(),
+            self._client.messages.stream(
+                model=self._name,
+                system=system.content,
+                messages=messages,
+                max_tokens=request.max_output_tokens,
+                output_config={"format": {"type": "json_schema", "schema": anthropic.transform_schema(request.schema)}},
+            ) as stream,
+        ):
+            events = [event.type for event in stream]
+            if "message_stop" not in events:
+                raise httpx2.ReadError("the stream ended early")
+            message = stream.get_final_message()
+        usage, stop = message.usage, message.stop_reason
+        cached = (usage.cache_read_input_tokens or 0) + (usage.cache_creation_input_tokens or 0)
+        return Reply(
+            text="".join(block.text for block in message.content if block.type == "text"),
+            ending="refused" if stop == "refusal" else "cut" if stop in _CUT else "complete",
+            input_tokens=usage.input_tokens + cached,
+            output_tokens=usage.output_tokens,
+        )
+
+    def check(self) -> None:
+        with self._errors():
+            self._client.with_options(timeout=15, max_retries=0).models.retrieve(self._name)
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except anthropic.APIStatusError as error:
+            raise failure(self.label, KEY, error.status_code, error.body) from error
+        except (anthropic.APIError, httpx2.TransportError) as error:
+            raise unreachable(self.label, self._client.base_url.netloc.decode(), error) from error

@@ -1,0 +1,1 @@
+"""The study's records: pydantic models with no behaviour that needs I/O."""

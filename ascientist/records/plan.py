@@ -1,0 +1,123 @@
+"""A plan: what is asked, what is compared, and what would count as an answer."""
+
+import keyword
+import re
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import AfterValidator, Field, JsonValue, field_validator
+
+from ascientist.errors import suggest
+from ascientist.records.base import Location, Record, Text
+
+StageName = Literal["mini_pilot", "pilot", "full"]
+STAGES: tuple[StageName, ...] = get_args(StageName)
+STAGE_WORDS = {"mini_pilot": "mini pilot", "pilot": "pilot", "full": "full stage"}
+MAX_TRIALS = 100_000
+
+
+def _function_name(name: str) -> str:
+    if not name.isidentifier() or keyword.iskeyword(name) or name in ("lab", "trial"):
+        raise ValueError(f"{name!r} cannot name a Python function; use letters, digits and underscores")
+    return name
+
+
+def _column_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w .@%/()-]*", name) or name in ("condition", "seed"):
+        raise ValueError(f"{name!r} cannot name a metric; use a plain name such as accuracy")
+    return name
+
+
+FunctionName = Annotated[str, AfterValidator(_function_name)]
+MetricName = Annotated[str, AfterValidator(_column_name)]
+
+
+class Metric(Record):
+    better: Literal["higher", "lower"]
+    range: tuple[float | None, float | None] | None = None
+    repeatable: bool = True
+
+    @field_validator("range", mode="before")
+    @classmethod
+    def _infinite_is_open(cls, ends: Any) -> Any:
+        if isinstance(ends, list):
+            return [None if end in (float("inf"), float("-inf")) else end for end in ends]
+        return ends
+
+
+class Claim(Record):
+    test: Literal["difference"]
+    metric: str
+    treatment: str
+    baseline: str
+    min_effect: float = Field(ge=0)
+    mechanism: str | None = None
+
+    def statement(self) -> str:
+        margin = f" by at least {self.min_effect:g}" if self.min_effect else ""
+        cause = f", because of {self.mechanism}" if self.mechanism else ""
+        return f"{self.treatment} beats {self.baseline} on {self.metric}{margin}{cause}"
+
+
+class Stage(Record):
+    trials: int = Field(ge=1, le=MAX_TRIALS)
+    params: dict[str, JsonValue] = Field(default_factory=dict)
+
+
+class Stages(Record):
+    mini_pilot: Stage
+    pilot: Stage
+    full: Stage
+
+
+class Plan(Record):
+    title: Text
+    hypothesis: Text
+    unit: Text
+    method: str = ""
+    conditions: dict[FunctionName, Text] = Field(min_length=1)
+    metrics: dict[MetricName, Metric] = Field(min_length=1)
+    mechanisms: dict[FunctionName, Text] = Field(default_factory=dict)
+    claims: list[Claim] = Field(default_factory=list)
+    stages: Stages
+    limits: list[str] = Field(default_factory=list)
+    uses_model: list[str] = Field(default_factory=list)
+    codeblocks: list[str] = Field(default_factory=list)
+    packages: list[str] = Field(default_factory=list)
+
+    def stage(self, name: StageName) -> Stage:
+        stage: Stage = getattr(self.stages, name)
+        return stage
+
+    def written(self) -> dict[str, Any]:
+        """The plan as plain values, without the optional keys that say nothing."""
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+    def contradictions(self) -> Iterator[tuple[Location, str]]:
+        """Each place where the plan names something that it does not define, or cannot hold."""
+        for index, claim in enumerate(self.claims):
+            for key, kind, known in (
+                ("treatment", "condition", list(self.conditions)),
+                ("baseline", "condition", list(self.conditions)),
+                ("metric", "metric", list(self.metrics)),
+                ("mechanism", "mechanism", list(self.mechanisms)),
+            ):
+                name = getattr(claim, key)
+                if name is not None and name not in known:
+                    yield (("claims", index, key), f'the claim names the {kind} "{name}"; {suggest(name, known)}')
+            if claim.treatment == claim.baseline:
+                yield (("claims", index), "the claim compares a condition with itself; name two different ones.")
+        for name, metric in self.metrics.items():
+            low, high = metric.range or (None, None)
+            if low is not None and high is not None and low >= high:
+                yield ("metrics", name), f'the range of "{name}" is empty; write it as [low, high].'
+        for name in sorted(self.mechanisms.keys() & self.conditions.keys()):
+            yield ("mechanisms", name), f'"{name}" names a condition and a mechanism; rename one of them.'
+
+
+class Experiment(Record):
+    """A plan in the study. The plan itself is a file, so that the researcher can edit it."""
+
+    id: str = ""
+    title: str
+    idea: str | None = None

@@ -1,0 +1,111 @@
+"""A run: one implementation of a plan, with the journal of how it came to be."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from ascientist.records.base import Record, now
+from ascientist.records.call import Usage
+from ascientist.records.finding import Finding, Verdict
+from ascientist.records.plan import STAGE_WORDS, Plan, StageName
+from ascientist.records.settings import Limits
+
+RESEARCHER = "researcher"
+Status = Literal["running", "completed", "failed", "interrupted"]
+
+
+class Cell(Record):
+    source: str
+    kind: Literal["code", "markdown"] = "code"
+
+
+class Version(Record):
+    """The code after one iteration, and why it changed."""
+
+    cells: list[Cell]
+    reason: str = ""
+
+
+class Attempt(Record):
+    """One execution of one version."""
+
+    iteration: int
+    stage: StageName
+    seconds: float
+    notebook: str
+    problem: str | None = Field(default=None, description="one sentence; None if the stage passed")
+    detail: str = Field(default="", description="the trimmed traceback")
+    files: dict[str, str] = Field(default_factory=dict, description="the trial files' SHA-256")
+
+
+class Run(Finding):
+    id: str = ""
+    experiment: str
+    plan: Plan
+    author: str = Field(description='who wrote the code: "researcher", or the model')
+    seed: int = 0
+    status: Status = "running"
+    stage: StageName = "mini_pilot"
+    reason: str | None = Field(default=None, description="why it failed or was interrupted")
+    activity: str = Field(default="", description="what a running run is doing")
+    passed: StageName | None = Field(default=None, description="the last stage with a result; it freezes the code")
+    sandbox: str = ""
+    machine: str = Field(default="", description="the sandbox, in words")
+    limits: Limits = Field(default_factory=Limits)
+    started: datetime = Field(default_factory=now)
+    seconds: float = 0.0
+    versions: list[Version] = Field(default_factory=list)
+    attempts: list[Attempt] = Field(default_factory=list)
+    deviations: list[str] = Field(default_factory=list)
+    usage: Usage = Field(default_factory=Usage)
+    notebook: str | None = None
+    report: str | None = None
+
+    @property
+    def cost_usd(self) -> float | None:
+        return self.usage.cost_usd
+
+    @property
+    def iterations(self) -> int:
+        return len(self.versions)
+
+    @property
+    def built(self) -> bool:
+        """Whether a model wrote the code."""
+        return self.author != RESEARCHER
+
+    def credit(self, model: str) -> None:
+        """Notes a model that takes the run up after another."""
+        if model not in self.author.split(", then "):
+            self.author += f", then {model}"
+
+    def take(self, finding: Finding) -> None:
+        for name, value in finding:
+            setattr(self, name, value)
+
+    def outcome(self) -> str:
+        if self.status == "completed":
+            return self.standing(self.stage)
+        return f"{self.status} at the {STAGE_WORDS[self.stage]}"
+
+
+class Meta(Record):
+    """How independent runs of one plan agree."""
+
+    classification: Literal["consistent", "mixed", "limited"]
+    runs: int
+    completed: int
+    verdicts: dict[Verdict, int]
+
+
+class Batch(Record):
+    """The runs that one command made."""
+
+    runs: list[Run]
+    meta: Meta | None = None
+    problems: list[str] = Field(default_factory=list, description="work that ended before it had a run")
+
+    @property
+    def completed(self) -> bool:
+        return not self.problems and all(run.status == "completed" for run in self.runs)

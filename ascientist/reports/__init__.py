@@ -1,0 +1,1 @@
+"""Reports, generated from executed notebooks. No model writes in them unlabelled."""

@@ -1,0 +1,58 @@
+"""A report as files. Everything that a template prints is escaped for its format."""
+
+from collections.abc import Callable
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from ascientist.records.plan import STAGE_WORDS
+from ascientist.reports.content import Report
+from ascientist.reports.picture import svg
+from ascientist.text import fenced, markdown, number
+
+
+def as_html(report: Report) -> dict[str, str]:
+    """One page that needs nothing from the network."""
+    from plotly.offline import get_plotlyjs
+
+    environment = _environment(autoescape=True)
+    environment.filters["svg"] = lambda figure: Markup(svg(figure))
+    plotly = Markup(get_plotlyjs()) if report.evidence else ""
+    return {"report.html": environment.get_template("report.html.j2").render(_values(report), plotly=plotly)}
+
+
+def as_markdown(report: Report) -> dict[str, str]:
+    environment = _environment(finalize=lambda value: value if isinstance(value, Markup) else markdown(value))
+    environment.filters["fenced"] = lambda text, language="": Markup(fenced(text, language))
+    values = _values(report)
+    pictures = {f"figure-{index}.svg": svg(exhibit.figure) for index, exhibit in enumerate(values["exhibits"], 1)}
+    return {**pictures, "report.md": environment.get_template("report.md.j2").render(values)}
+
+
+FORMATS: dict[str, Callable[[Report], dict[str, str]]] = {"html": as_html, "md": as_markdown}
+
+
+def _environment(**options: Any) -> Environment:
+    environment = Environment(
+        loader=PackageLoader("ascientist.reports"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        **options,
+    )
+    environment.filters["number"] = number
+    environment.filters["stage"] = STAGE_WORDS.get
+    environment.filters["beside"] = lambda path: path.split("/", 2)[2]  # from runs/ID/, where the report lies
+    return environment
+
+
+def _values(report: Report) -> dict[str, Any]:
+    return {
+        "report": report,
+        "run": report.run,
+        "plan": report.run.plan,
+        "evidence": report.evidence,
+        "exhibits": report.exhibits() if report.evidence else [],
+    }

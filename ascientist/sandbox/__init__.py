@@ -1,0 +1,1 @@
+"""Where notebooks execute. Everything that comes out of a sandbox is untrusted."""

@@ -1,0 +1,72 @@
+"""The SQLite file, its transactions and its migrations."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from ascientist.errors import AscientistError, InputError
+
+# The schema version is the number of migrations applied. Append to this list; never edit a released entry.
+MIGRATIONS: list[list[str]] = [
+    [
+        *(
+            f"CREATE TABLE {table} (number INTEGER PRIMARY KEY AUTOINCREMENT, record TEXT NOT NULL)"
+            for table in ("papers", "ideas", "experiments", "runs")
+        ),
+        """CREATE TABLE calls (
+            number INTEGER PRIMARY KEY AUTOINCREMENT,
+            run TEXT,
+            input_tokens INTEGER NOT NULL,
+            output_tokens INTEGER NOT NULL,
+            cost_usd REAL,
+            pending INTEGER NOT NULL,
+            record TEXT NOT NULL
+        )""",
+        "CREATE INDEX calls_by_run ON calls (run)",
+    ]
+]
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._open = threading.local()
+        with self.transaction(write=False) as db:
+            if self._version(db) == len(MIGRATIONS):
+                return
+        with self.transaction() as db:
+            for migration in MIGRATIONS[self._version(db) :]:
+                for statement in migration:
+                    db.execute(statement)
+            db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+    def _version(self, db: sqlite3.Connection) -> int:
+        version: int = db.execute("PRAGMA user_version").fetchone()[0]
+        if version > len(MIGRATIONS):
+            raise InputError(
+                f"{self.path} has format {version}, and this ascientist reads up to {len(MIGRATIONS)}. "
+                "Upgrade ascientist."
+            )
+        return version
+
+    @contextmanager
+    def transaction(self, write: bool = True) -> Iterator[sqlite3.Connection]:
+        """All or nothing, and alone among writers. A transaction inside another joins it."""
+        if (joined := getattr(self._open, "db", None)) is not None:
+            yield joined
+            return
+        try:
+            with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as db:
+                db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                self._open.db = db
+                yield db
+                db.execute("COMMIT")
+        except sqlite3.DatabaseError as error:
+            raise AscientistError(
+                f"{self.path} cannot be used ({error}). Check that the disk has room and the folder "
+                "is writable; if the file is damaged, restore it from a backup."
+            ) from error
+        finally:
+            self._open.db = None

@@ -1,0 +1,84 @@
+"""The study's folder: where each thing lies."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ascientist.errors import InputError
+from ascientist.records.idea import Idea
+from ascientist.records.paper import Paper
+from ascientist.records.plan import Experiment
+from ascientist.records.run import Run
+from ascientist.store import files
+from ascientist.store.database import Database
+from ascientist.store.settings import TEMPLATE
+from ascientist.store.tables import Calls, Table
+
+SETTINGS_FILE = "study.toml"
+PLAN_FILE = "plan.yaml"
+CODE_FILE = "experiment.py"
+
+
+def is_study(folder: Path) -> bool:
+    return (folder / SETTINGS_FILE).is_file()
+
+
+def create_study(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. Name a folder for the study.")
+    files.write(folder / SETTINGS_FILE, TEMPLATE)
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        if not is_study(folder):
+            raise InputError(
+                f"{folder} is not a study: it has no {SETTINGS_FILE}. "
+                "Name one with --study DIR, or start one with `ascientist init DIR`."
+            )
+        self.folder = folder
+        self.database = Database(folder / "study.db")
+        self.papers = Table(self.database, Paper, "paper", "papers list")
+        self.ideas = Table(self.database, Idea, "idea", "ideas list --all")
+        self.experiments = Table(self.database, Experiment, "exp", "status")
+        self.runs = Table(self.database, Run, "run", "status")
+        self.calls = Calls(self.database)
+
+    def paper_text(self, paper: str) -> Path:
+        return self.folder / "papers" / f"{paper}.extracted.txt"
+
+    def experiment_folder(self, experiment: str) -> Path:
+        return self.folder / "experiments" / experiment
+
+    def run_folder(self, run: str) -> Path:
+        return self.folder / "runs" / run
+
+    def relative(self, path: Path) -> str:
+        """The path as records keep it, so that a study can be moved."""
+        return path.relative_to(self.folder).as_posix()
+
+    @contextmanager
+    def working_on(self, run: str) -> Iterator[None]:
+        """Holds the run's lock. The system frees it if the process dies, which is how that is seen."""
+        lock = self._lock(run)
+        try:
+            lock.acquire(timeout=1)
+        except Timeout as error:
+            raise InputError(f"{run} is being run by another process. Wait for it to end.") from error
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def is_worked_on(self, run: str) -> bool:
+        try:
+            with self._lock(run).acquire(blocking=False):
+                return False
+        except Timeout:
+            return True
+
+    def _lock(self, run: str) -> FileLock:
+        self.run_folder(run).mkdir(parents=True, exist_ok=True)
+        return FileLock(self.run_folder(run) / ".lock")

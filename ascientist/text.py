@@ -1,0 +1,80 @@
+"""Text from users, papers and models: reading it as it was saved, and keeping it text."""
+
+import codecs
+import re
+from pathlib import Path
+
+from ascientist.errors import InputError
+
+MEGABYTE = 1024 * 1024
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_ANSI = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def read_bytes(path: Path, limit_mb: int) -> bytes:
+    """The file's content. Raises InputError if it is missing, unreadable or over the limit."""
+    if not path.is_file():
+        raise InputError(f"{path}: there is no such file. Check the path.")
+    if path.stat().st_size > limit_mb * MEGABYTE:
+        raise InputError(f"{path} is over the limit of {limit_mb} MB. Give a smaller file.")
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path} cannot be read ({error.strerror}). Check its permissions.") from error
+
+
+def read_text(path: Path, limit_mb: int = 1) -> str:
+    """The file's text with Unix line ends, whether it was saved as UTF-8, UTF-16 or Windows-1252."""
+    data = read_bytes(path, limit_mb)
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace")
+    if "\0" in text:
+        raise InputError(f"{path} is not a text file. Save it as UTF-8 text.")
+    return re.sub(r"\r\n?", "\n", text).removesuffix("\x1a")
+
+
+def printable(text: str) -> str:
+    """The text without escape codes or control characters that a terminal would obey."""
+    return _CONTROL.sub("", _ANSI.sub("", text))
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(" ".join(text.split())).split())
+
+
+def shorten(text: str, limit: int) -> str:
+    """The start and the end of a long text, which is where a traceback or a log says most."""
+    if len(text) <= limit:
+        return text
+    return f"{text[: limit // 3]}\n[... {len(text) - limit:,} characters left out ...]\n{text[-2 * limit // 3 :]}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def number(value: float) -> str:
+    """Three significant digits, and no exponent for the sizes that results usually have."""
+    return f"{value:,.0f}" if 999.5 <= abs(value) < 1e9 else f"{value + 0.0:.3g}"
+
+
+def markdown(text: object) -> str:
+    """One line of Markdown that shows the text as typed: no tags, links, images or formulas."""
+    line = one_line(str(text)).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    line = re.sub(r"[\\`*\[\]|#$~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", line)
+    return re.sub(r"^(\d+(?=[.)] )|(?=[-+=]+(?: |$)))", r"\1\\", line)
+
+
+def fenced(text: str, language: str = "") -> str:
+    """A Markdown code block that the text cannot close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])
+    return f"{fence}{language}\n{printable(text).rstrip()}\n{fence}"

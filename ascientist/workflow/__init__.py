@@ -1,0 +1,1 @@
+"""The work on a study: each module joins stages to the store."""

@@ -1,0 +1,38 @@
+"""The demo: the whole path on three short paper summaries, with a recording in the model's place."""
+
+from ascientist.errors import InputError
+from ascientist.models.recording import Player
+from ascientist.records.run import Batch
+from ascientist.shipped import shipped
+from ascientist.store.folder import is_study
+from ascientist.workflow import ideas
+from ascientist.workflow.discovery import discover, in_turn
+from ascientist.workflow.ideation import generate_ideas
+from ascientist.workflow.papers import add_papers
+from ascientist.workflow.workspace import Workspace
+
+IDEAS, RUNS = 6, 2
+GUIDANCE = "This is for a first look on a laptop: ideas that a student can follow, and that run in seconds."
+COMMENT = "Keep the full stage under 20 seconds on one core, and make sure that the baseline gets a fair chance."
+
+
+def demo(workspace: Workspace, live: bool) -> Batch:
+    if is_study(workspace.folder) and (workspace.store.papers.all() or workspace.store.ideas.all()):
+        raise InputError(f"{workspace.folder} already holds a study. Give the demo a new folder.")
+    if live:
+        for role in ("ideator", "planner", "builder"):
+            workspace.provider(role)
+    else:
+        workspace.player = Player(shipped("demo") / "recording.json")
+        workspace.progress.notice(
+            f"No model is called: its replies are played from a recording ({workspace.player.origin}). "
+            "The notebooks really run, and every number is computed on this machine."
+        )
+    workspace.start_study()
+    workspace.sandbox  # noqa: B018 (a missing engine shows now, before anything is spent)
+    add_papers(workspace, [shipped("demo") / "papers"])
+    for idea in in_turn(generate_ideas(workspace, IDEAS, GUIDANCE))[:RUNS]:
+        workspace.progress.step(f'Selecting {idea.id}, with the comment "{COMMENT}"')
+        ideas.comment(workspace.store, idea.id, COMMENT, "The demo")
+        ideas.select(workspace.store, [idea.id])
+    return discover(workspace, [], IDEAS, RUNS, "full", GUIDANCE)

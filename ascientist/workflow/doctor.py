@@ -1,0 +1,74 @@
+"""Checks what a study needs, and gives the fix for what is missing. It spends nothing and builds nothing."""
+
+from collections.abc import Iterator
+from typing import get_args
+
+from ascientist.errors import AscientistError
+from ascientist.models import budget
+from ascientist.models.choice import connect
+from ascientist.records.resources import Check
+from ascientist.records.settings import Role, Settings
+from ascientist.sandbox import image
+from ascientist.sandbox.choice import choose
+from ascientist.sandbox.docker import DockerSandbox
+from ascientist.store.folder import is_study
+from ascientist.workflow.workspace import Workspace
+
+
+def examine(workspace: Workspace) -> list[Check]:
+    try:
+        settings, study = workspace.settings, _study(workspace)
+    except AscientistError as error:
+        return [Check(name="study", status="fail", message=str(error))]
+    return [study, *_models(settings), _sandbox(settings)]
+
+
+def _study(workspace: Workspace) -> Check:
+    if not is_study(workspace.folder):
+        return Check(
+            name="study", status="warn", message=f"{workspace.folder} is not a study. `ascientist init DIR` starts one."
+        )
+    limit = workspace.settings.limits.study_usd
+    return Check(
+        name="study",
+        status="ok",
+        message=f"{workspace.folder}; used {workspace.store.calls.usage()}; limit ${limit:g}.",
+    )
+
+
+def _models(settings: Settings) -> Iterator[Check]:
+    roles: dict[str | None, list[str]] = {}
+    for role in get_args(Role):
+        roles.setdefault(settings.models.of(role), []).append(role)
+    for model, named in roles.items():
+        try:
+            provider = connect(model)
+            provider.check()
+        except AscientistError as error:
+            yield Check(name="model", status="fail" if model else "warn", message=str(error))
+            continue
+        answers = f"{provider.label} answers, for the {', '.join(named)}."
+        if budget.cost(provider.label, 1, 1, settings) is None:
+            unpriced = "Its price is unknown, so the limits on tokens hold; give one under [prices] in study.toml."
+            yield Check(name="model", status="warn", message=f"{answers} {unpriced}")
+        else:
+            yield Check(name="model", status="ok", message=answers)
+
+
+def _sandbox(settings: Settings) -> Check:
+    try:
+        sandbox = choose(settings.sandbox)
+        if not isinstance(sandbox, DockerSandbox):
+            sandbox.prepare(lambda _: None)
+            risk = "Code can read your files and use the network, and only its time is limited."
+            return Check(name="sandbox", status="warn", message=f"Notebooks run in {sandbox.describe()}. {risk}")
+    except AscientistError as error:
+        return Check(name="sandbox", status="fail", message=str(error))
+    if sandbox.base is None:
+        message = (
+            f"Docker answers, and the first run will pull {settings.sandbox.image or image.PULLED_BASE}. With no "
+            "registry, set ASCIENTIST_IMAGE to a local image or make one with `make base-image`."
+        )
+        return Check(name="sandbox", status="warn", message=message)
+    later = "" if sandbox.environment else " The first run builds its environment, in a minute or two."
+    return Check(name="sandbox", status="ok", message=f"Notebooks run in {sandbox.describe()}.{later}")

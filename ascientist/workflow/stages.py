@@ -1,0 +1,77 @@
+"""Takes a run through its stages. For a model's code that is a loop: write, execute, reflect."""
+
+from ascientist.errors import AscientistError
+from ascientist.evidence.finding import conclude
+from ascientist.experiments import builder
+from ascientist.experiments.execution import Execution
+from ascientist.records.plan import STAGE_WORDS
+from ascientist.text import count
+from ascientist.workflow.journal import Journal
+
+
+class RunFailed(AscientistError):
+    """The run ends with no results, for the reason given."""
+
+
+def build(journal: Journal) -> None:
+    """Returns when the pilot has passed and the builder accepts its code."""
+    run, workspace = journal.run, journal.workspace
+    agent = workspace.agent("builder", run.id)
+    resources = workspace.resources(workspace.sandbox.machine())
+    if not run.versions:
+        journal.doing("writing the code")
+        first = builder.write(agent, run, resources)
+        run.deviations = first.deviations
+        journal.add_version(first.cells, first.reason)
+    while True:
+        execution = _pilot(journal)
+        finding = execution.results and conclude(run.plan, execution.results)
+        if execution.problem:
+            workspace.progress.step(f"{run.id}: {execution.problem}")
+            _check_room(journal, execution.problem)
+        journal.doing("reflecting on the outcome")
+        decision = builder.reflect(agent, run, resources, execution, finding.flags if finding else [])
+        if decision.action == "infeasible":
+            raise RunFailed(f"The builder found that the plan cannot be done here: {decision.reason}")
+        if decision.action == "accept" and finding:
+            run.deviations = decision.deviations
+            return journal.publish(execution, finding)
+        _check_room(journal, decision.reason)
+        workspace.progress.step(f"{run.id}: patching. {decision.reason}")
+        run.deviations = decision.deviations
+        journal.add_version(decision.cells, decision.reason)
+
+
+def pilot_as_given(journal: Journal) -> None:
+    _publish(journal, _pilot(journal))
+
+
+def full_stage(journal: Journal) -> None:
+    """Frozen code on seeds that no repair has seen. It is never patched."""
+    _publish(journal, journal.execute("full"))
+
+
+def _pilot(journal: Journal) -> Execution:
+    execution = journal.execute("mini_pilot")
+    return execution if execution.problem else journal.execute("pilot")
+
+
+def _publish(journal: Journal, execution: Execution) -> None:
+    if execution.results is None:
+        raise RunFailed(f"The {STAGE_WORDS[execution.stage]} failed. {execution.problem}")
+    journal.publish(execution, conclude(journal.run.plan, execution.results))
+
+
+def _check_room(journal: Journal, problem: str) -> None:
+    """Raises RunFailed unless the limits allow one more iteration."""
+    journal.save()
+    run = journal.run
+    if run.iterations >= run.limits.iterations:
+        reached, key = count(run.limits.iterations, "iteration"), "iterations"
+    elif run.seconds >= run.limits.build_seconds:
+        reached, key = f"{run.limits.build_seconds:g} seconds", "build_seconds"
+    else:
+        return
+    raise RunFailed(
+        f"The builder reached its limit of {reached}; raise {key} in study.toml to go on. What was left: {problem}"
+    )

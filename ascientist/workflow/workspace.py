@@ -1,0 +1,90 @@
+"""What one command works with: the study, its settings as they stand, its models and its sandbox."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ascientist.records.resources import Machine, Resources
+from ascientist.records.settings import Role, Settings
+from ascientist.store.folder import SETTINGS_FILE, Store, create_study, is_study
+from ascientist.store.settings import load_settings
+from ascientist.workflow.progress import Progress
+
+if TYPE_CHECKING:  # imported where they are used, so that `status` and `ideas list` start quickly
+    from ascientist.models.agent import Agent
+    from ascientist.models.provider import Provider
+    from ascientist.models.recording import Player
+    from ascientist.sandbox.base import Sandbox
+
+
+class Workspace:
+    def __init__(self, folder: Path, quiet: bool = False) -> None:
+        self.folder = folder
+        self.progress = Progress(self._spent, quiet)
+        self.player: Player | None = None  # set, it takes every role
+        self._providers: dict[str | None, Provider] = {}
+
+    @cached_property
+    def settings(self) -> Settings:
+        return load_settings(self.folder / SETTINGS_FILE)
+
+    @cached_property
+    def store(self) -> Store:
+        return Store(self.folder)
+
+    def start_study(self) -> Store:
+        """The store, in a new study if the folder is none yet."""
+        if not is_study(self.folder):
+            create_study(self.folder)
+            self.progress.notice(f"Started a new study in {self.folder}")
+        return self.store
+
+    def provider(self, role: Role) -> "Provider":
+        """Raises InputError, before anything is spent, where the role has no model or no key."""
+        from ascientist.models import budget, choice
+
+        if self.player:
+            return self.player
+        model = self.settings.models.of(role)
+        if model not in self._providers:
+            self._providers[model] = provider = choice.connect(model)
+            if budget.cost(provider.label, 1, 1, self.settings) is None:
+                self.progress.notice(
+                    f"{provider.label} has no known price, so it is held to the limits on tokens. "
+                    f"To count dollars, give its price under [prices] in {SETTINGS_FILE}."
+                )
+        return self._providers[model]
+
+    def agent(self, role: Role, run: str | None = None) -> "Agent":
+        from ascientist.models.agent import Agent
+        from ascientist.models.prompts import Prompts
+
+        calls = self.store.calls
+        return Agent(self.provider(role), Prompts(self.folder), calls, self.settings, self.progress.step, run)
+
+    @cached_property
+    def sandbox(self) -> "Sandbox":
+        """The sandbox, ready to run code."""
+        from ascientist.sandbox.choice import choose
+
+        sandbox = choose(self.settings.sandbox, shipped_code=self.player is not None)
+        sandbox.prepare(self.progress.step)
+        self.progress.notice(f"Notebooks run in {sandbox.describe()}.")
+        return sandbox
+
+    def resources(self, machine: Machine | None = None) -> Resources:
+        from ascientist.experiments.codeblocks import load_codeblocks
+        from ascientist.sandbox.choice import expected_machine
+
+        return Resources(
+            machine=machine or expected_machine(self.settings.sandbox, shipped_code=self.player is not None),
+            limits=self.settings.limits,
+            codeblocks=load_codeblocks(self.folder),
+        )
+
+    def _spent(self) -> str:
+        """The whole study's spending, briefly."""
+        usage = self.store.calls.usage()
+        if usage.cost_usd is None:
+            return f"{usage.input_tokens + usage.output_tokens:,} tokens"
+        return f"${usage.cost_usd:.2f}"
