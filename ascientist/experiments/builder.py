@@ -18,7 +18,7 @@ from ascientist.records.finding import Flag
 from ascientist.records.resources import Resources
 from ascientist.records.run import Cell, Run
 
-_DEVIATIONS = "every way in which the code, as it now stands, differs from the plan; empty if none"
+_DEVIATIONS = "where the code differs from the plan, or makes an open choice that could change the result"
 
 
 class Code(BaseModel):
@@ -35,6 +35,7 @@ class Reflection(BaseModel):
     reason: Text = Field(description="one to three sentences: what you found")
     action: Literal["accept", "patch", "infeasible"]
     patches: list[Patch]
+    caveats: list[Text] = Field(description="at most two, and empty unless you accept")
     deviations: list[Text] = Field(description=_DEVIATIONS)
 
 
@@ -44,6 +45,7 @@ class Decision:
     reason: str
     cells: list[Cell]
     deviations: list[str]
+    caveats: Sequence[str] = ()
 
 
 def write(agent: Agent, run: Run, resources: Resources) -> Decision:
@@ -66,7 +68,7 @@ def reflect(agent: Agent, run: Run, resources: Resources, execution: Execution, 
         if reply.action != "patch":
             if reply.patches:
                 raise Unusable('Patches go only with the action "patch".')
-            return Decision(reply.action, reply.reason, current, reply.deviations)
+            return Decision(reply.action, reply.reason, current, reply.deviations, reply.caveats)
         patches = {patch.cell: patch.source for patch in reply.patches}
         if len(patches) < len(reply.patches) or any(number < 1 for number in patches):
             raise Unusable("Name each cell at most once, by its number from 1.")
@@ -96,9 +98,12 @@ def _briefing(run: Run, resources: Resources) -> dict[str, Any]:
 def _measured(run: Run, execution: Execution) -> list[str]:
     if execution.results is None:
         return []
+    tables = {"": execution.results.rows}
+    tables |= {f" with {name} switched off": rows for name, rows in execution.results.knockouts.items()}
     return [
-        f"{metric} of {condition}: mean {column.mean():.4g}, from {column.min():.4g} to {column.max():.4g}"
+        f"{metric} of {condition}{how}: mean {column.mean():.4g}, from {column.min():.4g} to {column.max():.4g}"
         for metric in run.plan.metrics
+        for how, rows in tables.items()
         for condition in run.plan.conditions
-        if len(column := values(execution.results.rows, condition, metric))
+        if len(column := values(rows, condition, metric))
     ]

@@ -121,7 +121,7 @@ def _first_error(notebook: NotebookNode) -> tuple[str | None, str]:
                 frames.append(f"  {place}{frame[found.end() :]}")
         elif not re.match(r"\s*File \S*ascientist[/\\]lab[/\\]", frame):
             frames.append(frame)
-    what = one_line(errors[0].evalue)[:400]
+    what = re.sub(r" \(\S+, line \d+\)$", "", one_line(errors[0].evalue))[:400]  # a SyntaxError names a scratch file
     if errors[0].ename == "ExperimentError":
         sentence = what
     elif errors[0].ename == "ModuleNotFoundError":

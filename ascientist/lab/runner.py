@@ -21,6 +21,7 @@ import psutil
 from nbclient.exceptions import DeadKernelError
 from papermill.clientwrap import PapermillNotebookClient
 from papermill.engines import Engine, papermill_engines
+from traitlets.config import Config
 
 from ascientist.lab.protocol import CLOSING_MIME, JOB_FILE, NOTEBOOK_FILE, OUTPUT_VARIABLE, PROGRESS_FILE
 
@@ -63,6 +64,7 @@ class LabEngine(Engine):  # type: ignore[misc]
         return QuietClient(
             nb_man,
             kernel_name=kernel_name,
+            config=Config(KernelManager={"transport": "ipc" if os.name == "posix" else "tcp"}),
             timeout_func=lambda cell: max(1, math.ceil(deadline - time.monotonic())),
             interrupt_on_timeout=True,
             raise_on_iopub_timeout=False,

@@ -33,7 +33,7 @@ def read(path: Path) -> tuple[Paper, str]:
                     "Run it through OCR (for example `ocrmypdf`), or add the paper's source or text."
                 )
             metadata = document.get_metadata_dict()
-            title = _largest_text(document[0].get_textpage())
+            title = _largest_text(document[0])
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
             raise InputError(
@@ -55,9 +55,9 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 
-def _largest_text(page: pypdfium2.PdfTextPage) -> str:
+def _largest_text(page: pypdfium2.PdfPage) -> str:
     """The most prominent run of lines near the top. A running head is small, and a logo has few words."""
-    lines = [(text.strip(), size) for text, size in _lines(page) if len(_letters(text)) > 2][:15]
+    lines = [(text.strip(), size) for text, size in _lines(page) if size and len(_letters(text)) > 2][:15]
     runs = []
     for size, run in groupby(lines, key=lambda line: round(line[1])):
         texts = [text for text, _ in run]
@@ -67,16 +67,27 @@ def _largest_text(page: pypdfium2.PdfTextPage) -> str:
     return title.rstrip("*∗†‡ ")  # noqa: RUF001
 
 
-def _lines(page: pypdfium2.PdfTextPage) -> Iterator[tuple[str, float]]:
-    """Each line with the size of its largest upright letter. arXiv's stamp is large, but turned."""
-    text, size, matrix = "", 0.0, pdfium.FS_MATRIX()
-    for index in range(min(page.count_chars(), 6000)):
-        character = chr(pdfium.FPDFText_GetUnicode(page, index))
+def _lines(page: pypdfium2.PdfPage) -> Iterator[tuple[str, float]]:
+    """Each line with the size of its largest letter. Text that is turned (arXiv's stamp) or in a figure has none."""
+    boxes = [drawing.get_bounds() for drawing in page.get_objects([pdfium.FPDF_PAGEOBJ_FORM], max_depth=1)]
+    figures = [box for box in boxes if box[3] - box[1] < page.get_height() / 2]  # a larger one is the page itself
+    letters, matrix = page.get_textpage(), pdfium.FS_MATRIX()
+
+    def size_at(index: int) -> float:
+        pdfium.FPDFText_GetMatrix(letters, index, matrix)
+        x, y, _, _ = letters.get_charbox(index)
+        in_figure = any(left <= x + 1 <= right and bottom <= y + 1 <= top for left, bottom, right, top in figures)
+        if in_figure or abs(matrix.b) >= abs(matrix.a):
+            return 0.0
+        return float(pdfium.FPDFText_GetFontSize(letters, index)) * math.hypot(matrix.c, matrix.d)
+
+    text, size = "", 0.0
+    for index in range(min(letters.count_chars(), 6000)):
+        character = chr(pdfium.FPDFText_GetUnicode(letters, index))
         if character == "\n":
             yield text, size
             text, size = "", 0.0
         elif character not in ("\x02", _BROKEN_WORD):
             text += character
-            if character.isalpha() and pdfium.FPDFText_GetMatrix(page, index, matrix) and abs(matrix.b) < abs(matrix.a):
-                size = max(size, pdfium.FPDFText_GetFontSize(page, index) * math.hypot(matrix.c, matrix.d))
+            size = max(size, size_at(index) if character.isalpha() else 0)
     yield text, size

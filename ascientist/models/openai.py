@@ -52,7 +52,7 @@ class OpenAIProvider:
         )
 
     def _create(self, request: Request) -> Any:
-        schema = openai.pydantic_function_tool(request.schema)["function"]["parameters"]
+        schema = _lean(openai.pydantic_function_tool(request.schema)["function"]["parameters"])
         messages: list[Any] = [message.model_dump() for message in request.messages]
         if self._compatible:  # some servers take response_format and ignore it
             messages[0]["content"] += f"\n\nReply with one JSON object of this schema:\n{json.dumps(schema)}"
@@ -93,3 +93,12 @@ class OpenAIProvider:
             raise failure(self.label, KEY, error.status_code, error.body) from error
         except (openai.APIError, json.JSONDecodeError) as error:
             raise unreachable(self.label, self._client.base_url.netloc.decode(), error) from error
+
+
+def _lean(schema: Any) -> Any:
+    """Without titles, which only cost tokens, and lengths, which some strict modes refuse. Replies are validated."""
+    if isinstance(schema, list):
+        return [_lean(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    return {k: _lean(v) for k, v in schema.items() if k not in ("title", "minLength") or isinstance(v, dict)}

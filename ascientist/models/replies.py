@@ -9,6 +9,8 @@ from pydantic import BaseModel, ValidationError
 from ascientist.records.base import faults
 
 Schema = TypeVar("Schema", bound=BaseModel)
+# Some servers leave the opening tag out. The closing one then stands alone on its line, which JSON's strings cannot.
+_REASONING = re.compile(r"\A(\s*<(think|thinking|reasoning)>.*?</\2>|.*?^</think>$)", re.DOTALL | re.MULTILINE)
 
 
 class Unusable(Exception):
@@ -17,8 +19,7 @@ class Unusable(Exception):
 
 def parse(text: str, schema: type[Schema]) -> Schema:
     """The reply's JSON object, also where a server wraps it in reasoning tags, a fence or prose."""
-    if not text.lstrip().startswith("{"):
-        text = re.sub(r"\A.*?</(?:think|thinking|reasoning)>", "", text, count=1, flags=re.DOTALL)
+    text = _REASONING.sub("", text, count=1)
     start = re.search(r'\{\s*["}]', text)
     if start is None:
         raise Unusable("The reply holds no JSON object.")

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from ascientist.records.base import Record, now
 from ascientist.records.call import Usage
-from ascientist.records.finding import Finding, Verdict
+from ascientist.records.finding import Closing, Finding, Verdict
 from ascientist.records.plan import STAGE_WORDS, Plan, StageName
 from ascientist.records.settings import Limits
 
@@ -36,7 +36,7 @@ class Attempt(Record):
     notebook: str
     problem: str | None = Field(default=None, description="one sentence; None if the stage passed")
     detail: str = Field(default="", description="the trimmed traceback")
-    files: dict[str, str] = Field(default_factory=dict, description="the trial files' SHA-256")
+    closing: Closing | None = None
 
 
 class Run(Finding):
@@ -58,6 +58,7 @@ class Run(Finding):
     versions: list[Version] = Field(default_factory=list)
     attempts: list[Attempt] = Field(default_factory=list)
     deviations: list[str] = Field(default_factory=list)
+    caveats: list[str] = Field(default_factory=list, description="what the builder doubted after the pilot")
     usage: Usage = Field(default_factory=Usage)
     notebook: str | None = None
     report: str | None = None

@@ -16,7 +16,7 @@ class ModelSettings(Record):
     planner: str | None = None
     builder: str | None = None
     max_output_tokens: PositiveInt = 16_000
-    paper_characters: PositiveInt = 24_000
+    paper_characters: PositiveInt = 40_000
     attempts: PositiveInt = 3
 
     def of(self, role: Role) -> str | None:

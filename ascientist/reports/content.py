@@ -89,7 +89,7 @@ class Report:
             "The audit checks that a claimed mechanism is called and causes the gain, and that trials and "
             "conditions differ. It does not look for leaked test data or a weak baseline: read the code for those."
         )
-        return [*run.plan.limits, *found]
+        return [*run.plan.limits, *(f"The builder, after the pilot: {caveat}" for caveat in run.caveats), *found]
 
     def provenance(self) -> dict[str, str]:
         run = self.run

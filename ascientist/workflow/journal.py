@@ -64,7 +64,7 @@ class Journal:
                 notebook=run.notebook,
                 problem=execution.problem,
                 detail=execution.detail,
-                files=execution.results.closing.files if execution.results else {},
+                closing=execution.results.closing if execution.results else None,
             )
         )
         self.save()

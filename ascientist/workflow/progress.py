@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from ascientist.text import one_line
 
-_LOG_EVERY_SECONDS = 10
+_LOG_EVERY_SECONDS = 20
 
 
 class Progress:

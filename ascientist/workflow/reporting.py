@@ -54,7 +54,7 @@ def _evidence(store: Store, run: Run) -> Evidence:
         closing, cells = closing_record(notebook), own_cells(notebook)
         if cells != run.versions[-1].cells:
             raise BrokenResults("the notebook's cells were edited")
-        if closing.files != run.attempts[-1].files:
+        if closing != run.attempts[-1].closing:
             raise BrokenResults("the notebook was saved with other results")
         tables = {name: path.with_name(name).read_bytes() for name in result_files(run.plan, run.stage)}
         results = read_results(closing, tables, run.plan, run.stage, run.seed)

@@ -4,7 +4,7 @@ from ascientist.errors import AscientistError
 from ascientist.evidence.finding import conclude
 from ascientist.experiments import builder
 from ascientist.experiments.execution import Execution
-from ascientist.records.plan import STAGE_WORDS
+from ascientist.store.folder import CODE_FILE
 from ascientist.text import count
 from ascientist.workflow.journal import Journal
 
@@ -34,7 +34,7 @@ def build(journal: Journal) -> None:
         if decision.action == "infeasible":
             raise RunFailed(f"The builder found that the plan cannot be done here: {decision.reason}")
         if decision.action == "accept" and finding:
-            run.deviations = decision.deviations
+            run.deviations, run.caveats = decision.deviations, list(decision.caveats)
             return journal.publish(execution, finding)
         _check_room(journal, decision.reason)
         workspace.progress.step(f"{run.id}: patching. {decision.reason}")
@@ -58,7 +58,10 @@ def _pilot(journal: Journal) -> Execution:
 
 def _publish(journal: Journal, execution: Execution) -> None:
     if execution.results is None:
-        raise RunFailed(f"The {STAGE_WORDS[execution.stage]} failed. {execution.problem}")
+        run = journal.run
+        code = f"experiments/{run.experiment}/{CODE_FILE}"
+        edit = f"copy {CODE_FILE} to {code} and edit it there" if run.built else f"edit {code}"
+        raise RunFailed(f"{execution.problem} To change the code, {edit}, then run {run.experiment} again.")
     journal.publish(execution, conclude(journal.run.plan, execution.results))
 
 

@@ -1,0 +1,34 @@
+# `make demo` and `make test` each set up all that they need in .venv.
+PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
+BIN := .venv/bin
+
+.PHONY: demo test lint base-image
+
+demo: .venv/has-package
+	@$(BIN)/ascientist demo
+
+test: .venv/has-test
+	$(BIN)/pytest
+
+lint: .venv/has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+base-image:
+	scripts/base-image
+
+$(BIN)/pip:
+	@test -n "$(PYTHON)" || { echo "ascientist needs Python 3.11 or later. Install it, or name it: make PYTHON=..."; exit 2; }
+	$(PYTHON) -m venv .venv
+
+.venv/has-package: pyproject.toml | $(BIN)/pip
+	@echo "Installing ascientist into .venv. This takes a minute or two."
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/has-test .venv/has-lint: .venv/has-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[$*]'
+	@touch $@ .venv/has-package

@@ -1,0 +1,73 @@
+import os
+import shutil
+from pathlib import Path
+
+import httpx2
+import pytest
+
+from ascientist import Study
+from ascientist.models import choice
+from ascientist.models.openai import OpenAIProvider
+from ascientist.records.settings import SandboxSettings
+from ascientist.sandbox.docker import DockerSandbox, EngineDown
+from tests.scripted import ScriptedModel
+
+
+def lacking(reason):
+    (pytest.fail if os.environ.get("ASCIENTIST_TEST_REQUIRE_TOOLS") else pytest.skip)(reason)
+
+
+@pytest.fixture(autouse=True)
+def _no_keys(monkeypatch):
+    """No test can reach a real provider, and none needs Docker unless it asks."""
+    for name in list(os.environ):
+        if name.startswith(("OPENAI_", "ANTHROPIC_", "BINDER_")) or name == "ASCIENTIST_MODEL":
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("ASCIENTIST_SANDBOX", "local")
+
+
+@pytest.fixture(scope="session")
+def docker_sandbox():
+    try:
+        sandbox = DockerSandbox(SandboxSettings(image=os.environ.get("ASCIENTIST_IMAGE"), memory_mb=600))
+    except EngineDown:
+        lacking("no Docker engine answers")
+    if sandbox.base is None:
+        lacking("Docker has no base image; pull one, or run `make base-image`")
+    sandbox.prepare(print)
+    return sandbox
+
+
+@pytest.fixture
+def no_engine(monkeypatch, tmp_path):
+    monkeypatch.delenv("ASCIENTIST_SANDBOX")
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/none.sock")
+
+
+@pytest.fixture
+def chromium():
+    return shutil.which("chromium") or shutil.which("chromium-browser") or lacking("Chromium is not installed")
+
+
+@pytest.fixture
+def real_papers():
+    if not (folder := os.environ.get("ASCIENTIST_TEST_DATA")):
+        pytest.skip("ASCIENTIST_TEST_DATA does not name a folder with data/papers/")
+    return Path(folder) / "data" / "papers"
+
+
+@pytest.fixture
+def study(tmp_path):
+    return Study(tmp_path / "study").init()
+
+
+@pytest.fixture
+def model(monkeypatch):
+    """A scripted server behind the real OpenAI SDK."""
+    server = ScriptedModel()
+    client = httpx2.Client(transport=httpx2.MockTransport(server))
+    monkeypatch.setenv("ASCIENTIST_MODEL", "openai:gpt-5")
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-test-secret")
+    monkeypatch.setattr("ascientist.models.openai.OpenAIProvider", lambda name: OpenAIProvider(name, client))
+    assert choice.connect("openai:gpt-5")._client._client is client
+    return server

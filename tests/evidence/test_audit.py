@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+from ascientist.evidence.finding import conclude
+from ascientist.evidence.meta import classify
+from ascientist.records.finding import Flag
+from ascientist.records.run import Run
+from tests.samples import make_plan, make_results
+
+BASE, NOISE = np.random.default_rng(0).normal(size=(2, 20))
+GAINED = BASE + 1 + NOISE / 10
+CREDITED = make_plan(mechanism="boost")
+
+
+def flags(finding):
+    return [(flag.check, flag.severity) for flag in finding.flags]
+
+
+@pytest.mark.parametrize(("left", "expected"), [(0, []), (0.4, []), (0.6, [("knockout", "block")])])
+def test_a_mechanism_must_cause_more_than_half_the_gain(left, expected):
+    finding = conclude(CREDITED, make_results(BASE, GAINED, BASE + left))
+    assert (finding.verdict, flags(finding), finding.confirmed) == ("support", expected, not expected)
+
+
+def test_a_mechanism_that_is_never_called_blocks():
+    assert flags(conclude(CREDITED, make_results(BASE, GAINED, GAINED, calls=0))) == [("mechanism_unused", "block")]
+
+
+def test_an_honest_negative_result_has_no_flag():
+    finding = conclude(CREDITED, make_results(GAINED, BASE, GAINED))
+    assert (finding.verdict, finding.flags) == ("reject", [])
+
+
+def test_trials_that_are_copies_block():
+    finding = conclude(make_plan(), make_results([0.5] * 20, [0.9] * 20))
+    assert (flags(finding), finding.confirmed) == ([("trials_are_copies", "block")], False)
+
+
+def test_conditions_with_the_same_values_warn():
+    assert flags(conclude(make_plan(), make_results(BASE, BASE))) == [("same_conditions", "warn")]
+
+
+def test_a_pilot_confirms_nothing():
+    finding = conclude(make_plan(), make_results(BASE, GAINED, stage="pilot"))
+    assert (finding.verdict, finding.confirmed) == ("support", False)
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "expected"),
+    [("ssssf", "consistent"), ("rrrrs", "consistent"), ("sssff", "mixed"), ("sssbb", "mixed"), ("ssfff", "limited")],
+)
+def test_how_runs_agree(outcomes, expected):
+    kinds = {
+        "s": {"verdict": "support"},
+        "r": {"verdict": "reject"},
+        "f": {"status": "failed"},
+        "b": {"verdict": "support", "flags": [Flag(check="knockout", severity="block", message="")]},
+    }
+    base = {"experiment": "exp-1", "plan": CREDITED, "author": "researcher", "status": "completed"}
+    assert classify([Run(**base | kinds[letter]) for letter in outcomes]).classification == expected

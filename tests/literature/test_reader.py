@@ -1,0 +1,99 @@
+import io
+
+import pytest
+from pypdf import PdfWriter
+
+from ascientist.errors import InputError
+from ascientist.literature.reader import read_paper
+from tests.samples import make_pdf
+
+BODY = (10, "We study whether things that are added to other things make those other things any better than before.")
+PDF = make_pdf((9, "Under review at a conference"), (17, "A Study of Things"), (17, "That Help"), (12, "A. N. O"), BODY)
+
+
+def rewritten(password=None, **metadata):
+    writer, out = PdfWriter(clone_from=io.BytesIO(PDF)), io.BytesIO()
+    writer.add_metadata({f"/{key}": value for key, value in metadata.items()})
+    if password is not None:
+        writer.encrypt(password, "owner", algorithm="AES-256")
+    writer.write(out)
+    return out.getvalue()
+
+
+def read(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_paper(tmp_path / name)
+
+
+@pytest.mark.parametrize("content", [PDF, rewritten(Title="Microsoft Word - draft3", Author="admin"), rewritten("")])
+def test_a_pdf_gets_its_title_from_the_page(tmp_path, content):
+    paper, text = read(tmp_path, "a.PDF", content)
+    assert (paper.title, paper.authors) == ("A Study of Things That Help", [])
+    assert BODY[1] in text
+
+
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [("attention", "attention is all you need"), ("carpe-diem", "carpe diem, seize"), ("pasa", "pasa: an llm agent")],
+)
+def test_real_papers(real_papers, name, start):
+    paper, text = read_paper(real_papers / f"{name}.pdf")
+    assert paper.title.lower().startswith(start)
+    assert len(paper.title) < 100 and len(text) > 30_000
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("scan.pdf", make_pdf(), "scan.*OCR"),
+        ("stamped.pdf", make_pdf((8, "Downloaded from the library")), "scan.*OCR"),
+        ("locked.pdf", rewritten("secret"), "encrypted.*no password"),
+        ("page.pdf", "<html>Please log in</html>", "not a PDF"),
+        ("empty.pdf", "", "not a PDF"),
+        ("empty.md", " \n", "no text"),
+        ("a.docx", "x", "Give one of"),
+    ],
+)
+def test_what_cannot_be_read_is_named_with_its_fix(tmp_path, name, content, words):
+    with pytest.raises(InputError, match=f"{name}.*{words}"):
+        read(tmp_path, name, content)
+
+
+def test_latex_with_its_inputs_and_nothing_from_outside_its_folder(tmp_path):
+    (tmp_path / "private.tex").write_text("PRIVATE")
+    folder = tmp_path / "paper"
+    folder.mkdir()
+    (folder / "method.tex").write_text(r"We gain 5\% on $x^2$, see \href{a}{here}. \input{main}")
+    source = r"""\documentclass{article}
+% \title{An old title}
+\title[Short]{On {B}ayes and\\ \emph{Caf\'e}s\thanks{Paid by {us}.}}
+\author{Ann Lee$^1$\\ A University \and Bo M\"uller}\date{May 2021}
+\begin{document}\maketitle \input{method} \input{../private} % a remark
+\end{document}"""
+    paper, text = read(folder, "main.tex", source)
+    assert (paper.title, paper.authors, paper.year) == ("On Bayes and Cafés", ["Ann Lee", "Bo Müller"], 2021)
+    assert "We gain 5% on $x^2$, see here." in text
+    assert "PRIVATE" not in text and "remark" not in text
+
+
+@pytest.mark.parametrize(
+    ("content", "authors"),
+    [
+        ("---\ntitle: Things\nauthors: [A Lee, {name: B Kim}]\n---\nText.", ["A Lee", "B Kim"]),
+        ("A preprint\n\n# Things\n\nText.", []),
+        ("\n\nThings\n======\nText.", []),
+    ],
+)
+def test_markdown_and_text(tmp_path, content, authors):
+    paper, _ = read(tmp_path, "a.md", content)
+    assert (paper.title, paper.authors) == ("Things", authors)
+
+
+def test_a_bad_file_is_named_the_rest_go_in_and_none_twice(study, tmp_path):
+    folder = tmp_path / "papers"
+    folder.mkdir()
+    for name, content in {"a.pdf": make_pdf(), "b.txt": b"B\ntext", "c.txt": b"\xef\xbb\xbfB\r\ntext\r\n"}.items():
+        (folder / name).write_bytes(content)
+    with pytest.raises(InputError, match=r"a\.pdf.*\nThe rest went in: 1 paper"):
+        study.add_papers(folder)
+    assert [paper.title for paper in study.papers()] == ["B"]

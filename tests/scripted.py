@@ -1,0 +1,103 @@
+"""A model server that answers from a script, and replies for it to give."""
+
+import json
+
+import httpx2
+
+from tests.samples import CODE
+
+
+def completion(text, finish="stop", refusal=None, usage=(1000, 200)):
+    message = {"role": "assistant", "content": text, "refusal": refusal}
+    body = {"id": "c", "object": "chat.completion", "choices": [{"finish_reason": finish, "message": message}]}
+    if usage:
+        body["usage"] = {"prompt_tokens": usage[0], "completion_tokens": usage[1]}
+    return httpx2.Response(200, json=body)
+
+
+def error(status, message):
+    return httpx2.Response(status, json={"error": {"message": message}}, headers={"retry-after-ms": "1"})
+
+
+class ScriptedModel:
+    def __init__(self, *replies):
+        self.replies = list(replies)
+        self.requests = []
+
+    def say(self, *replies):
+        self.replies += replies
+
+    def __call__(self, request):
+        self.requests.append(json.loads(request.content or "{}"))
+        reply = self.replies.pop(0)
+        if isinstance(reply, BaseException):
+            raise reply
+        if isinstance(reply, httpx2.Response):
+            return reply
+        return completion(reply if isinstance(reply, str) else json.dumps(reply))
+
+    def prompt(self, index=-1):
+        return "\n".join(message["content"] for message in self.requests[index]["messages"])
+
+
+def ideas(*names, **changes):
+    def idea(name):
+        return {
+            "name": name,
+            "hypothesis": f"{name} helps.",
+            "description": "From both papers.",
+            "variables": {"independent": ["boost"], "dependent": ["score"], "controlled": ["seed"]},
+            "metric": "score",
+            "baselines": ["no boost"],
+            "pilot": "Ten draws.",
+            "resources": ["numpy"],
+            "codeblocks": [],
+        } | changes
+
+    return {"ideas": [idea(name) for name in names]}
+
+
+def plan(**changes):
+    claim = {"metric": "score", "treatment": "boosted", "baseline": "plain", "min_effect": 0.1, "mechanism": "boost"}
+    params = [{"name": "size", "value": 1}]
+    draft = {
+        "title": "Does a boost help?",
+        "hypothesis": "It does.",
+        "unit": "one draw",
+        "method": "Draw a number.\n\nAdd: a boost.",
+        "conditions": [{"name": "plain", "description": "a draw"}, {"name": "boosted", "description": "and a boost"}],
+        "metrics": [{"name": "score", "better": "higher", "low": None, "high": None, "repeatable": True}],
+        "mechanisms": [{"name": "boost", "description": "adds"}],
+        "claims": [claim],
+        "mini_pilot": {"trials": 3, "params": params},
+        "pilot": {"trials": 10, "params": params},
+        "full": {"trials": 30, "params": params},
+        "limits": ["It is only a draw."],
+        "codeblocks": [],
+        "packages": [],
+    }
+    return {"plan": draft | changes, "obstacle": None}
+
+
+def code(cells=CODE):
+    return {"cells": list(cells), "deviations": []}
+
+
+def accept(*deviations):
+    return {
+        "reason": "It follows the plan.",
+        "action": "accept",
+        "patches": [],
+        "deviations": list(deviations),
+        "caveats": ["Too easy."],
+    }
+
+
+def patch(cell, source, reason="A slip."):
+    return {
+        "reason": reason,
+        "action": "patch",
+        "patches": [{"cell": cell, "source": source}],
+        "caveats": [],
+        "deviations": [],
+    }

@@ -1,0 +1,63 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from ascientist import Study
+from ascientist.errors import AscientistError, InputError
+from ascientist.records.settings import Settings
+from ascientist.store import database
+from ascientist.store.settings import load_settings
+from tests.samples import configure
+
+
+def test_a_new_studys_settings_are_the_defaults_and_init_keeps_edits(study, monkeypatch):
+    monkeypatch.delenv("ASCIENTIST_SANDBOX")
+    monkeypatch.delenv("ASCIENTIST_IMAGE", raising=False)
+    assert load_settings(study.folder / "study.toml") == Settings()
+    configure(study, "[limits]\nrun_usd = 1")
+    study.init()
+    assert load_settings(study.folder / "study.toml").limits.run_usd == 1
+
+
+@pytest.mark.parametrize(
+    ("toml", "words"),
+    [
+        ("[limits]\nrun_us = 1", '"limits.run_us" is not a known'),
+        ("a = ", "TOML"),
+        ("[limits]\nrun_usd = nan", "finite"),
+    ],
+)
+def test_a_wrong_setting_is_named(study, toml, words):
+    configure(study, toml)
+    with pytest.raises(InputError, match=words):
+        load_settings(study.folder / "study.toml")
+
+
+def test_reading_a_folder_that_is_no_study_makes_nothing(tmp_path):
+    with pytest.raises(InputError, match="ascientist init"):
+        Study(tmp_path).status()
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_study_from_a_later_release_is_refused(study):
+    with closing(sqlite3.connect(study.folder / "study.db")) as db:
+        db.execute("PRAGMA user_version = 99")
+    with pytest.raises(InputError, match=r"format 99.*Upgrade"):
+        study.ideas()
+
+
+def test_a_migration_is_all_or_nothing(study, monkeypatch):
+    study.add_idea("Kept.")
+    released = list(database.MIGRATIONS)
+    monkeypatch.setattr(database, "MIGRATIONS", [*released, ["DELETE FROM ideas", "NOT SQL"]])
+    with pytest.raises(AscientistError):
+        study.ideas()
+    monkeypatch.setattr(database, "MIGRATIONS", [*released, ["CREATE TABLE later (x)"]])
+    assert [idea.hypothesis for idea in study.ideas() + study.ideas()] == ["Kept.", "Kept."]
+
+
+def test_a_damaged_database_is_named(study):
+    (study.folder / "study.db").write_text("not a database" * 100)
+    with pytest.raises(AscientistError, match=r"study\.db cannot be used"):
+        study.ideas()
