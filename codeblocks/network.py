@@ -26,7 +26,8 @@ Array = NDArray[Any]
 
 
 class Network:
-    """`parameters` is the list [W1, b1, W2, b2]; it may be read, copied and replaced."""
+    """softmax(relu(X @ W1 + b1) @ W2 + b2), with He's initialisation. `parameters` is the list
+    [W1, b1, W2, b2]; it may be read, copied and replaced. A subclass may override `gradients`, which `step` calls."""
 
     def __init__(self, inputs: int, hidden: int, classes: int, rng: np.random.Generator, momentum: float = 0.9) -> None:
         self.parameters: list[Array] = [

@@ -15,6 +15,7 @@ from ascientist.models.replies import Unusable
 from ascientist.records.base import Text
 from ascientist.records.call import Step
 from ascientist.records.finding import Flag
+from ascientist.records.idea import Comment
 from ascientist.records.resources import Resources
 from ascientist.records.run import Cell, Run
 
@@ -48,17 +49,17 @@ class Decision:
     caveats: Sequence[str] = ()
 
 
-def write(agent: Agent, run: Run, resources: Resources) -> Decision:
+def write(agent: Agent, run: Run, brief: dict[str, Any]) -> Decision:
     def accept(reply: Code) -> Decision:
         cells = patch_cells([], dict(enumerate(reply.cells, 1)))
         if not cells:
             raise Unusable("The cells are empty.")
         return Decision("patch", "the first version", cells, reply.deviations)
 
-    return agent.ask(Step(task="build", subject=run.plan.title), Code, accept, **_briefing(run, resources))
+    return agent.ask(Step(task="build", subject=run.plan.title), Code, accept, **brief)
 
 
-def reflect(agent: Agent, run: Run, resources: Resources, execution: Execution, flags: Sequence[Flag]) -> Decision:
+def reflect(agent: Agent, run: Run, brief: dict[str, Any], execution: Execution, flags: Sequence[Flag]) -> Decision:
     """The builder is shown each condition's values but no verdict: it must not repair toward one."""
     current = run.versions[-1].cells
 
@@ -81,7 +82,7 @@ def reflect(agent: Agent, run: Run, resources: Resources, execution: Execution, 
         Step(task="reflect", subject=run.plan.title, iteration=run.iterations),
         Reflection,
         accept,
-        **_briefing(run, resources),
+        **brief,
         run=run,
         cells=current,
         execution=execution,
@@ -90,9 +91,10 @@ def reflect(agent: Agent, run: Run, resources: Resources, execution: Execution, 
     )
 
 
-def _briefing(run: Run, resources: Resources) -> dict[str, Any]:
+def briefing(run: Run, resources: Resources, comments: Sequence[Comment]) -> dict[str, Any]:
+    """What every prompt of the builder starts with."""
     blocks = [resources.codeblocks[name] for name in run.plan.codeblocks if name in resources.codeblocks]
-    return {"plan": plan_text(run.plan), "resources": resources, "codeblocks": blocks}
+    return {"plan": plan_text(run.plan), "resources": resources, "codeblocks": blocks, "comments": comments}
 
 
 def _measured(run: Run, execution: Execution) -> list[str]:

@@ -53,7 +53,7 @@ def plan_text(plan: Plan) -> str:
     yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     yaml.default_flow_style = False
     yaml.indent(mapping=2, sequence=4, offset=2)
-    yaml.width = 100
+    yaml.width = 100_000  # its wrapping leaves spaces at the ends of lines
     yaml.dump(plan.written(), text)
     return text.getvalue()
 

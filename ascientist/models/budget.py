@@ -44,5 +44,5 @@ def check_room(scope: str, used: Usage, limits: Limits, tokens: int, usd: float 
         limit = getattr(limits, key)
         if usd == 0 or used.priced_usd + usd <= limit:
             return
-        state = f"${limit:g}: ${used.priced_usd:.2f} is spent, and the next call could cost ${usd:.2f}"
+        state = f"${limit:g}: ${used.priced_usd:.2f} is spent or reserved, and the next call could cost ${usd:.2f}"
     raise LimitReached(f"The {scope} reached its spending limit of {state}. Raise {key} in study.toml to go on.")

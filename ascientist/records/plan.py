@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import AfterValidator, Field, JsonValue, field_validator
+from pydantic import AfterValidator, Field, JsonValue, field_validator, model_validator
 
 from ascientist.errors import suggest
 from ascientist.records.base import Location, Record, Text
@@ -32,7 +32,15 @@ FunctionName = Annotated[str, AfterValidator(_function_name)]
 MetricName = Annotated[str, AfterValidator(_column_name)]
 
 
-class Metric(Record):
+class _Written(Record):
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_is_absent(cls, values: Any) -> Any:
+        """People leave a key such as `params:` with nothing after it."""
+        return {k: v for k, v in values.items() if v is not None} if isinstance(values, dict) else values
+
+
+class Metric(_Written):
     better: Literal["higher", "lower"]
     range: tuple[float | None, float | None] | None = None
     repeatable: bool = True
@@ -59,7 +67,7 @@ class Claim(Record):
         return f"{self.treatment} beats {self.baseline} on {self.metric}{margin}{cause}"
 
 
-class Stage(Record):
+class Stage(_Written):
     trials: int = Field(ge=1, le=MAX_TRIALS)
     params: dict[str, JsonValue] = Field(default_factory=dict)
 
@@ -70,7 +78,7 @@ class Stages(Record):
     full: Stage
 
 
-class Plan(Record):
+class Plan(_Written):
     title: Text
     hypothesis: Text
     unit: Text

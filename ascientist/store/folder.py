@@ -46,6 +46,10 @@ class Store:
         self.runs = Table(self.database, Run, "run", "status")
         self.calls = Calls(self.database)
 
+    def idea_of(self, run: Run) -> Idea | None:
+        idea = self.experiments.get(run.experiment).idea
+        return self.ideas.get(idea) if idea else None
+
     def paper_text(self, paper: str) -> Path:
         return self.folder / "papers" / f"{paper}.extracted.txt"
 

@@ -30,8 +30,7 @@ def report(store: Store, id: str, format: str) -> Path:
 
 
 def write_reports(store: Store, run: Run, formats: Iterable[str] = FORMATS) -> dict[str, Path]:
-    source = store.experiments.get(run.experiment).idea
-    idea = store.ideas.get(source) if source else None
+    idea = store.idea_of(run)
     content = Report(
         run=run,
         evidence=_evidence(store, run) if run.status == "completed" else None,

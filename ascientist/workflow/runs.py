@@ -46,7 +46,9 @@ def run_experiment(workspace: Workspace, id: str, stage: str, repeats: int) -> B
 
 
 def _waits(run: Run, stage: str) -> bool:
-    return run.status == "interrupted" or (stage == "full" and run.status == "completed" and run.stage == "pilot")
+    if run.status == "interrupted":
+        return stage == "full" or run.stage != "full"
+    return stage == "full" and run.status == "completed" and run.stage == "pilot"
 
 
 def _is_current(workspace: Workspace, run: Run, plan: Plan, cells: list[Cell] | None, resources: Resources) -> bool:

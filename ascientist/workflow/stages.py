@@ -17,10 +17,11 @@ def build(journal: Journal) -> None:
     """Returns when the pilot has passed and the builder accepts its code."""
     run, workspace = journal.run, journal.workspace
     agent = workspace.agent("builder", run.id)
-    resources = workspace.resources(workspace.sandbox.machine())
+    idea = workspace.store.idea_of(run)
+    brief = builder.briefing(run, workspace.resources(workspace.sandbox.machine()), idea.comments if idea else [])
     if not run.versions:
         journal.doing("writing the code")
-        first = builder.write(agent, run, resources)
+        first = builder.write(agent, run, brief)
         run.deviations = first.deviations
         journal.add_version(first.cells, first.reason)
     while True:
@@ -30,7 +31,7 @@ def build(journal: Journal) -> None:
             workspace.progress.step(f"{run.id}: {execution.problem}")
             _check_room(journal, execution.problem)
         journal.doing("reflecting on the outcome")
-        decision = builder.reflect(agent, run, resources, execution, finding.flags if finding else [])
+        decision = builder.reflect(agent, run, brief, execution, finding.flags if finding else [])
         if decision.action == "infeasible":
             raise RunFailed(f"The builder found that the plan cannot be done here: {decision.reason}")
         if decision.action == "accept" and finding:

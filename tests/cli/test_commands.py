@@ -37,6 +37,7 @@ def test_a_study_step_by_step(command, model):
     assert "baselines: no boost" in command("ideas", "list", "--long", as_json=False)
     experiment = command("plan", "idea-1")["id"]
     assert "ascientist run run-1 --stage full --study study" in command("run", experiment, as_json=False)
+    assert "Smaller." in model.prompt(2)
     assert "$0.01] run-1: reflecting" in command.err
     batch = command("run", experiment, "--stage", "full")
     (run,) = batch["runs"]

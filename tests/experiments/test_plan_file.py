@@ -45,7 +45,9 @@ def test_aliases_cannot_blow_a_plan_up(tmp_path):
 
 def test_values_mean_what_people_mean_and_survive_writing(tmp_path):
     text = PLAN.replace("plain", "off").replace("size: 1", "rate: 1e-3, sizes: [1, 2], word: '1e3'")
-    plan = read(tmp_path, text.replace("higher", "higher, range: [0, .inf]") + "method: |\n  One.\n\n  Two: 2.\n")
+    plan = read(
+        tmp_path, text.replace("higher", "higher, range: [0, .inf]") + "packages:\nmethod: |\n  One.\n\n  Two: 2.\n"
+    )
     assert plan.claims[0].baseline == "off"
     assert plan.stages.full.params == {"rate": 0.001, "sizes": [1, 2], "word": "1e3"}
     assert plan.metrics["score"].range == (0, None)
