@@ -42,6 +42,16 @@ def read_text(path: Path, limit_mb: int = 1) -> str:
     return re.sub(r"\r\n?", "\n", text).removesuffix("\x1a")
 
 
+def read_pasted(path: Path) -> str:
+    """A file of settings, without what pasting brings: no-break spaces, a code fence, tabs for all indentation."""
+    text = read_text(path).replace("\N{NO-BREAK SPACE}", " ")
+    if fence := re.fullmatch(r"(\s*)```\w*(\n.*\n)```\s*", text, re.DOTALL):
+        text = fence[1] + fence[2]  # line numbers stay as they were
+    if not re.search(r"^ +\S", text, re.MULTILINE):
+        text = re.sub(r"^\t+", lambda tabs: "  " * len(tabs[0]), text, flags=re.MULTILINE)
+    return text
+
+
 def printable(text: str) -> str:
     """The text without escape codes or control characters that a terminal would obey."""
     return _CONTROL.sub("", _ANSI.sub("", text))

@@ -17,7 +17,7 @@ from ascientist.records.base import Location, faults
 from ascientist.records.plan import Plan
 from ascientist.records.resources import Resources
 from ascientist.sandbox.packages import package_name
-from ascientist.text import one_line, read_text
+from ascientist.text import one_line, read_pasted
 
 MAX_VALUES = 20_000
 
@@ -74,7 +74,7 @@ _Readable.add_representer(str, _Readable.represent_str)
 
 
 def _load(path: Path) -> tuple[Any, Node]:
-    text = read_text(path)
+    text = read_pasted(path)
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = YAML(typ="safe", pure=True).compose(text)

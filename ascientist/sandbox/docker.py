@@ -17,7 +17,7 @@ from ascientist.records.resources import Machine
 from ascientist.records.settings import SandboxSettings
 from ascientist.sandbox import image, packages
 from ascientist.sandbox.base import DISK_MB, MAX_PROCESSES, environment
-from ascientist.text import MEGABYTE, one_line
+from ascientist.text import MEGABYTE, count, one_line
 
 LABEL = "org.ascientist.sandbox"
 WORK = "/work"
@@ -104,7 +104,7 @@ class DockerSandbox:
         self._memory_mb = min(settings.memory_mb, info["MemTotal"] // MEGABYTE)
 
     def describe(self) -> str:
-        return f"a Docker container with no network, {self._cores} cores and {self._memory_mb:,} MB"
+        return f"a Docker container with no network, {count(self._cores, 'core')} and {self._memory_mb:,} MB"
 
     def machine(self) -> Machine:
         built = json.loads(self.environment.labels[image.PACKAGES_LABEL]) if self.environment else {}

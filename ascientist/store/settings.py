@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from ascientist.errors import InputError, suggest
 from ascientist.records.base import faults
 from ascientist.records.settings import Settings
-from ascientist.text import read_text
+from ascientist.text import read_pasted
 
 _DEFAULT = Settings()
 TEMPLATE = f"""\
@@ -51,7 +51,7 @@ packages = []
 def load_settings(path: Path) -> Settings:
     """The file's settings, or the defaults where there is no file, under the environment's."""
     try:
-        settings = Settings.model_validate(tomllib.loads(read_text(path)) if path.exists() else {})
+        settings = Settings.model_validate(tomllib.loads(read_pasted(path)) if path.exists() else {})
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}. Correct that line.") from error
     except ValidationError as error:

@@ -37,6 +37,11 @@ def test_a_fault_is_given_with_its_line(tmp_path, old, new, message):
         read(tmp_path, PLAN.replace(old, new))
 
 
+@pytest.mark.parametrize("text", [PLAN.replace(" ", "\xa0"), PLAN.replace("  ", "\t"), f"```yaml\n{PLAN}```\n"])
+def test_a_pasted_plan_reads_as_a_clean_one(tmp_path, text):
+    assert read(tmp_path, text) == read(tmp_path, PLAN)
+
+
 def test_aliases_cannot_blow_a_plan_up(tmp_path):
     text = "a0: &a0 [1]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 12))
     with pytest.raises(InputError, match="more than 20,000 values"):
