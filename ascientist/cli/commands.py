@@ -40,7 +40,7 @@ def demo(
     folder: Annotated[Path | None, Option("--study", metavar="DIR", help="The same as DIR.")] = None,
     as_json: Json = False,
 ) -> None:
-    """See the whole path once, with no key: papers, ideas, plans, notebooks, reports."""
+    """Go from papers to reports once, with no key."""
     names = (Path("demo-study" if number == 1 else f"demo-study-{number}") for number in count(1))
     study = Study(directory or folder or next(name for name in names if not name.exists()))
     output.batch(as_json, study, study.demo(live=live))
@@ -139,7 +139,7 @@ def select(
 
 @app.command()
 def plan(idea: IdeaId, folder: Folder = HERE, as_json: Json = False) -> None:
-    """Turn an idea and its comments into an experiment's plan.yaml."""
+    """Turn an idea and its comments into a plan."""
     study = Study(folder)
     output.experiment(as_json, study, study.plan(idea))
 
@@ -168,7 +168,7 @@ def run(
 
 @app.command()
 def status(folder: Folder = HERE, as_json: Json = False) -> None:
-    """Show the runs, the experiments that wait, and what has been spent."""
+    """Show the experiments, their runs and the spending."""
     study = Study(folder)
     runs, experiments, usage = study.status(), study.experiments(), study.usage()
     started = {run.experiment for run in runs}

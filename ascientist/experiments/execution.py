@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import nbformat
 from nbformat import NotebookNode
 
-from ascientist.experiments.notebook import OWN_PREFIX, code_of, render
+from ascientist.experiments.notebook import OWN_PREFIX, code_digest, render
 from ascientist.lab.protocol import NOTEBOOK_FILE
 from ascientist.records.finding import Results
 from ascientist.records.plan import Plan, StageName
@@ -50,7 +50,7 @@ def execute_stage(
     on_trials: Callable[[int, int], None],
 ) -> Execution:
     """Runs the notebook top to bottom in a fresh kernel. A stage that passed has results; any other, a problem."""
-    sent = render(plan, cells, seed)
+    sent = render(plan, cells, stage, seed)
     files = {**modules, NOTEBOOK_FILE: nbformat.writes(sent)}
     outcome = job.execute(sandbox, files, {"stage": stage}, seconds, on_trials)
     execution = Execution(stage, _returned(outcome, sent), outcome.seconds)
@@ -80,7 +80,7 @@ def _returned(outcome: job.Outcome, sent: NotebookNode) -> NotebookNode:
         return sent
     for key in ("input_path", "output_path"):  # folders that no longer exist
         notebook.metadata.get("papermill", {}).pop(key, None)
-    return notebook if code_of(notebook) == code_of(sent) else sent
+    return notebook if code_digest(notebook) == code_digest(sent) else sent
 
 
 def _stopped(outcome: job.Outcome, stage: StageName, seconds: float, sandbox: Sandbox) -> str:

@@ -1,5 +1,7 @@
 """Renders a plan and its cells as a notebook that a person can read and papermill can execute."""
 
+import hashlib
+import json
 import pprint
 from collections.abc import Sequence
 
@@ -14,13 +16,13 @@ from ascientist.text import markdown
 OWN_PREFIX = "experiment-"
 
 
-def render(plan: Plan, cells: Sequence[Cell], seed: int) -> NotebookNode:
+def render(plan: Plan, cells: Sequence[Cell], stage: StageName, seed: int) -> NotebookNode:
     written = plan.written()
     for_harness: dict[str, object] = {"conditions": list(plan.conditions)}
     for_harness |= {key: written[key] for key in ("metrics", "claims", "stages") if key in written}
     plan_source = pprint.pformat(for_harness, width=100, sort_dicts=False)
     parameters = (
-        'stage = "mini_pilot"  # or "pilot" or "full"\n'
+        f'stage = "{stage}"  # mini_pilot, pilot or full\n'
         f"seed = {seed}  # another number draws other trials\n"
         "trials = None  # None: as many as the plan gives the stage"
     )
@@ -56,13 +58,14 @@ def own_cells(notebook: NotebookNode) -> list[Cell]:
     ]
 
 
-def code_of(notebook: NotebookNode) -> list[str]:
-    """All code but the parameters that papermill put in."""
-    return [
+def code_digest(notebook: NotebookNode) -> str:
+    """SHA-256 of all code but the parameters that papermill put in. Stored runs are checked against it."""
+    sources = [
         cell.source
         for cell in notebook.cells
-        if cell.cell_type == "code" and "injected-parameters" not in cell.metadata.get("tags", [])
+        if cell.cell_type == "code" and cell.source and "injected-parameters" not in cell.metadata.get("tags", [])
     ]
+    return hashlib.sha256(json.dumps(sources).encode()).hexdigest()
 
 
 def add_verdict(notebook: NotebookNode, finding: Finding, stage: StageName) -> None:
@@ -79,7 +82,7 @@ def _introduction(plan: Plan) -> str:
     parts = [
         f"# {markdown(plan.title)}",
         f"**Hypothesis.** {markdown(plan.hypothesis)}",
-        f"**One trial:** {markdown(plan.unit)}",
+        f"**Unit.** {markdown(plan.unit)}",
         "\n".join(f"- `{name}`: {markdown(about)}" for name, about in plan.conditions.items()),
         *(f"**Claim {n}.** {markdown(claim.statement())}." for n, claim in enumerate(plan.claims, 1)),
     ]

@@ -36,6 +36,7 @@ class Attempt(Record):
     notebook: str
     problem: str | None = Field(default=None, description="one sentence; None if the stage passed")
     detail: str = Field(default="", description="the trimmed traceback")
+    code_digest: str
     closing: Closing | None = None
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from ascientist.errors import AscientistError, InputError
 
 # The schema version is the number of migrations applied. Append to this list; never edit a released entry.
+# Records are JSON, so a change to their keys needs an entry too.
 MIGRATIONS: list[list[str]] = [
     [
         *(

@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Generic, TypeVar
 
-from ascientist.errors import InputError
+from pydantic import ValidationError
+
+from ascientist.errors import AscientistError, InputError
+from ascientist.records.base import faults
 from ascientist.records.call import Call, Usage
 from ascientist.records.idea import Idea
 from ascientist.records.paper import Paper
@@ -43,12 +46,12 @@ class Table(Generic[R]):
             row = db.execute(f"SELECT record FROM {self._noun}s WHERE number = ?", (self.number(id),)).fetchone()
         if row is None:
             raise InputError(f'This study has no {self._noun} "{id}". `ascientist {self._listed_by}` lists them.')
-        return self._kind.model_validate_json(row[0])
+        return self._load(row[0])
 
     def all(self) -> list[R]:
         with self._database.transaction(write=False) as db:
             rows = db.execute(f"SELECT record FROM {self._noun}s ORDER BY number").fetchall()
-        return [self._kind.model_validate_json(row[0]) for row in rows]
+        return [self._load(row[0]) for row in rows]
 
     @contextmanager
     def editing(self, id: str) -> Iterator[R]:
@@ -57,6 +60,15 @@ class Table(Generic[R]):
             record = self.get(id)
             yield record
             self.save(record)
+
+    def _load(self, record: str) -> R:
+        try:
+            return self._kind.model_validate_json(record)
+        except ValidationError as error:
+            raise AscientistError(
+                f"{self._database.path} holds a record of its {self._noun}s that cannot be read ({faults(error)[0][1]}) "
+                "Upgrade ascientist, or restore the file from a backup."
+            ) from error
 
     def number(self, id: str) -> int | None:
         match = re.fullmatch(rf"{self._prefix}-([0-9]{{1,12}})", id.strip().lower())

@@ -6,7 +6,7 @@ import nbformat
 
 from ascientist.experiments.cells import format_cells
 from ascientist.experiments.execution import Execution, execute_stage
-from ascientist.experiments.notebook import add_verdict
+from ascientist.experiments.notebook import add_verdict, code_digest
 from ascientist.records.finding import Finding
 from ascientist.records.plan import STAGE_WORDS, StageName
 from ascientist.records.run import Attempt, Cell, Run, Version
@@ -64,6 +64,7 @@ class Journal:
                 notebook=run.notebook,
                 problem=execution.problem,
                 detail=execution.detail,
+                code_digest=code_digest(execution.notebook),
                 closing=execution.results.closing if execution.results else None,
             )
         )

@@ -7,7 +7,7 @@ import nbformat
 
 from ascientist.errors import AscientistError, InputError, suggest
 from ascientist.evidence.finding import conclude
-from ascientist.experiments.notebook import own_cells
+from ascientist.experiments.notebook import code_digest, own_cells
 from ascientist.records.run import Run
 from ascientist.reports.content import Evidence, Report
 from ascientist.reports.formats import FORMATS
@@ -51,8 +51,8 @@ def _evidence(store: Store, run: Run) -> Evidence:
     try:
         notebook = nbformat.read(path, as_version=4)
         closing, cells = closing_record(notebook), own_cells(notebook)
-        if cells != run.versions[-1].cells:
-            raise BrokenResults("the notebook's cells were edited")
+        if code_digest(notebook) != run.attempts[-1].code_digest:
+            raise BrokenResults("the notebook's code was edited")
         if closing != run.attempts[-1].closing:
             raise BrokenResults("the notebook was saved with other results")
         tables = {name: path.with_name(name).read_bytes() for name in result_files(run.plan, run.stage)}

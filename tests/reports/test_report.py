@@ -13,6 +13,7 @@ from ascientist import Study
 from ascientist.errors import AscientistError
 from ascientist.lab.figures import paired_figure
 from ascientist.reports.picture import svg
+from ascientist.store.results import closing_record
 from tests.samples import CODE, PLAN, add_experiment, with_boost
 
 HOSTILE = "</title></script><img src=x onerror=document.body.id=42> ![a](b)"
@@ -62,7 +63,8 @@ def test_in_markdown_and_the_notebook_the_plans_text_stays_text(finished):
     ("name", "old", "new", "words"),
     [
         ("full-trials.csv", "boosted,", "boosted,1", "not the file that the notebook wrote"),
-        ("full.ipynb", "/ 10", "/ 20", "cells were edited"),
+        ("full.ipynb", "/ 10", "/ 20", "code was edited"),
+        ("full.ipynb", "results.describe()", "print(0.9)", "code was edited"),
         ("full.ipynb", '"full-trials.csv": "', '"full-trials.csv": "0', "other results"),
         ("full.ipynb", '"resampled": {}', '"resampled": {"plain": 9}', "other results"),
         ("full.ipynb", "{", "", "No report can be made"),
@@ -76,13 +78,18 @@ def test_edited_evidence_gives_no_report(copy, name, old, new, words):
         copy.report("run-1")
 
 
+def digests(notebook):
+    return closing_record(notebook).files
+
+
 def test_a_reviewer_reruns_the_notebook_with_nbval_and_with_other_seeds(copy, monkeypatch):
     monkeypatch.setenv("PATH", os.pathsep.join([sys.prefix + "/bin", os.environ["PATH"]]))
     folder = copy.folder / "runs/run-1"
     nbval = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "full.ipynb"]
     assert subprocess.run(nbval, cwd=folder, check=False).returncode == 0
-    again = papermill.execute_notebook(folder / "full.ipynb", None, {"stage": "full", "seed": 7, "trials": 12})
-    assert "Ran 12 trials" in str(again)
+    again = papermill.execute_notebook(folder / "full.ipynb", None, {"seed": 7})
+    assert "Ran 30 trials" in str(again)
+    assert digests(again) != digests(nbformat.read(folder / "full.ipynb", 4))
     assert copy.report("run-1").exists()  # the stored trials were not written over
 
 

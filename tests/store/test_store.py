@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -8,7 +9,7 @@ from ascientist.errors import AscientistError, InputError
 from ascientist.records.settings import Settings
 from ascientist.store import database
 from ascientist.store.settings import load_settings
-from tests.samples import configure
+from tests.samples import ROOT, configure
 
 
 def test_a_new_studys_settings_are_the_defaults_and_init_keeps_edits(study, monkeypatch):
@@ -61,3 +62,23 @@ def test_a_damaged_database_is_named(study):
     (study.folder / "study.db").write_text("not a database" * 100)
     with pytest.raises(AscientistError, match=r"study\.db cannot be used"):
         study.ideas()
+
+
+def test_a_damaged_record_is_named(study):
+    study.add_idea("Mine.")
+    with closing(sqlite3.connect(study.folder / "study.db")) as db, db:
+        db.execute("UPDATE ideas SET record = '{}'")
+    with pytest.raises(AscientistError, match="cannot be read"):
+        study.ideas()
+
+
+def test_a_study_of_format_1_opens_whole_and_goes_on(tmp_path):
+    """The stored study's model was a script."""
+    study = Study(shutil.copytree(ROOT / "tests/fixtures/format-1", tmp_path / "old"))
+    assert [paper.title for paper in study.papers()] == ["On boosts"]
+    assert [(idea.selected, idea.comments[0].text) for idea in study.ideas()] == [(True, "Keep it small.")]
+    assert [call.step.task for call in study.calls()] == ["ideate", "plan", "build", "reflect", "reflect"]
+    built, given = study.status()
+    assert (built.confirmed, built.iterations, given.stage) == (True, 2, "pilot")
+    assert built.claims[0].interval() in study.report("exp-1", format="md").read_text()
+    assert [(run.id, run.confirmed) for run in study.run("exp-2", stage="full").runs] == [("run-2", True)]
