@@ -66,7 +66,7 @@ class Table(Generic[R]):
             return self._kind.model_validate_json(record)
         except ValidationError as error:
             raise AscientistError(
-                f"{self._database.path} holds a record of its {self._noun}s that cannot be read ({faults(error)[0][1]}) "
+                f"{self._database.path} holds a record that cannot be read ({faults(error)[0][1]}) "
                 "Upgrade ascientist, or restore the file from a backup."
             ) from error
 
