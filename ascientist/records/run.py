@@ -89,7 +89,10 @@ class Run(Finding):
     def outcome(self) -> str:
         if self.status == "completed":
             return self.standing(self.stage)
-        return f"{self.status} at the {STAGE_WORDS[self.stage]}"
+        return "running" if self.status == "running" else f"{self.status} {self.where()}"
+
+    def where(self) -> str:
+        return f"at the {STAGE_WORDS[self.stage]}" if self.versions else "before any code was written"
 
 
 class Meta(Record):
