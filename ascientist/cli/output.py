@@ -122,7 +122,7 @@ def run_lines(study: Study, run: Run) -> Iterator[str]:
             yield f"  {label}{near(study.folder / path)}"
     if run.status == "completed" and run.stage == "pilot":
         yield f"  To approve the full stage: {command(study, f'run {run.id} --stage full')}"
-    if run.status in ("interrupted", "failed"):
+    if run.status == "interrupted" or "study.toml" in (run.reason or ""):
         stage = " --stage full" * (run.stage == "full")
         when = "To take it up again" if run.status == "interrupted" else "To go on after a change of settings"
         yield f"  {when}: {command(study, f'run {run.id}{stage}')}"

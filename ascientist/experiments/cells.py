@@ -19,12 +19,18 @@ def parse_cells(text: str) -> list[Cell]:
         if _MARKER.match(line) and number not in quoted:
             groups.append((bool(re.search(r"\[(markdown|md)\]", line)), []))
         else:
-            groups[-1][1].append(re.sub(r"^# ?", "", line) if groups[-1][0] else line)
+            groups[-1][1].append(re.sub(r"^# ?", "", line) if groups[-1][0] and number not in quoted else line)
     return [
-        Cell(source=source, kind="markdown" if prose else "code")
+        Cell(source=_unquoted(source), kind="markdown") if prose else Cell(source=source)
         for prose, lines in groups
         if (source := re.sub(r"\A\s*\n", "", "\n".join(lines)).rstrip())
     ]
+
+
+def _unquoted(prose: str) -> str:
+    """Markdown may be written as a string in place of comments."""
+    quoted = re.fullmatch(r"r?(\"{3}|'{3})(.*)\1", prose, re.DOTALL)
+    return quoted[2].strip() if quoted else prose
 
 
 def _lines_inside_strings(text: str) -> set[int]:

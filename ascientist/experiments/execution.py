@@ -54,9 +54,9 @@ def execute_stage(
     files = {**modules, NOTEBOOK_FILE: nbformat.writes(sent)}
     outcome = job.execute(sandbox, files, {"stage": stage}, seconds, on_trials)
     execution = Execution(stage, _returned(outcome, sent), outcome.seconds)
-    error, execution.detail = _first_error(execution.notebook)
+    error, place, execution.detail = _first_error(execution.notebook)
     if outcome.ending != "finished":
-        execution.problem = _stopped(outcome, stage, seconds, sandbox)
+        execution.problem = _stopped(outcome, stage, seconds, sandbox, place)
         execution.detail = execution.detail or printable(outcome.log).strip()
     elif error:
         execution.problem = error
@@ -83,12 +83,12 @@ def _returned(outcome: job.Outcome, sent: NotebookNode) -> NotebookNode:
     return notebook if code_digest(notebook) == code_digest(sent) else sent
 
 
-def _stopped(outcome: job.Outcome, stage: StageName, seconds: float, sandbox: Sandbox) -> str:
+def _stopped(outcome: job.Outcome, stage: StageName, seconds: float, sandbox: Sandbox, place: str) -> str:
     match outcome.ending:
         case "timeout":
             return (
-                f"The code was still running after {seconds:.0f} seconds and was stopped. Look for a loop that "
-                f"never ends, make the work smaller, or raise {stage}_seconds in study.toml."
+                f"The code was still running after {seconds:.0f} seconds and was stopped{place and f' in {place}'}. "
+                f"Look for a loop that never ends, make the work smaller, or raise {stage}_seconds in study.toml."
             )
         case "out_of_memory":
             return (
@@ -103,11 +103,11 @@ def _stopped(outcome: job.Outcome, stage: StageName, seconds: float, sandbox: Sa
     return f"The sandbox ended before the notebook did ({last}). Run `ascientist doctor`, then try again."
 
 
-def _first_error(notebook: NotebookNode) -> tuple[str | None, str]:
-    """A sentence, and a traceback in which cells have their numbers in experiment.py."""
+def _first_error(notebook: NotebookNode) -> tuple[str | None, str, str]:
+    """A sentence, the place in the code, and a traceback in which cells have their numbers in experiment.py."""
     errors = [out for cell in notebook.cells for out in cell.get("outputs", []) if out.output_type == "error"]
     if not errors:
-        return None, ""
+        return None, "", ""
     numbers = {
         str(cell.get("execution_count")): cell.id.removeprefix(OWN_PREFIX)
         for cell in notebook.cells
@@ -129,4 +129,4 @@ def _first_error(notebook: NotebookNode) -> tuple[str | None, str]:
     else:
         where = f" in {place} of experiment.py" if place else ""
         sentence = f"The code raised {one_line(errors[0].ename)[:80]}{where}: {what.rstrip('.') or 'no message'}."
-    return sentence, shorten("\n".join(frame.rstrip() for frame in frames).strip(), TRACEBACK_CHARACTERS)
+    return sentence, place, shorten("\n".join(frame.rstrip() for frame in frames).strip(), TRACEBACK_CHARACTERS)

@@ -13,6 +13,11 @@ def jitter(trial: int) -> float:
     return round(((trial * 0.618034) % 1 - 0.5) * 0.14, 4)
 
 
+def _rounded(value: float) -> float:
+    """nbval compares figures too, and the last digits differ between machines."""
+    return float(f"{value:.6g}")
+
+
 def paired_figure(metric: str, better: str, values: Mapping[str, Sequence[float]]) -> dict[str, Any]:
     """A figure in plotly's JSON form. `values` holds each condition's results in the same order of trials."""
     trials = list(zip(*values.values(), strict=True))
@@ -21,10 +26,10 @@ def paired_figure(metric: str, better: str, values: Mapping[str, Sequence[float]
     y: list[float | None] = []
     for number, trial in enumerate(trials[:MAX_DRAWN]):
         x += [*(place + jitter(number) for place in places), None]
-        y += [*trial, None]
+        y += [*map(_rounded, trial), None]
     shown = "one trial" if len(trials) <= MAX_DRAWN else f"one trial (the first {MAX_DRAWN})"
     line = {"type": "scatter", "mode": "lines+markers", "hovertemplate": "%{y:.4g}<extra></extra>"}
-    means = [sum(column) / len(column) for column in values.values()]
+    means = [_rounded(sum(column) / len(column)) for column in values.values()]
     return {
         "data": [
             {**line, "name": shown, "x": x, "y": y, "opacity": 0.6, "line": {"width": 1, "color": TRIAL_COLOUR}},

@@ -1,6 +1,7 @@
 """The names on which the host, the runner and the kernel agree."""
 
-CLOSING_MIME = "application/vnd.ascientist.closing+json"
+# The closing record is in an output's metadata, which nbval does not compare: versions differ between machines.
+CLOSING_KEY = "ascientist"
 TRIALS_CELL = "trials"
 NOTEBOOK_FILE = "notebook.ipynb"
 JOB_FILE = "job.json"

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ascientist.lab.figures import paired_figure
-from ascientist.lab.protocol import CLOSING_MIME, OUTPUT_VARIABLE, PROGRESS_FILE, knockout_file, trials_file
+from ascientist.lab.protocol import CLOSING_KEY, OUTPUT_VARIABLE, PROGRESS_FILE, knockout_file, trials_file
 
 
 def _hand_over(name: str, content: bytes) -> None:
@@ -60,7 +60,7 @@ class Results:
             "versions": _versions(),
         }
         text = f"Ran {len(self.rows) // len(self._plan['conditions'])} trials of each condition."
-        display({CLOSING_MIME: record, "text/plain": text}, raw=True)
+        display({"text/plain": text}, metadata={CLOSING_KEY: record}, raw=True)
 
     def describe(self) -> None:
         """Prints the values that a reviewer compares with the report."""
@@ -73,10 +73,10 @@ class Results:
             sign = 1 if self._plan["metrics"][metric]["better"] == "higher" else -1
             baseline = self._mean(self.rows, claim["baseline"], metric)
             gain = sign * (self._mean(self.rows, treatment, metric) - baseline)
-            print(f"claim {number}: gain of {treatment} over {claim['baseline']} in {metric}: {gain:.4g}")
+            print(f"claim {number}: gain of {treatment} over {claim['baseline']} in {metric}: {gain + 0.0:.4g}")
             if name := claim.get("mechanism"):
                 gain = sign * (self._mean(self.knockouts[name], treatment, metric) - baseline)
-                print(f"  with {name} switched off: {gain:.4g}")
+                print(f"  with {name} switched off: {gain + 0.0:.4g}")
 
     def show(self, metric: str, *conditions: str) -> None:
         """Shows the metric in these conditions, with a line joining the two results of each trial."""

@@ -23,7 +23,7 @@ from papermill.clientwrap import PapermillNotebookClient
 from papermill.engines import Engine, papermill_engines
 from traitlets.config import Config
 
-from ascientist.lab.protocol import CLOSING_MIME, JOB_FILE, NOTEBOOK_FILE, OUTPUT_VARIABLE, PROGRESS_FILE
+from ascientist.lab.protocol import CLOSING_KEY, JOB_FILE, NOTEBOOK_FILE, OUTPUT_VARIABLE, PROGRESS_FILE
 
 TEXT_PER_CELL = 50_000
 DISPLAYS_PER_CELL = 10_000_000
@@ -44,7 +44,7 @@ class QuietClient(PapermillNotebookClient):  # type: ignore[misc]
 
     def output(self, outs: list[Any], msg: dict[str, Any], display_id: str | None, cell_index: int) -> Any:
         content, is_text = msg["content"], msg["msg_type"] == "stream"
-        if msg["msg_type"] != "error" and CLOSING_MIME not in content.get("data", {}):
+        if msg["msg_type"] != "error" and CLOSING_KEY not in content.get("metadata", {}):
             room = (TEXT_PER_CELL if is_text else DISPLAYS_PER_CELL) - self._used.get((cell_index, is_text), 0)
             if room < 0:
                 return None

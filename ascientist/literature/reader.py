@@ -2,17 +2,19 @@
 
 import hashlib
 import unicodedata
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from ascientist.errors import InputError
 from ascientist.literature import latex, pdf, plain
+from ascientist.literature.latex_source import gather
 from ascientist.records.paper import Paper
 from ascientist.text import one_line, printable
 
 READERS = {
     ".pdf": pdf.read,
-    ".tex": latex.read,
-    ".latex": latex.read,
+    **dict.fromkeys(latex.SUFFIXES, latex.read),
     ".md": plain.read,
     ".markdown": plain.read,
     ".txt": plain.read,
@@ -35,8 +37,29 @@ def read_paper(path: Path) -> tuple[Paper, str]:
     return paper, text
 
 
-def paper_files(path: Path) -> list[Path]:
-    """The file itself, or the papers in a folder and below it."""
+def missing_inputs(path: Path) -> list[str]:
+    return gather(path).missing if path.suffix.lower() in latex.SUFFIXES else []
+
+
+def paper_files(paths: Sequence[Path]) -> list[Path]:
+    """The files, and the papers in the folders, without the parts of a LaTeX paper that is among them."""
+    found = [file for path in paths for file in _files_in(path)]
+    sources = {file.resolve() for file in found if file.suffix.lower() in latex.SUFFIXES}
+    parts: set[Path] = set()
+    fragments, projects = set(), set()
+    for file in sources:
+        with suppress(InputError):  # it is named when it is read
+            source = gather(file)
+            if r"\begin{document}" in source.text:
+                parts |= source.files - {file}
+                projects.add(file.parent)
+            else:
+                fragments.add(file)
+    parts |= {file for file in fragments if projects.intersection(file.parents)}
+    return [file for file in found if file.resolve() not in parts]
+
+
+def _files_in(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     found = [

@@ -27,5 +27,5 @@ def connect(model: str | None) -> Provider:
             return AnthropicProvider(name)
     raise InputError(
         f'The model "{model}" has the unknown provider "{provider}"; {suggest(provider, PROVIDERS)} '
-        "For a model on your own machine, serve it and set OPENAI_BASE_URL."
+        f"A model behind OPENAI_BASE_URL, such as one on your own machine, is written openai:{model}."
     )

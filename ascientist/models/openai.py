@@ -9,7 +9,7 @@ from typing import Any
 import httpx2
 import openai
 
-from ascientist.errors import AscientistError, InputError, suggest
+from ascientist.errors import InputError, suggest
 from ascientist.models.provider import RETRIES, TIMEOUT_SECONDS, Request, failure, missing_key, unreachable
 from ascientist.records.call import Reply
 
@@ -37,18 +37,17 @@ class OpenAIProvider:
     def complete(self, request: Request) -> Reply:
         with self._errors():
             completion = self._create(request)
-        if not getattr(completion, "choices", None) or completion.choices[0].message is None:
-            raise AscientistError(f"The server of {self.label} sent no chat completion. Check OPENAI_BASE_URL.")
-        choice, usage = completion.choices[0], completion.usage
-        text = choice.message.refusal or choice.message.content or ""
-        refused = choice.message.refusal or choice.finish_reason == "content_filter"
-        counted = bool(usage and usage.prompt_tokens and usage.completion_tokens is not None)
-        return Reply(
-            text=text,
-            ending="refused" if refused else "cut" if choice.finish_reason == "length" else "complete",
-            input_tokens=usage.prompt_tokens if counted else sum(len(m.content) for m in request.messages) // 4,
-            output_tokens=usage.completion_tokens if counted else len(text) // 4,
-            estimated=not counted,
+        if said := getattr(completion, "error", None):  # some gateways fail with status 200
+            raise failure(self.label, KEY, 200, said)
+        try:
+            return _reply(completion, request)
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            raise self._not_an_api() from error
+
+    def _not_an_api(self) -> InputError:
+        return InputError(
+            f"The server of {self.label} does not answer as OpenAI's API does. "
+            "Check OPENAI_BASE_URL, which usually ends in /v1."
         )
 
     def _create(self, request: Request) -> Any:
@@ -64,26 +63,32 @@ class OpenAIProvider:
             return self._client.chat.completions.create(model=self._name, messages=messages, **options)
         except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
             said = str(error.body)
-            if self._compatible and self._takes_schema and ("response_format" in said or "schema" in said):
-                self._takes_schema = False
-            elif self._limit_key == "max_tokens" and "max_completion_tokens" in said:
+            if self._limit_key == "max_tokens" and "max_completion_tokens" in said:
                 self._limit_key = "max_completion_tokens"
+            elif self._compatible and self._takes_schema:  # servers word this refusal in many ways
+                self._takes_schema = False
             else:
                 raise
             return self._create(request)
 
-    def check(self) -> None:
+    def check(self) -> str | None:
         client = self._client.with_options(timeout=15, max_retries=0)
         with self._errors():
             if not self._compatible:
                 client.models.retrieve(self._name)
-                return
+                return None
             try:
                 served = [model.id for model in client.models.list()]
             except openai.NotFoundError:
-                return  # it answers, and has no list to check against
-        if len(served) > 1 and self._name not in served and f"{self._name}:latest" not in served:
+                return "Its server lists no models, so the name is unchecked."
+            except (AttributeError, TypeError) as error:
+                raise self._not_an_api() from error
+        if self._name in served or f"{self._name}:latest" in served:
+            return None
+        if len(served) > 1:
             raise InputError(f'The server has no model "{self._name}"; {suggest(self._name, served)}')
+        # A server of one model often answers to any name.
+        return f"Its server lists {served[0] if served else 'no model'} instead, and may refuse this name."
 
     @contextmanager
     def _errors(self) -> Iterator[None]:
@@ -93,6 +98,22 @@ class OpenAIProvider:
             raise failure(self.label, KEY, error.status_code, error.body) from error
         except (openai.APIError, json.JSONDecodeError) as error:
             raise unreachable(self.label, self._client.base_url.netloc.decode(), error) from error
+
+
+def _reply(completion: Any, request: Request) -> Reply:
+    choice, usage = completion.choices[0], completion.usage
+    text = choice.message.refusal or choice.message.content or ""
+    if isinstance(text, list):
+        text = "".join(part["text"] for part in text if part.get("type") == "text")
+    refused = choice.message.refusal or choice.finish_reason == "content_filter"
+    counted = bool(usage and usage.prompt_tokens and usage.completion_tokens is not None)
+    return Reply(
+        text=text,
+        ending="refused" if refused else "cut" if choice.finish_reason == "length" else "complete",
+        input_tokens=usage.prompt_tokens if counted else sum(len(m.content) for m in request.messages) // 4,
+        output_tokens=usage.completion_tokens if counted else len(text) // 4,
+        estimated=not counted,
+    )
 
 
 def _lean(schema: Any) -> Any:

@@ -28,8 +28,8 @@ class Provider(Protocol):
     def complete(self, request: Request) -> Reply:
         """Raises InputError for a wrong key or model, and AscientistError where the service fails."""
 
-    def check(self) -> None:
-        """Asks the service, at no cost, whether it knows the key and the model."""
+    def check(self) -> str | None:
+        """Asks the service, at no cost, whether it knows the key and the model. Returns any doubt that is left."""
 
 
 class Unanswered(AscientistError):
@@ -62,7 +62,9 @@ def failure(label: str, variable: str, status: int, body: object) -> AscientistE
             f"{label} refused the request ({said}). Check the model's name; if its context is small, lower "
             "max_output_tokens and paper_characters under [models] in study.toml."
         )
-    return AscientistError(f"The server of {label} failed with status {status} ({said}). Try again later.")
+    return AscientistError(
+        f"The server of {label} failed ({said}; status {status}). Try again later, or check the account."
+    )
 
 
 def unreachable(label: str, host: str, error: BaseException) -> AscientistError:

@@ -49,7 +49,7 @@ class Metric(_Written):
     @classmethod
     def _infinite_is_open(cls, ends: Any) -> Any:
         if isinstance(ends, list):
-            return [None if end in (float("inf"), float("-inf")) else end for end in ends]
+            return [None if str(end).lower().lstrip("+-") in ("inf", "infinity", "none") else end for end in ends]
         return ends
 
 
@@ -119,6 +119,13 @@ class Plan(_Written):
             low, high = metric.range or (None, None)
             if low is not None and high is not None and low >= high:
                 yield ("metrics", name), f'the range of "{name}" is empty; write it as [low, high].'
+        for stage in STAGES:
+            for key, value in self.stage(stage).params.items():
+                if value is None and (":" in key or "=" in key):
+                    yield (
+                        ("stages", stage, "params", key),
+                        f'"{key}" has no value; write "name: value", with the space.',
+                    )
         for name in sorted(self.mechanisms.keys() & self.conditions.keys()):
             yield ("mechanisms", name), f'"{name}" names a condition and a mechanism; rename one of them.'
 

@@ -45,6 +45,7 @@ class Run(Finding):
     experiment: str
     plan: Plan
     author: str = Field(description='who wrote the code: "researcher", or the model')
+    codeblocks: dict[str, str] = Field(default_factory=dict, description="name: source")
     seed: int = 0
     status: Status = "running"
     stage: StageName = "mini_pilot"
@@ -76,6 +77,11 @@ class Run(Finding):
     def built(self) -> bool:
         """Whether a model wrote the code."""
         return self.author != RESEARCHER
+
+    def modules(self) -> dict[str, str]:
+        """The codeblocks as files beside the notebook."""
+        modules = {f"codeblocks/{name}.py": source for name, source in self.codeblocks.items()}
+        return {**modules, "codeblocks/__init__.py": ""} if modules else {}
 
     def credit(self, model: str) -> None:
         """Notes a model that takes the run up after another."""

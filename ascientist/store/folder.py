@@ -15,6 +15,7 @@ from ascientist.store import files
 from ascientist.store.database import Database
 from ascientist.store.settings import TEMPLATE
 from ascientist.store.tables import Calls, Table
+from ascientist.text import read_text
 
 SETTINGS_FILE = "study.toml"
 PLAN_FILE = "plan.yaml"
@@ -58,6 +59,11 @@ class Store:
 
     def run_folder(self, run: str) -> Path:
         return self.folder / "runs" / run
+
+    def edited_codeblocks(self, run: Run) -> list[Path]:
+        """The files beside the run's notebook that are no longer what it imported."""
+        paths = {self.run_folder(run.id) / name: source for name, source in run.modules().items()}
+        return [path for path, source in paths.items() if path.exists() and read_text(path) != source]
 
     def relative(self, path: Path) -> str:
         """The path as records keep it, so that a study can be moved."""

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ascientist.errors import AscientistError
-from ascientist.lab.protocol import CLOSING_MIME, TRIALS_CELL, knockout_file, trials_file
+from ascientist.lab.protocol import CLOSING_KEY, TRIALS_CELL, knockout_file, trials_file
 from ascientist.lab.trial import seeds
 from ascientist.records.finding import Closing, Results, Row
 from ascientist.records.plan import Plan, StageName
@@ -20,8 +20,8 @@ class BrokenResults(AscientistError):
 def closing_record(notebook: Mapping[str, Any]) -> Closing:
     try:
         cell = next(cell for cell in notebook["cells"] if cell.get("id") == TRIALS_CELL)
-        shown = [output["data"] for output in cell["outputs"] if CLOSING_MIME in output.get("data", {})]
-        return Closing.model_validate(shown[-1][CLOSING_MIME])
+        shown = [output["metadata"] for output in cell["outputs"] if CLOSING_KEY in output.get("metadata", {})]
+        return Closing.model_validate(shown[-1][CLOSING_KEY])
     except (StopIteration, LookupError, ValueError) as error:
         raise BrokenResults("the notebook did not run to the end of its trials") from error
 

@@ -43,16 +43,14 @@ def _models(settings: Settings) -> Iterator[Check]:
     for model, named in roles.items():
         try:
             provider = connect(model)
-            provider.check()
+            doubts = [doubt] if (doubt := provider.check()) else []
         except AscientistError as error:
             yield Check(name="model", status="fail" if model else "warn", message=str(error))
             continue
-        answers = f"{provider.label} answers, for the {', '.join(named)}."
         if budget.cost(provider.label, 1, 1, settings) is None:
-            unpriced = "Its price is unknown, so the limits on tokens hold; give one under [prices] in study.toml."
-            yield Check(name="model", status="warn", message=f"{answers} {unpriced}")
-        else:
-            yield Check(name="model", status="ok", message=answers)
+            doubts.append("Its price is unknown, so the limits on tokens hold; give one under [prices] in study.toml.")
+        message = " ".join([f"{provider.label} answers, for the {', '.join(named)}.", *doubts])
+        yield Check(name="model", status="warn" if doubts else "ok", message=message)
 
 
 def _sandbox(settings: Settings) -> Check:

@@ -12,7 +12,6 @@ from ascientist.records.plan import STAGE_WORDS, StageName
 from ascientist.records.run import Attempt, Cell, Run, Version
 from ascientist.store import files
 from ascientist.store.folder import CODE_FILE
-from ascientist.text import read_text
 from ascientist.workflow.workspace import Workspace
 
 
@@ -52,9 +51,10 @@ class Journal:
             if time.monotonic() - self._saved > 2:
                 self.save()
 
-        modules = {f"codeblocks/{path.name}": read_text(path) for path in (self.folder / "codeblocks").glob("*.py")}
         cells, seconds = run.versions[-1].cells, run.limits.seconds(stage)
-        execution = execute_stage(workspace.sandbox, run.plan, cells, modules, stage, run.seed, seconds, on_trials)
+        execution = execute_stage(
+            workspace.sandbox, run.plan, cells, run.modules(), stage, run.seed, seconds, on_trials
+        )
         run.notebook = self._write_notebook(f"attempts/{len(run.attempts) + 1:02}-{stage}.ipynb", execution)
         run.attempts.append(
             Attempt(

@@ -4,30 +4,31 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ascientist.errors import InputError
-from ascientist.literature.reader import paper_files, read_paper
+from ascientist.literature.reader import missing_inputs, paper_files, read_paper
 from ascientist.records.paper import Paper
 from ascientist.store import files
-from ascientist.text import count
 from ascientist.workflow.workspace import Workspace
 
 
 def add_papers(workspace: Workspace, paths: Sequence[Path]) -> list[Paper]:
     added: dict[str, Paper] = {}
     refused = []
-    for path in [file for given in paths for file in paper_files(given)]:
+    for path in paper_files(paths):
         try:
             paper = _add(workspace, path)
             added[paper.id] = paper
         except InputError as error:
             refused.append(str(error))
     if refused:
-        rest = [f"The rest went in: {count(len(added), 'paper')}."] if added else []
+        rest = [f"The rest went in: {', '.join(added)}."] if added else []
         raise InputError("\n".join([*refused, *rest]))
     return list(added.values())
 
 
 def _add(workspace: Workspace, path: Path) -> Paper:
     paper, text = read_paper(path)
+    if missing := missing_inputs(path):
+        workspace.progress.notice(f"{path} is read without {', '.join(missing[:10])}: not found in its folder.")
     store = workspace.start_study()
     with store.database.transaction():
         if known := next((other for other in store.papers.all() if other.digest == paper.digest), None):

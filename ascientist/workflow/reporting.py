@@ -53,6 +53,8 @@ def _evidence(store: Store, run: Run) -> Evidence:
         closing, cells = closing_record(notebook), own_cells(notebook)
         if code_digest(notebook) != run.attempts[-1].code_digest:
             raise BrokenResults("the notebook's code was edited")
+        if edited := store.edited_codeblocks(run):
+            raise BrokenResults(f"the codeblock {edited[0].name} was edited")
         if closing != run.attempts[-1].closing:
             raise BrokenResults("the notebook was saved with other results")
         tables = {name: path.with_name(name).read_bytes() for name in result_files(run.plan, run.stage)}

@@ -6,7 +6,6 @@ from ascientist.experiments.cells import format_cells, parse_cells
 from ascientist.experiments.plan_file import plan_text, read_plan
 from ascientist.records.finding import Finding
 from ascientist.records.plan import Plan
-from ascientist.records.resources import Resources
 from ascientist.records.run import RESEARCHER, Batch, Cell, Run, Version
 from ascientist.store import files
 from ascientist.store.folder import CODE_FILE, PLAN_FILE
@@ -38,10 +37,11 @@ def run_experiment(workspace: Workspace, id: str, stage: str, repeats: int) -> B
     folder, resources = store.experiment_folder(experiment), workspace.resources()
     plan = read_plan(folder / PLAN_FILE, resources)
     cells = parse_cells(read_text(folder / CODE_FILE)) if (folder / CODE_FILE).exists() else None
-    waiting = [run for run in earlier if _waits(run, stage) and _is_current(workspace, run, plan, cells, resources)]
+    blocks = {name: resources.codeblocks[name].source for name in plan.codeblocks}
+    waiting = [run for run in earlier if _waits(run, stage) and _is_current(run, plan, cells, blocks)]
     runs = [advance(workspace, run.id, stage) for run in waiting[-repeats:]]
     while len(runs) < repeats:
-        runs.append(advance(workspace, _start(workspace, experiment, plan, cells, resources).id, stage))
+        runs.append(advance(workspace, _start(workspace, experiment, plan, cells, blocks).id, stage))
     return Batch(runs=runs, meta=classify(runs) if repeats > 1 else None)
 
 
@@ -51,30 +51,17 @@ def _waits(run: Run, stage: str) -> bool:
     return stage == "full" and run.status == "completed" and run.stage == "pilot"
 
 
-def _is_current(workspace: Workspace, run: Run, plan: Plan, cells: list[Cell] | None, resources: Resources) -> bool:
+def _is_current(run: Run, plan: Plan, cells: list[Cell] | None, codeblocks: dict[str, str]) -> bool:
     """Whether the run is of the experiment's files as they are now."""
     same_code = cells is None if run.built else cells == run.versions[0].cells
-    folder = workspace.store.run_folder(run.id)
-    return (
-        run.plan == plan
-        and same_code
-        and all(
-            (folder / name).is_file() and read_text(folder / name) == source
-            for name, source in _modules(plan, resources).items()
-        )
-    )
+    return same_code and run.plan == plan and run.codeblocks == codeblocks
 
 
-def _modules(plan: Plan, resources: Resources) -> dict[str, str]:
-    modules = {f"codeblocks/{name}.py": resources.codeblocks[name].source for name in plan.codeblocks}
-    return {**modules, "codeblocks/__init__.py": ""} if modules else {}
-
-
-def _start(workspace: Workspace, experiment: str, plan: Plan, cells: list[Cell] | None, resources: Resources) -> Run:
+def _start(workspace: Workspace, experiment: str, plan: Plan, cells: list[Cell] | None, blocks: dict[str, str]) -> Run:
     """A run gets its own copy of all that it depends on. A missing key or engine leaves no run behind."""
     author = workspace.provider("builder").label if cells is None else RESEARCHER
-    run = Run(experiment=experiment, plan=plan, author=author, sandbox=workspace.sandbox.name)
-    texts = {PLAN_FILE: plan_text(plan), **_modules(plan, resources)}
+    run = Run(experiment=experiment, plan=plan, codeblocks=blocks, author=author, sandbox=workspace.sandbox.name)
+    texts = {PLAN_FILE: plan_text(plan), **run.modules()}
     if cells is not None:
         run.versions.append(Version(cells=cells))
         texts[CODE_FILE] = format_cells(cells)
@@ -133,16 +120,17 @@ def _work(journal: Journal, stage: str) -> None:
 def _check_unedited(workspace: Workspace, run: Run) -> None:
     """A run goes on from its record. An edit to its files would be ignored, so it is refused."""
     folder = workspace.store.run_folder(run.id)
-    plan, code = folder / PLAN_FILE, folder / CODE_FILE
+    plan, code, own = folder / PLAN_FILE, folder / CODE_FILE, workspace.store.experiment_folder(run.experiment)
+    frozen = parse_cells(format_cells(run.versions[-1].cells)) if run.versions else []
     if plan.exists() and read_plan(plan) != run.plan:
-        edited = plan
-    elif code.exists() and parse_cells(read_text(code)) not in [
-        parse_cells(format_cells(v.cells)) for v in run.versions[-1:]
-    ]:
-        edited = code
+        edited, fix = plan, f"Move the file to {own}"
+    elif code.exists() and parse_cells(read_text(code)) != frozen:
+        edited, fix = code, f"Move the file to {own}"
+    elif changed := workspace.store.edited_codeblocks(run):
+        edited, fix = changed[0], "Make the change in the study's own codeblocks/ folder"
     else:
         return
     raise InputError(
-        f"{edited} was edited, but a run's plan and code are frozen. Move the file to "
-        f"experiments/{run.experiment}/ and start a new run with `ascientist run {run.experiment}`."
+        f"{edited} was edited, but a run's plan and code are frozen. "
+        f"{fix}, and start a new run with `ascientist run {run.experiment}`."
     )

@@ -60,7 +60,7 @@ def _pilot(journal: Journal) -> Execution:
 def _publish(journal: Journal, execution: Execution) -> None:
     if execution.results is None:
         run = journal.run
-        code = f"experiments/{run.experiment}/{CODE_FILE}"
+        code = f"the study's experiments/{run.experiment}/{CODE_FILE}"
         edit = f"copy {CODE_FILE} to {code} and edit it there" if run.built else f"edit {code}"
         raise RunFailed(f"{execution.problem} To change the code, {edit}, then run {run.experiment} again.")
     journal.publish(execution, conclude(journal.run.plan, execution.results))

@@ -21,6 +21,7 @@ def read(tmp_path, text):
         ("better: higher", "better: more", "line 8: .*'higher' or 'lower'"),
         ("better: higher", "better: higher, range: [1, 0]", "line 8: .* is empty"),
         ("trials: 30", "trials: 1000000", "line 21: .*100000"),
+        ("30, params: {size: 1}", "30, params: {size:1}", 'line 21: "size:1" has no value'),
         ("min_effect: 0.1", "min_effect: .nan", "line 16"),
         ("  plain: a draw", "  plain draw: a draw", "line 5: .* Python function"),
         ("  score: {", "  =cmd: {", "line 8: .* cannot name a metric"),
@@ -51,7 +52,7 @@ def test_aliases_cannot_blow_a_plan_up(tmp_path):
 def test_values_mean_what_people_mean_and_survive_writing(tmp_path):
     text = PLAN.replace("plain", "off").replace("size: 1", "rate: 1e-3, sizes: [1, 2], word: '1e3'")
     plan = read(
-        tmp_path, text.replace("higher", "higher, range: [0, .inf]") + "packages:\nmethod: |\n  One.\n\n  Two: 2.\n"
+        tmp_path, text.replace("higher", "higher, range: [0, inf]") + "packages:\nmethod: |\n  One.\n\n  Two: 2.\n"
     )
     assert plan.claims[0].baseline == "off"
     assert plan.stages.full.params == {"rate": 0.001, "sizes": [1, 2], "word": "1e3"}

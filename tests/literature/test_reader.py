@@ -94,6 +94,33 @@ def test_a_bad_file_is_named_the_rest_go_in_and_none_twice(study, tmp_path):
     folder.mkdir()
     for name, content in {"a.pdf": make_pdf(), "b.txt": b"B\ntext", "c.txt": b"\xef\xbb\xbfB\r\ntext\r\n"}.items():
         (folder / name).write_bytes(content)
-    with pytest.raises(InputError, match=r"a\.pdf.*\nThe rest went in: 1 paper"):
+    with pytest.raises(InputError, match=r"a\.pdf.*\nThe rest went in: paper-1"):
         study.add_papers(folder)
     assert [paper.title for paper in study.papers()] == ["B"]
+
+
+def test_a_latex_project_is_one_paper_with_its_macros_and_without_its_drafts(study, tmp_path, capsys):
+    files = {
+        "main.tex": r"""\input{macros}\title{\method: Routing}\begin{document}
+We train \method at rate \lr, \versus{a}{b}. \iffalse DRAFT \fi \begin{comment} DRAFT \end{comment}
+See \url{x.test/a%20b} too. \input parts/one \subfile{parts/two} \import{parts/}{three} \input{lost}
+\end{document}""",
+        "macros.tex": r"\newcommand{\name}{FastQ}\newcommand\method{\name\xspace}\def\lr{0.003}"
+        r"\newcommand{\versus}[2]{#1 against #2}",
+        "parts/one.tex": "One.",
+        "parts/two.tex": r"\documentclass{subfiles}\begin{document}Two.\end{document}",
+        "parts/three.tex": "Three.",
+        "parts/unused.tex": "DRAFT",
+    }
+    (tmp_path / "tex/parts").mkdir(parents=True)
+    for name, text in files.items():
+        (tmp_path / "tex" / name).write_text(text)
+    assert [paper.title for paper in study.add_papers(tmp_path / "tex")] == ["FastQ: Routing"]
+    assert "without lost" in capsys.readouterr().err
+    text = " ".join((study.folder / "papers/paper-1.extracted.txt").read_text().split())
+    assert text.endswith("We train FastQ at rate 0.003, a against b. See <x.test/a%20b> too. One. Two. Three.")
+
+
+def test_a_macro_cannot_blow_a_paper_up(tmp_path):
+    with pytest.raises(InputError, match="limit of 2 MB"):
+        read(tmp_path, "a.tex", r"\def\a{" + r"\a " * 500 + r"}\a")

@@ -107,7 +107,7 @@ def test_every_schema_is_sent_strict_and_without_tools(serve, kind, schema):
     ],
 )
 def test_an_http_error_gives_its_fix_and_never_the_key(serve, kind, status, kind_of_error, words):
-    provider, _ = serve(kind, *(error(status, f"no: {KEY}") for _ in range(4)))
+    provider, _ = serve(kind, *(error(status, f"no: {KEY}") for _ in range(5)))
     with pytest.raises(AscientistError, match=words) as raised:
         provider.complete(request())
     assert raised.type is kind_of_error
@@ -156,3 +156,17 @@ def test_the_check_names_the_nearest_served_model(serve):
 def test_a_wrong_setting_gives_its_fix(setting, words):
     with pytest.raises(InputError, match=words):
         connect(setting)
+
+
+@pytest.mark.usefixtures("compatible")
+def test_what_odd_servers_send(serve):
+    parts = completion([{"type": "thinking", "thinking": "hm"}, {"type": "text", "text": "words"}])
+    no_credit = httpx2.Response(200, json={"error": {"message": "Insufficient credits"}})
+    page, one = httpx2.Response(200, html="<p>Hello</p>"), httpx2.Response(200, json={"data": [{"id": "only"}]})
+    provider, _ = serve("openai", error(400, "unsupported parameter"), parts, no_credit, page, one)
+    assert provider.complete(request()).text == "words"
+    with pytest.raises(AscientistError, match="Insufficient credits"):
+        provider.complete(request())
+    with pytest.raises(InputError, match="OPENAI_BASE_URL"):
+        provider.check()
+    assert "lists only instead" in provider.check()

@@ -85,7 +85,10 @@ def digests(notebook):
 def test_a_reviewer_reruns_the_notebook_with_nbval_and_with_other_seeds(copy, monkeypatch):
     monkeypatch.setenv("PATH", os.pathsep.join([sys.prefix + "/bin", os.environ["PATH"]]))
     folder = copy.folder / "runs/run-1"
-    nbval = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "full.ipynb"]
+    stored = (folder / "full.ipynb").read_text()
+    assert '"Python": "3' in stored
+    (folder / "elsewhere.ipynb").write_text(stored.replace('"Python": "3', '"Python": "2'))
+    nbval = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "elsewhere.ipynb"]
     assert subprocess.run(nbval, cwd=folder, check=False).returncode == 0
     again = papermill.execute_notebook(folder / "full.ipynb", None, {"seed": 7})
     assert "Ran 30 trials" in str(again)

@@ -3,6 +3,7 @@
 import json
 import socket
 import time
+from unittest.mock import Mock
 
 import docker
 import psutil
@@ -15,6 +16,7 @@ from ascientist.records.settings import SandboxSettings
 from ascientist.sandbox import job
 from ascientist.sandbox.choice import choose, expected_machine
 from ascientist.sandbox.docker import LABEL, EngineDown
+from ascientist.sandbox.image import pull_base
 from ascientist.sandbox.local import LocalSandbox
 from tests.samples import CODE, make_plan, with_boost
 
@@ -54,7 +56,7 @@ def test_a_notebook_runs_with_progress_and_no_key(sandbox, monkeypatch):
 def test_code_that_never_ends_is_stopped_and_its_place_is_shown(sandbox):
     execution = execute(sandbox, with_boost("while True: print('x' * 99)"), seconds=8)
     assert "still running after 8 seconds" in execution.problem
-    assert "cell 2, line 3" in execution.detail
+    assert "stopped in cell 2, line 3" in execution.problem
     assert len(json.dumps(execution.notebook)) < 100_000
 
 
@@ -125,3 +127,10 @@ def test_with_no_engine_only_shipped_code_a_request_or_binder_runs_locally(monke
 def test_a_package_setting_cannot_be_an_option_for_pip():
     with pytest.raises(InputError, match="does not name a package"):
         LocalSandbox(SandboxSettings(packages=["--index-url=x"])).machine()
+
+
+def test_an_image_that_cannot_be_pulled_gives_the_way_round():
+    client = Mock()
+    client.images.pull.side_effect = docker.errors.APIError("500", explanation="no such host")
+    with pytest.raises(InputError, match=r"python:3\.\d+-slim .*no such host.*make base-image"):
+        pull_base(client, None, print)

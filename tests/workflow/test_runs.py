@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from ascientist import Study
-from ascientist.errors import InputError
+from ascientist.errors import AscientistError, InputError
 from tests.samples import CODE, PLAN, ROOT, add_experiment, with_boost
 from tests.sandbox.test_backends import eventually
 
@@ -82,3 +82,17 @@ def test_a_killed_command_leaves_nothing_running_and_its_run_can_be_taken_up(stu
     assert moved.status()[0].status == "interrupted"
     gate.touch()
     assert [(run.id, run.status) for run in moved.run(experiment).runs] == [("run-1", "completed")]
+
+
+def test_a_runs_codeblocks_are_frozen_and_in_its_report(study):
+    own = study.folder / "codeblocks/mine.py"
+    own.parent.mkdir()
+    own.write_text('"""Mine."""\nGAIN = 3.25\n')
+    cells = ["from codeblocks import mine", *with_boost("return mine.GAIN + trial.rng.random()")]
+    study.run(add_experiment(study, cells, PLAN + "codeblocks: [mine]"))
+    assert all("GAIN = 3.25" in study.report("run-1", format=format).read_text() for format in ("html", "md"))
+    (study.folder / "runs/run-1/codeblocks/mine.py").write_text("GAIN = 9")
+    with pytest.raises(InputError, match=r"mine\.py was edited"):
+        study.run("run-1", stage="full")
+    with pytest.raises(AscientistError, match=r"mine\.py was edited"):
+        study.report("run-1")

@@ -1,0 +1,108 @@
+"""A LaTeX paper's source as one text: its inputs in place, its own macros expanded, its drafts left out."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ascientist.errors import InputError
+from ascientist.text import MEGABYTE, read_text
+
+MAX_MB = 2
+MACRO_DEPTH = 5
+_ARGUMENT_CHARACTERS = 5000
+_URL = re.compile(r"\\(?:url|href)\{[^{}\n]*\}")
+_HIDDEN = re.compile(r"\\iffalse\b.*?\\(?:else|fi)\b|\\begin\{comment\}.*?\\end\{comment\}", re.DOTALL)
+_INPUT = re.compile(
+    r"\\(?:sub)?import\*?\{(?P<folder>[^{}]{0,100})\}\{(?P<imported>[^{}]{1,100})\}"
+    r"|\\(?:input|include|subfile)\s*\{(?P<braced>[^{}]{1,200})\}"
+    r"|\\input[ \t]+(?P<bare>[\w./-]{1,200})"
+)
+_DEFINITION = re.compile(
+    r"\\(?:(?:new|renew|provide)command|DeclareRobustCommand)\*?\s*\{?\\(?P<name>[A-Za-z]+)\}?\s*(?:\[(?P<count>\d)\])?"
+    r"|\\def\s*\\(?P<plain>[A-Za-z]+)(?P<parameters>(?:#\d)*)"
+)
+_OPENING, _BRACE = re.compile(r"\s*\{"), re.compile(r"(?<!\\)[{}]")
+# A paper may redefine these, but they are how its title and authors are found.
+_KEPT = ("title", "author", "date", "maketitle", "and", "And", "AND", "thanks")
+
+
+@dataclass
+class Source:
+    text: str = ""
+    files: set[Path] = field(default_factory=set)
+    missing: list[str] = field(default_factory=list)
+
+
+def gather(path: Path) -> Source:
+    """Each input is read once, and only from the paper's own folder."""
+    source, root = Source(), path.resolve().parent
+
+    def read(file: Path) -> str:
+        source.files.add(file)
+
+        def include(match: re.Match[str]) -> str:
+            name = Path(match["folder"] or "", (match["imported"] or match["braced"] or match["bare"]).strip())
+            for part in ((base / f"{name}{end}").resolve() for base in (root, file.parent) for end in (".tex", "")):
+                if part.is_relative_to(root) and part.is_file():
+                    return "" if part in source.files else body(read(part))
+            source.missing.append(name.as_posix())
+            return ""
+
+        text = _URL.sub(lambda url: re.sub(r"(?<!\\)%", r"\\%", url[0]), read_text(file, MAX_MB))
+        return _within_limit(path, _INPUT.sub(include, _HIDDEN.sub("", re.sub(r"(?<!\\)%.*", "", text))))
+
+    source.text = read(path.resolve())
+    return source
+
+
+def body(text: str) -> str:
+    return text.split(r"\begin{document}")[-1].split(r"\end{document}")[0]
+
+
+def argument(text: str, at: int) -> tuple[str, int] | None:
+    """What the braces at this place hold, and where they end."""
+    if opening := _OPENING.match(text, at):
+        depth = 1
+        for brace in _BRACE.finditer(text, opening.end(), opening.end() + _ARGUMENT_CHARACTERS):
+            depth += 1 if brace[0] == "{" else -1
+            if depth == 0:
+                return text[opening.end() : brace.start()], brace.end()
+    return None
+
+
+def expand_macros(path: Path, text: str) -> str:
+    """Papers keep their method's name and their results in macros, which would otherwise read as nothing."""
+    macros: dict[str, tuple[int, str]] = {}
+    kept, at = [], 0
+    for found in _DEFINITION.finditer(text):
+        if found.start() >= at and (meaning := argument(text, found.end())):
+            count = int(found["count"] or 0) or (found["parameters"] or "").count("#")
+            macros[found["name"] or found["plain"]] = count, meaning[0]
+            kept.append(text[at : found.start()])
+            at = meaning[1]
+    text = "".join([*kept, text[at:]])
+    for _ in range(MACRO_DEPTH if macros else 0):
+        text = _expand_once(path, text, macros)
+    return text
+
+
+def _expand_once(path: Path, text: str, macros: dict[str, tuple[int, str]]) -> str:
+    parts, at, size = [], 0, 0
+    for found in re.finditer(r"\\(\\|[A-Za-z]+)", text):
+        if found.start() < at or found[1] not in macros or found[1] in _KEPT:
+            continue
+        (count, meaning), end = macros[found[1]], found.end()
+        for number in range(1, count + 1):
+            value, end = argument(text, end) or ("", end)
+            meaning = _within_limit(path, meaning.replace(f"#{number}", value))
+        parts += [text[at : found.start()], meaning.replace(r"\xspace", "")]
+        at, size = end, size + len(meaning)
+        if size > MAX_MB * MEGABYTE:
+            break
+    return _within_limit(path, "".join([*parts, text[at:]]))
+
+
+def _within_limit(path: Path, text: str) -> str:
+    if len(text) > MAX_MB * MEGABYTE:
+        raise InputError(f"{path} with its inputs and macros is over the limit of {MAX_MB} MB. Add its PDF instead.")
+    return text
