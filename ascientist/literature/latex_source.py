@@ -82,7 +82,9 @@ def expand_macros(path: Path, text: str) -> str:
             at = meaning[1]
     text = "".join([*kept, text[at:]])
     for _ in range(MACRO_DEPTH if macros else 0):
-        text = _expand_once(path, text, macros)
+        before, text = text, _expand_once(path, text, macros)
+        if text == before:
+            break
     return text
 
 

@@ -20,8 +20,7 @@ def demo(workspace: Workspace, live: bool) -> Batch:
     if is_study(workspace.folder) and (workspace.store.papers.all() or workspace.store.ideas.all()):
         raise InputError(f"{workspace.folder} already holds a study. Give the demo a new folder.")
     if live:
-        for role in ("ideator", "planner", "builder"):
-            workspace.provider(role)
+        workspace.connect_all_roles()
     else:
         workspace.player = Player(shipped("demo") / "recording.json")
         workspace.progress.notice(

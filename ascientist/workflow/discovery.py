@@ -22,8 +22,7 @@ def discover(workspace: Workspace, papers: Sequence[Path], generate: int, top: i
     check_stage(stage)
     if top < 1 or generate < 1:
         raise InputError("The numbers of ideas to generate and to run must be at least 1.")
-    for role in ("ideator", "planner", "builder"):
-        workspace.provider(role)
+    workspace.connect_all_roles()
     add_papers(workspace, papers)
     workspace.store, workspace.sandbox  # noqa: B018 (what is missing shows now, before anything is spent)
     runs: list[Run] = []

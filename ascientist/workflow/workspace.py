@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 from ascientist.records.resources import Machine, Resources
 from ascientist.records.settings import Role, Settings
@@ -54,6 +54,11 @@ class Workspace:
                     f"To count dollars, give its price under [prices] in {SETTINGS_FILE}."
                 )
         return self._providers[model]
+
+    def connect_all_roles(self) -> None:
+        """For unattended work, which must not find a key missing half way."""
+        for role in get_args(Role):
+            self.provider(role)
 
     def agent(self, role: Role, run: str | None = None) -> "Agent":
         from ascientist.models.agent import Agent

@@ -2,7 +2,6 @@
 
 import json
 import socket
-import time
 from unittest.mock import Mock
 
 import docker
@@ -19,6 +18,7 @@ from ascientist.sandbox.docker import LABEL, EngineDown
 from ascientist.sandbox.image import pull_base
 from ascientist.sandbox.local import LocalSandbox
 from tests.samples import CODE, make_plan, with_boost
+from tests.waiting import eventually
 
 
 @pytest.fixture(params=["local", "docker"])
@@ -33,13 +33,6 @@ def execute(sandbox, sources, seconds=120, on_trials=lambda *_: None):
 
 def processes_with(marker):
     return [p for p in psutil.process_iter(["cmdline"]) if marker in " ".join(p.info["cmdline"] or [])]
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.1)
-    return condition()
 
 
 def test_a_notebook_runs_with_progress_and_no_key(sandbox, monkeypatch):

@@ -8,7 +8,7 @@ import pytest
 from ascientist import Study
 from ascientist.errors import AscientistError, InputError
 from tests.samples import CODE, PLAN, ROOT, add_experiment, with_boost
-from tests.sandbox.test_backends import eventually
+from tests.waiting import eventually
 
 
 @pytest.mark.usefixtures("docker_sandbox")

@@ -1,0 +1,10 @@
+"""Waiting for another process."""
+
+import time
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return condition()
