@@ -18,7 +18,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-_BRIEF = {"temperature": 0, "max_tokens": 16}
+_BRIEF = {"temperature": 0, "max_tokens": 16, "allow_cut": True}  # only the first words are read
 
 
 def read_yes_no(reply: str) -> bool | None:

@@ -1,21 +1,30 @@
+import json
 import os
 import shutil
 import sys
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import httpx2
 import pytest
 
 from ascientist import Study
+from ascientist.lab import line
 from ascientist.models import choice
+from ascientist.models.agent import Agent
+from ascientist.models.gateway import Gateway, Live
 from ascientist.models.openai import OpenAIProvider
 from ascientist.records.settings import SandboxSettings
 from ascientist.sandbox.base import Unavailable
 from ascientist.sandbox.bubblewrap import BubblewrapSandbox
 from ascientist.sandbox.docker import DockerSandbox
 from ascientist.sandbox.packages import Unfetched
+from ascientist.workflow import live_check
+from tests.samples import configure
 from tests.scripted import ScriptedModel
 from tests.served import KEY, ModelServer
+from tests.stand_ins.openai import OpenAI
 
 
 def pytest_make_parametrize_id(val, argname):
@@ -40,6 +49,19 @@ def _no_keys(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path_factory.getbasetemp() / "jupyter"))
     monkeypatch.setenv("ASCIENTIST_OFFLINE", "1")
     monkeypatch.setenv("ASCIENTIST_EMBEDDER", "none")
+
+
+@pytest.fixture(autouse=True)
+def _every_task_is_known_to_the_live_check(monkeypatch):
+    """So that `doctor --live` and the stand-ins are sent the schema of whatever task is added."""
+    known = {task: schema for tasks in live_check.TASKS.values() for task, schema in tasks.items()}
+    ask = Agent.ask
+
+    def checked(self, step, schema, *arguments, **values):
+        assert known.get(step.task) is schema, f"add {step.task} to TASKS in workflow/live_check.py"
+        return ask(self, step, schema, *arguments, **values)
+
+    monkeypatch.setattr(Agent, "ask", checked)
 
 
 SMALL = {"memory_mb": 600, "disk_mb": 64, "processes": 80}
@@ -124,3 +146,52 @@ def model(monkeypatch):
     monkeypatch.setattr("ascientist.models.openai.OpenAIProvider", lambda name: OpenAIProvider(name, client))
     assert choice.connect("openai:gpt-5")._client._client is client
     return server
+
+
+@pytest.fixture
+def stand_in(monkeypatch):
+    """Starts a strict stand-in of a provider, and sets one of its models."""
+    with ExitStack() as stack:
+
+        def start(kind, *model, **options):
+            server = stack.enter_context(kind(**options))
+            for name, value in server.variables(*model).items():
+                monkeypatch.setenv(name, value)
+            if kind is OpenAI:  # its own address, so that it is not taken for a compatible server
+                transport = _Redirect(server.server_port)
+                monkeypatch.delenv("OPENAI_BASE_URL")
+                client = stack.enter_context(httpx2.Client(transport=transport))
+                monkeypatch.setattr(
+                    "ascientist.models.openai.OpenAIProvider", partial(OpenAIProvider, http_client=client)
+                )
+            return server
+
+        yield start
+
+
+class _Redirect(httpx2.HTTPTransport):
+    """Sends what is meant for OpenAI to a port of the loopback."""
+
+    def __init__(self, port):
+        super().__init__()
+        self._port = port
+
+    def handle_request(self, request):
+        if request.url.host != "127.0.0.1":
+            request.url = request.url.copy_with(scheme="http", host="127.0.0.1", port=self._port)
+        return super().handle_request(request)
+
+
+@pytest.fixture
+def connect(study, monkeypatch):
+    """Joins the harness to a gateway in this process."""
+
+    def connect(toml="", source=None, **options):
+        configure(study, toml)
+        workspace = study._workspace()
+        source = source or Live(workspace.settings, workspace.store.calls, "run-1", workspace.connect)
+        served = Gateway(source, **options)
+        monkeypatch.setattr(line, "exchange", lambda question: served.answer(json.loads(json.dumps(question))))
+        return served
+
+    return connect

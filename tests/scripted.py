@@ -3,8 +3,11 @@
 import json
 
 import httpx2
+import pytest
 
 from tests.samples import CODE
+from tests.stand_ins.base import Refusal
+from tests.stand_ins.openai import check_request
 
 
 def completion(text, finish="stop", refusal=None, usage=(1000, 200)):
@@ -17,6 +20,16 @@ def completion(text, finish="stop", refusal=None, usage=(1000, 200)):
 
 def error(status, message):
     return httpx2.Response(status, json={"error": {"message": message}}, headers={"retry-after-ms": "1"})
+
+
+def _refusal(request, body):
+    """Whatever its script says, it takes no chat completion that OpenAI would refuse for all its models."""
+    try:
+        if not request.url.path.endswith(("/messages", "/embeddings")):
+            check_request(body)
+    except Refusal as refusal:
+        return httpx2.Response(refusal.response.status, json=refusal.response.body)
+    return None
 
 
 class ScriptedModel:
@@ -37,10 +50,14 @@ class ScriptedModel:
 
     def __call__(self, request):
         body = json.loads(request.content or "{}")
+        if refusal := _refusal(request, body):
+            return refusal
         if "interesting_because" in json.dumps(body.get("response_format")):
             self.readings.append(body)
             return completion(json.dumps(self.reading))
         self.requests.append(body)
+        if not self.replies:
+            pytest.fail("The model was asked more than its script holds.")  # an Exception would pass for an outage
         reply = self.replies.pop(0)
         if isinstance(reply, BaseException):
             raise reply

@@ -6,6 +6,9 @@ import time
 import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from ascientist import lab
+from ascientist.lab import gateway
+
 KEY = "sk-test-secret-of-the-researcher"
 PRICED = '[prices]\n"openai:served" = {input = 10, output = 50}\n'
 
@@ -35,6 +38,11 @@ ASKING = (
     "@lab.condition\ndef plain(trial):\n    return {'score': float(trial.ask(question(trial)))}\n\n\n"
     "@lab.condition\ndef hinted(trial):\n    return {'score': float(trial.ask(hint(question(trial))))}",
 )
+
+
+def trial(seed=1, condition="plain", off=None):
+    gateway._run(lambda: None)
+    return lab.Trial(seed, "pilot", {}, condition, off)
 
 
 def score(prompt):

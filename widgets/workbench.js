@@ -53,7 +53,7 @@ function setUp(view) {
         h(
           "form",
           { onsubmit },
-          field("Model", { name: "model", required: true, placeholder: "anthropic:claude-sonnet-5", mounted: (input) => (input.value = page.model ?? "") }),
+          field("Model", { name: "model", required: true, placeholder: page.suggested_model, mounted: (input) => (input.value = page.model ?? "") }),
           field("API key", { name: "key", type: "password", autocomplete: "off", placeholder: "Leave empty if it is in the environment" }),
           field("Server address, for an OpenAI-compatible server", { name: "address", type: "url", placeholder: "Leave empty for OpenAI and Anthropic" }),
           h("p.note", "These are kept in this kernel's memory until it restarts, and are written nowhere."),

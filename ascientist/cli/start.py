@@ -54,9 +54,15 @@ def lessons(
 
 
 @app.command()
-def doctor(folder: Folder = HERE, as_json: Json = False) -> None:
-    """Check the study, the models, the sandbox and JupyterLab, at no cost."""
-    checks = Study(folder).doctor()
+def doctor(
+    live: Annotated[
+        bool, Option("--live", help="Also send each task's schema and a trial's call, for a few cents.")
+    ] = False,
+    folder: Folder = HERE,
+    as_json: Json = False,
+) -> None:
+    """Check the study, the models, the sandbox and JupyterLab, at no cost unless --live."""
+    checks = Study(folder).doctor(live=live)
     ok = all(check.status != "fail" for check in checks)
     lines = [f"{check.status:5} {check.name:10} {check.message}" for check in checks]
     output.emit(as_json, {"ok": ok, "checks": [check.model_dump() for check in checks]}, lines)

@@ -112,6 +112,8 @@ def execute_stage(
     elif outcome.ending != "finished":
         execution.problem = _stopped(outcome, stage, seconds, sandbox, place)
         execution.detail = execution.detail or printable(outcome.log).strip()
+    elif unusable := gateway.problem(stage):  # before the code's own error, which such a reply may have caused
+        execution.problem = one_line(unusable)
     elif error:
         execution.problem = error
     else:

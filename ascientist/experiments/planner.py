@@ -3,9 +3,9 @@
 import textwrap
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, WithJsonSchema
 
 from ascientist.errors import AscientistError, InputError
 from ascientist.experiments.codeblocks import retrieve
@@ -43,27 +43,34 @@ class MetricDraft(BaseModel):
     repeatable: bool = Field(description="false only for a timing or the like")
 
 
+# Anthropic allows a schema 16 unions, so what can be left empty is not offered as null. Null is still read.
+_Name = Annotated[str | None, WithJsonSchema({"type": "string"})]
+_Names = Annotated[list[str] | None, WithJsonSchema({"type": "array", "items": {"type": "string"}})]
+_Numbers = Annotated[list[float] | None, WithJsonSchema({"type": "array", "items": {"type": "number"}})]
+
+
 class ClaimDraft(BaseModel):
-    """Give the keys of the claim's test, and null for the others."""
+    """Give the keys of the claim's test. Leave the others empty: "", [] or null, as their type allows."""
 
     test: Test = "difference"
-    metric: str | None = None
-    treatment: str | None = None
-    baseline: str | None = None
-    condition: str | None = None
-    conditions: list[str] | None = None
-    levels: list[float] | None = None
-    x: str | None = None
-    y: str | None = None
+    metric: _Name = None
+    treatment: _Name = None
+    baseline: _Name = None
+    condition: _Name = None
+    conditions: _Names = None
+    levels: _Numbers = None
+    x: _Name = None
+    y: _Name = None
     direction: Literal["positive", "negative"] | None = None
     value: float | None = None
     margin: float | None = None
     min_effect: float | None = None
-    mechanism: str | None = None
+    mechanism: _Name = None
 
     def as_claim(self) -> dict[str, Any]:
         needed, optional = KEYS[self.test]
-        return self.model_dump(include={"test", *needed, *(key for key in optional if key != "min_effect")})
+        given = self.model_dump(include={"test", *needed, *(key for key in optional if key != "min_effect")})
+        return {key: value for key, value in given.items() if value not in ("", [])}
 
 
 class Parameter(BaseModel):

@@ -61,6 +61,8 @@ def ask(
     system: str | None = None,
     temperature: float | None = None,
     max_tokens: int | None = None,
+    effort: str | None = None,
+    allow_cut: bool = False,
 ) -> Any:
     """The reply's text or, with a JSON schema or a pydantic class, its value. Raises ModelError if none fits."""
     messages = [*([{"role": "system", "content": system}] if system else []), *_messages(prompt)]
@@ -73,6 +75,8 @@ def ask(
         "json_schema": described,
         "temperature": None if temperature is None else float(temperature),
         "max_tokens": None if max_tokens is None else int(max_tokens),
+        "effort": effort,
+        "allow_cut": True if allow_cut else None,  # left out otherwise, so that stored calls keep their keys
     }
     if described is None:
         return _send(origin, {**request, "messages": messages})["text"]

@@ -1,20 +1,21 @@
 """A model in a role: it is given a task, and gives back a valid record or a clear error."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
 from ascientist.errors import BadReply
+from ascientist.models import room
 from ascientist.models.meter import Meter
 from ascientist.models.outages import Outages
 from ascientist.models.prompts import Prompts
 from ascientist.models.provider import Provider, Request
 from ascientist.models.replies import Schema, Unusable, parse
-from ascientist.records.call import Call, Message, Reply, Step
+from ascientist.records.call import Call, Effort, Message, Reply, Step
 from ascientist.records.settings import Settings
 from ascientist.store.calls import Calls
-from ascientist.text import shorten
+from ascientist.text import one_line, shorten
 
 T = TypeVar("T")
 
@@ -29,6 +30,8 @@ class Agent:
     run: str | None = None
     outages: Outages | None = None
     recall: bool = False  # whether a recorded reply to the same request is used again, as after a kill
+    effort: Effort | None = None
+    _told: set[str] = field(default_factory=set)
 
     def ask(self, step: Step, schema: type[Schema], accept: Callable[[Schema], T], **values: Any) -> T:
         """Fills in the task's prompt and returns `accept(reply)`.
@@ -61,16 +64,17 @@ class Agent:
         messages, model, limits = opening, self.provider.label, self.settings.models
         for attempt in range(1, limits.attempts + 1):
             this = step.model_copy(update={"attempt": attempt})
-            reply = call(Request(this, messages, schema, limits.max_output_tokens))
+            reply = call(Request(this, messages, schema, limits.max_output_tokens, effort=self.effort))
             if reply.ending == "refused":
+                reason = one_line(reply.refusal or reply.text)[:400].rstrip(".") or "it gave no reason"
                 raise BadReply(
-                    f'{model} declined the task "{step.task}": {reply.text[:300] or "it gave no reason"}. '
-                    "Reword the idea, or set another model."
+                    f'{model} declined the task "{step.task}": {reason}. Reword the idea, or set another model.'
                 )
             if reply.ending == "cut":
                 raise BadReply(
                     f'The reply of {model} to "{step.task}" was cut off after {reply.output_tokens:,} tokens. '
-                    "Raise max_output_tokens under [models] in study.toml, or set a model with more room."
+                    "Raise max_output_tokens or lower effort under [models] in study.toml, or set a model with "
+                    "more room."
                 )
             try:
                 return accept(parse(reply.text, schema))
@@ -97,4 +101,16 @@ class Agent:
 
     def _call(self, request: Request) -> Reply:
         meter = Meter(self.calls, self.settings, self.run, outages=self.outages)
-        return meter.send(self.provider.label, request, lambda: self.provider.complete(request))[0]
+        call = room.send_with_room(
+            partial(meter.send, self.provider.label, self.provider.complete),
+            request,
+            room.rooms_for_a_task(request.max_output_tokens),
+            lambda call: room.is_cut_by_our_limit(call.reply, call.max_output_tokens),
+        )
+        assert call.reply
+        for change in call.reply.adjustments:
+            news = f'For "{request.step.task}", {call.model} got as its {change} ({change.reason}).'
+            if news not in self._told:
+                self._told.add(news)
+                self.tell(news)
+        return call.reply

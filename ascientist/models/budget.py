@@ -4,8 +4,8 @@ import json
 
 from ascientist.errors import LimitReached
 from ascientist.models import recording
-from ascientist.models.provider import Request
-from ascientist.records.call import Usage
+from ascientist.models.provider import CACHE_MARK, Request
+from ascientist.records.call import Call, Usage
 from ascientist.records.settings import Limits, Settings
 
 # Room for the schema's text and the provider's own wrapping.
@@ -20,7 +20,9 @@ def cost(
     if model in (recording.LABEL, recording.MODEL) or model.startswith("local:"):
         return 0.0
     if price := settings.prices.get(model):
-        billed = input_tokens - 0.9 * read + 0.25 * written  # Anthropic's rates
+        # Only Anthropic's discount for reading the cache is known without a list of prices.
+        discount = 0.9 * read if model.startswith("anthropic:") else 0
+        billed = input_tokens - discount + 0.25 * written
         return (billed * price.input + output_tokens * price.output) / 1e6
     import genai_prices
 
@@ -28,7 +30,10 @@ def cost(
     usage = genai_prices.Usage(
         input_tokens=input_tokens, output_tokens=output_tokens, cache_read_tokens=read, cache_write_tokens=written
     )
+    endpoint = settings.endpoint_of(model)
     try:
+        if endpoint:
+            return float(genai_prices.calc_price(usage, name, provider_api_url=endpoint.address).total_price)
         return float(genai_prices.calc_price(usage, name, provider_id=provider).total_price)
     except LookupError:
         return None
@@ -40,6 +45,15 @@ def most_input_tokens(request: Request) -> int:
     schema = 2 * len(json.dumps(request.schema)) if isinstance(request.schema, dict) else 0
     text = sum(len(message.content.encode(errors="replace")) + _TOKENS_PER_MESSAGE for message in request.messages)
     return _OVERHEAD_TOKENS + schema + text
+
+
+def worst_cost(call: Call, input_tokens: int, output_tokens: int, settings: Settings) -> float | None:
+    """Writing to the cache costs extra. Anthropic writes what is marked, and OpenAI whatever it chooses."""
+    if call.model.startswith("anthropic:"):
+        writes = any(CACHE_MARK in message.content for message in call.messages)
+    else:
+        writes = call.model not in settings.prices
+    return cost(call.model, input_tokens, output_tokens, settings, written=input_tokens if writes else 0)
 
 
 def check_room(scope: str, used: Usage, limits: Limits, tokens: int, usd: float | None) -> None:

@@ -10,11 +10,15 @@ from pydantic import ValidationError
 
 from ascientist.errors import AscientistError, InputError, suggest
 from ascientist.lab.protocol import call_key
+from ascientist.models import room, stage_replies
+from ascientist.models.failures import Rejected
 from ascientist.models.meter import Meter
 from ascientist.models.outages import Outages
-from ascientist.models.provider import Provider, Rejected, Request
+from ascientist.models.provider import Provider, Request
+from ascientist.models.reply_text import with_backslashes
 from ascientist.records.base import faults
 from ascientist.records.call import Call, ConditionUsage, Exchange, Question, Step, TrialRequest
+from ascientist.records.plan import StageName
 from ascientist.records.settings import Settings
 from ascientist.store.calls import Calls
 
@@ -73,7 +77,8 @@ class Live:
     ) -> None:
         self._models, self._connect = settings.models, connect
         self._meter = Meter(calls, settings, run, _TOLD_RETRIES, outages)
-        self._paid = {(call.model, call.key): call for call in (calls.all(run) if run else []) if call.reply}
+        self._paid = {(call.model, call.key): call for call in (calls.all(run) if run else []) if call.usable_reply}
+        self._thinking: set[str] = set()  # the models that think when they are asked not to
         self._locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
         self._guard = threading.Lock()
         remote = [model for model in self._models.for_trials() if not model.lower().startswith("local:")]
@@ -84,10 +89,12 @@ class Live:
         with self._guard:
             provider, lock = self._connect(self._allowed(question.request)), self._locks[key]
         with lock:
-            if sent := (provider.label, key) not in self._paid:
-                self._paid[provider.label, key] = self._send(provider, question.request, key, condition, stop)
-        call = self._paid[provider.label, key]
+            earlier = self._paid.get((provider.label, key))
+            call = self._paid[provider.label, key] = self._send(provider, question, condition, stop, earlier)
         answer = call.model_dump(include={"model", "reply", "cost_usd", "seconds"})
+        if question.request.json_schema is not None and call.max_output_tokens:  # else a trial has read it unmended
+            answer["reply"]["text"] = with_backslashes(answer["reply"]["text"])
+        sent = call is not earlier
         return Exchange(request=question.request, seed=question.seed, order=question.order, **answer), sent
 
     def _allowed(self, request: TrialRequest) -> str:
@@ -107,15 +114,33 @@ class Live:
             f"To allow it, add it to {key} under [models] in study.toml."
         )
 
-    def _send(self, provider: Provider, asked: TrialRequest, key: str, condition: str, stop: threading.Event) -> Call:
-        embeds = asked.task == "embed"
-        room = 0 if embeds else asked.max_tokens or self._models.trial_output_tokens
-        step = Step(task=asked.task, subject=condition)
-        request = Request(step, asked.messages, asked.json_schema, room, asked.temperature, int(key[:8], 16), stop)
-        texts = [message.content for message in asked.messages]
-        deliver = partial(provider.embed, texts) if embeds else partial(provider.complete, request)
+    def _send(
+        self, provider: Provider, question: Question, condition: str, stop: threading.Event, earlier: Call | None
+    ) -> Call:
+        """The earlier call stands, unless it was cut and there is more room to try."""
+        asked, key, model = question.request, key_of(question), provider.label
+        step, answer = Step(task=asked.task, subject=condition), asked.max_tokens or self._models.trial_output_tokens
+        wants_more = partial(room.trial_wants_more, asked, answer)
+        rooms = room.rooms_for_a_trial(asked, answer, thinks_anyway=model in self._thinking)
+        if earlier:
+            rooms = [size for size in rooms if size > (earlier.max_output_tokens or 0)]
+            if not (rooms and wants_more(earlier)):
+                return earlier
+
+        def send(request: Request) -> Call:
+            call = self._meter.send(model, provider.complete, request, key)
+            if request.effort == "none" and call.reply and room.thinking_took_the_room(call.reply, answer):
+                self._thinking.add(model)
+            return call
+
         try:
-            return self._meter.send(provider.label, request, deliver, key)[1]
+            if asked.task == "embed":
+                texts = [message.content for message in asked.messages]
+                request = Request(step, asked.messages, None, 0, stop=stop)
+                return self._meter.send(model, lambda _: provider.embed(texts), request, key)
+            seed, effort = int(key[:8], 16), asked.effort or "none"
+            request = Request(step, asked.messages, asked.json_schema, answer, asked.temperature, seed, stop, effort)
+            return room.send_with_room(send, request, rooms, wants_more)
         except Rejected as error:
             raise Unserved(f"{error.cause} Change the call of trial.{asked.task} in {condition}.") from error
 
@@ -129,6 +154,7 @@ class Gateway:
         self.concurrency = 1 if timed else source.concurrency
         self._used: dict[str, Exchange] = {}
         self._users: dict[tuple[str, str], Exchange] = {}
+        self._knockouts: dict[tuple[str, str], Exchange] = {}
         self._stop = threading.Event()
 
     def answer(self, message: object, *, at_once: bool = False) -> dict[str, Any]:
@@ -143,8 +169,7 @@ class Gateway:
         if not asked.rehearsal:
             key = key_of(asked)
             self._used[key] = exchange
-            if not asked.knockout:
-                self._users[asked.condition, key] = exchange
+            (self._knockouts if asked.knockout else self._users)[asked.condition, key] = exchange
         return {"reply": exchange.reply.model_dump(include={"text", "vectors"}), "sent": sent}
 
     def close(self) -> None:
@@ -159,8 +184,22 @@ class Gateway:
         for (condition, _), exchange in list(self._users.items()):
             usage = found.setdefault(condition, ConditionUsage())
             usage.add(exchange.reply, exchange.cost_usd)
-            usage.unfinished += exchange.reply.ending != "complete"
+            if exchange.reply.ending != "complete" or exchange.reply.is_empty:
+                usage.unfinished += 1
+            for change in map(str, exchange.reply.adjustments):
+                usage.adjusted[change] = usage.adjusted.get(change, 0) + 1
         return found
+
+    def problem(self, stage: StageName) -> str | None:
+        """Why the replies so far cannot carry a result. A recording is not judged again: its stage has passed."""
+        if isinstance(self._source, Playback):
+            return None
+        by_condition: dict[str, list[Exchange]] = {}
+        for (condition, _), exchange in list(self._users.items()):
+            by_condition.setdefault(condition[:200], []).append(exchange)
+        for (condition, _), exchange in list(self._knockouts.items()):
+            by_condition.setdefault(f"the knock-out of {condition[:200]}", []).append(exchange)
+        return stage_replies.problem(by_condition, stage)
 
 
 def write_exchanges(exchanges: Iterable[Exchange]) -> bytes:

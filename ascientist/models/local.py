@@ -9,8 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from ascientist.errors import AscientistError, InputError
-from ascientist.models.provider import Rejected, Request, packed, with_schema
-from ascientist.records.call import Reply
+from ascientist.models.failures import Rejected
+from ascientist.models.provider import Request, packed, with_schema
+from ascientist.models.reply_text import without_thinking
+from ascientist.records.call import MODEL_DEFAULT, Adjustment, Reply
+from ascientist.records.suggested_models import LOCAL
 from ascientist.text import one_line
 
 _BATCH = 32
@@ -57,7 +60,8 @@ class LocalProvider:
             if request.stop.is_set():
                 raise AscientistError(f"{self.label} was stopped before its reply was complete.")
             return Reply(
-                text=tokenizer.decode(written, skip_special_tokens=True),
+                text=without_thinking(tokenizer.decode(written, skip_special_tokens=True)),
+                adjustments=_adjustments(request),
                 input_tokens=given,
                 output_tokens=len(written),
                 ending="cut" if len(written) == room and written[-1] != tokenizer.eos_token_id else "complete",
@@ -102,6 +106,13 @@ class LocalProvider:
                 ) from error
 
 
+def _adjustments(request: Request) -> list[Adjustment]:
+    if request.effort in (None, "none"):
+        return []
+    reason = "a local model has no levels of effort"
+    return [Adjustment(option="effort", asked=str(request.effort), sent=MODEL_DEFAULT, reason=reason)]
+
+
 def _encode(tokenizer: Any, request: Request) -> Any:
     from jinja2 import TemplateError
 
@@ -111,8 +122,11 @@ def _encode(tokenizer: Any, request: Request) -> Any:
     if not tokenizer.chat_template:  # a base model goes on from the text
         return tokenizer("\n\n".join(message.content for message in messages), return_tensors="pt")
     turns = [message.model_dump() for message in messages]
+    thinking = {"enable_thinking": request.effort != "none"} if request.effort else {}  # other templates ignore it
     try:
-        return tokenizer.apply_chat_template(turns, add_generation_prompt=True, return_dict=True, return_tensors="pt")
+        return tokenizer.apply_chat_template(
+            turns, add_generation_prompt=True, return_dict=True, return_tensors="pt", **thinking
+        )
     except TemplateError as error:  # such as a model that takes no system message
         raise Rejected(f"local:{tokenizer.name_or_path}", one_line(str(error))) from error
 
@@ -137,5 +151,5 @@ def _load(name: str, kind: str) -> tuple[Any, Any]:
 def _unloadable(name: str, error: Exception) -> InputError:
     return InputError(
         f"local:{name} cannot be loaded ({one_line(str(error))[:200]}). Give a folder or a name on Hugging Face, "
-        "such as local:HuggingFaceTB/SmolLM2-135M-Instruct. It needs safetensors weights and no code of its own."
+        f"such as {LOCAL}. It needs safetensors weights and no code of its own."
     )

@@ -7,8 +7,9 @@ from contextlib import nullcontext
 
 from ascientist.errors import AscientistError, LimitReached
 from ascientist.models import budget
+from ascientist.models.failures import Passing, PromptCut, Unanswered, Unreadable
 from ascientist.models.outages import Outages
-from ascientist.models.provider import CACHE_MARK, Passing, Request, Unanswered
+from ascientist.models.provider import Request
 from ascientist.records.call import Call, Reply
 from ascientist.records.settings import Settings
 from ascientist.store.calls import Calls
@@ -39,18 +40,24 @@ class Meter:
         self._excess: dict[str, tuple[int, int]] = {}  # the most tokens, in and out, that it charged beyond the bound
         self._first = threading.Lock()
 
-    def send(
-        self, model: str, request: Request, deliver: Callable[[], Reply], key: str | None = None
-    ) -> tuple[Reply, Call]:
-        """Raises LimitReached in place of a call that could pass a limit, and the provider's errors."""
+    def send(self, model: str, deliver: Callable[[Request], Reply], request: Request, key: str | None = None) -> Call:
+        """The call, with its reply. Raises the provider's errors, and LimitReached for one that could pass a limit."""
         # The first call goes alone, to show whether the key works and whether the server keeps to the bound.
         with nullcontext() if model in self._excess else self._first:
             if model not in self._excess:
                 return self._send(model, request, deliver, key)
         return self._send(model, request, deliver, key)
 
-    def _send(self, model: str, request: Request, deliver: Callable[[], Reply], key: str | None) -> tuple[Reply, Call]:
-        call = Call(step=request.step, model=model, run=self._run, messages=request.messages, key=key)
+    def _send(self, model: str, request: Request, deliver: Callable[[Request], Reply], key: str | None) -> Call:
+        call = Call(
+            step=request.step,
+            model=model,
+            run=self._run,
+            messages=request.messages,
+            key=key,
+            max_output_tokens=request.max_output_tokens,
+            effort=request.effort,
+        )
         bound = budget.most_input_tokens(request), request.max_output_tokens
         ticket, number, tries = object(), None, 0
         try:
@@ -60,40 +67,49 @@ class Meter:
                     number = number or self._reserve(call, bound, request, ticket)
                     self._pause(model, request)
                     started = time.monotonic()
-                    call.reply = reply = deliver()
+                    reply = deliver(request)
                     break
+                except PromptCut as error:
+                    call.error = printable(str(error))
+                    self._pay(number, call, error.reply, bound)
+                    raise
                 except AscientistError as error:
                     tries += 1
-                    if isinstance(error, Unanswered):
-                        number = None  # it may have been charged for, so its worst case keeps counting
+                    failed = call.model_copy(update={"error": printable(str(error)), "cost_usd": 0.0})
+                    if isinstance(error, Unanswered):  # it may have been charged for, so its worst case keeps counting
+                        if isinstance(error, Unreadable) and number:
+                            self._calls.settle_as_reserved(number, failed)
+                        number = None
                         _leave(ticket)
                     if not self._again(model, error, tries) and not self._outlast(model, error):
-                        call.error, call.cost_usd = printable(str(error)), 0.0
-                        self._settle(number, call)
+                        self._settle(number, failed)
                         raise
             call.seconds = round(time.monotonic() - started, 3)
-            cached = reply.cache_read_tokens, reply.cache_write_tokens
-            call.cost_usd = budget.cost(model, reply.input_tokens, reply.output_tokens, self._settings, *cached)
-            with _changed:
-                over_in, over_out = self._excess.get(model, (0, 0))
-                over_in = max(over_in, reply.input_tokens - bound[0])
-                self._excess[model] = over_in, max(over_out, reply.output_tokens - bound[1])
-                self._settle(number, call)
+            reply = reply.model_copy(update={"adjustments": [*request.adjustments, *reply.adjustments]})
+            self._pay(number, call, reply, bound)
             self._outages.answered(model)
-            return reply, call
+            return call
         finally:
             _leave(ticket)
+
+    def _pay(self, number: int | None, call: Call, reply: Reply, bound: tuple[int, int]) -> None:
+        call.reply, cached = reply, (reply.cache_read_tokens, reply.cache_write_tokens)
+        call.cost_usd = budget.cost(call.model, reply.input_tokens, reply.output_tokens, self._settings, *cached)
+        with _changed:
+            over_in, over_out = self._excess.get(call.model, (0, 0))
+            over_in = max(over_in, reply.input_tokens - bound[0])
+            self._excess[call.model] = over_in, max(over_out, reply.output_tokens - bound[1])
+            self._settle(number, call)
 
     def _reserve(self, call: Call, bound: tuple[int, int], request: Request, ticket: object) -> int:
         """Waits while calls that are under way may yet make room, so that a limit bites as it would in series."""
         scopes = {"study": None, "run": self._run} if self._run else {"study": None}
-        caches = call.model.startswith("anthropic:") and any(CACHE_MARK in each.content for each in call.messages)
         with _changed:
             while True:
                 _go_on(request)
                 over_in, over_out = self._excess.get(call.model, (0, 0))
                 tokens = bound[0] + over_in, bound[1] + over_out
-                usd = budget.cost(call.model, *tokens, self._settings, written=tokens[0] * caches)
+                usd = budget.worst_cost(call, *tokens, self._settings)
                 try:
                     with self._calls.database.transaction():
                         for scope, run in scopes.items():

@@ -1,152 +1,221 @@
 """OpenAI, and any server that speaks its chat completions. No tools are used."""
 
 import json
-import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from datetime import date
+from functools import partial
 from typing import Any
 
 import httpx2
 import openai
 
-from ascientist.errors import InputError, suggest
+from ascientist.errors import AscientistError, InputError, suggest
+from ascientist.models import cut_prompts, fallbacks
+from ascientist.models.failures import Rejected, Unreadable, failure, unreachable
+from ascientist.models.fallbacks import IN_THE_FORMAT, IN_THE_PROMPT, Choice, Fallbacks, Form
 from ascientist.models.provider import (
     TIMEOUT_SECONDS,
     Request,
-    failure,
-    missing_key,
     packed,
-    unreachable,
+    retirement_notice,
+    today,
+    token_count,
     with_schema,
-    without_key,
 )
-from ascientist.records.call import Reply
+from ascientist.models.reply_text import without_thinking
+from ascientist.models.server import Server
+from ascientist.records.call import MODEL_DEFAULT, Option, Reply
 
-KEY = "OPENAI_API_KEY"
+# A reasoning model's 400 where its thinking took all the room.
+_NO_ROOM_LEFT = "model output limit was reached"
 
 
 class OpenAIProvider:
-    def __init__(self, name: str, http_client: httpx2.Client | None = None) -> None:
-        self.label = f"openai:{name}"
+    def __init__(self, name: str, http_client: httpx2.Client | None = None, server: Server | None = None) -> None:
+        self._server = server = server or Server.from_environment("openai")
+        self.label = f"{server.provider}:{name}"
         self._name = name
-        base_url = os.environ.get("OPENAI_BASE_URL", "").strip()
-        self._compatible = bool(base_url) and "//api.openai.com" not in base_url
-        key = os.environ.get(KEY, "").strip()
-        if not key and not self._compatible:
-            raise missing_key(self.label, KEY)
-        if base_url and not base_url.startswith(("http://", "https://")):
-            raise InputError("OPENAI_BASE_URL must start with http:// or https://, as in http://localhost:11434/v1.")
+        self._compatible = bool(server.address) and httpx2.URL(str(server.address)).host != "api.openai.com"
+        if not server.key and not self._compatible and server.key_variable:
+            raise server.missing_key(self.label)
         self._client = openai.OpenAI(
-            api_key=key or "none", timeout=TIMEOUT_SECONDS, max_retries=0, http_client=http_client
+            api_key=server.key or "none",
+            base_url=server.address,
+            timeout=TIMEOUT_SECONDS,
+            max_retries=0,
+            http_client=http_client,
         )
-        # What a compatible server turns out not to take is dropped for the calls that follow.
-        self._takes_schema = True
+        self._fallbacks = Fallbacks(guess=self._compatible)
+        # Ollama ignores the newer name, and then writes without end.
         self._limit_key = "max_tokens" if self._compatible else "max_completion_tokens"
+        self._ollama = cut_prompts.Ollama(self._client, name)
 
     def complete(self, request: Request) -> Reply:
-        with self._errors():
-            completion = self._create(request)
-        if said := getattr(completion, "error", None):  # some gateways fail with status 200
-            raise failure(self.label, KEY, 200, said, {})
-        try:
-            return _reply(completion, request)
-        except (AttributeError, LookupError, TypeError, ValueError) as error:
-            raise self._not_an_api() from error
+        return self._fallbacks.send(list(_choices(request)), partial(self._attempt, request))
 
-    def embed(self, texts: Sequence[str]) -> Reply:
+    def _attempt(self, request: Request, forms: Mapping[Option, Form]) -> Reply:
+        messages, schema = request.messages, _schema(request)
+        enforced = isinstance(request.schema, type) and forms["schema"].sent == IN_THE_FORMAT
+        if schema is not None and (self._compatible or not enforced):  # some servers take a format and ignore it
+            messages = with_schema(messages, schema)
+        sent: list[Any] = [message.model_dump() for message in messages]
+        options = {key: value for form in forms.values() for key, value in form.arguments.items()}
+        limit_key, room = self._limit_key, options.pop("max_tokens")
+        options[limit_key] = room
         try:
             with self._errors():
-                answer = self._client.embeddings.create(model=self._name, input=list(texts))
+                completion = self._client.chat.completions.create(model=self._name, messages=sent, **options)
+        except Rejected as rejected:
+            if _NO_ROOM_LEFT in rejected.said:
+                tokens = {"input_tokens": request.estimated_input_tokens, "output_tokens": room}
+                return Reply(text="", ending="cut", reasoning_tokens=room, estimated=True, **tokens)
+            if limit_key == "max_tokens" and "max_completion_tokens" in rejected.said and "instead" in rejected.said:
+                self._limit_key = "max_completion_tokens"
+                return self._attempt(request, forms)
+            raise
+        with self._errors():
+            reply = self._reply(completion, request)
+        if self._compatible and not reply.estimated:
+            ollama = self._ollama if completion.system_fingerprint == cut_prompts.OLLAMA_FINGERPRINT else None
+            cut_prompts.check(self.label, messages, reply, ollama)
+        return reply
+
+    def _reply(self, completion: Any, request: Request) -> Reply:
+        if said := getattr(completion, "error", None):  # some gateways fail with status 200
+            raise failure(self.label, self._server, 200, said, {})
+        if not hasattr(completion, "choices"):
+            raise self._not_an_api()
+        choice = completion.choices[0]
+        message, cut = choice.message, choice.finish_reason == "length"
+        text = getattr(message, "refusal", None) or getattr(message, "content", None) or ""
+        if isinstance(text, list):
+            text = "".join(part["text"] for part in text if part.get("type") == "text")
+        written = len(text)
+        if self._compatible:
+            aside = getattr(message, "reasoning_content", None) or getattr(message, "reasoning", None) or ""
+            written += len(aside)
+            text = without_thinking(text if text.strip() or cut else aside)  # LM Studio and vLLM may answer there
+        refused = getattr(message, "refusal", None) or str(choice.finish_reason).startswith("content_filter")
+        reply = Reply(
+            text=self._server.safe_to_store(text),
+            ending="refused" if refused else "cut" if cut else "complete",
+            input_tokens=request.estimated_input_tokens,
+            output_tokens=written // 4,
+            reasoning_tokens=(written - len(text)) // 4,
+            estimated=True,
+        )
+        return reply.model_copy(update=_counts(completion.usage))
+
+    def embed(self, texts: Sequence[str]) -> Reply:
+        with self._errors():
+            answer = self._client.embeddings.create(model=self._name, input=list(texts))
             rows = [item.embedding for item in sorted(answer.data, key=lambda item: item.index or 0)]
             if len(rows) != len(texts) or len({len(row) for row in rows}) != 1:
                 raise self._not_an_api()
-            counted = answer.usage.prompt_tokens if answer.usage else 0
+            counted = token_count(getattr(answer.usage, "prompt_tokens", None))
             tokens = counted or sum(map(len, texts)) // 4
             return Reply(text="", vectors=packed(rows), input_tokens=tokens, output_tokens=0, estimated=not counted)
-        except (AttributeError, TypeError, ValueError) as error:
-            raise self._not_an_api() from error
-
-    def _not_an_api(self) -> InputError:
-        return InputError(
-            f"The server of {self.label} does not answer as OpenAI's API does. "
-            "Check OPENAI_BASE_URL, which usually ends in /v1."
-        )
-
-    def _create(self, request: Request) -> Any:
-        messages, schema, limit_key = request.messages, request.schema, self._limit_key
-        options: dict[str, Any] = {limit_key: request.max_output_tokens}
-        if request.temperature is not None:
-            options["temperature"] = request.temperature
-        if schema is not None:
-            name, strict = ("Reply", False) if isinstance(schema, dict) else (schema.__name__, True)
-            if not isinstance(schema, dict):
-                schema = _lean(openai.pydantic_function_tool(schema)["function"]["parameters"])
-            if self._compatible or not strict:  # some servers take response_format and ignore it
-                messages = with_schema(messages, schema)
-            if self._takes_schema and schema.get("type") == "object":
-                described = {"name": name, "strict": strict, "schema": schema}
-                options["response_format"] = {"type": "json_schema", "json_schema": described}
-        sent: list[Any] = [message.model_dump() for message in messages]
-        try:
-            return self._client.chat.completions.create(model=self._name, messages=sent, **options)
-        except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-            if limit_key == "max_tokens" and "max_completion_tokens" in str(error.body):
-                self._limit_key = "max_completion_tokens"
-            elif self._compatible and "response_format" in options:  # servers word this refusal in many ways
-                self._takes_schema = False
-            else:
-                raise
-            return self._create(request)
 
     def check(self) -> str | None:
         client = self._client.with_options(timeout=15)
         with self._errors():
             if not self._compatible:
-                client.models.retrieve(self._name)
-                return None
+                return self._retirement(client.models.retrieve(self._name))
             try:
-                served = [model.id for model in client.models.list()]
+                served = {model.id.removeprefix("models/"): model for model in client.models.list()}
             except openai.NotFoundError:
                 return "Its server lists no models, so the name is unchecked."
             except (AttributeError, TypeError) as error:
                 raise self._not_an_api() from error
-        if self._name in served or f"{self._name}:latest" in served:
-            return None
+        name = self._name.removeprefix("models/")  # Gemini takes a name with that or without
+        if model := served.get(name) or served.get(f"{name}:latest"):
+            return self._ollama.doubt() if model.owned_by == cut_prompts.OLLAMA_OWNER else self._retirement(model)
+        if ".azure." in client.base_url.host or any(hasattr(model, "lifecycle_status") for model in served.values()):
+            return "Azure lists its catalogue and not your deployments, so the name is unchecked."
         if len(served) > 1:
-            raise InputError(f'The server has no model "{self._name}"; {suggest(self._name, served)}')
+            raise InputError(f'The server of {self.label} has no model "{name}"; {suggest(name, served)}')
         # A server of one model often answers to any name.
-        return f"Its server lists {served[0] if served else 'no model'} instead, and may refuse this name."
+        return f"Its server lists {next(iter(served), 'no model')} instead, and may refuse this name."
+
+    def _retirement(self, model: Any) -> str | None:
+        with suppress(ValueError):
+            end = date.fromisoformat(str(model.shutdown_date)[:10])
+            return retirement_notice(self.label, end, retired=end < today())
+        return None
+
+    def _not_an_api(self) -> InputError:
+        return InputError(
+            f"The server of {self.label} does not answer as OpenAI's API does. "
+            f"Check {self._server.address_setting}, which usually ends in /v1."
+        )
 
     @contextmanager
     def _errors(self) -> Iterator[None]:
         try:
             yield
+        except AscientistError:
+            raise
         except openai.APIStatusError as error:
-            raise failure(self.label, KEY, error.status_code, error.body, error.response.headers) from error
-        except (openai.APIError, json.JSONDecodeError) as error:
+            raise failure(self.label, self._server, error.status_code, error.body, error.response.headers) from error
+        except openai.APIError as error:
             raise unreachable(self.label, self._client.base_url.netloc.decode(), error) from error
+        except Exception as error:  # the SDK passes on a body of any shape, and whatever reading it raises
+            raise Unreadable(self.label, self._server, error) from error
 
 
-def _reply(completion: Any, request: Request) -> Reply:
-    choice, usage = completion.choices[0], completion.usage
-    text = choice.message.refusal or choice.message.content or ""
-    if isinstance(text, list):
-        text = "".join(part["text"] for part in text if part.get("type") == "text")
-    refused = choice.message.refusal or choice.finish_reason == "content_filter"
-    counted = bool(usage and usage.prompt_tokens and usage.completion_tokens is not None)
-    return Reply(
-        text=without_key(text, KEY),
-        ending="refused" if refused else "cut" if choice.finish_reason == "length" else "complete",
-        input_tokens=usage.prompt_tokens if counted else sum(len(m.content) for m in request.messages) // 4,
-        output_tokens=usage.completion_tokens if counted else len(text) // 4,
-        estimated=not counted,
-    )
+def _choices(request: Request) -> Iterator[Choice]:
+    yield fallbacks.output_choice(request.max_output_tokens, "max_tokens")
+    if request.temperature is not None:
+        yield fallbacks.temperature_choice(request.temperature, request.effort, {"temperature": request.temperature})
+    if request.effort:
+        levels = request.effort, *fallbacks.NEARER_EFFORTS.get(request.effort, ())
+        forms = [Form(level, {"reasoning_effort": level}) for level in levels]
+        yield Choice("effort", request.effort, [*forms, Form(MODEL_DEFAULT)])
+    schema = _schema(request)
+    if schema is not None and schema.get("type") == "object":
+        name = request.schema.__name__ if isinstance(request.schema, type) else "Reply"
+        described = {"name": name, "strict": isinstance(request.schema, type), "schema": schema}
+        enforced = Form(IN_THE_FORMAT, {"response_format": {"type": "json_schema", "json_schema": described}})
+        yield Choice("schema", IN_THE_FORMAT, [enforced, Form(IN_THE_PROMPT)], case=json.dumps(schema))
+
+
+def _schema(request: Request) -> dict[str, Any] | None:
+    if not isinstance(request.schema, type):
+        return request.schema
+    strict: dict[str, Any] = _lean(openai.pydantic_function_tool(request.schema)["function"]["parameters"])
+    return strict
 
 
 def _lean(schema: Any) -> Any:
-    """Without titles, which only cost tokens, and lengths, which some strict modes refuse. Replies are validated."""
+    """Without titles, which only cost tokens, and what some strict modes refuse. Replies are validated."""
     if isinstance(schema, list):
         return [_lean(item) for item in schema]
     if not isinstance(schema, dict):
         return schema
-    return {k: _lean(v) for k, v in schema.items() if k not in ("title", "minLength") or isinstance(v, dict)}
+    left_out = ("title", "minLength", "default")
+    return {key: _lean(value) for key, value in schema.items() if key not in left_out or isinstance(value, dict)}
+
+
+def _counts(usage: Any) -> dict[str, Any]:
+    """The reply's fields that count tokens; none where the server's counts are missing or cannot be true."""
+
+    def read(part: Any, name: str) -> int | None:
+        return token_count(getattr(part, name, None))
+
+    prompt, completion = read(usage, "prompt_tokens"), read(usage, "completion_tokens")
+    if not prompt or completion is None:
+        return {}
+    # Gemini counts its thinking in the total alone, and charges for it.
+    unlisted = max(0, (read(usage, "total_tokens") or 0) - prompt - completion)
+    cached = min(prompt, read(usage.prompt_tokens_details, "cached_tokens") or 0)
+    counts = {
+        "estimated": False,
+        "input_tokens": prompt,
+        "output_tokens": completion + unlisted,
+        "cache_read_tokens": cached,
+        "cache_write_tokens": min(prompt - cached, read(usage.prompt_tokens_details, "cache_write_tokens") or 0),
+    }
+    if thought := unlisted or read(usage.completion_tokens_details, "reasoning_tokens"):
+        counts["reasoning_tokens"] = thought
+    return counts

@@ -9,7 +9,7 @@ from ascientist.records.meta import StudyFinding
 from ascientist.records.paper import Paper
 from ascientist.records.run import Run
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Manifest(Record):

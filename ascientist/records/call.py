@@ -7,6 +7,11 @@ from pydantic import BaseModel, Field, JsonValue
 
 from ascientist.records.base import Record, now
 
+# How hard a model thinks before it answers. "none" is as little as it allows.
+Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
+Option = Literal["schema", "temperature", "effort", "max_tokens"]
+MODEL_DEFAULT = "the model's default"
+
 
 class Step(BaseModel, frozen=True):
     """Where in the work a call was made. A recording is keyed by this, so prompts can be reworded."""
@@ -22,6 +27,18 @@ class Message(Record):
     content: str
 
 
+class Adjustment(Record):
+    """One way in which a call was not sent as it was asked for."""
+
+    option: Option
+    asked: str
+    sent: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.option}: {self.sent} in place of {self.asked}"
+
+
 class Reply(Record):
     text: str
     input_tokens: int
@@ -31,6 +48,17 @@ class Reply(Record):
     cache_read_tokens: int = Field(default=0, description="among the input tokens, as is the next")
     cache_write_tokens: int = 0
     vectors: str = Field(default="", description="of an embedding: little-endian float32 rows, in base64")
+    reasoning_tokens: int = Field(default=0, description="among the output tokens")
+    refusal: str = Field(default="", description="the provider's reason, where it refused and gave one")
+    adjustments: list[Adjustment] = Field(default_factory=list)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.text.strip() and not self.vectors
+
+    def adjustment(self, option: Option) -> Adjustment | None:
+        """The last change that was made to this option."""
+        return next((each for each in reversed(self.adjustments) if each.option == option), None)
 
 
 class Call(Record):
@@ -44,6 +72,13 @@ class Call(Record):
     error: str | None = None
     seconds: float = 0.0
     key: str | None = Field(default=None, description="of a trial's call: its request, seed and order")
+    max_output_tokens: int | None = Field(default=None, description="None in a call of format 1 or 2")
+    effort: Effort | None = Field(default=None, description="as it was asked for; None leaves it to the model")
+
+    @property
+    def usable_reply(self) -> Reply | None:
+        """None also where a reply was paid for and then discarded, as one to a prompt that the server had cut."""
+        return None if self.error else self.reply
 
 
 class TrialRequest(Record):
@@ -55,6 +90,8 @@ class TrialRequest(Record):
     json_schema: dict[str, JsonValue] | None = None
     temperature: float | None = Field(default=None, ge=0, le=2)
     max_tokens: int | None = Field(default=None, ge=1, le=1_000_000)
+    effort: Effort | None = None
+    allow_cut: bool | None = Field(default=None, description="the code wants only the start of a long reply")
 
 
 class Question(Record):
@@ -104,4 +141,8 @@ class Usage(Record):
 class ConditionUsage(Usage):
     """What a condition would use by itself. A reply that two conditions share counts for both, and is paid once."""
 
-    unfinished: int = Field(default=0, description="replies that were cut at the token limit, or refused")
+    unfinished: int = Field(default=0, description="replies that were empty, cut at the token limit, or refused")
+    adjusted: dict[str, int] = Field(default_factory=dict, description="a change to what was asked for: its calls")
+
+    def changes(self) -> str:
+        return "; ".join(f"{change} ({calls:,} of {self.calls:,})" for change, calls in sorted(self.adjusted.items()))

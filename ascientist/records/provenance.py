@@ -27,6 +27,7 @@ class Provenance(Record):
             "Models in the trials": ", ".join(self.models),
         }
         for condition, usage in self.model_usage.items():
-            unfinished = f"; {usage.unfinished:,} cut off or refused" if usage.unfinished else ""
+            unfinished = f"; {usage.unfinished:,} empty, cut off or refused" if usage.unfinished else ""
             facts[f"Model calls of {condition}"] = f"{usage.calls:,} ({usage}){unfinished}"
+            facts[f"Changes to the calls of {condition}"] = usage.changes()
         return {label: fact for label, fact in facts.items() if fact}

@@ -1,18 +1,22 @@
 """The keys of study.toml, with their defaults."""
 
+import re
 from typing import Literal, get_args
+from urllib.parse import urlsplit
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
 
 from ascientist.records.base import Record
+from ascientist.records.call import Effort
 from ascientist.records.plan import StageName
+from ascientist.records.suggested_models import EMBEDDERS
 
 Role = Literal["ideator", "planner", "builder"]
 Backend = Literal["docker", "bubblewrap", "local"]
 BACKENDS: tuple[Backend, ...] = get_args(Backend)
 Program = Literal["java", "graphviz", "wordnet"]
 PROGRAMS: tuple[Program, ...] = get_args(Program)
-_EMBEDDERS = {"openai": "openai:text-embedding-3-small", "local": "local:sentence-transformers/all-MiniLM-L6-v2"}
+PROVIDERS = ("openai", "anthropic", "local")
 
 
 class ModelSettings(Record):
@@ -20,7 +24,8 @@ class ModelSettings(Record):
     ideator: str | None = None
     planner: str | None = None
     builder: str | None = None
-    max_output_tokens: PositiveInt = 16_000
+    effort: dict[Role, Effort] = Field(default_factory=dict)
+    max_output_tokens: PositiveInt = 25_000
     paper_characters: PositiveInt = 40_000
     attempts: PositiveInt = 3
     experiment: list[str] = Field(default_factory=list)
@@ -34,6 +39,11 @@ class ModelSettings(Record):
     def _one_is_a_list(cls, value: object) -> object:
         return [value] if isinstance(value, str) else value
 
+    @field_validator("effort", mode="before")
+    @classmethod
+    def _one_is_for_all_roles(cls, value: object) -> object:
+        return dict.fromkeys(get_args(Role), value) if isinstance(value, str) else value
+
     def of(self, role: Role) -> str | None:
         return getattr(self, role) or self.default
 
@@ -43,7 +53,37 @@ class ModelSettings(Record):
 
     def for_embedding(self) -> list[str]:
         providers = [model.partition(":")[0].strip().lower() for model in self.for_trials()]
-        return self.embedding or [_EMBEDDERS[name] for name in providers if name in _EMBEDDERS][:1]
+        return self.embedding or [EMBEDDERS[name] for name in providers if name in EMBEDDERS][:1]
+
+
+def is_web_address(text: str) -> bool:
+    try:
+        parts = urlsplit(text)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and text.isprintable()
+    except ValueError:
+        return False
+
+
+class Endpoint(Record):
+    """A server of models. Its name takes a provider's place in a model's name."""
+
+    address: str
+    key_variable: str | None = Field(default=None, description="the environment variable that holds its key")
+    api: Literal["openai", "anthropic"] = "openai"
+
+    @field_validator("address")
+    @classmethod
+    def _is_on_the_web(cls, address: str) -> str:
+        if not is_web_address(address.strip()):
+            raise ValueError("write it with http:// or https://, as in http://localhost:11434/v1")
+        return address.strip()
+
+    @field_validator("key_variable")
+    @classmethod
+    def _is_not_the_key(cls, name: str | None) -> str | None:
+        if name is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+            raise ValueError("give the name of the variable that holds the key, such as GEMINI_API_KEY, not the key")
+        return name
 
 
 class Price(Record):
@@ -92,7 +132,21 @@ class ClusterSettings(Record):
 
 class Settings(Record):
     models: ModelSettings = Field(default_factory=ModelSettings)
+    endpoints: dict[str, Endpoint] = Field(default_factory=dict)
     prices: dict[str, Price] = Field(default_factory=dict)
     limits: Limits = Field(default_factory=Limits)
     sandbox: SandboxSettings = Field(default_factory=SandboxSettings)
     cluster: ClusterSettings = Field(default_factory=ClusterSettings)
+
+    @field_validator("endpoints")
+    @classmethod
+    def _have_names_of_their_own(cls, endpoints: dict[str, Endpoint]) -> dict[str, Endpoint]:
+        for name in endpoints:
+            if name in (*PROVIDERS, "recording"):
+                raise ValueError(f'"{name}" is a provider already; give the endpoint another name')
+            if not re.fullmatch(r"[a-z0-9_-]+", name):
+                raise ValueError(f'"{name}" cannot name an endpoint; use small letters, digits and hyphens')
+        return endpoints
+
+    def endpoint_of(self, model: str) -> Endpoint | None:
+        return self.endpoints.get(model.partition(":")[0].strip().lower())

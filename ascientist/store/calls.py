@@ -19,6 +19,12 @@ class Calls:
             values = (call.run, input_tokens, output_tokens, cost_usd, call.model_dump_json())
             return db.execute("INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, 1, ?)", values).lastrowid or 0
 
+    def settle_as_reserved(self, number: int, call: Call) -> None:
+        """For a reply that came, and does not say what it cost."""
+        with self.database.transaction() as db:
+            (call.cost_usd,) = db.execute("SELECT cost_usd FROM calls WHERE number = ?", [number]).fetchone()
+            db.execute("UPDATE calls SET pending = 0, record = ? WHERE number = ?", (call.model_dump_json(), number))
+
     def settle(self, number: int, call: Call) -> None:
         tokens = (call.reply.input_tokens, call.reply.output_tokens) if call.reply else (0, 0)
         with self.database.transaction() as db:
@@ -52,7 +58,8 @@ class Calls:
         return Usage(calls=row[0], input_tokens=row[1], output_tokens=row[2], priced_usd=row[3], unpriced_tokens=row[4])
 
     def has_reply_of(self, model: str) -> bool:
-        query = "SELECT 1 FROM calls WHERE pending = 0 AND input_tokens > 0 AND json_extract(record, '$.model') = ?"
+        answered = "pending = 0 AND input_tokens > 0 AND json_extract(record, '$.error') IS NULL"
+        query = f"SELECT 1 FROM calls WHERE {answered} AND json_extract(record, '$.model') = ?"
         with self.database.transaction(write=False) as db:
             return db.execute(f"{query} ORDER BY number DESC LIMIT 1", (model,)).fetchone() is not None
 
@@ -62,7 +69,8 @@ class Calls:
         with self.database.transaction(write=False) as db:
             rows = db.execute(f"{query} ORDER BY number DESC", (asked.run, asked.step.subject)).fetchall()
         for call in (Call.model_validate_json(row[0]) for row in rows):
-            if call.reply and (call.step, call.model, call.messages) == (asked.step, asked.model, asked.messages):
+            same = (call.step, call.model, call.messages) == (asked.step, asked.model, asked.messages)
+            if same and call.usable_reply:
                 return call.reply
         return None
 

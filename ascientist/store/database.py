@@ -39,6 +39,7 @@ MIGRATIONS: list[list[str]] = [
             )
         ),
     ],
+    [],  # Calls and runs gain keys with defaults. An earlier release cannot read those, and now asks to be upgraded.
 ]
 
 

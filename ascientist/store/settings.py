@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from ascientist.errors import InputError, suggest
+from ascientist.records import suggested_models
 from ascientist.records.base import faults
 from ascientist.records.settings import BACKENDS, SandboxSettings, Settings
 from ascientist.store import files
@@ -19,12 +20,18 @@ TEMPLATE = f"""\
 # The study's settings. API keys come from the environment and never belong here.
 
 [models]
-# provider:name, where provider is openai, anthropic or local. ASCIENTIST_MODEL overrides the default.
-# default = "anthropic:claude-sonnet-5"
+# provider:name, where provider is openai, anthropic, local or an endpoint. ASCIENTIST_MODEL overrides the default.
+# default = "{suggested_models.ANTHROPIC}"
 # A role (ideator, planner or builder) can have its own:
-# builder = "openai:gpt-5"
+# builder = "{suggested_models.OPENAI}"
+# How hard a role thinks, from none to max; the model's default if left out:
+# effort = {{ ideator = "low", planner = "high" }}
 # The models that an experiment's trials may call; the default if left out:
-# experiment = ["openai:gpt-5-mini", "local:HuggingFaceTB/SmolLM2-135M-Instruct"]
+# experiment = ["{suggested_models.CHEAP}", "{suggested_models.LOCAL}"]
+
+[endpoints]
+# Further servers. A model of this one is written ollama:NAME. Add key_variable = "MY_KEY" if it needs a key.
+# ollama = {{ address = "http://localhost:11434/v1" }}
 
 [prices]
 # US dollars for a million tokens, for a model whose price is not known:

@@ -55,11 +55,14 @@ class Study(
 
         return copy_lessons(self.folder)
 
-    def doctor(self) -> list[Check]:
-        """Checks the study, the models, the sandbox and JupyterLab, at no cost."""
+    def doctor(self, *, live: bool = False) -> list[Check]:
+        """Checks the study, the models, the sandbox and JupyterLab, at no cost.
+
+        With `live`, it also sends each task's schema and a trial's call, which costs a few cents.
+        """
         from ascientist.workflow.doctor import examine
 
-        return examine(self._workspace())
+        return examine(self._workspace(), live)
 
     def workbench(self) -> "Workbench":
         """The widget that a notebook shows for a study. Its views are attributes: `workbench().ideas`."""

@@ -8,6 +8,7 @@ from traitlets import Enum, link, observe
 
 from ascientist.errors import InputError
 from ascientist.records import display
+from ascientist.records.suggested_models import ANTHROPIC, OPENAI
 from ascientist.study import Study
 from ascientist.ui import results
 from ascientist.ui.findings import FindingsBoard
@@ -77,6 +78,7 @@ class Workbench(DropTarget):
             "awaiting": sum(run.stage == "pilot" for run in done),
             "spending": results.spending(now.usage, limits.study_usd, limits.study_tokens),
             "model": now.settings.models.default or now.settings.models.builder,
+            "suggested_model": ANTHROPIC,
             "data": self._data(),
             "checks": self._answers.get("doctor"),
         }
@@ -101,10 +103,14 @@ class Workbench(DropTarget):
         """Into this kernel's environment, which its jobs inherit. Nothing is written anywhere."""
         provider, _, name = model.strip().partition(":")
         if not name:
-            raise InputError("Write the model as provider:name, such as anthropic:claude-sonnet-5 or openai:gpt-5.")
-        if key.strip() and provider.lower() not in _KEYS:
-            raise InputError(f"{model} takes no key. Name the model that it is for, such as anthropic:claude-sonnet-5.")
-        given = {"ASCIENTIST_MODEL": model, _KEYS.get(provider.lower(), ""): key, "OPENAI_BASE_URL": address}
+            raise InputError(f"Write the model as provider:name, such as {ANTHROPIC} or {OPENAI}.")
+        endpoint = self._now.settings.endpoint_of(model)
+        variable = endpoint.key_variable if endpoint else _KEYS.get(provider.lower())
+        if key.strip() and not variable:
+            raise InputError(f"{model} takes no key. Name the model that it is for, such as {ANTHROPIC}.")
+        if address.strip() and provider.lower() != "openai":
+            raise InputError(f"The address is for a model that is written openai:NAME. Leave it empty for {model}.")
+        given = {"ASCIENTIST_MODEL": model, variable: key, "OPENAI_BASE_URL": address}
         os.environ.update({name: value.strip() for name, value in given.items() if name and value.strip()})
         self._doctor()
 

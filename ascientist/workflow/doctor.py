@@ -1,6 +1,5 @@
-"""Checks what a study needs, and gives the fix for what is missing. It spends nothing and builds nothing."""
+"""Checks what a study needs, and gives the fix for what is missing. It builds nothing."""
 
-from collections.abc import Iterator
 from typing import get_args
 
 from ascientist.errors import AscientistError
@@ -17,12 +16,19 @@ from ascientist.workflow import jupyterlab
 from ascientist.workflow.workspace import Workspace
 
 
-def examine(workspace: Workspace) -> list[Check]:
+def examine(workspace: Workspace, live: bool = False) -> list[Check]:
+    """Only `live` spends anything."""
     try:
         settings, study = workspace.settings, _study(workspace)
     except AscientistError as error:
         return [Check(name="study", status="fail", message=str(error))]
-    return [study, *_models(settings), _sandbox(workspace), jupyterlab.check()]
+    models = {model: _model(workspace, model, uses) for model, uses in _uses(settings).items()}
+    checks = [study, *models.values()]
+    if live:
+        from ascientist.workflow import live_check
+
+        checks += live_check.examine(workspace, [name for name in models if name and models[name].status != "fail"])
+    return [*checks, _sandbox(workspace), jupyterlab.check()]
 
 
 def _study(workspace: Workspace) -> Check:
@@ -38,23 +44,26 @@ def _study(workspace: Workspace) -> Check:
     )
 
 
-def _models(settings: Settings) -> Iterator[Check]:
-    roles: dict[str | None, list[str]] = {}
+def _uses(settings: Settings) -> dict[str | None, list[str]]:
+    uses: dict[str | None, list[str]] = {}
     for role in get_args(Role):
-        roles.setdefault(settings.models.of(role), []).append(role)
+        uses.setdefault(settings.models.of(role), []).append(role)
     for name in settings.models.for_trials():
-        roles.setdefault(name, []).append("trials")
-    for model, named in roles.items():
-        try:
-            provider = connect(model)
-            doubts = [doubt] if (doubt := provider.check()) else []
-        except AscientistError as error:
-            yield Check(name="model", status="fail" if model else "warn", message=str(error))
-            continue
-        if budget.cost(provider.label, 1, 1, settings) is None:
-            doubts.append("Its price is unknown, so the limits on tokens hold; give one under [prices] in study.toml.")
-        message = " ".join([f"{provider.label} answers, for the {', '.join(named)}.", *doubts])
-        yield Check(name="model", status="warn" if doubts else "ok", message=message)
+        uses.setdefault(name, []).append("trials")
+    return uses
+
+
+def _model(workspace: Workspace, model: str | None, uses: list[str]) -> Check:
+    try:
+        provider = connect(model, workspace.settings.endpoints)
+        workspace.say_where_the_key_goes(provider.label)
+        doubts = [doubt] if (doubt := provider.check()) else []
+    except AscientistError as error:
+        return Check(name="model", status="fail" if model else "warn", message=str(error))
+    if budget.cost(provider.label, 1, 1, workspace.settings) is None:
+        doubts.append("Its price is unknown, so the limits on tokens hold; give one under [prices] in study.toml.")
+    message = " ".join([f"{provider.label} answers, for the {', '.join(uses)}.", *doubts])
+    return Check(name="model", status="warn" if doubts else "ok", message=message)
 
 
 def _sandbox(workspace: Workspace) -> Check:

@@ -122,6 +122,9 @@ class Journal:
         if execution.results:
             training.finish()
         self._note_provenance(execution, data)
+        for condition, usage in execution.usage.items():
+            if usage.adjusted:
+                workspace.progress.step(f"{run.id}: the calls of {condition} were changed. {usage.changes()}")
         if execution.results and execution.exchanges:
             files.write(self.folder / calls_file(stage), write_exchanges(execution.exchanges))
         progress.keep_attempt(len(run.attempts) + 1, execution.files)

@@ -2,7 +2,6 @@
 
 import html
 import re
-import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -14,7 +13,6 @@ from ascientist.models.agent import Agent
 from ascientist.models.prompts import Prompts
 from ascientist.records.review import Compared, Scored
 from ascientist.reports import reviewer
-from ascientist.store.folder import is_study
 from ascientist.text import count, read_text
 from ascientist.workflow.workspace import Workspace
 
@@ -58,7 +56,7 @@ def paper_text(path: Path) -> str:
 def _panel(workspace: Workspace, models: Sequence[str]) -> Iterator[list[Agent]]:
     """Outside a study the calls are held to the default limits, and no record of them is left."""
     providers = [workspace.connect(model) for model in models] or [workspace.provider("planner")]
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        store = workspace.store if is_study(workspace.folder) else Workspace(Path(scratch), quiet=True).start_study()
+    settings, effort = workspace.settings, workspace.settings.models.effort.get("planner")
+    with workspace.any_store() as store:
         prompts, tell = Prompts(store.folder), workspace.progress.notice
-        yield [Agent(provider, prompts, store.calls, workspace.settings, tell) for provider in providers]
+        yield [Agent(provider, prompts, store.calls, settings, tell, effort=effort) for provider in providers]

@@ -156,6 +156,8 @@ class _Rerun:
             reported, used = (usage.get(condition) for usage in (run.model_usage, execution.usage))
             if (reported and (reported.calls, str(reported))) != (used and (used.calls, str(used))):
                 self._differences.append(f"The model calls of {condition} are reported as {reported}, and are {used}.")
+            elif reported and used and reported.adjusted != used.adjusted:
+                self._differences.append(f"The changes to the model calls of {condition} are not those reported.")
         if self._timed:
             self._notes.append("A metric that the plan marks as not repeatable was not compared row by row.")
         elif bundle.notebook:

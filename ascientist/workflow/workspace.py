@@ -1,10 +1,12 @@
 """What one command works with: the study, its settings as they stand, its models and its sandbox."""
 
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
+from urllib.parse import urlsplit
 
 from ascientist.records.resources import Machine, Resources
 from ascientist.records.run import RESEARCHER
@@ -27,6 +29,7 @@ class Workspace:
         self.progress = Progress(self._spent, quiet)
         self.cluster: Cluster | None = None
         self._providers: dict[str | None, Provider] = {}
+        self._keys_named: set[str] = set()
 
     @cached_property
     def settings(self) -> Settings:
@@ -79,7 +82,8 @@ class Workspace:
         from ascientist.models.recording import Player
 
         if model not in self._providers:
-            self._providers[model] = provider = choice.connect(model)
+            self._providers[model] = provider = choice.connect(model, self.settings.endpoints)
+            self.say_where_the_key_goes(provider.label)
             if isinstance(provider, Player):
                 self.progress.notice(
                     f"No model is called: its replies are played from a recording ({provider.origin}), which cannot "
@@ -92,6 +96,14 @@ class Workspace:
                 )
         return self._providers[model]
 
+    def say_where_the_key_goes(self, model: str) -> None:
+        """A study.toml may be someone else's, so where it sends a key is said before that happens."""
+        endpoint = self.settings.endpoint_of(model)
+        if endpoint and endpoint.key_variable and model not in self._keys_named:
+            self._keys_named.add(model)
+            host = urlsplit(endpoint.address).hostname
+            self.progress.notice(f"{model} is at {host}, which is sent the key in {endpoint.key_variable}.")
+
     def connect_trials(self) -> None:
         """Raises InputError, before anything is spent, where the trials have no model or no key."""
         self.connect(next(iter(self.settings.models.for_trials()), None))
@@ -102,6 +114,12 @@ class Workspace:
                 if isinstance(provider := self.connect(model), LocalProvider):
                     provider.load(self.progress.step)
 
+    @contextmanager
+    def any_store(self) -> Iterator[Store]:
+        """The study's store or, outside a study, a temporary one: calls are held to limits all the same."""
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            yield self.store if is_study(self.folder) else Workspace(Path(scratch), quiet=True).start_study()
+
     def connect_all_roles(self) -> None:
         """For unattended work, which must not find a key missing half way."""
         for role in get_args(Role):
@@ -111,9 +129,9 @@ class Workspace:
         from ascientist.models.agent import Agent
         from ascientist.models.prompts import Prompts
 
-        calls = self.store.calls
+        provider, prompts, effort = self.provider(role), Prompts(self.folder), self.settings.models.effort.get(role)
         return Agent(
-            self.provider(role), Prompts(self.folder), calls, self.settings, self.progress.step, run, self.outages
+            provider, prompts, self.store.calls, self.settings, self.progress.step, run, self.outages, effort=effort
         )
 
     @cached_property

@@ -13,32 +13,13 @@ from pydantic import BaseModel
 from ascientist import lab
 from ascientist.errors import AscientistError, InputError, LimitReached
 from ascientist.lab import gateway, line
-from ascientist.models.gateway import Gateway, Live, Playback, Unserved, read_exchanges, write_exchanges
-from ascientist.models.provider import failure
+from ascientist.models.failures import failure
+from ascientist.models.gateway import Playback, Unserved, read_exchanges, write_exchanges
+from ascientist.models.server import Server
 from tests import scripted
 from tests.samples import add_experiment, configure
-from tests.served import ASKING, ASKING_PLAN, KEY, PRICED, score
+from tests.served import ASKING, ASKING_PLAN, KEY, PRICED, score, trial
 from tests.waiting import eventually
-
-
-@pytest.fixture
-def connect(study, monkeypatch):
-    """Joins the harness to a gateway in this process."""
-
-    def connect(toml="", source=None, **options):
-        configure(study, toml)
-        workspace = study._workspace()
-        source = source or Live(workspace.settings, workspace.store.calls, "run-1", workspace.connect)
-        served = Gateway(source, **options)
-        monkeypatch.setattr(line, "exchange", lambda question: served.answer(json.loads(json.dumps(question))))
-        return served
-
-    return connect
-
-
-def trial(seed=1, condition="plain", off=None):
-    gateway._run(lambda: None)
-    return lab.Trial(seed, "pilot", {}, condition, off)
 
 
 def test_a_prompt_or_messages_go_with_their_options_to_an_allowed_model(server, connect):
@@ -47,11 +28,17 @@ def test_a_prompt_or_messages_go_with_their_options_to_an_allowed_model(server, 
     turns = [{"role": "user", "content": "a"}, {"role": "assistant", "content": "b"}, {"role": "user", "content": "c"}]
     trial().ask(turns, system="Be brief.", model="large", temperature=0, max_tokens=5)
     assert server.requests == [
-        {"model": "small", "max_tokens": 2000, "messages": [{"role": "user", "content": "Hello"}]},
+        {
+            "model": "small",
+            "max_tokens": 2000,
+            "reasoning_effort": "none",
+            "messages": [{"role": "user", "content": "Hello"}],
+        },
         {
             "model": "large",
             "max_tokens": 5,
             "temperature": 0,
+            "reasoning_effort": "none",
             "messages": [{"role": "system", "content": "Be brief."}, *turns],
         },
     ]
@@ -166,7 +153,7 @@ def test_a_retry_waits_as_long_as_the_server_says_and_is_one_call(server, connec
 
 def test_retry_after_may_be_a_date_or_nonsense():
     def wait(value):
-        return failure("m", "KEY", 429, "", {"retry-after": value}).wait
+        return failure("m", Server.from_environment("openai"), 429, "", {"retry-after": value}).wait
 
     assert 28 < wait(email.utils.formatdate(time.time() + 30, usegmt=True)) <= 30
     assert [wait("-1"), wait("soon"), wait("nan")] == [0, None, None]

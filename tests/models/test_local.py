@@ -8,7 +8,8 @@ import pytest
 
 from ascientist.errors import InputError
 from ascientist.models.choice import connect
-from ascientist.models.provider import Rejected, Request
+from ascientist.models.failures import Rejected
+from ascientist.models.provider import Request
 from ascientist.records.call import Message, Step
 from tests.samples import add_experiment
 from tests.served import ASKING, ASKING_PLAN

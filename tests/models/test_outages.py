@@ -4,7 +4,8 @@ import pytest
 from pydantic import BaseModel
 
 from ascientist.errors import AscientistError, BadReply, OutOfCredit
-from ascientist.models.provider import Unanswered, failure
+from ascientist.models.failures import Unanswered, failure
+from ascientist.models.server import Server
 from ascientist.records.call import Step
 from ascientist.workflow.workspace import Workspace
 from tests.answering import AnsweringServer
@@ -71,7 +72,10 @@ def test_an_empty_account_is_not_tried_again(server, study):
     ],
 )
 def test_other_providers_words_are_understood(status, error, kind):
-    assert type(failure("anthropic:x", "KEY", status, {"type": "error", "error": error}, {})) is kind
+    assert (
+        type(failure("anthropic:x", Server.from_environment("openai"), status, {"type": "error", "error": error}, {}))
+        is kind
+    )
 
 
 def test_a_recorded_reply_is_recalled_unless_it_failed_before(server, study):

@@ -12,8 +12,9 @@ from ascientist.ideas.ideator import Proposals
 from ascientist.models.anthropic import AnthropicProvider
 from ascientist.models.budget import cost
 from ascientist.models.choice import connect
+from ascientist.models.failures import Passing, Rejected, Unanswered
 from ascientist.models.openai import OpenAIProvider
-from ascientist.models.provider import CACHE_MARK, Passing, Rejected, Request, Unanswered
+from ascientist.models.provider import CACHE_MARK, Request
 from ascientist.records.call import Message, Step
 from ascientist.records.settings import Settings
 from tests.scripted import ScriptedModel, completion, error

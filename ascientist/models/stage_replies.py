@@ -1,0 +1,81 @@
+"""What is wrong with the model replies of a stage, such that its numbers would not mean what the plan says."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+
+from ascientist.records.call import MODEL_DEFAULT, Exchange, Option
+from ascientist.records.plan import StageName
+
+# The share of a condition's replies that may be empty or cut after the mini pilot, where none may.
+TOLERATED = 0.05
+_UNSET: dict[Option, object] = {"temperature": 1.0, "effort": "none", "max_tokens": None}
+
+
+def problem(by_condition: Mapping[str, Sequence[Exchange]], stage: StageName) -> str | None:
+    for condition, exchanges in by_condition.items():
+        faults = Counter(fault for exchange in exchanges if (fault := _fault(exchange)))
+        if faults.total() > (0 if stage == "mini_pilot" else TOLERATED * len(exchanges)):
+            (what, advice), times = faults.most_common(1)[0]
+            return (
+                f"{times:,} of the {len(exchanges):,} model replies in {condition} {'was' if times == 1 else 'were'} "
+                f"{what}, so its results cannot be trusted. {advice}"
+            )
+    return next(filter(None, (_lost_contrast(by_condition, option) for option in _UNSET)), None)
+
+
+def _fault(exchange: Exchange) -> tuple[str, str] | None:
+    """What became of the reply, and what to do about it."""
+    reply, asked = exchange.reply, exchange.request
+    if reply.is_empty and reply.ending == "refused":
+        return (
+            f"refused and empty ({reply.refusal or 'no reason was given'})",
+            "Reword the prompt, or set another model.",
+        )
+    if reply.is_empty and reply.ending == "cut":
+        return "empty, and cut before the answer began", "Lower the effort, or set a model that thinks less."
+    if reply.is_empty:
+        return "empty", "Check the prompt, or set another model."
+    if reply.ending != "cut" or asked.allow_cut:
+        return None
+    declare = "If the start of a reply is all that the code needs, pass allow_cut=True to trial.ask."
+    if asked.max_tokens:
+        return f"cut at max_tokens={asked.max_tokens}", f"Raise max_tokens, or ask for a shorter answer. {declare}"
+    return "cut", f"Raise trial_output_tokens under [models] in study.toml, or ask for a shorter answer. {declare}"
+
+
+def _lost_contrast(by_condition: Mapping[str, Sequence[Exchange]], option: Option) -> str | None:
+    """Two conditions sent the same request but for one option, and the model did not take that option."""
+    if not any(exchange.reply.adjustment(option) for exchanges in by_condition.values() for exchange in exchanges):
+        return None
+    alike: defaultdict[tuple[str, str], dict[tuple[str, object], Exchange]] = defaultdict(dict)
+    for condition, exchanges in by_condition.items():
+        for exchange in exchanges:
+            rest = exchange.request.model_dump_json(exclude={option, "model", "allow_cut"})
+            alike[exchange.model, rest][condition, _asked(exchange, option)] = exchange
+    for group in alike.values():
+        for (first, one), (second, other) in combinations(group, 2):
+            pair = group[first, one], group[second, other]
+            only_there = (first, other) not in group or (second, one) not in group
+            if first != second and one != other and only_there and _was_lost(pair, option):
+                change = pair[0].reply.adjustment(option) or pair[1].reply.adjustment(option)
+                assert change
+                return (
+                    f"{first} and {second} send the same prompt with another {option}, but {pair[0].model} got "
+                    f"{change.sent} in place of {change.asked} ({change.reason}). So they do not differ as the code "
+                    f"says. Set a model that takes these values, or give both the same {option}."
+                )
+    return None
+
+
+def _asked(exchange: Exchange, option: Option) -> object:
+    value = getattr(exchange.request, option)
+    return _UNSET[option] if value is None else value
+
+
+def _was_lost(pair: Sequence[Exchange], option: Option) -> bool:
+    changes = [exchange.reply.adjustment(option) for exchange in pair]
+    if option != "effort":
+        return any(changes)
+    sent = [change.sent if change else _asked(exchange, option) for exchange, change in zip(pair, changes, strict=True)]
+    return MODEL_DEFAULT in sent or sent[0] == sent[1]
