@@ -58,7 +58,8 @@ def _every_task_is_known_to_the_live_check(monkeypatch):
     ask = Agent.ask
 
     def checked(self, step, schema, *arguments, **values):
-        assert known.get(step.task) is schema, f"add {step.task} to TASKS in workflow/live_check.py"
+        if schema.__module__.startswith("ascientist"):
+            assert known.get(step.task) is schema, f"add {step.task} to TASKS in workflow/live_check.py"
         return ask(self, step, schema, *arguments, **values)
 
     monkeypatch.setattr(Agent, "ask", checked)

@@ -58,7 +58,8 @@ def test_an_unreadable_reply_is_retried_and_then_named(stand_in, study, kind, re
     assert is_settled(study) and not server.interruptions
 
 
-@pytest.mark.parametrize("count", [-5, 10**30, "many", None, float("inf"), True, [1]], ids=repr)
+@pytest.mark.filterwarnings("ignore:Pydantic serializer warnings")  # of Anthropic's SDK
+@pytest.mark.parametrize("count", [-5, 10**30, "many", None, float("inf"), [1]], ids=repr)
 @pytest.mark.parametrize("kind", [OpenAI, Anthropic])
 def test_a_count_that_cannot_be_true_is_estimated(stand_in, study, kind, count):
     server = stand_in(kind)

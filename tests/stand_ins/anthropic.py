@@ -6,7 +6,7 @@ from typing import NamedTuple
 from anthropic.types.message_create_params import MessageCreateParamsStreaming
 
 from tests.stand_ins import schemas
-from tests.stand_ins.base import KEY, Refusal, Response, StandIn, tokens, write
+from tests.stand_ins.base import KEY, Refusal, Response, StandIn, key_in, tokens, write
 
 _LEVELS = ("low", "medium", "high", "xhigh", "max")
 _THINKING_TOKENS = dict(zip(_LEVELS, (60, 300, 900, 1500, 3000), strict=True))
@@ -82,7 +82,7 @@ class Anthropic(StandIn):
         return {"ASCIENTIST_MODEL": f"anthropic:{model}", "ANTHROPIC_BASE_URL": self.address, "ANTHROPIC_API_KEY": KEY}
 
     def route(self, path, headers, request):
-        if headers.get("x-api-key") != KEY:
+        if key_in(headers) != KEY:
             refuse("invalid x-api-key", 401, "authentication_error")
         name = request["model"] if request else path.removeprefix("/v1/models/")
         model = MODELS.get(name)

@@ -27,6 +27,10 @@ class Written(NamedTuple):
     cut: bool
 
 
+def key_in(headers):
+    return headers.get("x-api-key") or headers.get("authorization", "").removeprefix("Bearer ")
+
+
 def tokens(text):
     return -(-len(text) // 4)
 
@@ -56,7 +60,7 @@ class StandIn(ThreadingHTTPServer):
         self.server_close()
 
     def respond(self, path, headers, request):
-        self.keys.add(headers.get("x-api-key") or headers.get("authorization", "").removeprefix("Bearer "))
+        self.keys.add(key_in(headers))
         if self.interruptions:
             return self.interruptions.pop(0)
         try:
