@@ -12,7 +12,7 @@ _CLOSING = "</think>"
 _OBJECT_OR_CLOSING = re.compile(rf'\{{\s*"|{_CLOSING}')
 _MOST_OBJECTS = 200
 
-_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"', re.DOTALL)
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?', re.DOTALL)  # a reply that was cut may leave its last one open
 _FORMULA = re.compile(r"(\$[^$]{1,300}\$)")
 _ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|.)", re.DOTALL)
 # LaTeX's commands that start like a tab or a line break. Some are also how a line of code may start.
