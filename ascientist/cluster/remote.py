@@ -14,6 +14,7 @@ from ascientist.cluster.connection import Cluster
 from ascientist.errors import AscientistError
 from ascientist.records.resources import Machine
 from ascientist.records.settings import Backend, SandboxSettings
+from ascientist.sandbox import threads
 from ascientist.sandbox.base import STDERR, Shown, Tell, Unavailable
 from ascientist.sandbox.packages import Unfetched
 from ascientist.text import MEGABYTE, one_line
@@ -112,6 +113,7 @@ class RemoteSandbox:
 
     def __init__(self, cluster: Cluster, settings: SandboxSettings) -> None:
         self.settings, self._cluster = settings, cluster
+        self.threads: Mapping[str, int] = threads.asked()
         self._unfit: dict[str, str] = {}
 
     def describe(self) -> str:
@@ -128,7 +130,9 @@ class RemoteSandbox:
 
     def prepare(self, tell: Tell, prefer: Mapping[str, str] | None = None) -> None:
         """The first worker to answer sets the back end and the packages' versions for all."""
-        self._recipe = tasks.Recipe(release=tasks.release(), settings=self.settings, prefer=dict(prefer or {}))
+        self._recipe = tasks.Recipe(
+            release=tasks.release(), settings=self.settings, prefer=dict(prefer or {}), threads=dict(self.threads)
+        )
         process, facts = self._on_a_worker(None, (), tell)
         with closing(process):
             self._facts = tasks.Facts.model_validate_json(facts)

@@ -30,6 +30,7 @@ class Recipe(Record):
     release: str
     settings: SandboxSettings
     prefer: dict[str, str]
+    threads: dict[str, int]  # the coordinator's, since Dask sets a worker's own to 1
     versions: dict[str, str] | None = None  # those of the first worker, which every other must match
 
 
@@ -119,6 +120,7 @@ def _sandbox(channel: Channel, recipe: Recipe) -> Sandbox:
         own = sandbox_from_environment(SandboxSettings())
         settings.backend, settings.image = settings.backend or own.backend, settings.image or own.image
         sandbox = choose(settings)
+        sandbox.threads = recipe.threads
         sandbox.prepare(lambda text: channel.send("tell", text), recipe.versions or recipe.prefer)
         return sandbox
 

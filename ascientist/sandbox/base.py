@@ -9,6 +9,7 @@ from ascientist.errors import InputError
 from ascientist.lab.protocol import CORES_VARIABLE, DATA_FOLDER, DATA_VARIABLE
 from ascientist.records.resources import Machine
 from ascientist.records.settings import Backend, SandboxSettings
+from ascientist.sandbox import threads
 
 STDOUT, STDERR = 1, 2
 NOBODY = 65534
@@ -52,6 +53,7 @@ class Process(Protocol):
 class Sandbox(Protocol):
     name: Backend
     settings: SandboxSettings
+    threads: Mapping[str, int]  # what the user asks of the numerical libraries, by variable
 
     def describe(self) -> str:
         """A phrase for the report and for `doctor`."""
@@ -71,15 +73,16 @@ class Sandbox(Protocol):
         """Runs `python -c program` in an empty, writable folder."""
 
 
-def environment(home: str, cores: int, data: Mapping[str, str]) -> dict[str, str]:
+def environment(home: str, cores: int, wanted_threads: Mapping[str, int], data: Mapping[str, str]) -> dict[str, str]:
     """A sandbox's variables, built from nothing: a kernel would otherwise inherit the user's keys."""
-    threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", CORES_VARIABLE), str(cores))
+    counts = {CORES_VARIABLE: str(cores), **threads.variables(wanted_threads, cores)}
     python = {"LANG": "C.UTF-8", "PYTHONUTF8": "1", "PYTHONHASHSEED": "0"}
-    return {"HOME": home, "TMPDIR": home, "USER": "nobody", DATA_VARIABLE: json.dumps(data), **python, **threads}
+    return {"HOME": home, "TMPDIR": home, "USER": "nobody", DATA_VARIABLE: json.dumps(data), **python, **counts}
 
 
-def isolated_environment(cores: int, data: Sequence[Shown]) -> dict[str, str]:
-    return {**environment(WORK, cores, {item.name: item.inside for item in data}), "PYTHONPATH": f"{EXTRA_SITE}:{SITE}"}
+def isolated_environment(cores: int, wanted_threads: Mapping[str, int], data: Sequence[Shown]) -> dict[str, str]:
+    variables = environment(WORK, cores, wanted_threads, {item.name: item.inside for item in data})
+    return {**variables, "PYTHONPATH": f"{EXTRA_SITE}:{SITE}"}
 
 
 def kept(program: str, settings: SandboxSettings, memory_mb: int, seconds: float, **more: int | None) -> list[str]:

@@ -16,7 +16,7 @@ import psutil
 
 from ascientist.records.resources import Machine
 from ascientist.records.settings import Backend, SandboxSettings
-from ascientist.sandbox import base, packages, programs, seccomp, sites
+from ascientist.sandbox import base, packages, programs, seccomp, sites, threads
 from ascientist.sandbox.base import EXTRA_SITE, NOBODY, SITE, SPARE_TASKS, WORK, WRITABLE, Shown, Tell, Unavailable
 from ascientist.sandbox.child import ChildProcess
 from ascientist.text import MEGABYTE, count, one_line
@@ -41,6 +41,7 @@ class BubblewrapSandbox:
     def __init__(self, settings: SandboxSettings) -> None:
         """Raises Unavailable unless a sandbox really starts: some systems have the program and forbid its use."""
         self.settings = settings
+        self.threads: Mapping[str, int] = threads.asked()
         if sys.platform != "linux" or not (program := shutil.which("bwrap")):
             raise Unavailable("bubblewrap is not installed. On Linux, run `sudo apt install bubblewrap`.")
         self._program, self._root = program, os.geteuid() == 0
@@ -102,7 +103,7 @@ class BubblewrapSandbox:
         """bwrap's command line, and the open files that it must inherit."""
         settings = self.settings
         python, libraries, mounts = _interpreter()
-        variables = base.isolated_environment(self._cores, data)
+        variables = base.isolated_environment(self._cores, self.threads, data)
         variables |= {"PATH": f"{Path(python).parent}:{programs.SYSTEM_PATH}", "LD_LIBRARY_PATH": libraries}
         command = [self._program, "--die-with-parent", "--new-session", "--as-pid-1", "--hostname", "sandbox"]
         command += ["--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"]

@@ -15,7 +15,7 @@ from docker.utils.socket import SocketError, frames_iter
 from ascientist.errors import InputError
 from ascientist.records.resources import Machine
 from ascientist.records.settings import Backend, SandboxSettings
-from ascientist.sandbox import base, image, packages, programs
+from ascientist.sandbox import base, image, packages, programs, threads
 from ascientist.sandbox.base import NOBODY, SPARE_TASKS, WORK, WRITABLE, Shown, Tell, Unavailable
 from ascientist.text import MEGABYTE, count, one_line
 
@@ -80,6 +80,7 @@ class DockerSandbox:
     def __init__(self, settings: SandboxSettings) -> None:
         """Raises Unavailable if no engine answers."""
         self.settings = settings
+        self.threads: Mapping[str, int] = threads.asked()
         with _engine():
             docker.from_env(timeout=10).close()  # a quick answer first: building an image needs a long timeout
             self._client = docker.from_env(timeout=600)
@@ -142,7 +143,7 @@ class DockerSandbox:
         container = self._client.containers.create(
             system,
             entrypoint=["python3", *base.kept(program, settings, self._memory_mb, seconds)],
-            environment=base.isolated_environment(self._cores, data),
+            environment=base.isolated_environment(self._cores, self.threads, data),
             use_config_proxy=False,  # proxy addresses can hold passwords
             working_dir=WORK,
             user=f"{NOBODY}:{NOBODY}",

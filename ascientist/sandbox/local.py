@@ -11,7 +11,7 @@ import psutil
 
 from ascientist.records.resources import Machine
 from ascientist.records.settings import Backend, SandboxSettings
-from ascientist.sandbox import packages, programs, sites
+from ascientist.sandbox import packages, programs, sites, threads
 from ascientist.sandbox.base import Shown, Tell, environment
 from ascientist.sandbox.child import ChildProcess
 from ascientist.text import MEGABYTE
@@ -20,10 +20,12 @@ _NEEDED_TO_START = ("PATH", "LD_LIBRARY_PATH", "SYSTEMROOT", "OPENBLAS_CORETYPE"
 
 
 class LocalProcess(ChildProcess):
-    def __init__(self, program: str, cores: int, extra: Path | None, data: Sequence[Shown]) -> None:
+    def __init__(
+        self, program: str, cores: int, wanted_threads: Mapping[str, int], extra: Path | None, data: Sequence[Shown]
+    ) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="ascientist-", ignore_cleanup_errors=True)
         variables = {name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ}
-        variables |= environment(self._folder.name, cores, {item.name: str(item.path) for item in data})
+        variables |= environment(self._folder.name, cores, wanted_threads, {item.name: str(item.path) for item in data})
         variables |= {"USERPROFILE": self._folder.name, "PYTHONUSERBASE": site.getuserbase()}
         variables |= {"PYTHONPATH": str(extra)} if extra else {}
         super().__init__([sys.executable, "-c", program], variables, self._folder.name)
@@ -38,6 +40,7 @@ class LocalSandbox:
 
     def __init__(self, settings: SandboxSettings) -> None:
         self.settings = settings
+        self.threads: Mapping[str, int] = threads.asked()
         self._cores = min(settings.cores, os.cpu_count() or 1)
         self._extra: Path | None = None
         self._versions: dict[str, str] = {}
@@ -64,4 +67,4 @@ class LocalSandbox:
             self._extra = sites.extra(wanted, packages.versions(sys.path), prefer or {}, tell)
 
     def start(self, program: str, seconds: float, data: Sequence[Shown] = ()) -> LocalProcess:
-        return LocalProcess(program, self._cores, self._extra, data)
+        return LocalProcess(program, self._cores, self.threads, self._extra, data)
