@@ -16,7 +16,7 @@ import psutil
 
 from ascientist.records.resources import Machine
 from ascientist.records.settings import Backend, SandboxSettings
-from ascientist.sandbox import base, packages, programs, seccomp, sites, threads
+from ascientist.sandbox import base, finishing, packages, programs, seccomp, sites, threads
 from ascientist.sandbox.base import EXTRA_SITE, NOBODY, SITE, SPARE_TASKS, WORK, WRITABLE, Shown, Tell, Unavailable
 from ascientist.sandbox.child import ChildProcess
 from ascientist.text import MEGABYTE, count, one_line
@@ -30,7 +30,12 @@ _NETWORK = (
     *("/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf"),
     *("/etc/ssl/certs", "/etc/pki/tls/certs", "/etc/pki/ca-trust", "/etc/ca-certificates"),
 )
-_PYTHON = "/opt/python"
+_PYTHON, _SPARE_LIBRARIES = "/opt/python", "/opt/libraries/spare"
+_PROBE = f"""\
+import contextlib, ctypes
+with contextlib.suppress(OSError):
+    print(ctypes.CDLL("{finishing.OPENMP}") and "openmp", end=" ")
+print("started")"""
 # Root becomes one of these, which systemd keeps for passing users. The limit on processes is counted by user.
 _PASSING_USERS = range(61184, 65520)
 
@@ -60,12 +65,13 @@ class BubblewrapSandbox:
         )
 
     def _probe(self) -> str | None:
-        with self._command("print('started')", 30, (), {}) as (command, inherited):
+        with self._command(_PROBE, 30, (), {}) as (command, inherited):
             try:
                 with closing(ChildProcess(command, {}, "/", inherited)) as process:
                     said = one_line(b"".join(data for _, data in process.chunks()).decode(errors="replace"))
             except OSError as error:
                 said = str(error)
+        self._has_openmp = said.endswith("openmp started")
         return None if said.endswith("started") else said[:200].rstrip(".") or "it gave no reason"
 
     def describe(self) -> str:
@@ -103,6 +109,10 @@ class BubblewrapSandbox:
         """bwrap's command line, and the open files that it must inherit."""
         settings = self.settings
         python, libraries, mounts = _interpreter()
+        if SITE in folders and not self._has_openmp and (copy := finishing.bundled_openmp(folders[SITE])):
+            link = f"{_SPARE_LIBRARIES}/{finishing.OPENMP}"
+            mounts += [*_above(link), "--symlink", f"{SITE}/{copy.relative_to(folders[SITE])}", link]
+            libraries = ":".join(filter(None, [libraries, _SPARE_LIBRARIES]))
         variables = base.isolated_environment(self._cores, self.threads, data)
         variables |= {"PATH": f"{Path(python).parent}:{programs.SYSTEM_PATH}", "LD_LIBRARY_PATH": libraries}
         command = [self._program, "--die-with-parent", "--new-session", "--as-pid-1", "--hostname", "sandbox"]
@@ -143,11 +153,13 @@ class BubblewrapSandbox:
 
 
 def _shown(outside: str, inside: str) -> list[str]:
-    """Read-only. The folders above are made first, since bwrap would make them for their owner alone."""
-    if not Path(outside).exists():
-        return []
-    above = [word for parent in reversed(Path(inside).parents[:-1]) for word in ("--dir", str(parent))]
-    return [*above, "--ro-bind", outside, inside]
+    """Read-only."""
+    return [*_above(inside), "--ro-bind", outside, inside] if Path(outside).exists() else []
+
+
+def _above(inside: str) -> list[str]:
+    """Makes the folders above a path, since bwrap would make them for their owner alone."""
+    return [word for parent in reversed(Path(inside).parents[:-1]) for word in ("--dir", str(parent))]
 
 
 def _interpreter() -> tuple[str, str, list[str]]:

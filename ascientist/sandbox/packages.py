@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 from ascientist.errors import AscientistError, InputError
 from ascientist.records.resources import Machine
@@ -21,8 +22,7 @@ from ascientist.sandbox.base import Tell
 from ascientist.text import one_line
 
 SCIENTIFIC = ("numpy", "pandas", "scipy", "scikit-learn", "plotly")
-# pip reads environment markers for the host, so what only Linux or an older Python needs is named too.
-RUNNER = ("papermill>=2.6,<3", "ipykernel", "psutil", "pexpect", "typing-extensions")
+RUNNER = ("papermill>=2.6,<3", "ipykernel", "psutil")
 STANDARD = (*SCIENTIFIC, *RUNNER)
 UMASK = 0o022 if os.name == "posix" else -1  # the sandbox's user must be able to read them
 
@@ -34,8 +34,7 @@ class Unfetched(AscientistError):
 class Linux(NamedTuple):
     """What decides the wheels for another machine."""
 
-    python: str
-    machine: str
+    markers: Mapping[str, str]  # the environment markers of its Python
     glibc: int
 
 
@@ -147,11 +146,13 @@ def pins(found: Mapping[str, str]) -> list[str]:
 
 def _pip(requirements: Iterable[str], site: Path, linux: Linux | None, *options: str) -> None:
     """Unpacks wheels into `site`, with the user's own pip settings."""
-    command = [sys.executable, "-P", "-m", "pip", "install", "--quiet", "--no-input", "--no-compile", "--no-user"]
+    pip = [str(Path(__file__).with_name("foreign_pip.py")), json.dumps(linux.markers)] if linux else ["-m", "pip"]
+    command = [sys.executable, "-P", *pip, "install", "--quiet", "--no-input", "--no-compile", "--no-user"]
     command += ["--only-binary=:all:", f"--target={site}", *options]
     if linux:
-        platforms = [*(f"manylinux_2_{minor}" for minor in range(linux.glibc, 16, -1)), "manylinux2014"]
-        command += [f"--python-version={linux.python}", *(f"--platform={name}_{linux.machine}" for name in platforms)]
+        platforms = [*(f"manylinux_2_{minor}" for minor in range(linux.glibc, 4, -1)), "manylinux2014"]
+        command += [f"--platform={name}_{linux.markers['platform_machine']}" for name in platforms]
+        command.append(f"--python-version={Version(linux.markers['python_full_version']).base_version}")
     done = subprocess.run(
         [*command, "--", *requirements], capture_output=True, text=True, errors="replace", check=False, umask=UMASK
     )

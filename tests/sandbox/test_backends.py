@@ -92,7 +92,7 @@ def test_with_no_engine_only_shipped_code_a_request_or_binder_runs_locally(monke
 
 def test_an_image_that_cannot_be_pulled_gives_the_way_round():
     client = Mock()
-    client.images.pull.side_effect = docker.errors.APIError("500", explanation="no such host")
+    client.api.pull.side_effect = docker.errors.APIError("500", explanation="no such host")
     with pytest.raises(InputError, match=r"python:3\.\d+-slim .*no such host.*make base-image"):
         pull_base(client, None, print)
 
