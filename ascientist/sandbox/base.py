@@ -85,7 +85,9 @@ def isolated_environment(cores: int, wanted_threads: Mapping[str, int], data: Se
     return {**variables, "PYTHONPATH": f"{EXTRA_SITE}:{SITE}"}
 
 
-def kept(program: str, settings: SandboxSettings, memory_mb: int, seconds: float, **more: int | None) -> list[str]:
+def kept(
+    program: str, settings: SandboxSettings, memory_mb: int, seconds: float, **more: int | str | None
+) -> list[str]:
     """Python's arguments to run the program under the keeper."""
     limits = {"folders": WRITABLE, "memory_mb": memory_mb, "seconds": seconds, **more}
     limits |= settings.model_dump(include={"disk_mb", "processes"})

@@ -2,76 +2,65 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from typing import Any
+from contextlib import closing, suppress
 
-import docker
-from docker.errors import DockerException
+from docker.errors import APIError, DockerException
 from docker.models.containers import Container
 from docker.models.images import Image
 from docker.types import DeviceRequest, LogConfig, Mount
-from docker.utils.socket import SocketError, frames_iter
 
 from ascientist.errors import InputError
 from ascientist.records.resources import Machine
 from ascientist.records.settings import Backend, SandboxSettings
-from ascientist.sandbox import base, image, packages, programs, threads
-from ascientist.sandbox.base import NOBODY, SPARE_TASKS, WORK, WRITABLE, Shown, Tell, Unavailable
+from ascientist.sandbox import base, image, packages, podman, programs, threads
+from ascientist.sandbox.attachment import Attachment
+from ascientist.sandbox.base import NOBODY, SPARE_TASKS, STDERR, WORK, WRITABLE, Shown, Tell
+from ascientist.sandbox.engine import Engine
 from ascientist.text import MEGABYTE, count, one_line
 
 LABEL = "org.ascientist.sandbox"
-
-
-@contextmanager
-def _engine() -> Iterator[None]:
-    try:
-        yield
-    except docker.errors.APIError as error:
-        raise InputError(
-            f"Docker refused: {one_line(str(error.explanation))}. "
-            "Check [sandbox] in study.toml and the engine's free disk space."
-        ) from error
-    except (DockerException, OSError) as error:
-        if not isinstance(error, DockerException) and not type(error).__module__.startswith("requests"):
-            raise
-        fix = (
-            "Add your user to the docker group" if "Permission" in str(error) else "Start Docker, or check DOCKER_HOST"
-        )
-        raise Unavailable(f"No Docker engine answers. {fix}.") from error
+_TRIAL = "open('trial', 'w').close(); print('started')"
 
 
 class DockerProcess:
     def __init__(self, container: Container) -> None:
         self._container = container
-        self._socket: Any = None
+        self._closed = False
         try:
-            self._socket = container.attach_socket(params={"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1})
+            streams = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
+            self._attachment = Attachment(container.attach_socket(params=streams))
+        except BaseException:
+            self._remove()
+            raise
+        try:
             container.start()
         except BaseException:
             self.close()
             raise
 
-    @property
-    def _raw(self) -> Any:
-        return getattr(self._socket, "_sock", self._socket)  # on a Unix socket the SDK gives a read-only wrapper
-
     def write(self, data: bytes) -> None:
-        if raw := self._raw:  # closing takes it away, and a model's reply may come after that
-            raw.sendall(data)
+        if not self._closed:  # a model's reply may come after that
+            self._attachment.write(data)
 
     def chunks(self) -> Iterator[tuple[int, bytes]]:
-        with suppress(SocketError):
-            yield from frames_iter(self._socket, tty=False)
+        with suppress(OSError):
+            yield from self._attachment.chunks()
+        if not self._closed:
+            try:
+                self._container.reload()
+            except DockerException:  # the engine answers, and the container has removed itself
+                pass
+            except OSError:
+                yield STDERR, b"\nthe connection to the container's engine was lost"
 
     def close(self) -> None:
+        self._closed = True
+        self._remove()
+        self._attachment.close()
+
+    def _remove(self) -> None:
         with suppress(DockerException, OSError):
             self._container.remove(force=True, v=True)
-        if self._socket is not None:
-            raw = self._raw
-            if response := getattr(self._socket, "_response", None):
-                response.close()
-            self._socket.close()
-            raw.close()
 
 
 class DockerSandbox:
@@ -81,26 +70,50 @@ class DockerSandbox:
         """Raises Unavailable if no engine answers."""
         self.settings = settings
         self.threads: Mapping[str, int] = threads.asked()
-        with _engine():
-            docker.from_env(timeout=10).close()  # a quick answer first: building an image needs a long timeout
-            self._client = docker.from_env(timeout=600)
-            self._info = self._client.info()
+        self.engine = Engine()
+        self._client, self._info, self._sees_host = self.engine.client, self.engine.info, self.engine.is_local
+        with self.engine.explained():
             self.base = image.find_base(self._client, settings.image)
             self.environment = self.base and image.find_standard(self._client, self.base)
         self._cores = min(settings.cores, self._info["NCPU"])
         self._memory_mb = min(settings.memory_mb, self._info["MemTotal"] // MEGABYTE)
-        self._sees_host = self._client.api.base_url in ("http+docker://localhost", "http+docker://localnpipe")
 
     def describe(self) -> str:
-        return base.in_words("a Docker container", self.settings, count(self._cores, "core"), f"{self._memory_mb:,} MB")
+        return base.in_words(
+            f"a {self.engine.title} container", self.settings, count(self._cores, "core"), f"{self._memory_mb:,} MB"
+        )
 
     def gaps(self) -> list[str]:
         gaps = {
-            "MemoryLimit": f"This engine cannot hold a hard limit on memory: {base.WATCHED}.",
-            "PidsLimit": f"This engine cannot hold a hard limit on processes: {base.WATCHED}.",
-            "CpuCfsQuota": "This engine cannot limit the cores.",
+            "memory": f"This engine cannot hold a hard limit on memory: {base.WATCHED}.",
+            "pids": f"This engine cannot hold a hard limit on processes: {base.WATCHED}.",
+            "cpu": "This engine cannot limit the cores.",
         }
-        return [gap for key, gap in gaps.items() if not self._info.get(key)] + base.opened(self.settings)
+        found = [gap for limit, gap in gaps.items() if limit not in self.engine.held_limits]
+        if self.engine.is_podman and self.base and not self._filter(self.base):
+            found.append("With this image's processor, Podman lets code make user namespaces.")
+        if self.engine.is_podman and self.settings.gpu:
+            found.append("Podman may ignore the request for a GPU, and the code then finds none.")
+        return found + base.opened(self.settings)
+
+    def _filter(self, system: Image) -> bytes | None:
+        if not self.engine.is_podman:
+            return None
+        return podman.system_call_filter(self._info["Architecture"], system.attrs["Architecture"])
+
+    def check(self) -> None:
+        """Starts an empty sandbox on the base image, if that is here, and raises the reason if it cannot."""
+        if self.base is None:
+            return
+        with self.engine.explained():
+            image.probe(self._client, self.base)
+            with closing(self._start(self.base, _TRIAL, 30, (), [])) as process:
+                said = one_line(b"".join(data for _, data in process.chunks()).decode(errors="replace"))
+        if not said.endswith("started"):
+            raise InputError(
+                f"{self.engine.title} starts a sandbox, but it ends at once ({said[-200:] or 'it gave no reason'}). "
+                "Check [sandbox] in study.toml, and the engine's log."
+            )
 
     def machine(self) -> Machine:
         return packages.machine(self.settings, self._cores, self._memory_mb, self.versions())
@@ -109,7 +122,7 @@ class DockerSandbox:
         return image.versions(self.environment) if self.environment else {}
 
     def prepare(self, tell: Tell, prefer: Mapping[str, str] | None = None) -> None:
-        with _engine():
+        with self.engine.explained():
             self._remove_leftovers()
             self.base = self.base or image.pull_base(self._client, self.settings.image, tell)
             standard = image.standard(self._client, self.base, tell)
@@ -126,12 +139,12 @@ class DockerSandbox:
 
     def start(self, program: str, seconds: float, data: Sequence[Shown] = ()) -> DockerProcess:
         assert self.environment is not None, "prepare() comes first"
-        with _engine():
+        with self.engine.explained():
             if self._sees_host or not data:
                 mounts = [Mount(item.inside, str(item.path), "bind", read_only=True) for item in data]
                 try:
                     return self._start(self.environment, program, seconds, data, mounts)
-                except docker.errors.APIError as error:  # such as a folder that Docker Desktop does not share
+                except APIError as error:  # such as a folder that Docker Desktop does not share
                     if not data or "mount" not in str(error.explanation).lower():
                         raise
             return self._start(image.with_data(self._client, self.environment, data), program, seconds, data, [])
@@ -139,25 +152,36 @@ class DockerSandbox:
     def _start(
         self, system: Image, program: str, seconds: float, data: Sequence[Shown], mounts: list[Mount]
     ) -> DockerProcess:
-        settings, memory = self.settings, f"{self._memory_mb}m"
+        settings, held, rules = self.settings, self.engine.held_limits, self._filter(system)
+        memory = f"{self._memory_mb}m" if "memory" in held else None
+        variables = base.isolated_environment(self._cores, self.threads, data)
+        # Podman knows no owner for a tmpfs, and Docker gives the working folder a mode of its own.
+        access = "mode=1777" if self.engine.is_podman else f"uid={NOBODY},gid={NOBODY}"
+        folders = dict.fromkeys(WRITABLE, f"size={settings.disk_mb}m,{access},exec")
+        if self.engine.is_podman:
+            variables |= podman.NO_PROXIES
+            folders |= podman.CLOSED_FOLDERS
         container = self._client.containers.create(
             system,
-            entrypoint=["python3", *base.kept(program, settings, self._memory_mb, seconds)],
-            environment=base.isolated_environment(self._cores, self.threads, data),
+            entrypoint=[
+                "python3",
+                *base.kept(program, settings, self._memory_mb, seconds, filter=rules.hex() if rules else None),
+            ],
+            environment=variables,
             use_config_proxy=False,  # proxy addresses can hold passwords
             working_dir=WORK,
             user=f"{NOBODY}:{NOBODY}",
             network_mode="bridge" if settings.network else "none",
             read_only=True,
             mounts=mounts,
-            tmpfs=dict.fromkeys(WRITABLE, f"size={settings.disk_mb}m,uid={NOBODY},gid={NOBODY},exec"),
+            tmpfs=folders,
             device_requests=[DeviceRequest(count=-1, capabilities=[["gpu"]])] if settings.gpu else [],
             cap_drop=["ALL"],
             security_opt=["no-new-privileges"],
             mem_limit=memory,
             memswap_limit=memory,
-            nano_cpus=self._cores * 10**9 if self._info.get("CpuCfsQuota") else 0,
-            pids_limit=settings.processes + SPARE_TASKS,
+            nano_cpus=self._cores * 10**9 if "cpu" in held else 0,
+            pids_limit=settings.processes + SPARE_TASKS if "pids" in held else None,
             init=False,  # the keeper is the first process
             stdin_open=True,
             auto_remove=True,

@@ -10,6 +10,7 @@ import os
 import resource
 import select
 import signal
+import struct
 import sys
 import threading
 import time
@@ -18,7 +19,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 EVERY_SECONDS = 0.05
-_PR_SET_DUMPABLE = 4
+_PR_SET_DUMPABLE, _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 4, 22, 2
 _FIRST_TO_GO = b"1000\n"  # a rehearsal's oom_score_adj
 _CGROUP_EVENTS = ("/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control")
 
@@ -80,6 +81,13 @@ def has_ended(child: int) -> bool:
     return False
 
 
+def filter_system_calls(rules: bytes) -> None:
+    code = ctypes.create_string_buffer(rules)
+    program = struct.pack("HP", len(rules) // 8, ctypes.addressof(code))
+    if ctypes.CDLL(None, use_errno=True).prctl(_PR_SET_SECCOMP, ctypes.c_ulong(_SECCOMP_MODE_FILTER), program, 0, 0):
+        raise OSError(ctypes.get_errno(), "System calls cannot be filtered")
+
+
 def start(program: str) -> int:
     prctl = ctypes.CDLL(None).prctl
     prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
@@ -107,6 +115,8 @@ def main(program: str, limits: dict[str, Any]) -> None:
     if most := limits.get("most_tasks"):
         with suppress(ValueError):  # the user's own limit is lower
             resource.setrlimit(resource.RLIMIT_NPROC, (most, most))
+    if rules := limits.get("filter"):
+        filter_system_calls(bytes.fromhex(rules))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     child, deadline = start(program), time.monotonic() + limits["seconds"]

@@ -1,4 +1,4 @@
-"""The system calls that bubblewrap's namespaces leave open and an experiment has no use for."""
+"""The system calls that bubblewrap and Podman leave open and an experiment has no use for."""
 
 import errno
 import struct

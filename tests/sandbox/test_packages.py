@@ -4,9 +4,10 @@ import zipfile
 
 import docker
 import pytest
+from packaging.markers import default_environment
 
 from ascientist.errors import AscientistError, InputError
-from ascientist.sandbox import allowed, packages, sites
+from ascientist.sandbox import allowed, image, packages, sites
 from tests import scripted
 from tests.samples import CODE, PLAN, add_experiment
 from tests.sandbox.running import printed
@@ -23,9 +24,9 @@ def publish(monkeypatch, tmp_path):
     sites.cache().mkdir(parents=True)
     sites.standard_folder().symlink_to(standard)
 
-    def publish(name, version, requires=None):
+    def publish(name, version, requires=()):
         about = f"{name}-{version}.dist-info"
-        needs = f"Requires-Dist: {requires}\n" if requires else ""
+        needs = "Provides-Extra: fast\n" + "".join(f"Requires-Dist: {need}\n" for need in requires)
         with zipfile.ZipFile(index / f"{name}-{version}-py3-none-any.whl", "w") as wheel:
             wheel.writestr(f"{name}.py", f"VERSION = {version!r}")
             wheel.writestr(f"{name}.pth", f"import pathlib; pathlib.Path({str(tmp_path / 'ran')!r}).touch()")
@@ -38,7 +39,7 @@ def publish(monkeypatch, tmp_path):
 
 def test_packages_are_built_once_with_exact_versions_and_none_of_their_code_runs_here(isolated, publish, tmp_path):
     for version in ("1.0", "1.5", "2.0"):
-        publish("madeup", version, requires="helper")
+        publish("madeup", version, requires=["helper"])
         publish("helper", version)
     told, settings = [], isolated.settings.model_copy(update={"packages": ["MadeUp<2"]})
     first, second = type(isolated)(settings), type(isolated)(settings)
@@ -53,6 +54,32 @@ def test_packages_are_built_once_with_exact_versions_and_none_of_their_code_runs
     finally:
         if isolated.name == "docker" and first.environment.id != isolated.environment.id:
             docker.from_env().images.remove(first.environment.id, force=True)
+
+
+def test_dependencies_are_those_of_the_sandboxs_system_and_python(publish, tmp_path):
+    """The host is whatever runs the test, and no host has this machine and this Python."""
+    there = {"platform_machine": "s390x", "python_version": "3.19", "python_full_version": "3.19.1"}
+    linux = packages.Linux({**default_environment(), **there, "sys_platform": "linux", "platform_system": "Linux"}, 36)
+    needs = {
+        "driver": 'platform_system == "Linux" and platform_machine == "s390x"',
+        "modern": 'python_version >= "3.19"',
+        "optional": 'extra == "fast" and platform_machine == "s390x"',
+        "unasked": 'extra == "other"',
+        "backport": 'python_full_version < "3.19.1"',
+        "hosts": 'platform_machine != "s390x"',
+    }
+    publish("madeup", "1.0", [f"{name}; {marker}" for name, marker in needs.items()])
+    for name in needs:
+        publish(name, "1.0")
+    packages.unpack_extra(["madeup[fast]"], ["madeup[fast]"], {}, {}, tmp_path / "site", linux, print)
+    assert list(packages.versions([str(tmp_path / "site")])) == ["driver", "madeup", "modern", "optional"]
+    assert not (tmp_path / "ran").exists()
+
+
+def test_an_image_gives_every_marker(docker_sandbox):
+    program = "import json, packaging.markers as markers; print(json.dumps(markers.default_environment()))"
+    linux, _ = image.probe(docker_sandbox.engine.client, docker_sandbox.base)
+    assert linux.markers == printed(docker_sandbox, program)
 
 
 def test_an_allowed_import_is_installed_and_another_waits_for_approval(study, publish, monkeypatch, tmp_path):
