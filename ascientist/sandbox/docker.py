@@ -155,8 +155,7 @@ class DockerSandbox:
         settings, held, rules = self.settings, self.engine.held_limits, self._filter(system)
         memory = f"{self._memory_mb}m" if "memory" in held else None
         variables = base.isolated_environment(self._cores, self.threads, data)
-        # Podman knows no owner for a tmpfs, and Docker gives the working folder a mode of its own.
-        access = "mode=1777" if self.engine.is_podman else f"uid={NOBODY},gid={NOBODY}"
+        access = podman.OPEN_FOLDER if self.engine.is_podman else f"uid={NOBODY},gid={NOBODY}"
         folders = dict.fromkeys(WRITABLE, f"size={settings.disk_mb}m,{access},exec")
         if self.engine.is_podman:
             variables |= podman.NO_PROXIES

@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager
 from typing import Any
 
 import requests
+import urllib3
 from docker import DockerClient
 from docker.constants import MINIMUM_DOCKER_API_VERSION
 from docker.context import ContextAPI
@@ -71,7 +72,7 @@ class Engine:
         except APIError as error:
             said = one_line(str(error.explanation or error)).rstrip(".")
             raise InputError(f"{self.title} refused: {said}. {self._remedy(said.lower())}.") from error
-        except (DockerException, requests.RequestException) as error:
+        except (DockerException, requests.RequestException, urllib3.exceptions.HTTPError) as error:
             raise self._unreachable(error) from error
 
     def _remedy(self, said: str) -> str:

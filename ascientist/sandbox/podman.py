@@ -7,7 +7,9 @@ from docker import DockerClient
 
 from ascientist.sandbox import seccomp
 
-# Podman gives a read-only container these folders, writable and with no limit. /run may hold its host's secrets.
+# It knows no uid= for a tmpfs. U gives the folder to the user, for where the image's own mode prevails.
+OPEN_FOLDER = "mode=1777,U,notmpcopyup"
+# It gives a read-only container these folders, writable and with no limit. /run may hold its host's secrets.
 CLOSED_FOLDERS = dict.fromkeys(("/run", "/var/tmp"), "ro,size=4k,mode=700,notmpcopyup")
 # It may hand its own proxies to a container, and their addresses can hold passwords.
 NO_PROXIES = {name: "" for kind in ("http", "https", "ftp") for name in (f"{kind}_proxy", f"{kind.upper()}_PROXY")}

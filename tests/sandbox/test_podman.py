@@ -39,8 +39,9 @@ def test_podman_runs_a_sandbox_with_the_same_guards_and_says_which_limits_it_lac
     monkeypatch.setattr(packages, "unpack_standard", lambda *_: None)
     with engines.podman_service() as address:
         monkeypatch.setenv("DOCKER_HOST", address)
-        (base,) = Engine().client.images.load(docker_sandbox.base.save())
-        base.tag("base")
+        client = Engine().client
+        (base,) = client.images.load(docker_sandbox.base.save())
+        image._commit(client, base, "work", {}, ["-c", "import os; os.makedirs('/work/new')"], {}).tag("base")
         sandbox = DockerSandbox(docker_sandbox.settings.model_copy(update={"image": "base", "cores": 1}))
         sandbox.check()
         sandbox.prepare(print)
@@ -50,7 +51,7 @@ def test_podman_runs_a_sandbox_with_the_same_guards_and_says_which_limits_it_lac
         assert seen.pop("held") == {limit: limit not in gaps for limit in ("memory", "processes", "cores")}
         assert seen == {"writable": ["/dev/shm", "/tmp", "/work"], "namespace": False, "proxy": False}
         with pytest.raises(Unavailable, match=r"could not be pulled.*connection refused"):
-            image.pull_base(sandbox.engine.client, f"127.0.0.1:{engines.free_port()}/absent", print)
+            image.pull_base(client, f"127.0.0.1:{engines.free_port()}/absent", print)
 
 
 @pytest.mark.parametrize(
