@@ -16,7 +16,11 @@ copies = {word for word in open("/proc/self/maps").read().split() if "libgomp" i
 print(json.dumps([model.score(rows, rows[:, 0] > 0), sorted(copies)]))"""
 
 
-def test_lightgbm_fits_on_a_system_without_openmp(isolated, monkeypatch):
+def test_an_image_has_openmp_though_its_base_has_none(docker_sandbox):
+    assert printed(docker_sandbox, "import ctypes; print(ctypes.CDLL('libgomp.so.1').omp_get_num_threads())") == 1
+
+
+def test_lightgbm_fits_on_a_machine_without_openmp(bubblewrap_sandbox, monkeypatch):
     shown = bubblewrap._interpreter
 
     def without_openmp():
@@ -26,7 +30,9 @@ def test_lightgbm_fits_on_a_system_without_openmp(isolated, monkeypatch):
         return python, libraries, mounts
 
     monkeypatch.setattr(bubblewrap, "_interpreter", without_openmp)
-    sandbox = prepared(type(isolated)(isolated.settings.model_copy(update={"packages": ["lightgbm"]})))
+    sandbox = prepared(
+        bubblewrap.BubblewrapSandbox(bubblewrap_sandbox.settings.model_copy(update={"packages": ["lightgbm"]}))
+    )
     score, (copy,) = printed(sandbox, FIT)
     assert score > 0.95 and copy.startswith(SITE)
 
