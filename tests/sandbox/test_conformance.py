@@ -12,12 +12,12 @@ import sys
 import uuid
 from pathlib import Path
 
-import docker
 import pytest
 
 from ascientist.sandbox import job
 from ascientist.sandbox.base import Shown
 from ascientist.sandbox.docker import LABEL
+from ascientist.sandbox.engine import Engine
 from ascientist.sandbox.image import with_data
 from tests.samples import CODE, ROOT, add_experiment, with_boost
 from tests.sandbox.running import execute, printed, processes_with
@@ -45,8 +45,8 @@ def sleeper():
 
 
 def containers_with(text):
-    found = docker.from_env().api.containers(all=True, filters={"label": LABEL})
-    return [container for container in found if text in container["Command"]]
+    found = Engine().client.containers.list(all=True, filters={"label": LABEL}, ignore_removed=True)
+    return [container for container in found if text in " ".join(container.attrs["Args"])]
 
 
 def variant(sandbox, **changes):
@@ -128,7 +128,7 @@ print(json.dumps({{
 def test_an_engine_that_cannot_see_this_machine_gets_a_copy_of_the_data(docker_sandbox, tmp_path, monkeypatch):
     (tmp_path / "rows.csv").write_text("[1, 2]")
     monkeypatch.setattr(docker_sandbox, "_sees_host", False)
-    client, data = docker.from_env(), [Shown("rows", tmp_path / "rows.csv", uuid.uuid4().hex)]
+    client, data = docker_sandbox.engine.client, [Shown("rows", tmp_path / "rows.csv", uuid.uuid4().hex)]
     try:
         assert printed(docker_sandbox, "print(open('/datasets/rows.csv').read())", data) == [1, 2]
     finally:
@@ -166,7 +166,7 @@ def test_the_kernel_holds_the_limit_on_processes_between_the_keepers_looks(isola
     program = "import resource; print([resource.getrlimit(resource.RLIMIT_NPROC)[1]])"
     if isolated.name == "docker":
         program = "import pathlib; print([int(next(pathlib.Path('/sys/fs/cgroup').rglob('pids.max')).read_text())])"
-    assert printed(isolated, program) == [88] or "processes" in " ".join(isolated.gaps())
+    assert "processes" in " ".join(isolated.gaps()) or printed(isolated, program) == [88]
 
 
 def test_output_is_limited(isolated, monkeypatch):
