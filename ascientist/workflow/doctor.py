@@ -70,8 +70,10 @@ def _sandbox(workspace: Workspace) -> Check:
     settings = workspace.settings
     try:
         sandbox = choose(settings.sandbox, shipped_code=workspace.plays_recording)
-        if isinstance(sandbox, DockerSandbox) and sandbox.base is None:
-            return Check(name="sandbox", status="warn", message=_no_base(settings))
+        if isinstance(sandbox, DockerSandbox):
+            if sandbox.base is None:
+                return Check(name="sandbox", status="warn", message=_no_base(settings, sandbox.engine.title))
+            sandbox.check()
         later = [] if sandbox.versions() else ["The first run builds its environment, in a minute or two."]
     except AscientistError as error:
         return Check(name="sandbox", status="fail", message=str(error))
@@ -79,9 +81,9 @@ def _sandbox(workspace: Workspace) -> Check:
     return Check(name="sandbox", status="warn" if sandbox.gaps() else "ok", message=message)
 
 
-def _no_base(settings: Settings) -> str:
+def _no_base(settings: Settings, engine: str) -> str:
     message = (
-        f"Docker answers, and the first run will pull {settings.sandbox.image or image.PULLED_BASE}. With no "
+        f"{engine} answers, and the first run will pull {settings.sandbox.image or image.PULLED_BASE}. With no "
         "registry, set ASCIENTIST_IMAGE to a local image or make one with `make base-image`."
     )
     if settings.sandbox.backend or settings.sandbox.image:

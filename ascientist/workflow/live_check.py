@@ -82,7 +82,7 @@ def examine(workspace: Workspace, working: Sequence[str]) -> Iterator[Check]:
             yield from _schemas(workspace, store.calls, model, own)
         for model in subjects:
             yield _trial(workspace, store.calls, model)
-        workspace.progress.notice(f"The live check used {store.calls.outside_runs(earlier)}.")
+        workspace.progress.notice(f"The live check has ended: {store.calls.outside_runs(earlier)}.")
 
 
 def _requests(workspace: Workspace, role: Role) -> Iterator[Request]:
