@@ -109,7 +109,7 @@ class Agent:
         )
         assert call.reply
         for change in call.reply.adjustments:
-            news = f'For "{request.step.task}", {call.model} got as its {change} ({change.reason}).'
+            news = f'For "{request.step.task}" on {call.model}, {change.with_reason()}.'
             if news not in self._told:
                 self._told.add(news)
                 self.tell(news)

@@ -70,7 +70,7 @@ class OpenAIProvider:
             if _NO_ROOM_LEFT in rejected.said:
                 tokens = {"input_tokens": request.estimated_input_tokens, "output_tokens": room}
                 return Reply(text="", ending="cut", reasoning_tokens=room, estimated=True, **tokens)
-            if limit_key == "max_tokens" and "max_completion_tokens" in rejected.said and "instead" in rejected.said:
+            if limit_key == "max_tokens" and "max_completion_tokens" in rejected.said:
                 self._limit_key = "max_completion_tokens"
                 return self._attempt(request, forms)
             raise

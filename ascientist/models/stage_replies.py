@@ -61,9 +61,9 @@ def _lost_contrast(by_condition: Mapping[str, Sequence[Exchange]], option: Optio
                 change = pair[0].reply.adjustment(option) or pair[1].reply.adjustment(option)
                 assert change
                 return (
-                    f"{first} and {second} send the same prompt with another {option}, but {pair[0].model} got "
-                    f"{change.sent} in place of {change.asked} ({change.reason}). So they do not differ as the code "
-                    f"says. Set a model that takes these values, or give both the same {option}."
+                    f"{first} and {second} send the same prompt with another {option}, but on {pair[0].model} "
+                    f"{change.with_reason()}. So they do not differ as the code says. "
+                    f"Set a model that takes these values, or give both the same {option}."
                 )
     return None
 

@@ -36,7 +36,14 @@ class Adjustment(Record):
     reason: str
 
     def __str__(self) -> str:
-        return f"{self.option}: {self.sent} in place of {self.asked}"
+        if self.option == "schema":
+            return "the schema went into the prompt"
+        if self.sent == MODEL_DEFAULT:
+            return f"{self.option} {self.asked} was dropped"
+        return f"{self.option} {self.asked} became {self.sent}"
+
+    def with_reason(self) -> str:
+        return f"{self} ({self.reason})"
 
 
 class Reply(Record):
@@ -145,4 +152,6 @@ class ConditionUsage(Usage):
     adjusted: dict[str, int] = Field(default_factory=dict, description="a change to what was asked for: its calls")
 
     def changes(self) -> str:
-        return "; ".join(f"{change} ({calls:,} of {self.calls:,})" for change, calls in sorted(self.adjusted.items()))
+        return "; ".join(
+            f"{change} in {calls:,} of {self.calls:,} calls" for change, calls in sorted(self.adjusted.items())
+        )

@@ -124,7 +124,7 @@ class Journal:
         self._note_provenance(execution, data)
         for condition, usage in execution.usage.items():
             if usage.adjusted:
-                workspace.progress.step(f"{run.id}: the calls of {condition} were changed. {usage.changes()}")
+                workspace.progress.step(f"{run.id}: for {condition}, {usage.changes()}")
         if execution.results and execution.exchanges:
             files.write(self.folder / calls_file(stage), write_exchanges(execution.exchanges))
         progress.keep_attempt(len(run.attempts) + 1, execution.files)

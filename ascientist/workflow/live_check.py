@@ -15,7 +15,7 @@ from ascientist.models.failures import Rejected
 from ascientist.models.gateway import Gateway, Live
 from ascientist.models.meter import Meter
 from ascientist.models.provider import Request
-from ascientist.records.call import Call, Message, Step
+from ascientist.records.call import Message, Option, Reply, Step
 from ascientist.records.idea import Proposal
 from ascientist.records.method import Development, Score
 from ascientist.records.resources import Check
@@ -134,17 +134,18 @@ def _schemas(workspace: Workspace, calls: Calls, model: str, requests: Sequence[
             left = count(len(requests) - number, "call")
             yield Check(name="live", status="fail", message=f"{error} So {left} to {provider.label} went unchecked.")
             break
-        if changes := _changes(call, but="effort" if request.schema else None):
-            yield Check(name="live", status="warn", message=f'For "{task}", {provider.label} got {changes}.')
+        assert call.reply
+        if changes := _changes(call.reply, but="effort" if request.schema else None):
+            yield Check(name="live", status="warn", message=f'For "{task}" on {provider.label}, {changes}.')
         else:
             accepted.append(task)
     if accepted:
         yield Check(name="live", status="ok", message=f"{provider.label} accepted, as sent: {', '.join(accepted)}.")
 
 
-def _changes(call: Call, but: str | None) -> str:
-    changes = [each for each in (call.reply.adjustments if call.reply else []) if each.option != but]
-    return ", and ".join(f"as its {change} ({change.reason})" for change in changes)
+def _changes(reply: Reply, but: Option | None = None) -> str:
+    changes = [change for change in reply.adjustments if change.option != but]
+    return ", and ".join(change.with_reason() for change in changes)
 
 
 def _trial(workspace: Workspace, calls: Calls, model: str) -> Check:
@@ -158,7 +159,7 @@ def _trial(workspace: Workspace, calls: Calls, model: str) -> Check:
     if problem := gateway.problem("mini_pilot"):
         return Check(name="live", status="fail", message=f"{model}: {problem}")
     (exchange,) = gateway.exchanges()
-    message = f'{model} answered a trial\'s call: "{one_line(exchange.reply.text)[:80]}".'
-    for change in exchange.reply.adjustments:
-        message += f" It got as its {change} ({change.reason})."
-    return Check(name="live", status="warn" if exchange.reply.adjustments else "ok", message=message)
+    message = f'{model} answered a trial\'s call with "{one_line(exchange.reply.text)[:80]}"'
+    if changes := _changes(exchange.reply):
+        message += f", after {changes}"
+    return Check(name="live", status="warn" if changes else "ok", message=f"{message}.")

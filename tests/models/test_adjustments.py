@@ -68,7 +68,7 @@ def test_a_temperature_is_dropped_only_where_it_is_refused(stand_in, connect, st
     for options in ({"effort": "low"}, {}, {"effort": "low"}):
         trial(len(server.accepted)).ask("Q", temperature=0, **options)
     assert [request.get("temperature") for request in server.accepted] == [None, 0, None]
-    dropped = ["temperature: the model's default in place of 0" in changes(call) for call in study.calls()]
+    dropped = ["temperature 0 was dropped" in changes(call) for call in study.calls()]
     assert dropped == [True, False, True]
     assert "Only the default (1)" in study.calls()[2].reply.adjustment("temperature").reason
 
@@ -84,7 +84,7 @@ def test_one_refusal_does_not_turn_structured_output_off(stand_in, study, messag
             study.plan(idea)
     else:
         study.plan(idea)
-        assert changes(study.calls()[0]) == ["schema: words in the prompt in place of an enforced format"]
+        assert changes(study.calls()[0]) == ["the schema went into the prompt"]
     study.plan(idea)
     assert "response_format" in server.accepted[-1] and changes(study.calls()[-1]) == []
 
@@ -94,7 +94,7 @@ def test_a_plan_is_made_where_the_grammar_is_too_large(stand_in, study, capsys):
     server.largest_grammar = 10
     study.plan(study.add_idea("A boost helps.").id)
     assert "grammar is too large" in study.calls()[0].reply.adjustment("schema").reason
-    assert "words in the prompt" in capsys.readouterr().err
+    assert "the schema went into the prompt" in capsys.readouterr().err
 
 
 def test_a_cut_reply_is_asked_for_again_with_more_room_for_that_call_alone(stand_in, study):
@@ -104,14 +104,14 @@ def test_a_cut_reply_is_asked_for_again_with_more_room_for_that_call_alone(stand
     study.plan(idea)
     study.plan(idea)
     assert [request["max_tokens"] for request in server.accepted] == [1000, 2000] * 2
-    assert [changes(call) for call in study.calls()[:2]] == [[], ["max_tokens: 2,000 in place of 1,000"]]
+    assert [changes(call) for call in study.calls()[:2]] == [[], ["max_tokens 1,000 became 2,000"]]
 
 
 def test_a_model_with_less_room_gets_less_and_is_not_asked_again_in_vain(stand_in, study):
     server = stand_in(OpenAI, "no-reasoning", answer=lambda *_: "x" * 100_000)
     with pytest.raises(BadReply, match="cut off after 16,000 tokens"):
         study.plan(study.add_idea("A boost helps.").id)
-    assert len(server.accepted) == 1 and changes(study.calls()[0]) == ["max_tokens: 16,000 in place of 25,000"]
+    assert len(server.accepted) == 1 and changes(study.calls()[0]) == ["max_tokens 25,000 became 16,000"]
 
 
 def test_a_trial_with_no_limit_of_its_own_gets_more_room_and_one_with_a_limit_does_not(stand_in, connect):

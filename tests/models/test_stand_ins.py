@@ -66,9 +66,7 @@ def test_a_refused_schema_goes_into_the_prompt_for_that_schema_alone(stand_in):
     provider = provider_of("anthropic:claude-sonnet-5")
     wide = create_model("Wide", **{f"key{number}": (int | None, ...) for number in range(17)})
     first, again, other = (provider.complete(request(schema)) for schema in (wide, wide, TASKS["builder"]["build"]))
-    assert [str(change) for change in first.adjustments] == [
-        "schema: words in the prompt in place of an enforced format"
-    ]
+    assert [str(change) for change in first.adjustments] == ["the schema went into the prompt"]
     assert "union types" in first.adjustments[0].reason and again.adjustments == first.adjustments
     assert "key16" in server.accepted[0]["system"] and len(server.refused) == 1
     assert other.adjustments == [] and "format" in server.accepted[2]["output_config"]
@@ -135,5 +133,6 @@ def test_the_main_job_goes_from_papers_to_a_confirmed_finding(stand_in, study, k
     assert {call.effort for call in study.calls() if call.step.task in ("plan", "opinion")} == {"high"}
     assert all(not call.reply.adjustments for call in study.calls() if call.step.task != "ask")
     changes = run.model_usage["hinted"].changes()
-    assert ("temperature: the model's default in place of 0 (8 of 8)" in changes) == (kind in (Anthropic, OpenAI))
-    assert changes.split(":")[0] in (study.folder / run.report).with_suffix(".md").read_text()
+    assert ("temperature 0 was dropped in 8 of 8 calls" in changes) == (kind in (Anthropic, OpenAI))
+    page = (study.folder / run.report).read_text()
+    assert changes in page and ("Changes to the calls of hinted" in page) == (kind is not Ollama)

@@ -50,7 +50,7 @@ def test_the_live_check_sends_each_schema_once_and_a_trials_call(stand_in, study
     server = stand_in(kind)
     (status, accepted), (_, answered) = said(study, "live", live=True)
     assert status == "ok" and all(task in accepted for task in ("ideate", "plan", "build", "reflect", "review"))
-    assert 'answered a trial\'s call: "Yes."' in answered
+    assert 'answered a trial\'s call with "Yes."' in answered
     formats = [
         each for each in server.accepted if "response_format" in each or "format" in each.get("output_config", {})
     ]
