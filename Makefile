@@ -3,7 +3,7 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 BIN := .venv/bin
 
-.PHONY: demo test lint base-image
+.PHONY: demo test lint extras base-image
 
 demo: .venv/has-package
 	@$(BIN)/ascientist demo
@@ -16,6 +16,9 @@ lint: .venv/has-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+extras: .venv/has-lint
+	$(BIN)/python scripts/resolve_extras.py
 
 base-image:
 	scripts/base-image

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,10 +37,9 @@ class Embedder:
         tokenizer, model = _files(notice)
         try:
             import onnxruntime
-            import tokenizers
 
             onnxruntime.disable_telemetry_events()
-            self._tokenizer = tokenizers.Tokenizer.from_file(str(tokenizer)).compile()
+            self._encode = _encoder(tokenizer)
             self._session = onnxruntime.InferenceSession(str(model), providers=["CPUExecutionProvider"])
         except Exception as error:  # neither library has a base class for its errors
             raise NoEmbedder(f"{model} cannot be loaded ({str(error)[:200]})") from error
@@ -68,7 +68,7 @@ class Embedder:
 
     def _vector(self, text: str) -> NDArray[np.float16]:
         # One text at a time: a quantised model's output depends on what else is in the batch.
-        ids = list(self._tokenizer.encode(text[: MAX_TOKENS * 12], padding=None, truncation=None).ids)
+        ids = self._encode(text[: MAX_TOKENS * 12])
         row = np.array([ids[:-1][: MAX_TOKENS - 1] + ids[-1:]], dtype=np.int64)
         inputs = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
         mean = self._session.run(None, inputs)[0][0].mean(axis=0)
@@ -76,6 +76,19 @@ class Embedder:
 
 
 _KEEP = "INSERT OR REPLACE INTO vectors VALUES (?, ?)"
+
+
+def _encoder(path: Path) -> Callable[[str], list[int]]:
+    """A function from a text to its tokens' ids, without the padding and truncation that the file asks for."""
+    import tokenizers
+
+    tokenizer: Any = tokenizers.Tokenizer.from_file(str(path))
+    if hasattr(tokenizer, "compile"):  # from 1.0
+        compiled = tokenizer.compile()
+        return lambda text: list(compiled.encode(text, padding=None, truncation=None).ids)
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return lambda text: list(tokenizer.encode(text).ids)
 
 
 def _key(text: str) -> bytes:
