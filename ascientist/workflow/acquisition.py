@@ -62,14 +62,18 @@ class Acquisition:
         )
         for paper in self._papers.values():
             add(github.links(f"{paper.abstract}\n{text_of(self._workspace.store, paper)}")[:5], paper)
-        try:
-            for paper in self._papers.values():
-                self._workspace.progress.tick(f'Searching GitHub for "{paper.title}"')
+        # The search has a limit of its own, and the cache may answer after either limit is reached.
+        for paper in self._papers.values():
+            self._workspace.progress.tick(f'Searching GitHub for "{paper.title}"')
+            try:
                 add(github.search(self._web, paper), paper)
-            for repository in list(found.values())[:CANDIDATES]:
+            except Unreachable as error:
+                self._note(f"{error}, so repositories that are neither given nor linked may be missing.")
+        for repository in list(found.values())[:CANDIDATES]:
+            try:
                 github.describe(self._web, repository)
-        except Unreachable as error:
-            self._note(f"{error}, so only given and linked repositories are considered.")
+            except Unreachable as error:
+                self._note(f"{error}, so some repositories are ranked without their stars.")
         return list(found.values())[: CANDIDATES + len(self._method.given_repositories)]
 
     def _ranked(self, repositories: list[Repository]) -> list[Repository]:
@@ -132,7 +136,7 @@ class Acquisition:
         return scoring.names(" ".join(scoring.marks_of(fetch(self._web, identifier).paper)), self._method.withheld)
 
     def _note(self, text: str) -> None:
-        if text:
+        if text and text not in self.notes:
             self.notes.append(text)
             self._workspace.progress.notice(text)
 

@@ -21,6 +21,25 @@ HEADINGS = ["Introduction", "Routing by Agreement", "Experiments", "Conclusion"]
 REFERENCES = [
     f"Author{n}, A. and Other, B. A long study of subject number {n} and more. Venue, 20{n}." for n in range(10, 22)
 ]
+# What each service answers to a search that finds nothing.
+EMPTY = {
+    "arxiv": (200, '<feed xmlns="http://www.w3.org/2005/Atom"></feed>'),
+    "crossref": (200, '{"status": "ok", "message": {"total-results": 0, "items": []}}'),
+    "openalex": (200, '{"meta": {"count": 0}, "results": []}'),
+    "pubmed": (200, '{"esearchresult": {"count": "0", "idlist": []}}'),
+    "semanticscholar": (200, '{"total": 0, "offset": 0}'),
+}
+# At noon, with too few of the day's credits left for a search.
+OPENALEX_SPENT = (
+    429,
+    '{"error": "Rate limit exceeded", "message": "Insufficient budget."}',
+    {"X-RateLimit-Remaining": "4", "X-RateLimit-Credits-Required": "10", "X-RateLimit-Reset": "43200"},
+)
+
+
+def github_spent(until):
+    headers = {"x-ratelimit-remaining": "0", "x-ratelimit-reset": str(int(until))}
+    return 403, '{"message": "API rate limit exceeded for 192.0.2.1."}', headers
 
 
 def shared(folder):
@@ -88,7 +107,10 @@ class Services:
         monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "user-cache"))
         transport = httpx2.MockTransport(self)
         monkeypatch.setattr("ascientist.literature.services.web.connect", lambda: httpx2.Client(transport=transport))
-        monkeypatch.setattr("ascientist.literature.services.web.sleep", self.waits.append)
+        for module in ("web", "pacing"):
+            monkeypatch.setattr(f"ascientist.literature.services.{module}.sleep", self.waits.append)
+        for name in ("GITHUB_TOKEN", "GH_TOKEN", "OPENALEX_API_KEY", "SEMANTIC_SCHOLAR_API_KEY", "NCBI_API_KEY"):
+            monkeypatch.delenv(name, raising=False)
 
     def on(self, words, *replies):
         """Each reply is (status, body) or (status, body, headers). The last one repeats."""

@@ -1,4 +1,5 @@
 import json
+import time
 from datetime import UTC, datetime
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from ascientist.literature.repositories import github, pinning, scoring
 from ascientist.literature.repositories.snippets import CodeIndex
 from ascientist.records.method import Repository
+from tests.literature.samples import github_spent
 from tests.methods.samples import PAPER, REFERENCE_CODE, repository
 
 MIT = "Permission is hereby granted, free of charge, to any person"
@@ -47,6 +49,20 @@ def test_repositories_are_found_scored_chosen_and_pinned(study, tmp_path, servic
     assert (second.licence, second.found_by, len(best.scores)) == ("none stated", "search", 5)
     assert [study.paper(id).title for id in best.added] == ["A named paper"] and method.papers[1:] == best.added
     assert (study.folder / best.folder / "boost.py").read_text() == REFERENCE_CODE
+
+
+def test_linked_repositories_are_described_while_githubs_search_is_spent(
+    study, tmp_path, services, monkeypatch, capsys
+):
+    for name, value in {"COUNT": "1", "KEY_0": f"url.{tmp_path}/.insteadOf", "VALUE_0": "https://github.com/"}.items():
+        monkeypatch.setenv(f"GIT_CONFIG_{name}", value)
+    repository(tmp_path / "ann/official")
+    (tmp_path / "a.md").write_text(f"{PAPER} Code: https://github.com/ann/official")
+    services.on("search/repositories", github_spent(time.time() + 3000))
+    services.on("repos/ann/official", (200, json.dumps(listed("ann/official", 5000))))
+    method = study.run_method(study.new_method(tmp_path / "a.md").id, until="repositories")
+    assert [each.stars for each in method.repositories] == [5000]
+    assert "10 searches a minute, so set GITHUB_TOKEN" in capsys.readouterr().err
 
 
 def test_each_criterion_moves_its_own_score():

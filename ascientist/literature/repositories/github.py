@@ -2,15 +2,18 @@
 
 import json
 import re
+from dataclasses import replace
 from typing import Any, Literal
 
-from ascientist.literature.services.web import Host, Web
+from ascientist.literature.services.host import Host, Key
+from ascientist.literature.services.web import Web
 from ascientist.records.method import Repository
 from ascientist.records.paper import Paper
 from ascientist.text import one_line
 
-# Without a key, GitHub allows ten searches a minute.
-SEARCH, API = Host("GitHub's search", 6.5), Host("GitHub", 1)
+_TOKEN = Key(("GITHUB_TOKEN", "GH_TOKEN"), header="Authorization", prefix="Bearer ", without="60 calls an hour")
+API = Host("GitHub", interval=1, key=_TOKEN)
+SEARCH = Host("GitHub's search", interval=6.5, key=replace(_TOKEN, without="10 searches a minute"))
 _NAME = r"[A-Za-z0-9][\w-]{0,38}/\w(?:[\w.-]{0,98}\w)?"
 _LINK = re.compile(rf"\b(github\.com|gitlab\.com|bitbucket\.org|codeberg\.org)/({_NAME})", re.IGNORECASE | re.ASCII)
 _NO_OWNERS = ("orgs", "topics", "features", "settings", "sponsors", "users", "about")

@@ -10,7 +10,8 @@ from ascientist.literature.identifiers import Identifier
 from ascientist.literature.identity import Shelf, merge
 from ascientist.literature.reading import catalogued, letters
 from ascientist.literature.services import arxiv, crossref, openalex, pubmed, semantic_scholar
-from ascientist.literature.services.web import Host, Unreachable, Web
+from ascientist.literature.services.host import Host
+from ascientist.literature.services.web import Unreachable, Web
 from ascientist.records.paper import Found, Paper
 
 PAGE = 100
@@ -45,17 +46,20 @@ class Answers:
     failures: dict[str, str] = field(default_factory=dict)  # service: why
 
 
-def find(web: Web, text: str, limit: int, names: Sequence[str] = ()) -> Answers:
-    """Up to `limit` papers from each service, made one list in which each paper stands once."""
+def find(web: Web, text: str, limit: int, names: Sequence[str] = (), *, sparing: bool = False) -> Answers:
+    """Up to `limit` papers from each service, made one list in which each paper stands once.
+
+    `sparing` is for searches that come in numbers. OpenAlex allows few with no key, so it is then asked only where
+    Semantic Scholar, which covers the same fields, has found nothing.
+    """
     for name in names:
         if letters(name) not in SERVICES:
             raise InputError(f'There is no service "{name}"; {suggest(name.lower(), SERVICES)}')
     asked = [SERVICES[key] for key in dict.fromkeys(map(letters, names or list(SERVICES)))]
-    with ThreadPoolExecutor(len(asked)) as pool:
-        results = list(pool.map(lambda service: _pages(web, service, text, limit), asked))
+    results = _ask(web, asked, text, limit, sparing)
     answers, shelf, weights = Answers(), Shelf([]), dict[int, float]()
-    for service, (papers, failure) in zip(asked, results, strict=True):
-        name = service.HOST.name
+    for service in asked:
+        name, (papers, failure) = service.HOST.name, results[service]
         if failure:
             answers.failures[name] = failure
         if papers or not failure:
@@ -72,6 +76,22 @@ def find(web: Web, text: str, limit: int, names: Sequence[str] = ()) -> Answers:
                 weights[id(found)] = weights.get(id(found), 0) + 1 / (_RANK_OFFSET + 1 + rank)
     answers.papers.sort(key=lambda found: -weights[id(found)])
     return answers
+
+
+def _ask(
+    web: Web, services: Sequence[Service], text: str, limit: int, sparing: bool
+) -> dict[Service, tuple[list[Paper], str]]:
+    in_reserve = sparing and openalex in services and semantic_scholar in services and not openalex.KEY.read()
+    first = [service for service in services if not (in_reserve and service is openalex)]
+    with ThreadPoolExecutor(len(first)) as pool:
+        results = dict(zip(first, pool.map(lambda service: _pages(web, service, text, limit), first), strict=True))
+    if in_reserve:
+        papers, failure = results[semantic_scholar]
+        if papers and not failure:
+            results[openalex] = [], f"OpenAlex was not asked ({openalex.KEY.advice})"
+        else:
+            results[openalex] = _pages(web, openalex, text, limit)
+    return results
 
 
 def _pages(web: Web, service: Service, text: str, limit: int) -> tuple[list[Paper], str]:

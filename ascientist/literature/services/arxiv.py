@@ -6,11 +6,12 @@ from defusedxml import ElementTree
 
 from ascientist.literature.identifiers import Identifier, arxiv_in
 from ascientist.literature.reading import year_in
-from ascientist.literature.services.web import Host, Web
+from ascientist.literature.services.host import Host
+from ascientist.literature.services.web import Web
 from ascientist.records.paper import Paper
 
-HOST = Host("arXiv", interval=3)
-FILES = Host("arXiv", interval=3)  # one limit for both, but either can be down alone
+HOST = Host("arXiv", interval=3, throttle_status=406)
+FILES = Host("arXiv", interval=3, throttle_status=406)  # one limit for both, but either can be down alone
 _SITE = "https://export.arxiv.org"
 _NAMES = {"": "http://www.w3.org/2005/Atom", "arxiv": "http://arxiv.org/schemas/atom"}
 

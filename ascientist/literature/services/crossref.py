@@ -6,10 +6,11 @@ from urllib.parse import quote
 
 from ascientist.literature.csl import paper_of
 from ascientist.literature.identifiers import Identifier
-from ascientist.literature.services.web import Host, Web
+from ascientist.literature.services.host import Host
+from ascientist.literature.services.web import Web
 from ascientist.records.paper import Paper
 
-HOST = Host("Crossref", interval=1, parameters={"mailto": "ASCIENTIST_EMAIL"})
+HOST = Host("Crossref", interval=1, email_parameter="mailto")
 _API = "https://api.crossref.org/works"
 _FIELDS = "DOI,URL,title,subtitle,author,issued,abstract,container-title"
 

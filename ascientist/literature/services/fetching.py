@@ -12,7 +12,8 @@ from ascientist.literature.identity import merge
 from ascientist.literature.reader import read_download
 from ascientist.literature.reading import Reading, catalogued
 from ascientist.literature.services import SERVICES, arxiv
-from ascientist.literature.services.web import Host, Unreachable, Web
+from ascientist.literature.services.host import Host
+from ascientist.literature.services.web import Unreachable, Web
 from ascientist.records.paper import Paper
 
 _ASKED = {

@@ -2,27 +2,35 @@
 
 import json
 import re
+from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
 from ascientist.literature.identifiers import Identifier
 from ascientist.literature.library import identified
-from ascientist.literature.services.web import Host, Web
+from ascientist.literature.services.host import Host, Key
+from ascientist.literature.services.web import Web
 from ascientist.records.paper import Paper
 
-HOST = Host("OpenAlex", interval=0.1, parameters={"api_key": "OPENALEX_API_KEY", "mailto": "ASCIENTIST_EMAIL"})
+KEY = Key(("OPENALEX_API_KEY",), parameter="api_key", without="10 to 100 searches a day")
+HOST = Host("OpenAlex", interval=0.1, key=KEY, email_parameter="mailto", throttle_status=403)
+_RECORDS = replace(HOST, quota="records")  # a look-up costs less than a search, and can work when those are spent
+_PAGE = 100
+_FIELDS = "title,authorships,publication_year,abstract_inverted_index,doi,ids,primary_location,best_oa_location"
 _API = "https://api.openalex.org/works"
 
 
 def search(web: Web, text: str, offset: int, limit: int) -> list[Paper]:
     words = " ".join(re.findall(r"\w+", text.lower()))  # capitals and marks are operators there
-    return web.get(HOST, _API, {"search": words, "page": offset // limit + 1, "per_page": limit}, read) or []
+    # A search costs the same for any size of page, so the largest is asked for, and serves any limit from the cache.
+    query: dict[str, str | int] = {"search": words, "select": _FIELDS, "page": offset // _PAGE + 1, "per_page": _PAGE}
+    return (web.get(HOST, _API, query, read) or [])[offset % _PAGE :][:limit]
 
 
 def look_up(web: Web, wanted: Identifier) -> Paper | None:
     doi = f"10.48550/arxiv.{wanted.value}" if wanted.kind == "arxiv" else wanted.value
     key = f"pmid:{wanted.value}" if wanted.kind == "pmid" else f"https://doi.org/{quote(doi, safe=':')}"
-    return web.get(HOST, f"{_API}/{key}", {}, lambda body: _paper(json.loads(body)))
+    return web.get(_RECORDS, f"{_API}/{key}", {}, lambda body: _paper(json.loads(body)))
 
 
 def read(body: bytes) -> list[Paper]:

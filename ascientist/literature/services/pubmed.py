@@ -7,10 +7,12 @@ from defusedxml import ElementTree
 
 from ascientist.literature.identifiers import Identifier
 from ascientist.literature.reading import year_in
-from ascientist.literature.services.web import Host, Web
+from ascientist.literature.services.host import Host, Key
+from ascientist.literature.services.web import Web
 from ascientist.records.paper import Paper
 
-HOST = Host("PubMed", interval=0.34, parameters={"api_key": "NCBI_API_KEY", "email": "ASCIENTIST_EMAIL"})
+_KEY = Key(("NCBI_API_KEY",), parameter="api_key", without="3 requests a second")
+HOST = Host("PubMed", interval=0.34, key=_KEY, email_parameter="email")
 _API = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"
 
 

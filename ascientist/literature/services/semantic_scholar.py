@@ -6,10 +6,12 @@ from urllib.parse import quote
 
 from ascientist.literature.identifiers import Identifier
 from ascientist.literature.library import identified
-from ascientist.literature.services.web import Host, Web
+from ascientist.literature.services.host import Host, Key
+from ascientist.literature.services.web import Web
 from ascientist.records.paper import Paper
 
-HOST = Host("Semantic Scholar", interval=1, headers={"x-api-key": "SEMANTIC_SCHOLAR_API_KEY"})
+_KEY = Key(("SEMANTIC_SCHOLAR_API_KEY",), header="x-api-key", without="only a share of one limit for all callers")
+HOST = Host("Semantic Scholar", interval=1, key=_KEY)
 _API = "https://api.semanticscholar.org/graph/v1/paper"
 _FIELDS = "title,authors,year,abstract,venue,externalIds,url,openAccessPdf"
 
