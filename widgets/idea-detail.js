@@ -43,7 +43,7 @@ function changes(view, { from, fields }) {
   );
 }
 
-function novelty(view, { status, reached, unreached, nearest }) {
+function novelty(view, { status, explanation, unreached, nearest }) {
   const near = (hit) =>
     h(
       "li",
@@ -53,11 +53,8 @@ function novelty(view, { status, reached, unreached, nearest }) {
     );
   return section(
     `Novelty: ${status}`,
-    h(
-      "p.note",
-      reached.length ? `The nearest work in ${reached.join(", ")}. ` : "",
-      unreached.length ? `Not reached: ${unreached.join(", ")}.` : "",
-    ),
+    h("p.prose", explanation),
+    h("p.note", unreached.map((why) => `${why}.`).join(" ")),
     h("ul.plain", nearest.map(near)),
   );
 }

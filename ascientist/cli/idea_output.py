@@ -41,10 +41,7 @@ def idea_lines(idea: Idea, whole: bool = False, nearest: bool = False) -> Iterat
 
 
 def _novelty(novelty: Novelty) -> Iterator[str]:
-    if novelty.status == "checked":
-        yield f'  Novelty: searched {", ".join(novelty.reached)} for "{novelty.query}".'
-    else:
-        yield "  Novelty: not checked, since no scholarly service could be reached."
+    yield f"  Novelty: {novelty.status}. {novelty.explanation}"
     yield from (f"    {why}." for why in novelty.unreached)
     for paper in novelty.nearest:
         facts = ", ".join(filter(None, [str(paper.year or ""), paper.paper or paper.source, paper.url]))

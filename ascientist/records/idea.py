@@ -1,8 +1,9 @@
 import textwrap
+from collections.abc import Collection
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from ascientist.records.base import Record, Text, now
 
@@ -66,6 +67,14 @@ class Neighbour(Record):
     similarity: float
 
 
+def covers_every_field(services: Collection[str]) -> bool:
+    """Whether these services together cover an idea's field, whichever it is.
+
+    PubMed has only biomedicine, arXiv only some sciences, and Crossref lacks arXiv's preprints.
+    """
+    return "Semantic Scholar" in services or "OpenAlex" in services or ("arXiv" in services and "Crossref" in services)
+
+
 class Novelty(Record):
     """What a search found. It never says that an idea is novel, which no search can show."""
 
@@ -75,6 +84,22 @@ class Novelty(Record):
     unreached: list[str]
     nearest: list[Neighbour]
     time: datetime = Field(default_factory=now)
+
+    @model_validator(mode="after")
+    def _checked_only_if_covered(self) -> Self:
+        """Studies may hold checks that were counted as soon as any service answered."""
+        if not covers_every_field(self.reached):
+            self.status = "not checked"
+        return self
+
+    @property
+    def explanation(self) -> str:
+        """What was searched, and what to do where that is too little."""
+        reached = ", ".join(self.reached)
+        if self.status == "checked":
+            return f'Searched {reached} for "{self.query}".'
+        cause = f"Only {reached} answered, which may miss this idea's field" if reached else "No service answered"
+        return f"{cause}. Check again when Semantic Scholar, OpenAlex, or both arXiv and Crossref can answer."
 
 
 class Idea(Record):

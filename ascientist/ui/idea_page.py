@@ -45,7 +45,7 @@ def detail(idea: Idea, now: Snapshot) -> Page:
         "experiments": [{"id": e.id, "name": e.title} for e in now.experiments.values() if e.idea == idea.id],
         "changes": earlier and {"from": earlier.id, "fields": _changes(earlier, idea)},
         "scores": idea.scores and f"{str(idea.scores).capitalize()}, each of 5. {idea.scores.reason}",
-        "novelty": idea.novelty and idea.novelty.model_dump(mode="json"),
+        "novelty": idea.novelty and idea.novelty.model_dump(mode="json") | {"explanation": idea.novelty.explanation},
     }
 
 

@@ -10,7 +10,7 @@ from ascientist.ideas.effort import effort
 from ascientist.ideas.map import Place, lay_out
 from ascientist.ideas.shortlist import shortlist as pick
 from ascientist.ideas.words import gist
-from ascientist.records.idea import Idea, Neighbour, Novelty, Pick, Ranked
+from ascientist.records.idea import Idea, Neighbour, Novelty, Pick, Ranked, covers_every_field
 from ascientist.records.paper import Paper
 from ascientist.store import files
 from ascientist.workflow.workspace import Workspace
@@ -56,7 +56,8 @@ def check_novelty(workspace: Workspace, ids: Sequence[str]) -> list[Idea]:
 
     store = workspace.store
     ideas = [store.ideas.get(id) for id in dict.fromkeys(ids)]
-    library, shelf, web = Library(workspace), shelf_of(store), Web(store.folder / ".cache" / "services")
+    library, shelf = Library(workspace), shelf_of(store)
+    web = Web(store.folder / ".cache" / "services", stale_replies=False)  # an old answer is no check of today's work
 
     def embed(texts: Sequence[str]) -> Any:
         return library.embedder.embed(texts) if library.embedder and texts[1:] else None
@@ -69,12 +70,12 @@ def check_novelty(workspace: Workspace, ids: Sequence[str]) -> list[Idea]:
             hit.id: _neighbour(hit, "this study", hit.passages[0].text)
             for hit in library.search(gist(idea), _RETRIEVED)
         }
-        answers, others = find(web, query, _RETRIEVED), []
+        answers, others = find(web, query, _RETRIEVED, sparing=True), []
         for found in answers.papers:
             found.id = known.id if (known := shelf.known(found)) else ""
             others += [_neighbour(found, ", ".join(found.services), found.abstract)] * (found.id not in own)
         result = Novelty(
-            status="checked" if answers.reached else "not checked",
+            status="checked" if covers_every_field(answers.reached) else "not checked",
             query=query,
             reached=answers.reached,
             unreached=list(answers.failures.values()),
