@@ -1,5 +1,7 @@
 """One snapshot of a study for all its views in this kernel, kept fresh by a thread."""
 
+import contextvars
+import logging
 import threading
 import time
 import weakref
@@ -30,7 +32,11 @@ class Feed:
         with self.lock:
             self._readers.add(reader)
             if self._thread is None:
-                self._thread = threading.Thread(target=self._follow, name="ascientist-feed", daemon=True)
+                # ipykernel 7.0 cannot send a widget's update without the context variables of a cell.
+                in_cell = contextvars.copy_context().run
+                self._thread = threading.Thread(
+                    target=in_cell, args=[self._follow], name="ascientist-feed", daemon=True
+                )
                 self._thread.start()
 
     def remove(self, reader: Reader) -> None:
@@ -45,7 +51,11 @@ class Feed:
                 changed, problem = set(), explain(error)
             self.problem = problem
             for reader in list(self._readers):
-                reader._hear(changed)
+                try:
+                    reader._hear(changed)
+                except Exception:  # it cannot even show its problem, which must not stop the other views
+                    logging.getLogger(__name__).exception("A view could not be updated. Run its cell again.")
+                    self._readers.discard(reader)
 
     def _follow(self) -> None:
         while True:
