@@ -17,7 +17,7 @@ lint: .venv/has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-extras: .venv/has-lint
+extras: .venv/has-test
 	$(BIN)/python scripts/resolve_extras.py
 
 base-image:

@@ -16,8 +16,9 @@ def conflict(path: Path, extra: str, python: str) -> str:
     """The resolver's reason, or nothing where the extra can be installed."""
     command = [sys.executable, "-m", "uv", "pip", "compile", "--quiet", "--python", sys.executable, str(path)]
     variables = dict(os.environ)
-    if index := variables.get("PIP_INDEX_URL"):  # uv does not read pip's settings
-        variables.setdefault("UV_DEFAULT_INDEX", index)
+    for pips, uvs in (("PIP_INDEX_URL", "UV_DEFAULT_INDEX"), ("PIP_CERT", "SSL_CERT_FILE")):
+        if value := variables.get(pips):  # uv does not read pip's settings
+            variables.setdefault(uvs, value)
     options = ["--extra", extra, "--python-version", python]
     done = subprocess.run([*command, *options], env=variables, capture_output=True, text=True)
     return (done.stderr.strip() or f"uv ended with status {done.returncode}") if done.returncode else ""
