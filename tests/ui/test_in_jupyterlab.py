@@ -70,6 +70,9 @@ def test_a_whole_study_with_a_restart_of_the_kernel_in_the_middle(workbench):
     marks = [(idea.dismissed, idea.selected, idea.ratings) for idea in study.ideas(all=True)]
     assert marks == [(False, False, {}), (False, True, {"Ada": 4}), (True, False, {})]
     expect(page.locator(".jp-CodeCell")).to_have_count(1)  # the keys did nothing to the notebook
+    press(ideas, "Check novelty")
+    for words in ("Novelty: not checked", "No service answered.", "OpenAlex was not asked"):
+        expect(ideas).to_contain_text(words)
 
     model.say(scripted.ideas("A boost", pilot="Twenty draws.")["ideas"][0], scripted.plan())
     press(ideas, "Revise with my comments")
