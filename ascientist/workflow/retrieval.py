@@ -75,7 +75,7 @@ def find_papers(workspace: Workspace, text: str, limit: int, services: Sequence[
     if not answers.reached:
         raise AscientistError(
             f"No service answered: {'; '.join(answers.failures.values())}. "
-            "Check the network, or search the study's own papers with `ascientist papers search`."
+            "Try again later, check the network, or search the study's own papers with `ascientist papers search`."
         )
     for failure in answers.failures.values():
         workspace.progress.notice(f"{failure}, so its results are missing.")

@@ -115,7 +115,7 @@ def _reference(workspace: Workspace, title: str) -> Paper:
     if known := next((paper for paper in store.papers.all() if letters(paper.title) == key), None):
         return known
     workspace.progress.tick(f'Looking for "{title}"')
-    for found in find(_web(workspace), title, 3, ("semanticscholar", "arxiv", "openalex")).papers:
+    for found in find(_web(workspace), title, 3, ("semanticscholar", "arxiv", "openalex"), sparing=True).papers:
         if letters(found.title) == key and found.identifier:
             try:
                 return add_papers(workspace, [found.identifier])[0]
