@@ -113,7 +113,7 @@ def execute_stage(
         execution.problem = _stopped(outcome, stage, seconds, sandbox, place)
         execution.detail = execution.detail or printable(outcome.log).strip()
     elif unusable := gateway.problem(stage):  # before the code's own error, which such a reply may have caused
-        execution.problem = one_line(unusable)
+        execution.problem = one_line(unusable)[:1000]
     elif error:
         execution.problem = error
     else:

@@ -12,7 +12,7 @@ from typing import Any
 from ascientist.models.failures import Rejected
 from ascientist.records.call import MODEL_DEFAULT, Adjustment, Effort, Option, Reply
 
-IN_THE_FORMAT, IN_THE_PROMPT = "an enforced format", "words in the prompt"
+IN_THE_FORMAT, IN_THE_PROMPT = "format", "prompt"
 NEARER_EFFORTS: dict[Effort, tuple[Effort, ...]] = {
     "none": ("minimal", "low"),
     "minimal": ("low",),

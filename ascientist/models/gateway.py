@@ -180,26 +180,21 @@ class Gateway:
         return list(self._used.values())
 
     def usage(self) -> dict[str, ConditionUsage]:
-        found: dict[str, ConditionUsage] = {}
-        for (condition, _), exchange in list(self._users.items()):
-            usage = found.setdefault(condition, ConditionUsage())
-            usage.add(exchange.reply, exchange.cost_usd)
-            if exchange.reply.ending != "complete" or exchange.reply.is_empty:
-                usage.unfinished += 1
-            for change in map(str, exchange.reply.adjustments):
-                usage.adjusted[change] = usage.adjusted.get(change, 0) + 1
-        return found
+        return {condition: ConditionUsage.of(exchanges) for condition, exchanges in _by_condition(self._users).items()}
 
     def problem(self, stage: StageName) -> str | None:
         """Why the replies so far cannot carry a result. A recording is not judged again: its stage has passed."""
         if isinstance(self._source, Playback):
             return None
-        by_condition: dict[str, list[Exchange]] = {}
-        for (condition, _), exchange in list(self._users.items()):
-            by_condition.setdefault(condition[:200], []).append(exchange)
-        for (condition, _), exchange in list(self._knockouts.items()):
-            by_condition.setdefault(f"the knock-out of {condition[:200]}", []).append(exchange)
-        return stage_replies.problem(by_condition, stage)
+        knockouts = {f"the knock-out of {name}": used for name, used in _by_condition(self._knockouts).items()}
+        return stage_replies.problem(_by_condition(self._users) | knockouts, stage)
+
+
+def _by_condition(used: dict[tuple[str, str], Exchange]) -> dict[str, list[Exchange]]:
+    found: dict[str, list[Exchange]] = {}
+    for (condition, _), exchange in list(used.items()):  # a copy, since a late call may still add to it
+        found.setdefault(condition, []).append(exchange)
+    return found
 
 
 def write_exchanges(exchanges: Iterable[Exchange]) -> bytes:

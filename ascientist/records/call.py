@@ -1,5 +1,7 @@
 """Model calls and what they cost."""
 
+from collections import Counter
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
@@ -10,7 +12,7 @@ from ascientist.records.base import Record, now
 # How hard a model thinks before it answers. "none" is as little as it allows.
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 Option = Literal["schema", "temperature", "effort", "max_tokens"]
-MODEL_DEFAULT = "the model's default"
+MODEL_DEFAULT = "default"  # what was sent for an option that was left out
 
 
 class Step(BaseModel, frozen=True):
@@ -27,13 +29,10 @@ class Message(Record):
     content: str
 
 
-class Adjustment(Record):
-    """One way in which a call was not sent as it was asked for."""
-
+class _Change(Record):
     option: Option
     asked: str
     sent: str
-    reason: str
 
     def __str__(self) -> str:
         if self.option == "schema":
@@ -42,8 +41,18 @@ class Adjustment(Record):
             return f"{self.option} {self.asked} was dropped"
         return f"{self.option} {self.asked} became {self.sent}"
 
+
+class Adjustment(_Change):
+    """One way in which a call was not sent as it was asked for."""
+
+    reason: str
+
     def with_reason(self) -> str:
         return f"{self} ({self.reason})"
+
+
+class AdjustedCalls(_Change):
+    calls: int
 
 
 class Reply(Record):
@@ -149,9 +158,19 @@ class ConditionUsage(Usage):
     """What a condition would use by itself. A reply that two conditions share counts for both, and is paid once."""
 
     unfinished: int = Field(default=0, description="replies that were empty, cut at the token limit, or refused")
-    adjusted: dict[str, int] = Field(default_factory=dict, description="a change to what was asked for: its calls")
+    adjusted: list[AdjustedCalls] = Field(default_factory=list)
+
+    @classmethod
+    def of(cls, exchanges: Sequence[Exchange]) -> "ConditionUsage":
+        usage = cls()
+        for exchange in exchanges:
+            usage.add(exchange.reply, exchange.cost_usd)
+            if exchange.reply.ending != "complete" or exchange.reply.is_empty:
+                usage.unfinished += 1
+        changes = Counter((a.option, a.asked, a.sent) for exchange in exchanges for a in exchange.reply.adjustments)
+        for (option, asked, sent), calls in sorted(changes.items()):
+            usage.adjusted.append(AdjustedCalls(option=option, asked=asked, sent=sent, calls=calls))
+        return usage
 
     def changes(self) -> str:
-        return "; ".join(
-            f"{change} in {calls:,} of {self.calls:,} calls" for change, calls in sorted(self.adjusted.items())
-        )
+        return "; ".join(f"{change} in {change.calls:,} of {self.calls:,} calls" for change in self.adjusted)

@@ -16,6 +16,7 @@ from ascientist.errors import InputError
 from ascientist.workflow.inspecting import inspect, open_bundle
 from tests.samples import ROOT, add_experiment
 from tests.served import ASKING, ASKING_PLAN, KEY, ModelServer
+from tests.stored import stored_study
 
 WITH_DATA = (*ASKING[:2], "verb = lab.data('words').read_text().split()[1]", ASKING[2].replace("What is", "{verb}"))
 
@@ -203,3 +204,19 @@ def test_a_run_of_the_first_release_is_exported_and_verified(tmp_path, reviewer)
     study = Study(shutil.copytree(ROOT / "tests" / "fixtures" / "format-1", tmp_path / "old"))
     found = reviewer.verify(study.export("run-1", tmp_path / "b.zip"))
     assert found.differences == [] and found.confirmed
+
+
+def test_a_bundle_of_format_1_verifies_with_its_replies_read_as_they_were(reviewer):
+    r"""All its replies were cut, and its results depend on reading their \beta as a backspace and "eta"."""
+    verification = reviewer.verify(ROOT / "tests/fixtures/bundle-format-1.zip")
+    assert (verification.differences, verification.confirmed) == ([], True)
+
+
+def test_a_change_to_the_calls_cannot_be_hidden(tmp_path, reviewer):
+    study = stored_study(tmp_path, 3)
+    store = study._workspace().store
+    run = store.runs.get("run-1")
+    run.model_usage["plain"].adjusted = []
+    store.runs.save(run)
+    differences = reviewer.verify(study.export(run.id, tmp_path / "bundle.zip")).differences
+    assert differences == ["The changes to the model calls of plain are not those reported."]

@@ -98,3 +98,13 @@ def test_a_study_of_format_2_opens_whole_and_goes_on(tmp_path):
     assert built.claims[0].interval() in study.report("exp-1", format="md").read_text()
     (vetoed,) = study.run("exp-2", stage="full").runs
     assert (vetoed.id, vetoed.verdict, vetoed.confirmed) == ("run-2", "support", False)
+
+
+def test_a_study_of_format_3_opens_whole_and_verifies(tmp_path):
+    """The stored study's model was a stand-in at an endpoint, and refused the temperature."""
+    study = stored_study(tmp_path, 3)
+    (run,) = study.status()
+    assert run.confirmed and {call.effort for call in study.calls()} == {"low"}
+    assert "deprecated" in study.calls()[-1].reply.adjustment("temperature").reason
+    assert "temperature 0 was dropped in 12 of 12 calls" in study.report(run.id, format="md").read_text()
+    assert study.verify(study.export(run.id, tmp_path / "bundle.zip")).differences == []
