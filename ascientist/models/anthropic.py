@@ -11,7 +11,7 @@ import anthropic
 import httpx2
 
 from ascientist.errors import InputError
-from ascientist.models import fallbacks
+from ascientist.models import fallbacks, schemas
 from ascientist.models.failures import Unreadable, failure, unreachable
 from ascientist.models.fallbacks import IN_THE_FORMAT, IN_THE_PROMPT, Choice, Fallbacks, Form
 from ascientist.models.provider import CACHE_MARK, TIMEOUT_SECONDS, Request, retirement_notice, token_count, with_schema
@@ -87,7 +87,8 @@ def _choices(request: Request) -> Iterator[Choice]:
         forms = _effort_forms(request.effort, request.max_output_tokens)
         yield Choice("effort", request.effort, forms, case=str(len(forms)))
     if isinstance(request.schema, type):  # a trial's own goes in the prompt: the API would close its open objects
-        described = {"type": "json_schema", "schema": _all_required(anthropic.transform_schema(request.schema))}
+        schema = schemas.for_a_model(request.schema.model_json_schema())
+        described = {"type": "json_schema", "schema": anthropic.transform_schema(schema)}
         forms = [Form(IN_THE_FORMAT, {"output_config": {"format": described}}), Form(IN_THE_PROMPT)]
         yield Choice("schema", IN_THE_FORMAT, forms, case=repr(request.schema))
 
@@ -113,7 +114,7 @@ def _arguments(request: Request, forms: Mapping[Option, Form]) -> dict[str, Any]
     if isinstance(request.schema, dict):
         given = with_schema(given, request.schema)
     elif request.schema and forms["schema"].sent == IN_THE_PROMPT:
-        given = with_schema(given, _all_required(request.schema.model_json_schema()))
+        given = with_schema(given, schemas.for_a_model(request.schema.model_json_schema()))
     if system := "\n\n".join(message.content for message in given if message.role == "system"):
         arguments["system"] = system
     messages: list[Any] = [message.model_dump() for message in given if message.role != "system"]
@@ -151,13 +152,3 @@ def _refusal(details: Any) -> str:
     if explanation:
         parts.append(str(explanation).rstrip("."))
     return "; ".join(parts)
-
-
-def _all_required(schema: Any) -> Any:
-    """A key has a default so that older recordings still play. A model is to give every key."""
-    if isinstance(schema, list):
-        return [_all_required(item) for item in schema]
-    if not isinstance(schema, dict):
-        return schema
-    required = {"required": list(schema.get("properties", {}))} if schema.get("type") == "object" else {}
-    return {key: _all_required(value) for key, value in schema.items()} | required

@@ -11,7 +11,7 @@ import httpx2
 import openai
 
 from ascientist.errors import AscientistError, InputError, suggest
-from ascientist.models import cut_prompts, fallbacks
+from ascientist.models import cut_prompts, fallbacks, schemas
 from ascientist.models.failures import Rejected, Unreadable, failure, unreachable
 from ascientist.models.fallbacks import IN_THE_FORMAT, IN_THE_PROMPT, Choice, Fallbacks, Form
 from ascientist.models.provider import (
@@ -183,18 +183,10 @@ def _choices(request: Request) -> Iterator[Choice]:
 def _schema(request: Request) -> dict[str, Any] | None:
     if not isinstance(request.schema, type):
         return request.schema
-    strict: dict[str, Any] = _lean(openai.pydantic_function_tool(request.schema)["function"]["parameters"])
+    strict: dict[str, Any] = schemas.for_a_model(
+        openai.pydantic_function_tool(request.schema)["function"]["parameters"]
+    )
     return strict
-
-
-def _lean(schema: Any) -> Any:
-    """Without titles, which only cost tokens, and what some strict modes refuse. Replies are validated."""
-    if isinstance(schema, list):
-        return [_lean(item) for item in schema]
-    if not isinstance(schema, dict):
-        return schema
-    left_out = ("title", "minLength", "default")
-    return {key: _lean(value) for key, value in schema.items() if key not in left_out or isinstance(value, dict)}
 
 
 def _counts(usage: Any) -> dict[str, Any]:
