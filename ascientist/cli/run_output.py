@@ -92,6 +92,8 @@ def run_lines(study: Study, run: Run) -> Iterator[str]:
         yield from claim_lines(claim)
     for flag in run.flags:
         yield f"  {flag.label() + ':':10}({flag.severity}) {one_line(flag.message)}"
+    for remark in run.call_remarks():
+        yield f"  Calls:    {one_line(remark)}"
     if run.opinion:
         yield f"  Opinion:  {run.opinion.summary()}"
     if run.built or run.usage.calls:

@@ -14,14 +14,13 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ascientist.lab import line, rehearsal
-from ascientist.lab.protocol import CONCURRENCY_VARIABLE, call_key
+from ascientist.lab.protocol import ASKING_AGAIN, CONCURRENCY_VARIABLE, as_repeated, call_key
 from ascientist.lab.reply import find_json
 
 T = TypeVar("T")
-# These two, and the words below, decide which calls are made. Stored recordings need them as they are.
+# These two, and the words of ASKING_AGAIN, decide which calls are made. Stored recordings need them as they are.
 SCHEMA_ATTEMPTS = 3
 TEXTS_PER_CALL = 128
-_AGAIN = "That reply cannot be used: {}. Send the whole JSON again, corrected."
 _ROLES = ("system", "user", "assistant")
 
 
@@ -86,7 +85,7 @@ def ask(
         value, problem = read(text)
         if problem is None:
             return value if described is schema else schema.model_validate(value)
-        again = [("assistant", text.strip() or "(nothing)"), ("user", _AGAIN.format(problem))]
+        again = [("assistant", as_repeated(text)), ("user", ASKING_AGAIN.format(problem))]
         turns = [*turns, *({"role": role, "content": content} for role, content in again)]
     raise ModelError(f"No reply fitted the schema in {SCHEMA_ATTEMPTS} attempts: {problem}. The last was {text!r:.200}")
 

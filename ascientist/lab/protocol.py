@@ -21,6 +21,8 @@ DATA_VARIABLE = "ASCIENTIST_LAB_DATA"
 USED_SUFFIX = ".used"
 KEPT_SUFFIX = ".kept"  # of an output that the host gets while the notebook runs, such as a checkpoint
 DATA_FOLDER = "datasets"
+# What follows a reply that did not fit its schema. Stored recordings need these words as they are.
+ASKING_AGAIN = "That reply cannot be used: {}. Send the whole JSON again, corrected."
 
 
 def trials_file(stage: str) -> str:
@@ -33,6 +35,11 @@ def knockout_file(stage: str, mechanism: str) -> str:
 
 def calls_file(stage: str) -> str:
     return f"{stage}-calls.jsonl"
+
+
+def as_repeated(reply: str) -> str:
+    """A reply as it stands in the request that asks again."""
+    return reply.strip() or "(nothing)"
 
 
 def call_key(request: dict[str, Any], seed: int, order: int) -> str:

@@ -71,10 +71,12 @@ class Agent:
                     f'{model} declined the task "{step.task}": {reason}. Reword the idea, or set another model.'
                 )
             if reply.ending == "cut":
+                advice = "Raise max_output_tokens or lower effort under [models] in study.toml"
+                if reply.output_tokens < limits.max_output_tokens:
+                    advice = "That is less than max_output_tokens allows, so give the server a longer context"
                 raise BadReply(
                     f'The reply of {model} to "{step.task}" was cut off after {reply.output_tokens:,} tokens. '
-                    "Raise max_output_tokens or lower effort under [models] in study.toml, or set a model with "
-                    "more room."
+                    f"{advice}, or set a model with more room."
                 )
             try:
                 return accept(parse(reply.text, schema))

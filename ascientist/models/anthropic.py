@@ -75,7 +75,7 @@ class AnthropicProvider:
         except (anthropic.APIError, httpx2.RequestError) as error:
             raise unreachable(self.label, self._client.base_url.netloc.decode(), error) from error
         except Exception as error:  # the SDK reads a stream as if it were always well formed
-            raise Unreadable(self.label, self._server, error) from error
+            raise Unreadable(self.label, self._server, type(error).__name__) from error
 
 
 def _choices(request: Request) -> Iterator[Choice]:

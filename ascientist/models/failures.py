@@ -16,8 +16,10 @@ from ascientist.text import one_line
 _NO_CREDIT = re.compile(
     "insufficient_quota|exceeded your current quota|billing_hard_limit|credit balance|billing_error"
 )
-# Anthropic: a limit that the user set is a 400, and the cap of their tier a 429.
-_SPENDING_CAP = re.compile("reached your specified (workspace )?api usage limits|enforced_spend_limit_reached")
+# Anthropic: a limit that the user set is a 400, and the cap of their tier a 429. OpenRouter's is a 403.
+_SPENDING_CAP = re.compile(
+    "reached your specified (workspace )?api usage limits|enforced_spend_limit|key limit exceeded"
+)
 # Gemini words every quota as OpenAI words an empty account. Only these outlast a minute's wait.
 _LASTING_QUOTA = re.compile(r"perday|limit: 0\b")
 _WRONG_KEY = re.compile("api key not valid|pass a valid api key|api_key_invalid")  # Gemini's is a 400
@@ -45,9 +47,9 @@ class Unanswered(Passing):
 class Unreadable(Unanswered):
     """The reply arrived, and neither its text nor its cost can be read."""
 
-    def __init__(self, label: str, server: Server, error: Exception) -> None:
+    def __init__(self, label: str, server: Server, cause: str) -> None:
         super().__init__(
-            f"The server of {label} sent a reply that cannot be read ({type(error).__name__}). "
+            f"The server of {label} sent a reply that cannot be read ({cause}). "
             f"Try again; if it goes on, check {server.address_setting}."
         )
 
@@ -104,13 +106,20 @@ def failure(label: str, server: Server, status: int, body: object, headers: Mapp
             f"The model {label} is unknown to its server ({said}). Check its name in ASCIENTIST_MODEL or "
             f"under [models] in study.toml{f', and {server.address_setting}' if server.address else ''}."
         )
+    if status == 200:
+        return AscientistError(
+            f"The server of {label} failed ({said}). Check {server.address_setting}, which usually ends in /v1, "
+            "and the account; or try again later."
+        )
+    if status == 429 and "request too large" in whole:  # for the account's tokens a minute, so no wait helps
+        return Rejected(label, said)
     if status == 429:
         message = f"{label} is rate-limited or out of credit ({said}). Check the account, then try again."
     elif (400 <= status < 500 and status not in (408, 409)) or (status == 500 and _UNFIT_SCHEMA.search(whole)):
         return Rejected(label, said)
     else:
         message = f"The server of {label} failed ({said}; status {status}). Try again later, or check the account."
-    return AscientistError(message) if status == 200 else Passing(message, _retry_after(headers))
+    return Passing(message, _retry_after(headers))
 
 
 def _message(body: object) -> str:

@@ -26,9 +26,9 @@ _NAMES: dict[Option, re.Pattern[str]] = {
     "temperature": re.compile("temperature"),
     "effort": re.compile("thinking|effort|reasoning"),
     "schema": re.compile(r"schema|grammar|union types|too complex|response.format|output.format|config\.format"),
-    "max_tokens": re.compile(r"max.(completion.|output.)?tokens|in the completion|output tokens"),
+    "max_tokens": re.compile(r"max.(completion.|output.)?tokens|in the completion|output tokens|request too large"),
 }
-_ABOUT_THE_PROMPT = re.compile("context|too long")
+_ABOUT_THE_PROMPT = re.compile("context|too long|request too large")
 
 
 @dataclass(frozen=True)

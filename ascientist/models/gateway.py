@@ -180,7 +180,9 @@ class Gateway:
         return list(self._used.values())
 
     def usage(self) -> dict[str, ConditionUsage]:
-        return {condition: ConditionUsage.of(exchanges) for condition, exchanges in _by_condition(self._users).items()}
+        return {
+            condition: stage_replies.usage(exchanges) for condition, exchanges in _by_condition(self._users).items()
+        }
 
     def problem(self, stage: StageName) -> str | None:
         """Why the replies so far cannot carry a result. A recording is not judged again: its stage has passed."""

@@ -25,10 +25,13 @@ from ascientist.models.provider import (
 )
 from ascientist.models.reply_text import without_thinking
 from ascientist.models.server import Server
-from ascientist.records.call import MODEL_DEFAULT, Option, Reply
+from ascientist.records.call import MODEL_DEFAULT, Adjustment, Option, Reply
 
 # A reasoning model's 400 where its thinking took all the room.
 _NO_ROOM_LEFT = "model output limit was reached"
+# The ways to finish of OpenAI, Mistral, OpenRouter, DeepSeek and vLLM that leave a reply incomplete.
+_CUT = ("length", "model_length", "max_tokens")
+_BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
 
 
 class OpenAIProvider:
@@ -82,12 +85,16 @@ class OpenAIProvider:
         return reply
 
     def _reply(self, completion: Any, request: Request) -> Reply:
-        if said := getattr(completion, "error", None):  # some gateways fail with status 200
-            raise failure(self.label, self._server, 200, said, {})
+        if said := getattr(completion, "error", None):  # some gateways fail with status 200, and put the real one here
+            code = said.get("code") if isinstance(said, dict) else None
+            raise failure(self.label, self._server, code if isinstance(code, int) and code >= 400 else 200, said, {})
         if not hasattr(completion, "choices"):
             raise self._not_an_api()
         choice = completion.choices[0]
-        message, cut = choice.message, choice.finish_reason == "length"
+        message, finish = choice.message, str(choice.finish_reason).lower()
+        if finish in _BROKEN_OFF:
+            raise Unreadable(self.label, self._server, f"it was broken off with {finish}")
+        cut, adjustments = finish in _CUT, []
         text = getattr(message, "refusal", None) or getattr(message, "content", None) or ""
         if isinstance(text, list):
             text = "".join(part["text"] for part in text if part.get("type") == "text")
@@ -95,11 +102,19 @@ class OpenAIProvider:
         if self._compatible:
             aside = getattr(message, "reasoning_content", None) or getattr(message, "reasoning", None) or ""
             written += len(aside)
-            text = without_thinking(text if text.strip() or cut else aside)  # LM Studio and vLLM may answer there
-        refused = getattr(message, "refusal", None) or str(choice.finish_reason).startswith("content_filter")
+            if aside.strip() and not text.strip() and not cut:  # LM Studio and vLLM may answer there
+                text = aside
+                adjustments = [
+                    Adjustment(option="answer", asked="content", sent="reasoning", reason="there was no other")
+                ]
+            text = without_thinking(text)
+        filtered = finish.startswith("content_filter")
+        refused = filtered or getattr(message, "refusal", None)
         reply = Reply(
             text=self._server.safe_to_store(text),
             ending="refused" if refused else "cut" if cut else "complete",
+            refusal="the provider's content filter stopped it" if filtered else "",
+            adjustments=adjustments,
             input_tokens=request.estimated_input_tokens,
             output_tokens=written // 4,
             reasoning_tokens=(written - len(text)) // 4,
@@ -161,7 +176,7 @@ class OpenAIProvider:
         except openai.APIError as error:
             raise unreachable(self.label, self._client.base_url.netloc.decode(), error) from error
         except Exception as error:  # the SDK passes on a body of any shape, and whatever reading it raises
-            raise Unreadable(self.label, self._server, error) from error
+            raise Unreadable(self.label, self._server, type(error).__name__) from error
 
 
 def _choices(request: Request) -> Iterator[Choice]:

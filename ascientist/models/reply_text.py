@@ -7,7 +7,7 @@ import json
 import re
 from contextlib import suppress
 
-_OPENING = re.compile(r"\s*<think>")
+_OPENING = re.compile(r"\s*<(think|thought)>")
 _CLOSING = "</think>"
 _OBJECT_OR_CLOSING = re.compile(rf'\{{\s*"|{_CLOSING}')
 _MOST_OBJECTS = 200
@@ -24,8 +24,8 @@ _COMMAND_IN_A_FORMULA = re.compile(r"\\(?:nu|ne|neq|neg|not|ni|nmid|to|top|tan|t
 
 def without_thinking(text: str) -> str:
     """What follows the model's thinking. A server may leave out the opening tag, and close it in mid-line."""
-    if _OPENING.match(text):
-        return text.partition(_CLOSING)[2].lstrip()
+    if opening := _OPENING.match(text):
+        return text.partition(f"</{opening[1]}>")[2].lstrip()
     if _CLOSING not in text:
         return text
     at, decoder = 0, json.JSONDecoder(strict=False)

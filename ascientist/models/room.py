@@ -17,9 +17,9 @@ def send_with_room(
     reason = "thinking needs room of its own"
     for room in rooms:
         call = send(_with_room(request, room, reason))
-        if not wants_more(call):
+        if not (call.reply and wants_more(call)):
             break
-        reason = f"the reply was cut at {room:,} tokens"
+        reason = f"the reply was cut after {call.reply.output_tokens:,} tokens"
     return call
 
 

@@ -26,7 +26,9 @@ class Server:
     @classmethod
     def from_endpoint(cls, name: str, endpoint: Endpoint) -> "Server":
         """Raises InputError where the endpoint names a key that is not set."""
-        server = cls(name, endpoint.address, f"the address of {name} under [endpoints]", endpoint.key_variable)
+        # Anthropic's SDK adds the /v1 that OpenAI's expects in the address.
+        address = endpoint.address.rstrip("/").removesuffix("/v1") if endpoint.api == "anthropic" else endpoint.address
+        server = cls(name, address, f"the address of {name} under [endpoints]", endpoint.key_variable)
         if server.key_variable and not server.key:
             raise server.missing_key(f"The endpoint {name}")
         return server

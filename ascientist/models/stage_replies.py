@@ -1,10 +1,11 @@
-"""What is wrong with the model replies of a stage, such that its numbers would not mean what the plan says."""
+"""What came of a stage's model calls, and whether its numbers can mean what the plan says."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 
-from ascientist.records.call import MODEL_DEFAULT, Exchange, Option
+from ascientist.lab.protocol import ASKING_AGAIN, as_repeated
+from ascientist.records.call import MODEL_DEFAULT, AdjustedCalls, ConditionUsage, Exchange, Option
 from ascientist.records.plan import StageName
 
 # The share of a condition's replies that may be empty or cut after the mini pilot, where none may.
@@ -12,8 +13,23 @@ TOLERATED = 0.05
 _UNSET: dict[Option, object] = {"temperature": 1.0, "effort": "none", "max_tokens": None}
 
 
+def usage(exchanges: Sequence[Exchange]) -> ConditionUsage:
+    used = ConditionUsage(asked_again=sum(map(_asks_again, exchanges)))
+    changes: Counter[tuple[Option, str, str]] = Counter()
+    for exchange in exchanges:
+        reply = exchange.reply
+        used.add(reply, exchange.cost_usd)
+        if reply.ending != "complete" or reply.is_empty:
+            used.unfinished += 1
+        changes.update((change.option, change.asked, change.sent) for change in reply.adjustments)
+    for (option, asked, sent), calls in sorted(changes.items()):
+        used.adjusted.append(AdjustedCalls(option=option, asked=asked, sent=sent, calls=calls))
+    return used
+
+
 def problem(by_condition: Mapping[str, Sequence[Exchange]], stage: StageName) -> str | None:
-    for condition, exchanges in by_condition.items():
+    for condition, all_exchanges in by_condition.items():
+        exchanges = _seen_by_the_code(all_exchanges)
         faults = Counter(fault for exchange in exchanges if (fault := _fault(exchange)))
         if faults.total() > (0 if stage == "mini_pilot" else TOLERATED * len(exchanges)):
             (what, advice), times = faults.most_common(1)[0]
@@ -24,14 +40,31 @@ def problem(by_condition: Mapping[str, Sequence[Exchange]], stage: StageName) ->
     return next(filter(None, (_lost_contrast(by_condition, option) for option in _UNSET)), None)
 
 
+def _asks_again(exchange: Exchange) -> bool:
+    request = exchange.request
+    return request.json_schema is not None and request.messages[-1].content.startswith(ASKING_AGAIN.partition("{")[0])
+
+
+def _seen_by_the_code(exchanges: Sequence[Exchange]) -> list[Exchange]:
+    """Without the replies that did not fit their schema, and were replaced."""
+    replaced = {
+        (exchange.seed, *(message.content for message in exchange.request.messages[:-1]))
+        for exchange in filter(_asks_again, exchanges)
+    }
+    seen = []
+    for exchange in exchanges:
+        prompt = [message.content for message in exchange.request.messages]
+        if (exchange.seed, *prompt, as_repeated(exchange.reply.text)) not in replaced:
+            seen.append(exchange)
+    return seen
+
+
 def _fault(exchange: Exchange) -> tuple[str, str] | None:
     """What became of the reply, and what to do about it."""
     reply, asked = exchange.reply, exchange.request
-    if reply.is_empty and reply.ending == "refused":
-        return (
-            f"refused and empty ({reply.refusal or 'no reason was given'})",
-            "Reword the prompt, or set another model.",
-        )
+    if reply.ending == "refused" and (reply.is_empty or not asked.allow_cut):
+        kind = "empty" if reply.is_empty else "cut"
+        return f"refused and {kind} ({reply.refusal or 'with no reason'})", "Reword the prompt, or set another model."
     if reply.is_empty and reply.ending == "cut":
         return "empty, and cut before the answer began", "Lower the effort, or set a model that thinks less."
     if reply.is_empty:

@@ -1,7 +1,5 @@
 """Model calls and what they cost."""
 
-from collections import Counter
-from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
@@ -11,7 +9,7 @@ from ascientist.records.base import Record, now
 
 # How hard a model thinks before it answers. "none" is as little as it allows.
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
-Option = Literal["schema", "temperature", "effort", "max_tokens"]
+Option = Literal["schema", "temperature", "effort", "max_tokens", "answer"]
 MODEL_DEFAULT = "default"  # what was sent for an option that was left out
 
 
@@ -37,13 +35,15 @@ class _Change(Record):
     def __str__(self) -> str:
         if self.option == "schema":
             return "the schema went into the prompt"
+        if self.option == "answer":
+            return "the server's field for thinking was taken as the answer"
         if self.sent == MODEL_DEFAULT:
             return f"{self.option} {self.asked} was dropped"
         return f"{self.option} {self.asked} became {self.sent}"
 
 
 class Adjustment(_Change):
-    """One way in which a call was not sent as it was asked for."""
+    """One way in which a call was not sent, or not answered, as it was asked for."""
 
     reason: str
 
@@ -158,19 +158,12 @@ class ConditionUsage(Usage):
     """What a condition would use by itself. A reply that two conditions share counts for both, and is paid once."""
 
     unfinished: int = Field(default=0, description="replies that were empty, cut at the token limit, or refused")
+    asked_again: int = Field(default=0, description="replies that did not fit their schema")
     adjusted: list[AdjustedCalls] = Field(default_factory=list)
 
-    @classmethod
-    def of(cls, exchanges: Sequence[Exchange]) -> "ConditionUsage":
-        usage = cls()
-        for exchange in exchanges:
-            usage.add(exchange.reply, exchange.cost_usd)
-            if exchange.reply.ending != "complete" or exchange.reply.is_empty:
-                usage.unfinished += 1
-        changes = Counter((a.option, a.asked, a.sent) for exchange in exchanges for a in exchange.reply.adjustments)
-        for (option, asked, sent), calls in sorted(changes.items()):
-            usage.adjusted.append(AdjustedCalls(option=option, asked=asked, sent=sent, calls=calls))
-        return usage
-
-    def changes(self) -> str:
-        return "; ".join(f"{change} in {change.calls:,} of {self.calls:,} calls" for change in self.adjusted)
+    def remarks(self) -> list[str]:
+        """What a reader of the result should know of these calls."""
+        counted = [(str(change), change.calls) for change in self.adjusted]
+        counted.append(("the reply was empty, cut or refused", self.unfinished))
+        counted.append(("the reply did not fit its schema and was asked for again", self.asked_again))
+        return [f"{what} in {calls:,} of {self.calls:,} calls" for what, calls in counted if calls]

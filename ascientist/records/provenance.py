@@ -19,6 +19,11 @@ class Provenance(Record):
     models: list[str] = Field(default_factory=list, description="what the trials called")
     model_usage: dict[str, ConditionUsage] = Field(default_factory=dict, description="for each condition")
 
+    def call_remarks(self) -> list[str]:
+        """A sentence for each condition whose model calls did not all go as the code asked."""
+        remarks = {condition: usage.remarks() for condition, usage in self.model_usage.items()}
+        return [f"For {condition}, {'; '.join(said)}." for condition, said in remarks.items() if said]
+
     def provenance(self) -> dict[str, str]:
         """Labelled facts for a report."""
         facts = {
@@ -27,7 +32,5 @@ class Provenance(Record):
             "Models in the trials": ", ".join(self.models),
         }
         for condition, usage in self.model_usage.items():
-            unfinished = f"; {usage.unfinished:,} empty, cut off or refused" if usage.unfinished else ""
-            facts[f"Model calls of {condition}"] = f"{usage.calls:,} ({usage}){unfinished}"
-            facts[f"Changes to the calls of {condition}"] = usage.changes()
+            facts[f"Model calls of {condition}"] = f"{usage.calls:,} ({usage})"
         return {label: fact for label, fact in facts.items() if fact}

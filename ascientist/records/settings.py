@@ -4,8 +4,17 @@ import re
 from typing import Literal, get_args
 from urllib.parse import urlsplit
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
+from ascientist.errors import suggest
 from ascientist.records.base import Record
 from ascientist.records.call import Effort
 from ascientist.records.plan import StageName
@@ -42,7 +51,11 @@ class ModelSettings(Record):
     @field_validator("effort", mode="before")
     @classmethod
     def _one_is_for_all_roles(cls, value: object) -> object:
-        return dict.fromkeys(get_args(Role), value) if isinstance(value, str) else value
+        if not isinstance(value, str):
+            return value
+        if value not in get_args(Effort):
+            raise ValueError(f'there is no effort "{value}"; {suggest(value, get_args(Effort))}'.rstrip(".?"))
+        return dict.fromkeys(get_args(Role), value)
 
     def of(self, role: Role) -> str | None:
         return getattr(self, role) or self.default
@@ -71,11 +84,20 @@ class Endpoint(Record):
     key_variable: str | None = Field(default=None, description="the environment variable that holds its key")
     api: Literal["openai", "anthropic"] = "openai"
 
+    @model_validator(mode="before")
+    @classmethod
+    def _is_a_table(cls, values: object) -> object:
+        if isinstance(values, str):
+            raise ValueError('write it as { address = "http://localhost:11434/v1" }')
+        return values
+
     @field_validator("address")
     @classmethod
     def _is_on_the_web(cls, address: str) -> str:
         if not is_web_address(address.strip()):
             raise ValueError("write it with http:// or https://, as in http://localhost:11434/v1")
+        if "?" in address:
+            raise ValueError("leave out the ? and what follows it; Azure's address ends in /openai/v1")
         return address.strip()
 
     @field_validator("key_variable")

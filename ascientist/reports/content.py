@@ -75,8 +75,8 @@ class Report:
         return tries(sorted([*self.other_runs, self.run], key=lambda run: (len(run.id), run.id)))
 
     def context(self) -> list[str]:
-        """What a reader must know of the other tries, in this question and in the study."""
-        every, found = self.tries(), []
+        """What a reader must know of the model calls, and of the other tries in this question and in the study."""
+        every, found = self.tries(), self.run.call_remarks()
         own = next(each for each in every if each.run is self.run)
         first = next(each for each in every if each.version == own.version)
         if first.changed:

@@ -36,11 +36,12 @@ def claims(run: Run) -> list[Page]:
 
 
 def result(run: Run) -> Page:
+    opinion = [f"{run.opinion.summary()}: {run.opinion.reason}"] if run.opinion else []
     return {
         "outcome": run.outcome(),
         "claims": claims(run),
         "flags": [flag.model_dump(include={"severity", "message"}) for flag in run.flags],
-        "notes": [f"{run.opinion.summary()}: {run.opinion.reason}"] if run.opinion else [],
+        "notes": [*run.call_remarks(), *opinion],
         "caveats": run.caveats,
         "deviations": run.deviations,
     }

@@ -122,9 +122,8 @@ class Journal:
         if execution.results:
             training.finish()
         self._note_provenance(execution, data)
-        for condition, usage in execution.usage.items():
-            if usage.adjusted:
-                workspace.progress.step(f"{run.id}: for {condition}, {usage.changes()}")
+        for remark in run.call_remarks():
+            workspace.progress.step(f"{run.id}: {remark}")
         if execution.results and execution.exchanges:
             files.write(self.folder / calls_file(stage), write_exchanges(execution.exchanges))
         progress.keep_attempt(len(run.attempts) + 1, execution.files)

@@ -140,7 +140,11 @@ def _schemas(workspace: Workspace, calls: Calls, model: str, requests: Sequence[
         else:
             accepted.append(task)
     if accepted:
-        yield Check(name="live", status="ok", message=f"{provider.label} accepted, as sent: {', '.join(accepted)}.")
+        yield Check(
+            name="live",
+            status="ok",
+            message=f"{provider.label} accepted, as they were sent, the requests for: {', '.join(accepted)}.",
+        )
 
 
 def _changes(reply: Reply, but: Option | None = None) -> str:

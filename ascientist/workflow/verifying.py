@@ -18,6 +18,7 @@ from ascientist.models.gateway import Live, Playback, Source, read_exchanges
 from ascientist.records.bundle import CheckedClaim, Verification
 from ascientist.records.finding import Finding
 from ascientist.records.plan import STAGE_WORDS
+from ascientist.records.provenance import Provenance
 from ascientist.records.settings import Settings
 from ascientist.sandbox import packages
 from ascientist.sandbox.base import Shown
@@ -158,6 +159,7 @@ class _Rerun:
                 self._differences.append(f"The model calls of {condition} are reported as {reported}, and are {used}.")
             elif reported and used and reported.adjusted != used.adjusted:
                 self._differences.append(f"The changes to the model calls of {condition} are not those reported.")
+        self._notes += Provenance(model_usage=execution.usage).call_remarks()
         if self._timed:
             self._notes.append("A metric that the plan marks as not repeatable was not compared row by row.")
         elif bundle.notebook:

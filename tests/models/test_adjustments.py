@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from ascientist import lab
 from ascientist.errors import BadReply, InputError
 from ascientist.models.gateway import Unserved
 from tests import scripted
@@ -152,6 +153,9 @@ def test_later_stages_bear_a_few_empty_replies_and_no_more(stand_in, connect):
         (openai.completion(""), "were empty"),
         (openai.completion("", "length"), "were empty, and cut before the answer began"),
         (openai.completion("0.", "length"), "were cut"),
+        (openai.completion("0.", "model_length"), "were cut"),
+        (openai.completion("0.", "content_filter"), "were refused and cut (the provider's content filter stopped it)"),
+        (openai.completion(None, message={"refusal": "I cannot help."}), "were refused"),
     ],
 )
 def test_empty_or_cut_replies_fail_the_mini_pilot_whatever_the_code_makes_of_them(stand_in, study, response, words):
@@ -182,6 +186,27 @@ def test_conditions_cannot_differ_in_what_the_model_did_not_take(stand_in, conne
     trial(condition="one").ask("Q", **one)
     trial(condition="other").ask("Q", **other)
     assert ("do not differ as the code says" in str(gateway.problem("full"))) == lost
+
+
+def test_a_reply_that_was_asked_for_again_is_counted_and_fails_nothing(stand_in, connect):
+    server = stand_in(Gemini, "gemini-2.5-flash", answer=lambda *_: "{}")
+    gateway = connect()
+    server.interruptions = [openai.completion("")]
+    assert trial().ask("Q", schema={"type": "object"}) == {}
+    assert gateway.problem("mini_pilot") is None
+    assert "did not fit its schema and was asked for again in 1 of 2 calls" in gateway.usage()["plain"].remarks()[-1]
+    server.interruptions = [openai.completion("")] * 3
+    with pytest.raises(lab.ModelError):
+        trial().ask("R", schema={"type": "object"})
+    assert "1 of the 2 model replies in plain was empty" in gateway.problem("mini_pilot")
+
+
+def test_a_request_above_the_accounts_tokens_a_minute_asks_for_fewer(stand_in, study):
+    server = stand_in(OpenAI, answer=lambda *_: PLAN)
+    message = "Request too large for a model in an organization on tokens per min (TPM): Limit 30000, Requested 33000."
+    server.interruptions = [Response(429, {"error": {"message": message, "code": "rate_limit_exceeded"}})]
+    study.plan(study.add_idea("A boost helps.").id)
+    assert changes(study.calls()[0]) == ["max_tokens 25,000 became 16,000"]
 
 
 def test_a_refusal_gives_its_category(stand_in, study):

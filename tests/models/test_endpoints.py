@@ -26,7 +26,7 @@ def test_each_endpoint_gets_its_own_calls_and_no_other_key(study, connect, monke
             planner = "proxy:claude-sonnet-5"
             experiment = ["ollama:smollm2:360m", "google:gemini-2.5-flash"]
             [endpoints]
-            proxy = {{address = "{claude.address}", key_variable = "MY_KEY", api = "anthropic"}}
+            proxy = {{address = "{claude.address}/v1", key_variable = "MY_KEY", api = "anthropic"}}
             google = {{address = "{gemini.address}", key_variable = "MY_KEY"}}
             ollama = {{address = "{ollama.address}"}}""")
         study.plan(study.add_idea("A boost helps.").id)
@@ -45,6 +45,8 @@ def test_each_endpoint_gets_its_own_calls_and_no_other_key(study, connect, monke
         ('mine = {address = "http://127.0.0.1:port/v1"}', "http://"),
         ('mine = {address = "http://127.0.0.1:9", key_variable = "sk-a-pasted-key"}', "not the key"),
         ('mine = {address = "http://127.0.0.1:9", key_variable = "UNSET_KEY"}', "UNSET_KEY is not set"),
+        ('mine = {address = "http://127.0.0.1:9/v1?api-version=1"}', "leave out the"),
+        ('mine = "http://127.0.0.1:9"', "write it as { address"),
         ('openai = {address = "http://127.0.0.1:9"}', "is a provider already"),
         ('"My server" = {address = "http://127.0.0.1:9"}', "small letters"),
         ('mien = {address = "http://127.0.0.1:9"}', 'did you mean "mien"'),

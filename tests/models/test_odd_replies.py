@@ -40,6 +40,8 @@ def events(data):
         (Gemini, Response(200, b'{"choices": [')),
         (Gemini, Response(200, {"choices": []})),
         (Gemini, completion(7)),
+        (Gemini, completion(PLAN, "error")),
+        (Gemini, completion(PLAN, "abort")),
         (Gemini, Response(500, b"\xff\xfe")),
         (Gemini, Response(500, b'{"a":' * 900 + b"1" + b"}" * 900)),
         (Anthropic, events(b'{"type": "\xff"}')),
@@ -84,6 +86,7 @@ def test_half_a_character_is_replaced(stand_in, connect, study, kind):
     [
         ("", {"reasoning_content": "Paris"}, "Paris"),
         (None, {"reasoning": "Lyon? No.</think>Paris"}, "Paris"),
+        ("<thought>Lyon?</thought>Paris", {}, "Paris"),
         ("Paris", {"reasoning_content": "Lyon?"}, "Paris"),
         ("Lyon? No. </think> Paris", {}, "Paris"),
         ("<think>Lyon?</think>\n\nParis", {}, "Paris"),
@@ -91,8 +94,9 @@ def test_half_a_character_is_replaced(stand_in, connect, study, kind):
 )
 def test_the_answer_is_told_from_the_thinking(stand_in, connect, text, message, answer):
     stand_in(Gemini).interruptions = [completion(text, message=message)]
-    connect()
+    gateway = connect()
     assert trial().ask("Q") == answer
+    assert ("field for thinking was taken as the answer" in str(gateway.usage()["plain"].remarks())) == (not text)
 
 
 @pytest.mark.parametrize("text", ["", "<think>Lyon? Or"])
@@ -145,6 +149,8 @@ def test_a_trials_latex_is_mended_and_the_log_keeps_the_reply_as_it_came(stand_i
     [
         (Anthropic, anthropic.OWN_LIMIT, "spending limit at its provider"),
         (Anthropic, anthropic.TIER_CAP, "spending limit at its provider"),
+        (Gemini, Response(403, {"error": {"message": "Key limit exceeded (total limit)"}}), "spending limit"),
+        (Gemini, Response(200, {"error": {"code": 402, "message": "Insufficient credits"}}), "out of credit"),
         (Gemini, gemini.quota("Day", 20), "no quota left today"),
     ],
 )

@@ -132,7 +132,7 @@ def test_the_main_job_goes_from_papers_to_a_confirmed_finding(stand_in, study, k
     assert (run.status, run.confirmed, run.iterations) == ("completed", True, 1), run.reason
     assert {call.effort for call in study.calls() if call.step.task in ("plan", "opinion")} == {"high"}
     assert all(not call.reply.adjustments for call in study.calls() if call.step.task != "ask")
-    changes = run.model_usage["hinted"].changes()
+    changes = " ".join(run.call_remarks()[-1:])
     assert ("temperature 0 was dropped in 8 of 8 calls" in changes) == (kind in (Anthropic, OpenAI))
-    page = (study.folder / run.report).read_text()
-    assert changes in page and ("Changes to the calls of hinted" in page) == (kind is not Ollama)
+    beside_the_verdict = (study.folder / run.report).read_text().partition("<h2>")[0]
+    assert changes in beside_the_verdict and bool(changes) == (kind is not Ollama)
