@@ -107,6 +107,7 @@ def no_engine(monkeypatch, tmp_path):
     """Neither Docker nor bubblewrap."""
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent if sys.prefix != sys.base_prefix else tmp_path))
     monkeypatch.delenv("ASCIENTIST_SANDBOX")
+    monkeypatch.delenv("ASCIENTIST_IMAGE", raising=False)
     monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/none.sock")
 
 
