@@ -80,3 +80,10 @@ def test_the_live_check_reports_what_was_changed_or_refused(stand_in, study):
 
 def test_a_live_check_that_could_not_run_has_not_passed(study):
     assert said(study, "live", live=True) == [("fail", "Nothing was sent, since no live model is ready.")]
+
+
+def test_an_engine_that_cannot_start_a_sandbox_fails_with_its_own_reason(docker_sandbox, study, monkeypatch):
+    monkeypatch.setenv("ASCIENTIST_SANDBOX", "docker")
+    monkeypatch.setattr("ascientist.sandbox.docker.WRITABLE", ("relative",))
+    ((status, message),) = said(study, "sandbox")
+    assert status == "fail" and "relative" in message and "disk" not in message
