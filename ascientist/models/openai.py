@@ -11,7 +11,7 @@ import httpx2
 import openai
 
 from ascientist.errors import AscientistError, InputError, suggest
-from ascientist.models import cut_prompts, fallbacks, schemas
+from ascientist.models import completions, cut_prompts, fallbacks, schemas
 from ascientist.models.failures import Rejected, Unreadable, failure, unreachable
 from ascientist.models.fallbacks import IN_THE_FORMAT, IN_THE_PROMPT, Choice, Fallbacks, Form
 from ascientist.models.provider import (
@@ -23,15 +23,11 @@ from ascientist.models.provider import (
     token_count,
     with_schema,
 )
-from ascientist.models.reply_text import without_thinking
 from ascientist.models.server import Server
-from ascientist.records.call import MODEL_DEFAULT, Adjustment, Option, Reply
+from ascientist.records.call import MODEL_DEFAULT, Option, Reply
 
 # A reasoning model's 400 where its thinking took all the room.
 _NO_ROOM_LEFT = "model output limit was reached"
-# The ways to finish of OpenAI, Mistral, OpenRouter, DeepSeek and vLLM that leave a reply incomplete.
-_CUT = ("length", "model_length", "max_tokens")
-_BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
 
 
 class OpenAIProvider:
@@ -90,37 +86,12 @@ class OpenAIProvider:
             raise failure(self.label, self._server, code if isinstance(code, int) and code >= 400 else 200, said, {})
         if not hasattr(completion, "choices"):
             raise self._not_an_api()
-        choice = completion.choices[0]
-        message, finish = choice.message, str(choice.finish_reason).lower()
-        if finish in _BROKEN_OFF:
+        finish = completion.choices[0].finish_reason
+        if finish in completions.BROKEN_OFF:
             raise Unreadable(self.label, self._server, f"it was broken off with {finish}")
-        cut, adjustments = finish in _CUT, []
-        text = getattr(message, "refusal", None) or getattr(message, "content", None) or ""
-        if isinstance(text, list):
-            text = "".join(part["text"] for part in text if part.get("type") == "text")
-        written = len(text)
-        if self._compatible:
-            aside = getattr(message, "reasoning_content", None) or getattr(message, "reasoning", None) or ""
-            written += len(aside)
-            if aside.strip() and not text.strip() and not cut:  # LM Studio and vLLM may answer there
-                text = aside
-                adjustments = [
-                    Adjustment(option="answer", asked="content", sent="reasoning", reason="there was no other")
-                ]
-            text = without_thinking(text)
-        filtered = finish.startswith("content_filter")
-        refused = filtered or getattr(message, "refusal", None)
-        reply = Reply(
-            text=self._server.safe_to_store(text),
-            ending="refused" if refused else "cut" if cut else "complete",
-            refusal="the provider's content filter stopped it" if filtered else "",
-            adjustments=adjustments,
-            input_tokens=request.estimated_input_tokens,
-            output_tokens=written // 4,
-            reasoning_tokens=(written - len(text)) // 4,
-            estimated=True,
-        )
-        return reply.model_copy(update=_counts(completion.usage))
+        reply = completions.read(completion, request, may_show_thinking=self._compatible)
+        reply.text = self._server.safe_to_store(reply.text)
+        return reply
 
     def embed(self, texts: Sequence[str]) -> Reply:
         with self._errors():
@@ -202,27 +173,3 @@ def _schema(request: Request) -> dict[str, Any] | None:
         openai.pydantic_function_tool(request.schema)["function"]["parameters"]
     )
     return strict
-
-
-def _counts(usage: Any) -> dict[str, Any]:
-    """The reply's fields that count tokens; none where the server's counts are missing or cannot be true."""
-
-    def read(part: Any, name: str) -> int | None:
-        return token_count(getattr(part, name, None))
-
-    prompt, completion = read(usage, "prompt_tokens"), read(usage, "completion_tokens")
-    if not prompt or completion is None:
-        return {}
-    # Gemini counts its thinking in the total alone, and charges for it.
-    unlisted = max(0, (read(usage, "total_tokens") or 0) - prompt - completion)
-    cached = min(prompt, read(usage.prompt_tokens_details, "cached_tokens") or 0)
-    counts = {
-        "estimated": False,
-        "input_tokens": prompt,
-        "output_tokens": completion + unlisted,
-        "cache_read_tokens": cached,
-        "cache_write_tokens": min(prompt - cached, read(usage.prompt_tokens_details, "cache_write_tokens") or 0),
-    }
-    if thought := unlisted or read(usage.completion_tokens_details, "reasoning_tokens"):
-        counts["reasoning_tokens"] = thought
-    return counts
