@@ -13,6 +13,7 @@ OLLAMA_FINGERPRINT, OLLAMA_OWNER = "fp_ollama", "library"
 ENOUGH_CONTEXT = 32_768  # for two papers and a reply
 # No server's context is smaller by default. A lower count is one that leaves out what was cached, or is made up.
 _SMALLEST_CONTEXT = 2040
+_NEVER_CUT = 256  # tokens, below which Ollama is not asked
 _WORD = re.compile(r"\w+|[^\w\s]+")
 _NO_ANSWER = (openai.APIError, LookupError, TypeError, ValueError, AttributeError)
 
@@ -59,20 +60,25 @@ class Ollama:
 
 
 def check(label: str, messages: Sequence[Message], reply: Reply, ollama: Ollama | None) -> None:
-    """Raises PromptCut where the server read less than it was sent."""
+    """Raises PromptCut where the model did not have the whole prompt before it."""
     text, read = "\n".join(message.content for message in messages), reply.input_tokens
+    evidence = f"it read {read:,} tokens of {len(text):,} characters"
     if ollama:
-        cut = read < fewest_tokens(text) or _ollama_cut(ollama, messages, len(text.encode()), read)
+        size = len(text.encode(errors="replace"))  # no token is shorter than a byte
+        context = ollama.context() if size + reply.output_tokens >= _NEVER_CUT else None
+        cut = read < fewest_tokens(text) or _ollama_cut(ollama, context, messages, size, read)
+        if not cut and context and reply.ending == "complete" and read + reply.output_tokens > context:
+            cut, evidence = True, f"a reply of {reply.output_tokens:,} tokens pushed its start out of the context"
         setting = "Start Ollama with OLLAMA_CONTEXT_LENGTH"
     else:
         cut = _SMALLEST_CONTEXT <= read < fewest_tokens(text)
         setting = "Set the server's context (OLLAMA_CONTEXT_LENGTH at Ollama, Context Length in LM Studio)"
     if cut:
-        enough = 1 << max(2 * read, len(text) // 2).bit_length()
+        enough = 1 << (max(2 * read, len(text) // 2, 4096) + reply.output_tokens).bit_length()
         raise PromptCut(
-            f"The server of {label} cut the prompt: it read {read:,} tokens of {len(text):,} characters, so its reply "
-            f"was not used. {setting} at {max(enough, 8192)} or more, if the model takes that many. Or make the "
-            "prompt shorter; for papers, lower paper_characters under [models] in study.toml.",
+            f"The server of {label} cut the prompt: {evidence}, so its reply was not used. {setting} at {enough} or "
+            "more, if the model takes that many. Or make the prompt shorter; for papers, lower paper_characters "
+            "under [models] in study.toml.",
             reply,
         )
 
@@ -82,11 +88,8 @@ def fewest_tokens(text: str) -> int:
     return min(len(text) // 6, len(_WORD.findall(text)) * 3 // 4)
 
 
-def _ollama_cut(ollama: Ollama, messages: Sequence[Message], size: int, read: int) -> bool:
+def _ollama_cut(ollama: Ollama, context: int | None, messages: Sequence[Message], size: int, read: int) -> bool:
     """Ollama drops whole messages first, then keeps the context's worth of the rest or, in later versions, half."""
-    if size < 256:  # in bytes, and no token is shorter
-        return False
-    context = ollama.context()
     if context is None:
         return read >= 2048 and read.bit_count() == 1
     return read >= context or (size > context and ollama.overflows(messages))

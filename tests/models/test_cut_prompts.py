@@ -52,6 +52,14 @@ def test_the_smallest_cut_is_caught(stand_in, connect, settings, prompt):
     assert trial().ask(prompt) == "Yes."
 
 
+def test_a_reply_that_pushes_the_prompt_out_of_the_context_is_caught(stand_in, connect):
+    stand_in(Ollama, answer=lambda *_: words(1500))
+    connect()
+    assert trial().ask(words(2500)) == words(1500)
+    with pytest.raises(InputError, match=r"1,500 tokens pushed its start out.*OLLAMA_CONTEXT_LENGTH at 8192"):
+        trial().ask(words(2700))
+
+
 def test_another_server_that_cuts_is_caught_by_its_count(stand_in, connect):
     stand_in(Gemini).interruptions = [completion("Yes.", usage=(3333, 1))]
     connect()
