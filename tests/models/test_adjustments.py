@@ -128,6 +128,7 @@ def test_a_trial_with_no_limit_of_its_own_gets_more_room_and_one_with_a_limit_do
 
 def test_a_reply_that_stayed_cut_is_asked_for_again_only_when_the_setting_is_raised(stand_in, connect):
     server = stand_in(Ollama, answer=lambda *_: "word" * 5000)
+    server.context = 8192
     for tokens, whole in ((10, False), (10, False), (6000, True)):
         gateway = connect(f"[models]\ntrial_output_tokens = {tokens}")
         assert (len(trial().ask("Q")) == 20_000) == whole
