@@ -8,8 +8,9 @@ BIN := .venv/bin
 demo: .venv/has-package
 	@$(BIN)/ascientist demo
 
+# The workers fill the cores already, and numerical libraries' idle threads would spin beside them.
 test: .venv/has-test
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .
