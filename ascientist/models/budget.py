@@ -21,7 +21,7 @@ def cost(
         return 0.0
     if price := settings.prices.get(model):
         # Only Anthropic's discount for reading the cache is known without a list of prices.
-        discount = 0.9 * read if model.startswith("anthropic:") else 0
+        discount = 0.9 * read if _is_at_anthropic(model, settings) else 0
         billed = input_tokens - discount + 0.25 * written
         return (billed * price.input + output_tokens * price.output) / 1e6
     import genai_prices
@@ -39,6 +39,11 @@ def cost(
         return None
 
 
+def _is_at_anthropic(model: str, settings: Settings) -> bool:
+    endpoint = settings.endpoint_of(model)
+    return endpoint.api == "anthropic" if endpoint else model.startswith("anthropic:")
+
+
 def most_input_tokens(request: Request) -> int:
     """An upper bound: no token is shorter than a byte."""
     # A trial's schema has no bound, and may be sent both as a format and in the prompt.
@@ -49,7 +54,7 @@ def most_input_tokens(request: Request) -> int:
 
 def worst_cost(call: Call, input_tokens: int, output_tokens: int, settings: Settings) -> float | None:
     """Writing to the cache costs extra. Anthropic writes what is marked, and OpenAI whatever it chooses."""
-    if call.model.startswith("anthropic:"):
+    if _is_at_anthropic(call.model, settings):
         writes = any(CACHE_MARK in message.content for message in call.messages)
     else:
         writes = call.model not in settings.prices

@@ -5,7 +5,9 @@ import json
 import pytest
 
 from ascientist.errors import InputError
-from ascientist.models.budget import cost
+from ascientist.models.budget import cost, worst_cost
+from ascientist.models.provider import CACHE_MARK
+from ascientist.records.call import Call, Message, Step
 from ascientist.records.settings import Settings
 from tests import scripted
 from tests.samples import configure
@@ -58,6 +60,18 @@ def test_a_wrong_endpoint_gives_its_fix(study, endpoint, words):
     with pytest.raises(InputError, match=words) as raised:
         study.plan(idea)
     assert "pasted" not in str(raised.value)
+
+
+def test_an_endpoint_of_anthropics_api_reserves_the_write_to_its_cache():
+    settings = Settings(
+        endpoints={"proxy": {"address": "http://127.0.0.1:9", "api": "anthropic"}},
+        prices={"proxy:m": {"input": 1, "output": 0}},
+    )
+    call = Call(
+        step=Step(task="build", subject="a"), model="proxy:m", messages=[Message(role="user", content=CACHE_MARK)]
+    )
+    assert worst_cost(call, 10**6, 0, settings) == 1.25
+    assert cost("proxy:m", 10**6, 0, settings, read=10**6) == pytest.approx(0.1)
 
 
 def test_an_endpoint_is_priced_by_its_address_and_not_by_its_name():
