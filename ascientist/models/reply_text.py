@@ -13,7 +13,7 @@ _OBJECT_OR_CLOSING = re.compile(rf'\{{\s*"|{_CLOSING}')
 _MOST_OBJECTS = 200
 
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?', re.DOTALL)  # a reply that was cut may leave its last one open
-_FORMULA = re.compile(r"(\$[^$]{1,300}\$)")
+_FORMULA = re.compile(r"(\$[^$]{1,300}\$)(?![\w{(])")  # the sign of a price or a shell's variable closes none
 _ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|.)", re.DOTALL)
 # LaTeX's commands that start like a tab or a line break. Some are also how a line of code may start.
 _COMMAND = re.compile(

@@ -130,6 +130,7 @@ def test_latex_with_one_backslash_stays_latex(meant):
         "a\tb\ttop\tto\r\nline",
         r'\beta, "\\frac", C:\new\table and $\nu$ é',
         "costs $5\nor $6 😀",
+        "echo $a\ne=$b",
     ],
 )
 def test_json_that_is_written_rightly_is_left_alone(value):
