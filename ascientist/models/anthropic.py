@@ -79,7 +79,7 @@ class AnthropicProvider:
 
 
 def _choices(request: Request) -> Iterator[Choice]:
-    yield fallbacks.output_choice(request.max_output_tokens, "max_tokens")
+    yield fallbacks.output_choice(request.max_output_tokens)
     if request.temperature is not None:  # the SDK has no such argument
         arguments = {"extra_body": {"temperature": request.temperature}}
         yield fallbacks.temperature_choice(request.temperature, request.effort, arguments)

@@ -55,9 +55,9 @@ def temperature_choice(temperature: float, effort: Effort | None, arguments: Map
     return Choice("temperature", asked, [Form(asked, arguments), Form(MODEL_DEFAULT)], case=str(effort))
 
 
-def output_choice(tokens: int, key: str) -> Choice:
+def output_choice(tokens: int) -> Choice:
     sizes = [tokens, *(size for size in _USUAL_OUTPUT_LIMITS if size < tokens)]
-    return Choice("max_tokens", f"{tokens:,}", [Form(f"{size:,}", {key: size}) for size in sizes])
+    return Choice("max_tokens", f"{tokens:,}", [Form(f"{size:,}", {"max_tokens": size}) for size in sizes])
 
 
 class Fallbacks:

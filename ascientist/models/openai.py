@@ -151,7 +151,7 @@ class OpenAIProvider:
 
 
 def _choices(request: Request) -> Iterator[Choice]:
-    yield fallbacks.output_choice(request.max_output_tokens, "max_tokens")
+    yield fallbacks.output_choice(request.max_output_tokens)
     if request.temperature is not None:
         yield fallbacks.temperature_choice(request.temperature, request.effort, {"temperature": request.temperature})
     if request.effort:

@@ -31,7 +31,7 @@ class Recording(Record):
 
     @classmethod
     def of(cls, calls: Iterable[Call], origin: str) -> "Recording":
-        return cls(origin=origin, entries=[Entry(step=c.step, reply=c.reply) for c in calls if c.reply and not c.error])
+        return cls(origin=origin, entries=[Entry(step=c.step, reply=c.usable_reply) for c in calls if c.usable_reply])
 
 
 class Player:
