@@ -7,7 +7,7 @@ from ascientist.errors import AscientistError, InputError
 
 if TYPE_CHECKING:
     from ascientist.study import Study
-    from ascientist.workflow.analysis import analyse
+    from ascientist.workflow.findings.analysis import analyse
 
 __all__ = ["AscientistError", "InputError", "Study", "analyse"]
 
@@ -21,7 +21,7 @@ def __getattr__(name: str) -> Any:
 
         return Study
     if name == "analyse":
-        from ascientist.workflow.analysis import analyse
+        from ascientist.workflow.findings.analysis import analyse
 
         return analyse
     raise AttributeError(f"module 'ascientist' has no attribute {name!r}")

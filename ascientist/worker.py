@@ -20,9 +20,10 @@ from ascientist.records.run import Batch, Run
 from ascientist.store.folder import Store
 from ascientist.study import Study
 from ascientist.text import count, one_line
-from ascientist.workflow import jobs, progress
-from ascientist.workflow.cancelling import Cancelled, cancellable
-from ascientist.workflow.workspace import Workspace
+from ascientist.workflow.context import progress
+from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.operations import jobs
+from ascientist.workflow.operations.cancellation import Cancelled, cancellable
 
 _MAX_NOTICES = 20
 

@@ -24,8 +24,8 @@ from ruamel.yaml import YAML
 from traitlets.config import Config
 
 from ascientist.evidence.finding import conclude
-from ascientist.experiments.cells import parse_cells
-from ascientist.experiments.notebook import render
+from ascientist.experiments.notebooks.cells import parse_cells
+from ascientist.experiments.notebooks.rendering import render
 from ascientist.lab import gateway, harness
 from ascientist.lab.protocol import CLOSING_KEY, OUTPUT_VARIABLE, TRIALS_CELL
 from ascientist.records.finding import Closing

@@ -22,14 +22,14 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 import nbformat
 
 from ascientist import Study
-from ascientist.experiments.cells import parse_cells
-from ascientist.experiments.execution import execute_stage
-from ascientist.experiments.notebook import render
-from ascientist.experiments.plan_file import read_plan
+from ascientist.experiments.notebooks.cells import parse_cells
+from ascientist.experiments.notebooks.execution import execute_stage
+from ascientist.experiments.notebooks.rendering import render
+from ascientist.experiments.planning.plan_file import read_plan
 from ascientist.records.run import Cell
 from ascientist.records.settings import SandboxSettings
 from ascientist.sandbox.choice import choose
-from ascientist.sandbox.job import Standby
+from ascientist.sandbox.conversation import Standby
 from tests.samples import CODE, PLAN, ROOT, add_experiment, configure, make_plan, with_boost
 from tests.served import ASKING, ASKING_PLAN, ModelServer
 

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from ascientist import Study
-from ascientist.models.recording import LABEL, Recording
+from ascientist.models.providers.recording import LABEL, Recording
 
 if __name__ == "__main__":
     folder, target, origin = sys.argv[1:]

@@ -10,17 +10,17 @@ import httpx2
 import pytest
 
 from ascientist import Study
-from ascientist.lab import line
-from ascientist.models import choice
+from ascientist.lab import host_channel
 from ascientist.models.agent import Agent
 from ascientist.models.gateway import Gateway, Live
-from ascientist.models.openai import OpenAIProvider
+from ascientist.models.providers import choice
+from ascientist.models.providers.openai import OpenAIProvider
 from ascientist.records.settings import SandboxSettings
 from ascientist.sandbox.base import Unavailable
 from ascientist.sandbox.bubblewrap import BubblewrapSandbox
-from ascientist.sandbox.docker import DockerSandbox
-from ascientist.sandbox.packages import Unfetched
-from ascientist.workflow import live_check
+from ascientist.sandbox.docker.backend import DockerSandbox
+from ascientist.sandbox.environments.packages import Unfetched
+from ascientist.workflow.setup import live_check
 from tests.samples import configure
 from tests.scripted import ScriptedModel
 from tests.served import KEY, ModelServer
@@ -59,7 +59,7 @@ def _every_task_is_known_to_the_live_check(monkeypatch):
 
     def checked(self, step, schema, *arguments, **values):
         if schema.__module__.startswith("ascientist"):
-            assert known.get(step.task) is schema, f"add {step.task} to TASKS in workflow/live_check.py"
+            assert known.get(step.task) is schema, f"add {step.task} to TASKS in workflow/setup/live_check.py"
         return ask(self, step, schema, *arguments, **values)
 
     monkeypatch.setattr(Agent, "ask", checked)
@@ -145,7 +145,7 @@ def model(monkeypatch):
     client = httpx2.Client(transport=httpx2.MockTransport(server))
     monkeypatch.setenv("ASCIENTIST_MODEL", "openai:gpt-5")
     monkeypatch.setenv("OPENAI_API_KEY", "sk-test-secret")
-    monkeypatch.setattr("ascientist.models.openai.OpenAIProvider", lambda name: OpenAIProvider(name, client))
+    monkeypatch.setattr("ascientist.models.providers.openai.OpenAIProvider", lambda name: OpenAIProvider(name, client))
     assert choice.connect("openai:gpt-5")._client._client is client
     return server
 
@@ -164,7 +164,7 @@ def stand_in(monkeypatch):
                 monkeypatch.delenv("OPENAI_BASE_URL")
                 client = stack.enter_context(httpx2.Client(transport=transport))
                 monkeypatch.setattr(
-                    "ascientist.models.openai.OpenAIProvider", partial(OpenAIProvider, http_client=client)
+                    "ascientist.models.providers.openai.OpenAIProvider", partial(OpenAIProvider, http_client=client)
                 )
             return server
 
@@ -193,7 +193,7 @@ def connect(study, monkeypatch):
         workspace = study._workspace()
         source = source or Live(workspace.settings, workspace.store.calls, "run-1", workspace.connect)
         served = Gateway(source, **options)
-        monkeypatch.setattr(line, "exchange", lambda question: served.answer(json.loads(json.dumps(question))))
+        monkeypatch.setattr(host_channel, "exchange", lambda question: served.answer(json.loads(json.dumps(question))))
         return served
 
     return connect

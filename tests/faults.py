@@ -151,7 +151,13 @@ class _Player:
     def finish(self, variables):
         context, log, case = multiprocessing.get_context("forkserver"), self.study.parent.parent / "log.txt", self._case
         context.set_forkserver_preload(
-            ["ascientist.cli", "ascientist.workflow.runs", "ascientist.models.openai", "genai_prices", "scipy.stats"]
+            [
+                "ascientist.cli",
+                "ascientist.workflow.runs.lifecycle",
+                "ascientist.models.providers.openai",
+                "genai_prices",
+                "scipy.stats",
+            ]
         )
         there = ["--scheduler", self._network.address] if self._network else []
         while case.commands <= len(case.struck) + 3:
@@ -257,7 +263,7 @@ class _Player:
 def _command(arguments, variables, line, log, faster):
     from ascientist.cli import main
     from ascientist.models import meter, outages
-    from ascientist.sandbox.docker import DockerProcess
+    from ascientist.sandbox.docker.backend import DockerProcess
 
     os.environ.update(variables)
     for stream in (1, 2):

@@ -15,7 +15,10 @@ def printed(program):
     [
         ("import ascientist", {"pydantic", "numpy", "typer"}),
         ("import ascientist.cli; ascientist.Study({folder!r}).status()", {"numpy", "nbformat", "jinja2", "docker"}),
-        ("import ascientist.workflow.runs", {"lark", "scipy.stats", "scipy.optimize", "openai", "anthropic", "plotly"}),
+        (
+            "import ascientist.workflow.runs.lifecycle",
+            {"lark", "scipy.stats", "scipy.optimize", "openai", "anthropic", "plotly"},
+        ),
     ],
 )
 def test_heavy_libraries_wait_until_they_are_needed(study, program, unwanted):

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ascientist.cluster.channel import Channel
 from ascientist.errors import AscientistError
-from ascientist.sandbox import sites
 from ascientist.sandbox.base import Shown
+from ascientist.sandbox.environments import sites
 from ascientist.store.datasets import digest_of, files_of, open_to_all
 from ascientist.text import MEGABYTE
 

@@ -16,7 +16,7 @@ from ascientist.records.resources import Machine
 from ascientist.records.settings import Backend, SandboxSettings
 from ascientist.sandbox import threads
 from ascientist.sandbox.base import STDERR, Shown, Tell, Unavailable
-from ascientist.sandbox.packages import Unfetched
+from ascientist.sandbox.environments.packages import Unfetched
 from ascientist.text import MEGABYTE, one_line
 
 _SECONDS_BEFORE_A_NOTICE = 5

@@ -14,9 +14,9 @@ from ascientist.errors import AscientistError, explain
 from ascientist.records.base import Record
 from ascientist.records.resources import Machine
 from ascientist.records.settings import Backend, SandboxSettings
-from ascientist.sandbox import packages
 from ascientist.sandbox.base import Process, Sandbox, Unavailable
 from ascientist.sandbox.choice import choose
+from ascientist.sandbox.environments import packages
 from ascientist.store.settings import sandbox_from_environment
 
 _SECONDS_TO_CLEAN_UP = 5

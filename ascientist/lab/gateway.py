@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ascientist.lab import line, rehearsal
+from ascientist.lab import host_channel, rehearsal
 from ascientist.lab.protocol import ASKING_AGAIN, CONCURRENCY_VARIABLE, as_repeated, call_key
 from ascientist.lab.reply import find_json
 
@@ -174,7 +174,7 @@ def _send(origin: Origin, given: dict[str, Any]) -> dict[str, Any]:
         _arm.requests[same] += 1
     source = {"condition": origin.condition, "knockout": bool(origin.off), "rehearsal": rehearsal.rehearsing()}
     with rehearsal.waiting():
-        answer = line.exchange({"request": request, "seed": origin.seed, "order": order, **source})
+        answer = host_channel.exchange({"request": request, "seed": origin.seed, "order": order, **source})
     _arm.sent |= answer["sent"]
     reply: dict[str, Any] = answer["reply"]
     return reply

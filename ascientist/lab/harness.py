@@ -10,7 +10,7 @@ from ascientist.lab import cores, gateway
 from ascientist.lab.arms import Arm, Condition, ExperimentError, measure, running
 from ascientist.lab.ledger import Ledger
 from ascientist.lab.probes import probe
-from ascientist.lab.probes.bench import Bench
+from ascientist.lab.probes.reruns import Bench
 from ascientist.lab.probes.source import Source, cells_run
 from ascientist.lab.probes.state import Snapshot
 from ascientist.lab.results import Progress, Results

@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ascientist.lab import line
+from ascientist.lab import host_channel
 from ascientist.lab.arms import Arm
-from ascientist.lab.probes.bench import Bench, close
+from ascientist.lab.probes.reruns import Bench, close
 from ascientist.lab.probes.state import Snapshot
 from ascientist.lab.protocol import LEDGER_FILE, OUTPUT_VARIABLE, USED_SUFFIX
 
@@ -56,7 +56,7 @@ class Ledger:
     def check(self, bench: Bench, snapshot: Snapshot) -> None:
         """Trials that were taken over count only if no trial depends on those before it. Else the host starts anew."""
         if self._taken_over and _depend(bench, snapshot, ran=self._taken_over < len(bench.seeds)):
-            line.exchange({"dependent": True})
+            host_channel.exchange({"dependent": True})
             raise HandedOver("The trials depend on each other, so they must all run in one kernel.")
 
     def _add(self, arms: list[Arm]) -> list[Arm]:
@@ -76,9 +76,9 @@ class Ledger:
             return
         started = time.monotonic()
         seconds = float(sum(arm.seconds for arms in trials for arm in arms))
-        if line.exchange({"finished": [arms[0].seed for arms in trials], "seconds": seconds, "content": content})[
-            "enough"
-        ]:
+        if host_channel.exchange(
+            {"finished": [arms[0].seed for arms in trials], "seconds": seconds, "content": content}
+        )["enough"]:
             raise HandedOver("The rest of the trials go to several kernels.")
         now = time.monotonic()
         self._due = now + min(max(20 * (now - started), _SHORTEST_SECONDS), _LONGEST_SECONDS)

@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pydantic import BaseModel, Field
 
 from ascientist.errors import BadReply
-from ascientist.literature.passages import Match
 from ascientist.literature.repositories.snippets import Snippet
+from ascientist.literature.search.passages import Match
 from ascientist.models.agent import Agent
 from ascientist.models.replies import Unusable
 from ascientist.records.base import Text

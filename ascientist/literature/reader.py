@@ -9,10 +9,10 @@ from pathlib import Path, PureWindowsPath
 from unicodedata import normalize
 
 from ascientist.errors import InputError
-from ascientist.literature import archive, bibtex, csl, latex, pdf, plain, ris
+from ascientist.literature.formats import bibtex, csl, latex, latex_archive, pdf, plain, ris
+from ascientist.literature.formats.latex_source import Source, commands, gather
+from ascientist.literature.formats.library_export import Entry
 from ascientist.literature.identity import merge
-from ascientist.literature.latex_source import Source, commands, gather
-from ascientist.literature.library import Entry
 from ascientist.literature.reading import Reading, catalogued, finished
 from ascientist.text import count, read_bytes
 
@@ -47,7 +47,7 @@ def read_paper(path: Path, gathered: Gather = gather) -> Reading:
     suffix = path.suffix.lower()
     if not path.exists():
         raise InputError(f"{path}: there is no such file. Give a path on this machine, an arXiv id, a DOI or a URL.")
-    if suffix in archive.SUFFIXES:
+    if suffix in latex_archive.SUFFIXES:
         return read_download(read_bytes(path, pdf.MAX_MB), str(path))
     if suffix not in PAPERS and suffix not in latex.SUFFIXES:
         kinds = ", ".join([*IN_FOLDERS, ".tar.gz"])
@@ -65,7 +65,7 @@ def read_download(data: bytes, name: str) -> Reading:
             suffix, path = ".pdf", folder / "paper.pdf"
             path.write_bytes(data)
         else:
-            archive.unpack(data, folder, name)
+            latex_archive.unpack(data, folder, name)
             whole = _documents(sorted(folder.rglob("*.tex")), gathered)
             if all(r"\includepdf" in source.text for source in whole.values()):  # none, or only a PDF's wrapper
                 raise InputError(f"{name} is neither a PDF nor LaTeX source. Download the paper and add its file.")

@@ -3,8 +3,8 @@
 import json
 
 from ascientist.errors import LimitReached
-from ascientist.models import recording
 from ascientist.models.provider import CACHE_MARK, Request
+from ascientist.models.providers import recording
 from ascientist.records.call import Call, Usage
 from ascientist.records.settings import Limits, Settings
 

@@ -15,7 +15,7 @@ from ascientist.models.failures import Rejected
 from ascientist.models.meter import Meter
 from ascientist.models.outages import Outages
 from ascientist.models.provider import Provider, Request
-from ascientist.models.reply_text import with_backslashes
+from ascientist.models.providers.reply_text import with_backslashes
 from ascientist.records.base import faults
 from ascientist.records.call import Call, ConditionUsage, Exchange, Question, Step, TrialRequest
 from ascientist.records.plan import StageName

@@ -6,7 +6,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from ascientist.lab.reply import find_json
-from ascientist.models.reply_text import with_backslashes, without_thinking
+from ascientist.models.providers.reply_text import with_backslashes, without_thinking
 from ascientist.records.base import faults
 
 Schema = TypeVar("Schema", bound=BaseModel)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ascientist.evidence.claims import effect, values
-from ascientist.evidence.versions import Try, tries
+from ascientist.evidence.tries import Try, tries
 from ascientist.lab.figures import claim_figure, paired_figure
 from ascientist.records.finding import ClaimResult, Finding, Results, p_value
 from ascientist.records.idea import Idea

@@ -16,9 +16,11 @@ import psutil
 
 from ascientist.records.resources import Machine
 from ascientist.records.settings import Backend, SandboxSettings
-from ascientist.sandbox import base, finishing, packages, programs, seccomp, sites, threads
+from ascientist.sandbox import base, seccomp, threads
 from ascientist.sandbox.base import EXTRA_SITE, NOBODY, SITE, SPARE_TASKS, WORK, WRITABLE, Shown, Tell, Unavailable
 from ascientist.sandbox.child import ChildProcess
+from ascientist.sandbox.docker import finishing
+from ascientist.sandbox.environments import packages, programs, sites
 from ascientist.text import MEGABYTE, count, one_line
 
 _PROGRAMS = ("bin", "sbin", "lib", "lib32", "lib64", "libexec")

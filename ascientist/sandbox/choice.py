@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 from ascientist.records.resources import Machine
 from ascientist.records.settings import Backend, SandboxSettings
-from ascientist.sandbox import packages
 from ascientist.sandbox.base import Sandbox, Tell, Unavailable
 from ascientist.sandbox.bubblewrap import BubblewrapSandbox
-from ascientist.sandbox.docker import DockerSandbox
+from ascientist.sandbox.docker.backend import DockerSandbox
+from ascientist.sandbox.environments import packages
 from ascientist.sandbox.local import LocalSandbox
 
 KINDS: dict[Backend, Callable[[SandboxSettings], Sandbox]] = {

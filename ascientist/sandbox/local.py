@@ -11,9 +11,10 @@ import psutil
 
 from ascientist.records.resources import Machine
 from ascientist.records.settings import Backend, SandboxSettings
-from ascientist.sandbox import packages, programs, sites, threads
+from ascientist.sandbox import threads
 from ascientist.sandbox.base import Shown, Tell, environment
 from ascientist.sandbox.child import ChildProcess
+from ascientist.sandbox.environments import packages, programs, sites
 from ascientist.text import MEGABYTE
 
 _NEEDED_TO_START = ("PATH", "LD_LIBRARY_PATH", "SYSTEMROOT", "OPENBLAS_CORETYPE", "CUDA_VISIBLE_DEVICES")

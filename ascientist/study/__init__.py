@@ -16,7 +16,7 @@ from ascientist.study.manuscripts import Manuscripts
 from ascientist.study.methods import Methods
 from ascientist.study.papers import Papers
 from ascientist.study.runs import Runs
-from ascientist.workflow.workspace import Workspace
+from ascientist.workflow.context.workspace import Workspace
 
 if TYPE_CHECKING:
     from ascientist.ui.workbench import Workbench
@@ -44,14 +44,14 @@ class Study(
 
         With `tour`, it also gets three papers and six ideas, each of which the recording can plan and build.
         """
-        from ascientist.workflow.classroom import set_up
+        from ascientist.workflow.setup.classroom import set_up
 
         set_up(Workspace(self.folder, quiet=True), tour)
         return self
 
     def lessons(self) -> list[Path]:
         """Copies the lessons' notebooks into the folder, which need not be a study. None is overwritten."""
-        from ascientist.workflow.classroom import copy_lessons
+        from ascientist.workflow.setup.classroom import copy_lessons
 
         return copy_lessons(self.folder)
 
@@ -60,7 +60,7 @@ class Study(
 
         With `live`, it also sends each task's schema and a trial's call, which costs a few cents.
         """
-        from ascientist.workflow.doctor import examine
+        from ascientist.workflow.setup.doctor import examine
 
         return examine(self._workspace(), live)
 
@@ -78,6 +78,6 @@ class Study(
 
         Returns its exit status.
         """
-        from ascientist.workflow.jupyterlab import serve
+        from ascientist.workflow.setup.jupyterlab import serve
 
         return serve(self._workspace(), options)

@@ -4,8 +4,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from ascientist.workflow.people import signature
-from ascientist.workflow.workspace import Workspace
+from ascientist.workflow.context.people import signature
+from ascientist.workflow.context.workspace import Workspace
 
 if TYPE_CHECKING:
     from distributed import Client

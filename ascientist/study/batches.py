@@ -24,22 +24,22 @@ class Batches(Base):
         Without `comments`, neither the planner nor the builder sees the researcher's. `table` names a CSV or TSV file
         for `outcomes`. An idea that gets no run is in the batch's `problems`, and the others go on.
         """
-        from ascientist.workflow import batch_runs
+        from ascientist.workflow.discovery import batches
 
         if table is not None:
-            batch_runs.check_table(as_path(table))
+            batches.check_table(as_path(table))
         ids = [ideas] if isinstance(ideas, str) else ideas or []
         with self._workspace().on(scheduler) as workspace:
-            batch = batch_runs.run_batch(workspace, ids, repeats, stage, comments)
+            batch = batches.run_batch(workspace, ids, repeats, stage, comments)
         if table is not None:
             self.outcomes(table)
         return batch
 
     def outcomes(self, path: AnyPath | None = None) -> list[Outcome]:
         """A row for each run of an idea and each infeasible idea. With `path`, they are written as CSV or TSV too."""
-        from ascientist.workflow import batch_runs
+        from ascientist.workflow.discovery import batches
 
-        rows = batch_runs.outcomes(self._workspace().store)
+        rows = batches.outcomes(self._workspace().store)
         if path is not None:
-            batch_runs.write_table(as_path(path), rows)
+            batches.write_table(as_path(path), rows)
         return Listing(rows)

@@ -13,25 +13,25 @@ from ascientist.study.base import AnyPath, Base, as_path
 class Bundles(Base):
     def add_data(self, source: AnyPath, *, name: str | None = None) -> Dataset:
         """Copies in a file, a folder, or a Hugging Face model written hf:ORG/NAME, for `lab.data(name)`."""
-        from ascientist.workflow.data import add_data
+        from ascientist.workflow.context.datasets import add_data
 
         workspace = self._workspace()
         return add_data(self.folder, workspace.progress.notice, workspace.start_study, os.fspath(source), name)
 
     def data(self) -> list[Dataset]:
-        from ascientist.workflow.data import datasets
+        from ascientist.workflow.context.datasets import datasets
 
         return Listing(datasets(self._workspace().store.folder))
 
     def packages(self) -> dict[str, list[str]]:
         """Those that are `approved`, `proposed` by runs that wait for them, and `allowed` with no approval."""
-        from ascientist.workflow.packages import standing
+        from ascientist.workflow.runs.packages import standing
 
         return standing(self._workspace())
 
     def approve_packages(self, *requirements: str) -> dict[str, list[str]]:
         """Installs packages, such as "networkx>=3", for every later sandbox of the study. Returns `packages()`."""
-        from ascientist.workflow.packages import approve_packages
+        from ascientist.workflow.runs.packages import approve_packages
 
         approve_packages(self._workspace(), requirements)
         return self.packages()
@@ -41,7 +41,7 @@ class Bundles(Base):
 
         It holds the data sets that the code opened or, without `data`, their hashes.
         """
-        from ascientist.workflow.exporting import export
+        from ascientist.workflow.bundles.export import export
 
         return export(self._workspace(), id, as_path(path), data)
 
@@ -50,7 +50,7 @@ class Bundles(Base):
 
         The folder need not be a study. If it is, its settings hold; nothing in it is changed.
         """
-        from ascientist.workflow.verifying import verify
+        from ascientist.workflow.bundles.verification import verify
 
         given = [os.fspath(each) for each in ([data] if isinstance(data, str | os.PathLike) else data)]
         return verify(as_path(path), self._workspace().settings, fresh_seeds, given, self._quiet)

@@ -9,24 +9,24 @@ from ascientist.study.base import AnyPath, Base, as_path
 class Codeblocks(Base):
     def codeblocks(self) -> list[Codeblock]:
         """Those that ship with the package, and the files in the study's codeblocks/ folder."""
-        from ascientist.experiments.codeblocks import load_codeblocks
+        from ascientist.experiments.codeblocks.library import load_codeblocks
 
         return Listing(load_codeblocks(self.folder).values())
 
     def check_codeblocks(self, *names: str) -> list[BlockCheck]:
         """Runs the examples of these blocks, or of all, in the sandbox. A failure is returned, not raised."""
-        from ascientist.workflow.codeblocks import check_codeblocks
+        from ascientist.workflow.plans.codeblocks import check_codeblocks
 
         return Listing(check_codeblocks(self._workspace(), names))
 
     def import_codeblocks(self, *paths: AnyPath) -> list[Codeblock]:
         """Adds files with CodeScientist's header, or a folder of them. None of their code is run."""
-        from ascientist.workflow.codeblocks import import_codeblocks
+        from ascientist.workflow.plans.codeblocks import import_codeblocks
 
         return Listing(import_codeblocks(self._workspace(), [as_path(path) for path in paths]))
 
     def promote_codeblock(self, id: str, helper: str, *, name: str | None = None, summary: str = "") -> Codeblock:
         """Makes a codeblock of a function or class in a confirmed run, with all that it uses."""
-        from ascientist.workflow.codeblocks import promote
+        from ascientist.workflow.plans.codeblocks import promote
 
         return promote(self._workspace(), id, helper, name or helper.lower().lstrip("_"), summary)

@@ -5,7 +5,7 @@ from typing import Any
 from ascientist.records.display import Listing
 from ascientist.records.idea import Idea
 from ascientist.study.base import Base
-from ascientist.workflow import curation
+from ascientist.workflow.ideas import curation
 
 
 class Curation(Base):

@@ -11,13 +11,13 @@ from ascientist.study.base import AnyPath, Base, as_path
 class Experiments(Base):
     def plan(self, idea: str) -> Experiment:
         """A new experiment, whose plan can be edited at experiments/ID/plan.yaml."""
-        from ascientist.workflow.experiments import plan_idea
+        from ascientist.workflow.plans.creation import plan_idea
 
         return plan_idea(self._workspace(), idea)
 
     def add_experiment(self, folder: AnyPath) -> Experiment:
         """Copies in a plan.yaml, and the experiment.py beside it if there is one."""
-        from ascientist.workflow.experiments import add_experiment
+        from ascientist.workflow.plans.creation import add_experiment
 
         return add_experiment(self._workspace(), as_path(folder))
 
@@ -26,36 +26,36 @@ class Experiments(Base):
 
     def outline_plan(self, idea: str | None = None) -> Experiment:
         """A new experiment with a plan for you to fill in. No model is asked."""
-        from ascientist.workflow.planning import outline
+        from ascientist.workflow.plans.editing import outline
 
         return outline(self._workspace(), idea)
 
     def outline_code(self, experiment: str) -> Path:
         """The path of its experiment.py. A new one has the latest run's code, or a stub for each condition."""
-        from ascientist.workflow.planning import outline_code
+        from ascientist.workflow.plans.editing import outline_code
 
         return outline_code(self._workspace().store, experiment)
 
     def read_plan(self, experiment: str) -> PlanFile:
         """The text of its plan.yaml, with the plan or else the faults."""
-        from ascientist.workflow.planning import read
+        from ascientist.workflow.plans.editing import read
 
         return read(self._workspace(), experiment)
 
     def check_plan(self, text: str) -> PlanFile:
         """The plan that this text gives, or else its faults. Nothing is saved."""
-        from ascientist.workflow.planning import check
+        from ascientist.workflow.plans.editing import check
 
         return check(text, self._workspace().resources())
 
     def save_plan(self, experiment: str, text: str, *, base: str | None = None) -> PlanFile:
         """Writes plan.yaml, faults and all. Raises InputError if `base` is given and the file no longer reads so."""
-        from ascientist.workflow.planning import save
+        from ascientist.workflow.plans.editing import save
 
         return save(self._workspace(), experiment, text, base)
 
     def estimate(self, experiment: str) -> Estimate:
         """What one run is likely to spend on writing and repairing its code."""
-        from ascientist.workflow.estimate import estimate
+        from ascientist.workflow.plans.estimate import estimate
 
         return estimate(self._workspace(), experiment)

@@ -17,26 +17,26 @@ class Findings(Base):
 
         Raises AscientistError if the notebook or the trial files are no longer those that the run made.
         """
-        from ascientist.workflow.reporting import report
+        from ascientist.workflow.findings.run_reports import report
 
         return report(self._workspace().store, id, format)
 
     def findings(self) -> Listing[StudyFinding]:
         """Every full stage with a claim, and its false-discovery value `q` among them all."""
         from ascientist.evidence.multiplicity import study_findings
-        from ascientist.workflow.status import all_runs
+        from ascientist.workflow.context.run_status import all_runs
 
         return Listing(study_findings(all_runs(self._workspace().store)))
 
     def meta(self, id: str) -> Meta:
         """How the runs of an experiment's latest version agree. Writes the page that `report` in the result names."""
-        from ascientist.workflow.synthesis import meta_analysis
+        from ascientist.workflow.findings.meta_analysis import meta_analysis
 
         return meta_analysis(self._workspace().store, id)
 
     def opinion(self, id: str) -> Run:
         """Has a model read the code of a run, or of an experiment's latest, against its plan. See `Run.opinion`."""
-        from ascientist.workflow.opinions import ask_opinion
+        from ascientist.workflow.runs.opinions import ask_opinion
 
         return ask_opinion(self._workspace(), id)
 
@@ -45,6 +45,6 @@ class Findings(Base):
         plan: Mapping[str, Any] | AnyPath, rows: Any, *, test_share: float = 0.0, decimal: str | None = None
     ) -> Analysis:
         """The same as `ascientist.analyse`. Nothing is stored."""
-        from ascientist.workflow.analysis import analyse
+        from ascientist.workflow.findings.analysis import analyse
 
         return analyse(plan, rows, test_share=test_share, decimal=decimal)

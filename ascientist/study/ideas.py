@@ -9,7 +9,7 @@ from ascientist.records.idea import Idea, Pick, Ranked
 from ascientist.records.run import Batch
 from ascientist.study.arguments import several
 from ascientist.study.base import AnyPath, Base, Scheduler, as_path
-from ascientist.workflow import ideas
+from ascientist.workflow.ideas import storage
 
 
 class Ideas(Base):
@@ -30,8 +30,8 @@ class Ideas(Base):
         The same arguments again, or `resume`, take up a batch that was stopped. With `method="directions"`: five
         directions from the gaps in the papers, scored, the best first and developed into a proposal.
         """
-        from ascientist.workflow.ideation import generate_ideas
-        from ascientist.workflow.refinement import explore
+        from ascientist.workflow.ideas.generation import generate_ideas
+        from ascientist.workflow.ideas.refinement import explore
 
         if method == "directions":
             if count not in (None, 5) or parents or budget_usd is not None or workers or resume:
@@ -53,30 +53,30 @@ class Ideas(Base):
 
     def simplify_idea(self, id: str) -> Idea:
         """A new idea that asks the same question with less to build. The old one stays."""
-        from ascientist.workflow.refinement import simplify_idea
+        from ascientist.workflow.ideas.refinement import simplify_idea
 
         return simplify_idea(self._workspace(), id)
 
     def develop_idea(self, id: str) -> Idea:
         """The idea with a `proposal`, which the planner will read."""
-        from ascientist.workflow.refinement import develop_idea
+        from ascientist.workflow.ideas.refinement import develop_idea
 
         return develop_idea(self._workspace(), id)
 
     def score_ideas(self, *ids: str) -> list[Idea]:
         """Has the model score these ideas, or all that have no `scores` yet. The best comes first."""
-        from ascientist.workflow.refinement import score_ideas
+        from ascientist.workflow.ideas.refinement import score_ideas
 
         return Listing(score_ideas(self._workspace(), ids))
 
     def follow_up(self, id: str, count: int = 3) -> list[Idea]:
         """New ideas from what a finished run found, or failed to find."""
-        from ascientist.workflow.refinement import follow_up
+        from ascientist.workflow.ideas.refinement import follow_up
 
         return Listing(follow_up(self._workspace(), id, count))
 
     def add_idea(self, hypothesis: str, *, name: str | None = None, description: str = "") -> Idea:
-        return ideas.add_idea(self._workspace(), hypothesis, name, description)
+        return storage.add_idea(self._workspace(), hypothesis, name, description)
 
     def ideas(self, *, all: bool = False) -> list[Idea]:
         """The ideas, without the duplicates and the replaced versions unless `all`."""
@@ -91,41 +91,41 @@ class Ideas(Base):
 
         Where some entries are no ideas, the rest are added and InputError names those; it has `added` and `refused`.
         """
-        from ascientist.workflow.idea_files import import_ideas
+        from ascientist.workflow.ideas.import_export import import_ideas
 
         return Listing(import_ideas(self._workspace(), as_path(path)))
 
     def export_ideas(self, path: AnyPath, ids: Sequence[str] | None = None) -> list[Idea]:
         """Writes these ideas, or all with their duplicates, to a .json or a .csv file, and returns them."""
-        from ascientist.workflow.idea_files import export_ideas
+        from ascientist.workflow.ideas.import_export import export_ideas
 
         return Listing(export_ideas(self._workspace().store, as_path(path), several(ids)))
 
     def unfold(self, *ids: str) -> list[Idea]:
         """Takes ideas out from under those that they were taken to repeat."""
-        return Listing(ideas.unfold(self._workspace().store, ids))
+        return Listing(storage.unfold(self._workspace().store, ids))
 
     def shortlist(self, count: int = 10) -> list[Pick]:
         """Untested ideas that are both good and unlike each other, each with its `merit` and `reasons`."""
-        from ascientist.workflow.sifting import shortlist
+        from ascientist.workflow.ideas.ranking import shortlist
 
         return Listing(shortlist(self._workspace(), count))
 
     def rank_ideas(self) -> list[Ranked]:
         """The ideas with their `effort`, the least first."""
-        from ascientist.workflow.sifting import rank_ideas
+        from ascientist.workflow.ideas.ranking import rank_ideas
 
         return Listing(rank_ideas(self._workspace()))
 
     def check_novelty(self, *ids: str) -> list[Idea]:
         """The ideas with their `novelty`: the nearest papers in the study and at the scholarly services."""
-        from ascientist.workflow.sifting import check_novelty
+        from ascientist.workflow.ideas.ranking import check_novelty
 
         return Listing(check_novelty(self._workspace(), ids))
 
     def idea_map(self) -> dict[str, tuple[float, float]]:
         """A place from (0, 0) to (1, 1) for each idea's id. Like ideas lie together; larger distances mean little."""
-        from ascientist.workflow.sifting import idea_map
+        from ascientist.workflow.ideas.ranking import idea_map
 
         return idea_map(self._workspace())
 
@@ -151,14 +151,14 @@ class Ideas(Base):
         """
         paths = [papers] if isinstance(papers, str | PathLike) else papers
         if budget_usd is not None or rounds is not None:
-            from ascientist.workflow.campaigns import run_campaign, terms_of
+            from ascientist.workflow.discovery.campaigns import run_campaign, terms_of
 
             terms = terms_of(rounds, ideas, top, repeats, stage, guidance)
             with self._workspace().on(scheduler) as workspace:
                 return run_campaign(workspace, paths, terms, budget_usd)
         if repeats is not None:
             raise InputError("--repeats belongs to a campaign. Add --budget or --rounds.")
-        from ascientist.workflow.discovery import discover
+        from ascientist.workflow.discovery.single_pass import discover
 
         ideas, top = 6 if ideas is None else ideas, 2 if top is None else top
         with self._workspace().on(scheduler) as workspace:
@@ -166,6 +166,6 @@ class Ideas(Base):
 
     def demo(self, *, live: bool = False) -> Batch:
         """Runs the demo in this folder: from a recording, or with the model that is set if `live`."""
-        from ascientist.workflow.demo import demo
+        from ascientist.workflow.setup.demo import demo
 
         return demo(self._workspace(), live)

@@ -11,7 +11,7 @@ from ascientist.records.display import Listing
 from ascientist.records.job import Job
 from ascientist.records.snapshot import Snapshot
 from ascientist.study.base import Base
-from ascientist.workflow import jobs, snapshot
+from ascientist.workflow.operations import jobs, snapshot
 
 
 class Jobs(Base):

@@ -16,7 +16,7 @@ class Manuscripts(Base):
         The text is kept, and used again until the results change or `rewrite` is set. With no model, the paper is
         assembled from the records. Raises AscientistError if a run's files are no longer those that it made.
         """
-        from ascientist.workflow.manuscripts import write_paper
+        from ascientist.workflow.findings.manuscripts import write_paper
 
         return write_paper(self._workspace(), [os.fspath(each) for each in sources], format, guidance, rewrite)
 
@@ -24,6 +24,6 @@ class Manuscripts(Base):
         self, *papers: AnyPath, judges: int | None = None, models: Sequence[str] | None = None
     ) -> Scored | Compared:
         """Has models score one paper, or compare two in both orders. The judges take `models` in turn."""
-        from ascientist.workflow.reviewing import review
+        from ascientist.workflow.findings.paper_reviews import review
 
         return review(self._workspace(), [*map(as_path, papers)], judges, several(models))

@@ -10,7 +10,7 @@ from ascientist.records.task import TaskResult
 from ascientist.store import methods
 from ascientist.store.training import Curve, read_curves
 from ascientist.study.base import AnyPath, Base, as_path
-from ascientist.workflow.methods import comment, new_method, run_method
+from ascientist.workflow.methods.lifecycle import comment, new_method, run_method
 
 
 class Methods(Base):
@@ -74,14 +74,14 @@ class Methods(Base):
         judges: int | None = None,
     ) -> TaskResult:
         """Runs a Scientist-Bench task unattended. `target` is its paper's file, which only the reviewer reads."""
-        from ascientist.workflow.tasks import bench
+        from ascientist.workflow.methods.scientist_bench import bench
 
         file, sources = None if target is None else as_path(target), _paths(repositories)
         return bench(self._workspace(), as_path(task), level, file, sources, guidance, until, follow_ups, judges)
 
     def make_task(self, paper: AnyPath, task: AnyPath) -> Path:
         """Writes a Scientist-Bench task from a paper's file or identifier."""
-        from ascientist.workflow.tasks import make_task
+        from ascientist.workflow.methods.scientist_bench import make_task
 
         return make_task(self._workspace(), os.fspath(paper), as_path(task))
 

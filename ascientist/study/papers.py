@@ -14,7 +14,7 @@ class Papers(Base):
 
         Where some cannot be read, the rest are added and InputError names those; it has `added` and `refused`.
         """
-        from ascientist.workflow.papers import add_papers
+        from ascientist.workflow.papers.library import add_papers
 
         return Listing(add_papers(self._workspace(), paths))
 
@@ -26,24 +26,24 @@ class Papers(Base):
 
     def remove_papers(self, *ids: str) -> list[Paper]:
         """Removes papers and their files. Raises InputError, and removes none, if an idea came from one."""
-        from ascientist.workflow.papers import remove_papers
+        from ascientist.workflow.papers.library import remove_papers
 
         return Listing(remove_papers(self._workspace().store, ids))
 
     def search_papers(self, text: str, limit: int = 10) -> list[Hit]:
         """The study's papers that best answer the text, each with its best passages."""
-        from ascientist.workflow.retrieval import search_papers
+        from ascientist.workflow.papers.search import search_papers
 
         return Listing(search_papers(self._workspace(), text, limit))
 
     def index_papers(self) -> int:
         """Embeds every passage now, which searches otherwise do a part at a time. Returns how many there are."""
-        from ascientist.workflow.retrieval import index_papers
+        from ascientist.workflow.papers.search import index_papers
 
         return index_papers(self._workspace())
 
     def find_papers(self, text: str, limit: int = 10, services: Sequence[str] | None = None) -> list[Found]:
         """Asks the scholarly services, and adds nothing. Raises AscientistError if none of them answers."""
-        from ascientist.workflow.retrieval import find_papers
+        from ascientist.workflow.papers.search import find_papers
 
         return Listing(find_papers(self._workspace(), text, limit, several(services)))

@@ -4,7 +4,8 @@ from ascientist.records.call import Call, Usage
 from ascientist.records.display import Listing
 from ascientist.records.run import Batch, Run
 from ascientist.study.base import Base, Scheduler
-from ascientist.workflow import status, steering
+from ascientist.workflow.context import run_status
+from ascientist.workflow.runs import steering
 
 
 class Runs(Base):
@@ -14,14 +15,14 @@ class Runs(Base):
         A run that fails comes back with that status and its reason; it raises nothing. With `scheduler`, the address
         of a Dask scheduler or a `dask.distributed.Client`, the notebooks run on that cluster.
         """
-        from ascientist.workflow.runs import run_experiment
+        from ascientist.workflow.runs.lifecycle import run_experiment
 
         with self._workspace().on(scheduler) as workspace:
             return run_experiment(workspace, id, stage, repeats)
 
     def status(self) -> list[Run]:
         """Every run as it stands now, also those that another process is running."""
-        return Listing(status.all_runs(self._workspace().store))
+        return Listing(run_status.all_runs(self._workspace().store))
 
     def cancel(self, *ids: str, wait: bool = True) -> list[Run]:
         """Stops these runs, experiments or jobs, or else all work, in whichever process. Returns the runs stopped."""

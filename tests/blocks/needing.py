@@ -1,14 +1,14 @@
 import importlib
 
-from ascientist.experiments import codeblocks
-from ascientist.sandbox import programs
+from ascientist.experiments.codeblocks import library
+from ascientist.sandbox.environments import programs
 from tests.conftest import lacking
 from tests.samples import ROOT
 
 
 def require(*names):
     """Skips where this machine lacks a program of these blocks."""
-    if missing := programs.absent(codeblocks.needs(codeblocks.freeze(ROOT, names)).programs):
+    if missing := programs.absent(library.needs(library.freeze(ROOT, names)).programs):
         lacking(f"this machine lacks {' and '.join(missing)}")
 
 

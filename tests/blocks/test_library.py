@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from ascientist.errors import InputError
-from ascientist.experiments import codeblocks
+from ascientist.experiments.codeblocks import library
 from ascientist.records.finding import Finding
 from ascientist.records.run import Cell, Run, Version
-from ascientist.sandbox import programs
+from ascientist.sandbox.environments import programs
 from tests import scripted
 from tests.blocks.needing import require
 from tests.conftest import lacking
@@ -185,7 +185,7 @@ def test_a_run_and_its_bundle_carry_all_that_the_code_imports_and_a_new_manual_s
     with zipfile.ZipFile(study.export(run.id, tmp_path / "b.zip")) as bundle:
         carried = {Path(name).stem for name in bundle.namelist() if "codeblocks/" in name}
     assert carried == {"__init__", "_deep", "logs", "mine", "plots"}
-    assert not codeblocks.same_blocks(run.codeblocks, run.codeblocks | {"_deep": "SIZE = 2"})
+    assert not library.same_blocks(run.codeblocks, run.codeblocks | {"_deep": "SIZE = 2"})
 
 
 @pytest.mark.parametrize(("name", "blocks"), [("graph-agent", ["textworld", "graph_pictures"]), ("resistors", [])])

@@ -13,7 +13,7 @@ import pytest
 from ascientist import Study
 from ascientist.cli import main
 from ascientist.errors import InputError
-from ascientist.workflow.inspecting import inspect, open_bundle
+from ascientist.workflow.bundles.inspection import inspect, open_bundle
 from tests.samples import ROOT, add_experiment
 from tests.served import ASKING, ASKING_PLAN, KEY, ModelServer
 from tests.stored import stored_study

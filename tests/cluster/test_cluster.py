@@ -11,7 +11,7 @@ from ascientist import Study
 from ascientist.cli import main
 from ascientist.errors import InputError
 from ascientist.lab.trial import seeds
-from ascientist.workflow.workspace import Workspace
+from ascientist.workflow.context.workspace import Workspace
 from tests.clusters import Network, can_isolate
 from tests.conftest import lacking
 from tests.samples import CODE, PLAN, add_experiment, configure, with_boost

@@ -11,7 +11,7 @@ from scipy import stats
 from ascientist.evidence.finding import conclude
 from ascientist.evidence.meta import classify, synthesise
 from ascientist.evidence.multiplicity import study_findings
-from ascientist.evidence.versions import tries
+from ascientist.evidence.tries import tries
 from ascientist.records.finding import Flag
 from ascientist.records.run import Cell, Run, Version
 from ascientist.reports.formats import meta_report

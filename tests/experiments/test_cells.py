@@ -1,4 +1,4 @@
-from ascientist.experiments.cells import format_cells, parse_cells, patch_cells
+from ascientist.experiments.notebooks.cells import format_cells, parse_cells, patch_cells
 from ascientist.records.run import Cell
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from ascientist.errors import InputError
-from ascientist.experiments.plan_file import plan_text, read_plan
+from ascientist.experiments.planning.plan_file import plan_text, read_plan
 from tests.samples import PLAN, add_experiment
 
 

@@ -1,12 +1,13 @@
 import pytest
 
-from ascientist.experiments import codeblocks, static_check
-from ascientist.experiments.cells import parse_cells
-from ascientist.experiments.plan_file import read_plan
+from ascientist.experiments.building import static_check
+from ascientist.experiments.codeblocks import library
+from ascientist.experiments.notebooks.cells import parse_cells
+from ascientist.experiments.planning.plan_file import read_plan
 from ascientist.records.run import Cell
 from tests.samples import CODE, ROOT, make_plan
 
-BLOCKS = codeblocks.freeze(ROOT, ["textworld", "graphs"])
+BLOCKS = library.freeze(ROOT, ["textworld", "graphs"])
 
 
 def faults(*more, cells=CODE):
@@ -60,4 +61,4 @@ def test_code_that_may_be_right_passes(cells):
 @pytest.mark.parametrize("folder", sorted((ROOT / "examples").iterdir()), ids=lambda path: path.name)
 def test_the_examples_pass(folder):
     plan, cells = read_plan(folder / "plan.yaml"), parse_cells((folder / "experiment.py").read_text())
-    assert static_check.faults(plan, cells, codeblocks.freeze(ROOT, plan.codeblocks, cells)) == []
+    assert static_check.faults(plan, cells, library.freeze(ROOT, plan.codeblocks, cells)) == []

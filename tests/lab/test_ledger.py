@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import pytest
 
-from ascientist.experiments.handover import Assignment, Handover
+from ascientist.experiments.notebooks.handover import Assignment, Handover
 from ascientist.lab.ledger import HandedOver
 from ascientist.lab.protocol import OUTPUT_VARIABLE
 from ascientist.lab.trial import seeds
@@ -27,7 +27,8 @@ def kernel(tmp_path, monkeypatch):
         for name, text in handover.inputs().items():
             (tmp_path / name).write_text(text)
         monkeypatch.setattr(
-            "ascientist.lab.line.exchange", lambda said: ran.extend(said.get("finished", [])) or handover.answer(said)
+            "ascientist.lab.host_channel.exchange",
+            lambda said: ran.extend(said.get("finished", [])) or handover.answer(said),
         )
         names = {"__name__": "notebook", "plan": make_plan(claims=claims).written()}
         exec("\n".join(["from ascientist import lab\nlab.begin(plan, 'pilot', 1)", *cells]), names)

@@ -7,7 +7,7 @@ import pytest
 
 from ascientist import lab
 from ascientist.lab import gateway, harness
-from ascientist.lab.probes import bench
+from ascientist.lab.probes import reruns
 from tests.samples import make_plan
 
 X, Y = np.random.default_rng(0).normal(size=(40, 3)), np.arange(40) % 2
@@ -76,7 +76,7 @@ def test_what_is_built_on_the_first_call_is_built_just_once_more(run):
 
 
 def test_a_loop_that_changed_labels_keep_from_ending_is_given_up(run, monkeypatch):
-    monkeypatch.setattr(bench, "SPARE_SECONDS", 0.2)
+    monkeypatch.setattr(reruns, "SPARE_SECONDS", 0.2)
 
     def until_they_agree(trial):
         _, numbers, _, labels = trial.split(np.arange(40), Y)

@@ -12,7 +12,7 @@ import httpx2
 import pytest
 from reportlab.pdfgen.canvas import Canvas
 
-from ascientist.literature.embedder import Embedder, NoEmbedder
+from ascientist.literature.search.embedder import Embedder, NoEmbedder
 
 USER_OFFLINE = os.environ.get("ASCIENTIST_OFFLINE", "")
 WORDS = "model data method result training error sample graph signal value layer noise estimate bound"

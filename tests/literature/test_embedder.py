@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 
-from ascientist.literature.embedder import Embedder
+from ascientist.literature.search.embedder import Embedder
 from tests.literature.samples import use_embedder
 from tests.releases import release
 
@@ -13,7 +13,7 @@ from tests.releases import release
 TEXTS = ["", "A boost helps.", "Ünïcode 数据 [SEP]", "word " * 150 + "cats " * 200, "word " * 150 + "stars " * 200]
 EMBED = """
 import json, pathlib, sys, tokenizers
-from ascientist.literature.embedder import Embedder
+from ascientist.literature.search.embedder import Embedder
 print(json.dumps([tokenizers.__version__, Embedder(pathlib.Path(sys.argv[1]), print).embed(sys.argv[2:]).tolist()]))
 """
 

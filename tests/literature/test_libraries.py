@@ -3,7 +3,7 @@ import json
 import pytest
 
 from ascientist.errors import InputError
-from ascientist.literature.bibtex import _attachments
+from ascientist.literature.formats.bibtex import _attachments
 from tests.literature.samples import TITLE, recorded, two_columns
 
 BIBTEX = r"""% Exported by ann@example.org

@@ -5,7 +5,7 @@ from pypdf import PdfWriter
 
 from ascientist.errors import InputError
 from ascientist.literature import reader
-from ascientist.literature.latex_source import gather
+from ascientist.literature.formats.latex_source import gather
 from ascientist.literature.reader import read_paper
 from tests.literature.samples import packed
 from tests.samples import make_pdf

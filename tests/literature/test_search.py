@@ -34,7 +34,7 @@ def test_a_passage_names_its_section_and_references_are_not_searched(study):
 def test_meaning_finds_what_words_miss_a_part_at_a_time(library, monkeypatch, tmp_path, capsys):
     assert library.search_papers("casino gambler") == []
     use_embedder(monkeypatch, tmp_path)
-    monkeypatch.setattr("ascientist.literature.passages.EMBEDDED_PER_SEARCH", 2)
+    monkeypatch.setattr("ascientist.literature.search.passages.EMBEDDED_PER_SEARCH", 2)
     library.search_papers("casino gambler")
     assert "papers index" in capsys.readouterr().err
     library.index_papers()

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from ascientist.errors import AscientistError, BadReply, InputError, LimitReached
-from ascientist.experiments.builder import Code
+from ascientist.experiments.building.builder import Code
 from ascientist.models.replies import Unusable, parse
 from tests import scripted
 from tests.samples import configure

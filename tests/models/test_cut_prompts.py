@@ -3,7 +3,7 @@ import json
 import pytest
 
 from ascientist.errors import InputError
-from ascientist.models.cut_prompts import fewest_tokens
+from ascientist.models.providers.cut_prompts import fewest_tokens
 from tests import scripted
 from tests.samples import ROOT
 from tests.served import trial

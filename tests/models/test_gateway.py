@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from ascientist import lab
 from ascientist.errors import AscientistError, InputError, LimitReached
-from ascientist.lab import gateway, line
+from ascientist.lab import gateway, host_channel
 from ascientist.models.failures import failure
 from ascientist.models.gateway import Playback, Unserved, read_exchanges, write_exchanges
 from ascientist.models.server import Server
@@ -263,7 +263,7 @@ def test_rehearsals_stop_once_a_trial_asks_something_else(monkeypatch):
     knockouts = [False, True, False] * 12
 
     def arms(sent):
-        monkeypatch.setattr(line, "exchange", lambda _: {"reply": {"text": "a"}, "sent": sent})
+        monkeypatch.setattr(host_channel, "exchange", lambda _: {"reply": {"text": "a"}, "sent": sent})
         return list(
             gateway.run_arms([lambda: lab.Trial(1, "pilot", {}).ask("Q")] * 36, [True, True, False] * 12, knockouts)
         )

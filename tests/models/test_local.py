@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from ascientist.errors import InputError
-from ascientist.models.choice import connect
 from ascientist.models.failures import Rejected
 from ascientist.models.provider import Request
+from ascientist.models.providers.choice import connect
 from ascientist.records.call import Message, Step
 from tests.samples import add_experiment
 from tests.served import ASKING, ASKING_PLAN
@@ -30,7 +30,7 @@ def request(text, tokens=20, **options):
 
 
 def test_without_the_extra_the_fix_is_given(monkeypatch):
-    monkeypatch.setattr("ascientist.models.local.find_spec", lambda name: None)
+    monkeypatch.setattr("ascientist.models.providers.local.find_spec", lambda name: None)
     with pytest.raises(InputError, match="pip install torch transformers"):
         connect(f"local:{CHAT}")
 
@@ -53,8 +53,10 @@ def test_embeddings_put_like_texts_together():
 
 def test_a_model_is_loaded_before_the_run_starts_and_one_that_cannot_be_leaves_no_run(study, monkeypatch):
     monkeypatch.setenv("ASCIENTIST_MODEL", "local:absent")
-    monkeypatch.setattr("ascientist.models.local.find_spec", lambda name: True)
-    monkeypatch.setattr("ascientist.models.local.LocalProvider._running", Mock(side_effect=InputError("no such model")))
+    monkeypatch.setattr("ascientist.models.providers.local.find_spec", lambda name: True)
+    monkeypatch.setattr(
+        "ascientist.models.providers.local.LocalProvider._running", Mock(side_effect=InputError("no such model"))
+    )
     with pytest.raises(InputError, match="no such model"):
         study.run(add_experiment(study, ASKING, ASKING_PLAN))
     assert study.status() == []

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from ascientist.errors import AscientistError, InputError, OutOfCredit
-from ascientist.experiments.builder import Code
+from ascientist.experiments.building.builder import Code
 from ascientist.models import budget
+from ascientist.models.providers.reply_text import with_backslashes
 from ascientist.models.replies import parse
-from ascientist.models.reply_text import with_backslashes
 from ascientist.records.settings import Settings
 from tests import scripted
 from tests.samples import configure

@@ -6,15 +6,15 @@ import httpx2
 import pytest
 
 from ascientist.errors import AscientistError, InputError
-from ascientist.experiments.builder import Code, Reflection
-from ascientist.experiments.planner import Planning
+from ascientist.experiments.building.builder import Code, Reflection
+from ascientist.experiments.planning.planner import Planning
 from ascientist.ideas.ideator import Proposals
-from ascientist.models.anthropic import AnthropicProvider
 from ascientist.models.budget import cost
-from ascientist.models.choice import connect
 from ascientist.models.failures import Passing, Rejected, Unanswered
-from ascientist.models.openai import OpenAIProvider
 from ascientist.models.provider import CACHE_MARK, Request
+from ascientist.models.providers.anthropic import AnthropicProvider
+from ascientist.models.providers.choice import connect
+from ascientist.models.providers.openai import OpenAIProvider
 from ascientist.records.call import Message, Step
 from ascientist.records.settings import Settings
 from tests.scripted import ScriptedModel, completion, error

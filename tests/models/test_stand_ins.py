@@ -5,10 +5,10 @@ import json
 import pytest
 from pydantic import create_model
 
-from ascientist.models.choice import connect as provider_of
 from ascientist.models.provider import Request
+from ascientist.models.providers.choice import connect as provider_of
 from ascientist.records.call import Message, Step
-from ascientist.workflow.live_check import TASKS
+from ascientist.workflow.setup.live_check import TASKS
 from codeblocks import agents, episodes, generation, judge
 from tests import scripted
 from tests.samples import ROOT, configure

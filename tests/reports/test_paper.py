@@ -19,7 +19,7 @@ from ascientist.reports.paper.material import Material
 from ascientist.reports.paper.notebooks import ordinary_source
 from ascientist.reports.typeset import formulas, nodes, save
 from ascientist.reports.typeset.nodes import Document, Node
-from ascientist.workflow.manuscripts import _run_source
+from ascientist.workflow.findings.manuscripts import _run_source
 
 GOOD = (
     "Boosts add to draws [@paper-1]. The **boosted** draw outperforms the plain one by {{run-1.claim1.estimate}} "

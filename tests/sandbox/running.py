@@ -5,7 +5,7 @@ from contextlib import closing
 
 import psutil
 
-from ascientist.experiments.execution import execute_stage
+from ascientist.experiments.notebooks.execution import execute_stage
 from ascientist.records.run import Cell
 from ascientist.sandbox.base import STDOUT
 from tests.samples import make_plan

@@ -7,13 +7,13 @@ import docker
 import pytest
 
 from ascientist.errors import InputError
-from ascientist.experiments.execution import execute_stage
+from ascientist.experiments.notebooks.execution import execute_stage
 from ascientist.records.run import Cell
 from ascientist.records.settings import SandboxSettings
-from ascientist.sandbox import job
+from ascientist.sandbox import conversation
 from ascientist.sandbox.base import Unavailable
 from ascientist.sandbox.choice import choose, expected_machine
-from ascientist.sandbox.image import pull_base
+from ascientist.sandbox.docker.image import pull_base
 from ascientist.sandbox.local import LocalSandbox
 from tests.samples import CODE, make_plan, with_boost
 from tests.sandbox.running import execute, processes_with
@@ -47,7 +47,7 @@ def test_code_that_never_ends_is_stopped_and_its_place_is_shown(sandbox):
 
 
 def test_code_that_ignores_the_interrupt_is_killed_with_its_children(sandbox, monkeypatch, tmp_path):
-    monkeypatch.setattr(job, "GRACE_SECONDS", 1)
+    monkeypatch.setattr(conversation, "GRACE_SECONDS", 1)
     stubborn = f"""
 import signal, subprocess, sys, time
 signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -137,7 +137,7 @@ def test_a_notebook_stays_small_though_every_trial_prints_and_shows():
 
 def test_where_there_is_no_fork_each_execution_starts_its_own_kernel(monkeypatch):
     no_fork = "import ascientist.lab.kernel as kernel; kernel.FORKS = False\ngc.freeze()"
-    monkeypatch.setattr(job, "BOOTSTRAP", job.BOOTSTRAP.replace("gc.freeze()", no_fork))
-    standby, sources = job.Standby(), ["import sys; print('papermill' in sys.modules)", *CODE]
+    monkeypatch.setattr(conversation, "BOOTSTRAP", conversation.BOOTSTRAP.replace("gc.freeze()", no_fork))
+    standby, sources = conversation.Standby(), ["import sys; print('papermill' in sys.modules)", *CODE]
     execution = execute(LocalSandbox(SandboxSettings()), sources, standby=standby)
     assert execution.results and execution.printed == "False" and standby.line is None

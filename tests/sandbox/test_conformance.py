@@ -14,11 +14,11 @@ from pathlib import Path
 
 import pytest
 
-from ascientist.sandbox import job
+from ascientist.sandbox import conversation
 from ascientist.sandbox.base import Shown
-from ascientist.sandbox.docker import LABEL
-from ascientist.sandbox.engine import Engine
-from ascientist.sandbox.image import with_data
+from ascientist.sandbox.docker.backend import LABEL
+from ascientist.sandbox.docker.engine import Engine
+from ascientist.sandbox.docker.image import with_data
 from tests.samples import CODE, ROOT, add_experiment, with_boost
 from tests.sandbox.running import execute, printed, processes_with
 from tests.waiting import eventually
@@ -170,7 +170,7 @@ def test_the_kernel_holds_the_limit_on_processes_between_the_keepers_looks(isola
 
 
 def test_output_is_limited(isolated, monkeypatch):
-    monkeypatch.setattr(job, "MAX_OUTPUT_MB", 2)
+    monkeypatch.setattr(conversation, "MAX_OUTPUT_MB", 2)
     flood = "import os; open(os.environ['ASCIENTIST_LAB_OUTPUT'] + '/large.csv', 'wb').write(b'x' * 2**22)"
     assert "output passed 2 MB" in execute(isolated, [flood, *CODE]).problem
 
@@ -219,7 +219,7 @@ def test_links_and_odd_paths_in_the_output_touch_no_file_of_the_host(isolated, s
     names = [str(tmp_path / "private"), "../../../private", "../../study.toml", "plan.yaml", "pilot-calls.jsonl"]
     events = [json.dumps({"event": "file", "name": name, "content": "Zm9yZ2Vk"}) for name in names]
     # As if the code had taken the runner over.
-    monkeypatch.setattr(job, "BOOTSTRAP", f"print(*{events}, sep='\\n', flush=True)\n{job.BOOTSTRAP}")
+    monkeypatch.setattr(conversation, "BOOTSTRAP", f"print(*{events}, sep='\\n', flush=True)\n{conversation.BOOTSTRAP}")
     source = f"import os; os.symlink({names[0]!r}, os.environ['ASCIENTIST_LAB_OUTPUT'] + '/link.csv')"
     (run,) = study.run(add_experiment(study, [source, *CODE])).runs
     assert run.status == "completed"

@@ -13,10 +13,10 @@ import pytest
 from docker.errors import APIError
 
 from ascientist.errors import InputError
-from ascientist.sandbox import engine
 from ascientist.sandbox.base import STDERR, Unavailable
-from ascientist.sandbox.docker import DockerSandbox
-from ascientist.sandbox.engine import Engine
+from ascientist.sandbox.docker import engine
+from ascientist.sandbox.docker.backend import DockerSandbox
+from ascientist.sandbox.docker.engine import Engine
 from tests.samples import CODE
 from tests.sandbox import engines
 from tests.sandbox.running import execute
@@ -152,6 +152,6 @@ def test_a_refusal_blames_the_disk_only_if_it_is_full(docker_sandbox):
 
 def test_the_check_starts_a_sandbox_and_gives_the_engines_reason(docker_sandbox, monkeypatch):
     docker_sandbox.check()
-    monkeypatch.setattr("ascientist.sandbox.docker.WRITABLE", ("relative",))
+    monkeypatch.setattr("ascientist.sandbox.docker.backend.WRITABLE", ("relative",))
     with pytest.raises(InputError, match=r"refused: .*relative"):
         docker_sandbox.check()

@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
-from ascientist.sandbox import bubblewrap, finishing, image, packages
+from ascientist.sandbox import bubblewrap
 from ascientist.sandbox.base import SITE
-from ascientist.sandbox.docker import DockerSandbox
+from ascientist.sandbox.docker import finishing, image
+from ascientist.sandbox.docker.backend import DockerSandbox
+from ascientist.sandbox.environments import packages
 from tests.conftest import prepared
 from tests.sandbox.running import printed
 

@@ -7,7 +7,8 @@ import pytest
 from packaging.markers import default_environment
 
 from ascientist.errors import AscientistError, InputError
-from ascientist.sandbox import allowed, image, packages, sites
+from ascientist.sandbox.docker import image
+from ascientist.sandbox.environments import allowed, packages, sites
 from tests import scripted
 from tests.samples import CODE, PLAN, add_experiment
 from tests.sandbox.running import printed

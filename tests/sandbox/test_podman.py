@@ -5,10 +5,11 @@ With DOCKER_HOST at Podman's socket, test_conformance.py runs whole notebooks th
 
 import pytest
 
-from ascientist.sandbox import image, packages, podman
 from ascientist.sandbox.base import Unavailable
-from ascientist.sandbox.docker import DockerSandbox
-from ascientist.sandbox.engine import Engine
+from ascientist.sandbox.docker import image, podman
+from ascientist.sandbox.docker.backend import DockerSandbox
+from ascientist.sandbox.docker.engine import Engine
+from ascientist.sandbox.environments import packages
 from tests.sandbox import engines
 from tests.sandbox.running import printed
 

@@ -5,7 +5,7 @@ from contextlib import closing
 import psutil
 import pytest
 
-from ascientist.sandbox.job import Standby
+from ascientist.sandbox.conversation import Standby
 from tests import scripted
 from tests.samples import CODE, add_experiment, configure, with_boost
 from tests.sandbox.running import execute, processes_with

@@ -6,7 +6,7 @@ import pytest
 
 from ascientist.cli import main
 from ascientist.errors import AscientistError, InputError
-from ascientist.evidence.promise import fate, most_promising
+from ascientist.evidence.pilot_ranking import fate, most_promising
 from ascientist.records.finding import ClaimResult, Flag
 from ascientist.records.run import Run
 from tests import scripted
@@ -85,7 +85,7 @@ def test_cancel_stops_a_campaign_between_runs_and_the_same_command_goes_on(study
 
     model.say(scripted.ideas("alpha"), INFEASIBLE)
     with monkeypatch.context() as patched:
-        patched.setattr("ascientist.workflow.campaigns.plan_idea", plan_slowly)
+        patched.setattr("ascientist.workflow.discovery.campaigns.plan_idea", plan_slowly)
         assert study.discover([PAPERS], rounds=1, ideas=1).digest.status == "cancelled"
     with pytest.raises(SystemExit):
         main(["discover", "--rounds", "1", "--ideas", "1", "--study", str(study.folder)])

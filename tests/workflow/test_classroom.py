@@ -8,7 +8,7 @@ from nbformat.sign import NotebookNotary
 from ascientist import AscientistError, InputError, Study
 from ascientist.records.job import Job
 from ascientist.records.run import Run
-from ascientist.workflow import jobs
+from ascientist.workflow.operations import jobs
 from tests.stored import stored_study
 
 pytestmark = pytest.mark.usefixtures("no_engine")

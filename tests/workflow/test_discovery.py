@@ -1,7 +1,7 @@
 import pytest
 
 from ascientist.errors import InputError, OutOfCredit
-from ascientist.workflow.discovery import in_turn
+from ascientist.workflow.discovery.single_pass import in_turn
 from tests import scripted
 from tests.samples import CODE, ROOT, configure
 

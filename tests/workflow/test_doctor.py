@@ -1,7 +1,7 @@
 import pytest
 
 from ascientist import Study
-from ascientist.workflow.live_check import TASKS
+from ascientist.workflow.setup.live_check import TASKS
 from tests.samples import configure
 from tests.stand_ins import anthropic
 from tests.stand_ins.anthropic import Anthropic
@@ -84,6 +84,6 @@ def test_a_live_check_that_could_not_run_has_not_passed(study):
 
 def test_an_engine_that_cannot_start_a_sandbox_fails_with_its_own_reason(docker_sandbox, study, monkeypatch):
     monkeypatch.setenv("ASCIENTIST_SANDBOX", "docker")
-    monkeypatch.setattr("ascientist.sandbox.docker.WRITABLE", ("relative",))
+    monkeypatch.setattr("ascientist.sandbox.docker.backend.WRITABLE", ("relative",))
     ((status, message),) = said(study, "sandbox")
     assert status == "fail" and "relative" in message and "disk" not in message

@@ -9,8 +9,8 @@ import pytest
 
 from ascientist import InputError
 from ascientist.records.job import Job
-from ascientist.workflow import jobs
-from ascientist.workflow.cancelling import Cancelled, cancellable
+from ascientist.workflow.operations import jobs
+from ascientist.workflow.operations.cancellation import Cancelled, cancellable
 from tests import scripted
 from tests.model_server import serving
 from tests.samples import add_experiment

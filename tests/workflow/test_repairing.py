@@ -6,7 +6,7 @@ import re
 import pytest
 
 from ascientist.errors import InputError
-from ascientist.experiments.circles import way_back
+from ascientist.experiments.building.backtracking import way_back
 from ascientist.records.run import Attempt, Run, Version
 from tests import scripted
 from tests.samples import CODE, add_experiment, boost, configure, make_plan, with_boost

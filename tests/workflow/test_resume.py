@@ -6,7 +6,7 @@ import pytest
 
 from ascientist import Study
 from ascientist.errors import OutOfCredit
-from ascientist.workflow import journal, runs
+from ascientist.workflow.runs import journal, lifecycle
 from tests import faults, scripted
 from tests.conftest import lacking
 from tests.samples import CODE, add_experiment, with_boost
@@ -31,7 +31,7 @@ def test_two_resumes_at_once_do_the_repeats_that_had_not_begun_once(study, monke
 
     experiment = add_experiment(study)
     with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
-        patched.setattr(runs, "write_reports", stopped)
+        patched.setattr(lifecycle, "write_reports", stopped)
         study.run(experiment, repeats=2)
     assert [run.status for run in study.status()] == ["interrupted"]
     with ThreadPoolExecutor() as pool:

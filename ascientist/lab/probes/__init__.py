@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from typing import Any
 
 from ascientist.lab.probes.averages import AverageWatcher, look_at_averages
-from ascientist.lab.probes.bench import Bench, close
 from ascientist.lab.probes.chance import look_for_memorising
 from ascientist.lab.probes.fallbacks import FallbackWatcher, look_at_fallbacks, may_swallow, suspects
 from ascientist.lab.probes.formulas import look_at_formulas, look_for_twins
@@ -17,6 +16,7 @@ from ascientist.lab.probes.leaks import Leaks, Watched
 from ascientist.lab.probes.learning import LearningWatcher, look_at_learning
 from ascientist.lab.probes.repeats import repeat
 from ascientist.lab.probes.replies import look_at_replies
+from ascientist.lab.probes.reruns import Bench, close
 from ascientist.lab.probes.seeding import SeedWatcher, look_at_seeding, look_under_noise
 from ascientist.lab.probes.splits import Split, SplitWatcher
 from ascientist.lab.probes.state import Snapshot

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascientist.lab.arms import Arm
-from ascientist.lab.probes.bench import Bench, Returned, Watcher, close
+from ascientist.lab.probes.reruns import Bench, Returned, Watcher, close
 from ascientist.lab.probes.source import Place, Source, called
 
 NAN_SKIPPERS = {"nanmean", "nanmedian", "nansum"}

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ascientist.lab.probes.bench import Bench
+from ascientist.lab.probes.reruns import Bench
 from ascientist.lab.probes.source import Place, called, names
 
 _LEARNERS = {"fit", "fit_transform", "cross_val_score", "argsort", "argpartition", "nlargest"}

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ascientist.lab.probes.bench import Bench, Watcher, close
+from ascientist.lab.probes.reruns import Bench, Watcher, close
 from ascientist.lab.probes.splits import LINES_PER_FUNCTION, Split
 from ascientist.lab.trial import Trial
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ascientist.lab.probes.averages import NAN_SKIPPERS
-from ascientist.lab.probes.bench import Bench, Watcher, close
+from ascientist.lab.probes.reruns import Bench, Watcher, close
 from ascientist.lab.probes.source import Place, Source, called, names
 
 _BUGS = (NameError, AttributeError, TypeError, ImportError, NotImplementedError, AssertionError)

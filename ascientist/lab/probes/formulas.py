@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from ascientist.lab.probes.bench import Bench, close
+from ascientist.lab.probes.reruns import Bench, close
 from ascientist.lab.probes.source import Source, called, code_of, names
 
 _DRAWS = {

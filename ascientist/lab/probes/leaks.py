@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ascientist.lab.probes.bench import Bench, close
 from ascientist.lab.probes.cells import look_at_cells
 from ascientist.lab.probes.learning import LearningWatcher, Scoring, scoring
+from ascientist.lab.probes.reruns import Bench, close
 from ascientist.lab.probes.splits import (
     DistortedFeatures,
     FewerTrainingRows,

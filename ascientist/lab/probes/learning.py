@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ascientist.lab.probes.bench import Bench, Returned, Watcher, close
+from ascientist.lab.probes.reruns import Bench, Returned, Watcher, close
 from ascientist.lab.probes.source import Place, Source
 
 _FITS = {"fit", "fit_transform", "partial_fit"}

@@ -4,7 +4,7 @@ import ast
 
 import numpy as np
 
-from ascientist.lab.probes.bench import Bench, close
+from ascientist.lab.probes.reruns import Bench, close
 from ascientist.lab.probes.source import called
 from ascientist.lab.probes.state import Snapshot
 

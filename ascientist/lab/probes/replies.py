@@ -3,7 +3,7 @@
 from types import FrameType
 from typing import Any
 
-from ascientist.lab.probes.bench import Bench, Watcher, close
+from ascientist.lab.probes.reruns import Bench, Watcher, close
 
 _USES = ("getattr", "eq", "ne", "hash", "bool", "str", "repr", "format", "len", "iter", "contains", "getitem", "array")
 

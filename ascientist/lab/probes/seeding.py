@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ascientist.lab.probes.bench import Bench, Watcher
+from ascientist.lab.probes.reruns import Bench, Watcher
 from ascientist.lab.probes.source import Place, called
 from ascientist.lab.trial import Trial
 

@@ -14,8 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from ascientist.lab.probes.bench import Watcher
 from ascientist.lab.probes.learning import MAX_CALLS, Scoring, numbers, scoring
+from ascientist.lab.probes.reruns import Watcher
 from ascientist.lab.probes.seeding import generator_states
 from ascientist.lab.probes.source import Place, Source
 from ascientist.lab.trial import Trial, length

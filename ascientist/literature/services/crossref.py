@@ -4,7 +4,7 @@ import json
 from typing import Any
 from urllib.parse import quote
 
-from ascientist.literature.csl import paper_of
+from ascientist.literature.formats.csl import paper_of
 from ascientist.literature.identifiers import Identifier
 from ascientist.literature.services.host import Host
 from ascientist.literature.services.web import Web

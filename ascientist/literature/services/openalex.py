@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
+from ascientist.literature.formats.library_export import identified
 from ascientist.literature.identifiers import Identifier
-from ascientist.literature.library import identified
 from ascientist.literature.services.host import Host, Key
 from ascientist.literature.services.web import Web
 from ascientist.records.paper import Paper

@@ -1,0 +1,1 @@
+"""The models that write, repair and read an experiment's code."""

@@ -1,0 +1,142 @@
+"""The builder's two tasks: write the cells, and reflect on what came of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from ascientist.evidence.claims import values
+from ascientist.experiments.building.backtracking import way_back
+from ascientist.experiments.codeblocks.library import read_codeblock
+from ascientist.experiments.notebooks.cells import patch_cells
+from ascientist.experiments.notebooks.execution import Execution
+from ascientist.experiments.planning.plan_file import plan_text
+from ascientist.models.agent import Agent
+from ascientist.models.replies import Unusable
+from ascientist.records.base import Text
+from ascientist.records.call import Step
+from ascientist.records.finding import Flag
+from ascientist.records.idea import Comment
+from ascientist.records.resources import Resources
+from ascientist.records.run import Cell, Run
+
+_DEVIATIONS = "where the code differs from the plan, or makes an open choice that could change the result"
+
+
+class Code(BaseModel):
+    cells: list[str] = Field(description="the Python source of each cell, in order")
+    deviations: list[Text] = Field(description=_DEVIATIONS)
+
+
+class Patch(BaseModel):
+    cell: int = Field(description="the cell's number")
+    old: str | None = Field(default=None, description="text that stands once in the cell; null for the whole cell")
+    source: str = Field(description="what takes its place")
+
+
+class Reflection(BaseModel):
+    reason: Text = Field(description="one to three sentences: what you found")
+    action: Literal["accept", "patch", "infeasible"]
+    patches: list[Patch]
+    caveats: list[Text] = Field(description="at most two, and empty unless you accept")
+    deviations: list[Text] | None = Field(description=f"null if unchanged; else the whole list of {_DEVIATIONS}")
+
+
+@dataclass
+class Decision:
+    action: Literal["accept", "patch", "infeasible"]
+    reason: str
+    cells: list[Cell]
+    deviations: list[str]
+    caveats: Sequence[str] = ()
+    parent: int | None = None
+
+
+def write(agent: Agent, run: Run, brief: dict[str, Any]) -> Decision:
+    def accept(reply: Code) -> Decision:
+        cells = patch_cells([], dict(enumerate(reply.cells, 1)))
+        if not cells:
+            raise Unusable("The cells are empty.")
+        return Decision("patch", "the first version", cells, reply.deviations)
+
+    return agent.ask(Step(task="build", subject=run.plan.title), Code, accept, **brief, run=run)
+
+
+def reflect(agent: Agent, run: Run, brief: dict[str, Any], execution: Execution, flags: Sequence[Flag]) -> Decision:
+    """The builder is shown no verdict, nor which condition has which values: it must not repair toward a result.
+
+    Where its repairs go round in circles, it is given its best version to patch, and asked for another way.
+    """
+    best = way_back(run)
+    current = run.versions[best.iteration - 1 if best else -1].cells
+
+    def accept(reply: Reflection) -> Decision:
+        deviations = run.deviations if reply.deviations is None else reply.deviations
+        if reply.action == "accept" and execution.problem:
+            raise Unusable("Code that failed cannot be accepted. Patch it, or say that the plan is infeasible.")
+        if reply.action != "patch":
+            if reply.patches:
+                raise Unusable('Patches go only with the action "patch".')
+            return Decision(reply.action, reply.reason, current, deviations, reply.caveats)
+        cells = patch_cells(current, _sources(current, reply.patches))
+        if not cells or any(_code(cells) == _code(version.cells) for version in run.versions):
+            raise Unusable("These patches leave no code, or code that has been tried already. Try another way.")
+        return Decision("patch", reply.reason, cells, deviations, parent=best.iteration if best else None)
+
+    return agent.ask(
+        Step(task="reflect", subject=run.plan.title, iteration=run.iterations),
+        Reflection,
+        accept,
+        **brief,
+        run=run,
+        cells=current,
+        best=best,
+        outcomes={attempt.iteration: attempt.problem for attempt in run.attempts},
+        execution=execution,
+        measured=_measured(run, execution),
+        flags=flags,
+    )
+
+
+def _sources(cells: Sequence[Cell], patches: Sequence[Patch]) -> dict[int, str]:
+    sources: dict[int, str] = {}
+    for patch in patches:
+        if patch.cell < 1 or (not patch.old and patch.cell in sources):
+            raise Unusable("Name each cell at most once, by its number from 1.")
+        if not patch.old:
+            sources[patch.cell] = patch.source
+            continue
+        source = sources.get(patch.cell, cells[patch.cell - 1].source if patch.cell <= len(cells) else "")
+        if (times := source.count(patch.old)) != 1:
+            raise Unusable(
+                f"The text {patch.old!r:.120} stands {times} times in cell {patch.cell}. It must stand once."
+            )
+        sources[patch.cell] = source.replace(patch.old, patch.source)
+    return sources
+
+
+def _code(cells: Sequence[Cell]) -> list[str]:
+    return [line.rstrip() for cell in cells for line in cell.source.split("\n") if line.strip()]
+
+
+def briefing(run: Run, resources: Resources, comments: Sequence[Comment], notes: str = "") -> dict[str, Any]:
+    """What every prompt of the builder starts with."""
+    blocks = [read_codeblock(name, source, name) for name, source in run.codeblocks.items() if name[0] != "_"]
+    plan = plan_text(run.plan)
+    return {"plan": plan, "resources": resources, "codeblocks": blocks, "comments": comments, "notes": notes}
+
+
+def _measured(run: Run, execution: Execution) -> list[str]:
+    """Enough to notice a floor, a ceiling or a constant. The conditions are ordered by value, and not named."""
+    if execution.results is None:
+        return []
+    lines = []
+    for metric in run.plan.metrics:
+        columns = [
+            column for name in run.plan.conditions if len(column := values(execution.results.rows, name, metric))
+        ]
+        columns.sort(key=lambda column: (column.mean(), column.min(), column.max()))
+        spans = [f"mean {column.mean():.4g}, from {column.min():.4g} to {column.max():.4g}" for column in columns]
+        lines.append(f"{metric}: {'; '.join(spans)}")
+    return lines

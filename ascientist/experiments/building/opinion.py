@@ -1,0 +1,47 @@
+"""Asks a model to read a run's code against its plan."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from ascientist.experiments.planning.plan_file import plan_text
+from ascientist.models.agent import Agent
+from ascientist.models.replies import Unusable
+from ascientist.records.base import Text
+from ascientist.records.call import Step
+from ascientist.records.finding import Concern, Opinion
+from ascientist.records.run import Run
+from ascientist.text import one_line
+
+
+class Point(BaseModel):
+    cell: int = Field(description="the cell's number")
+    problem: Text = Field(description="what the code does, and what the plan says")
+
+
+class Reading(BaseModel):
+    points: list[Point] = Field(description="at most five, the gravest first; empty if the code is faithful")
+    faithfulness: Literal["faithful", "deviations", "errors"]
+    interesting_because: Text = Field(description="one sentence, for or against")
+    interesting: bool
+
+
+def read_code(agent: Agent, run: Run) -> Opinion:
+    cells = run.versions[-1].cells
+
+    def accept(reply: Reading) -> Opinion:
+        if (reply.faithfulness == "faithful") == bool(reply.points):
+            raise Unusable('Give points with "deviations" or "errors", and none with "faithful".')
+        if any(not 1 <= point.cell <= len(cells) for point in reply.points):
+            raise Unusable(f"The cells are numbered from 1 to {len(cells)}.")
+        return Opinion(
+            model=agent.provider.label,
+            stage=run.stage,
+            faithfulness=reply.faithfulness,
+            concerns=[Concern(cell=point.cell, problem=one_line(point.problem)[:600]) for point in reply.points[:5]],
+            interesting=reply.interesting,
+            reason=one_line(reply.interesting_because)[:600],
+        )
+
+    step = Step(task="opinion", subject=run.plan.title, iteration=run.iterations)
+    return agent.ask(step, Reading, accept, run=run, plan=plan_text(run.plan), cells=cells)

@@ -1,0 +1,1 @@
+"""An experiment's cells, rendered as a notebook and executed."""

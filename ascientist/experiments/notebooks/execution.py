@@ -1,0 +1,201 @@
+"""Executes one stage of an experiment in a sandbox, and says in words what came of it."""
+
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import nbformat
+from nbformat import NotebookNode
+
+from ascientist.experiments.notebooks.handover import Assignment, Handover
+from ascientist.experiments.notebooks.rendering import OWN_PREFIX, code_digest, render
+from ascientist.lab.protocol import NOTEBOOK_FILE, USED_SUFFIX
+from ascientist.models.gateway import Gateway, Playback, Unserved
+from ascientist.records.call import ConditionUsage, Exchange
+from ascientist.records.finding import Results
+from ascientist.records.plan import Plan, StageName
+from ascientist.records.run import Cell
+from ascientist.sandbox import conversation
+from ascientist.sandbox.base import Sandbox, Shown
+from ascientist.store.results import BrokenResults, closing_record, read_results, result_files
+from ascientist.store.training import Training
+from ascientist.text import MEGABYTE, one_line, printable, shorten
+
+TRACEBACK_CHARACTERS = 3000
+# A limit that the kernel held before the keeper saw it reached shows as an error in the code.
+_LIMIT_ERRORS: dict[str, conversation.Ending] = {
+    r"^\w*MemoryError|\[Errno 12\]": "out_of_memory",
+    r"\[Errno 28\]": "disk_full",
+    r"can't start new thread": "too_many_processes",
+}
+# Python's own words, and those of pandas for a format that it cannot read alone.
+_MISSING = r"(?:No module named '|Missing optional dependency '|`Import |usable engine; tried using: ')(\w+)['`]"
+
+
+@dataclass
+class Execution:
+    stage: StageName
+    notebook: NotebookNode
+    seconds: float
+    results: Results | None = None
+    files: dict[str, bytes] = field(default_factory=dict)
+    problem: str | None = None
+    detail: str = ""
+    missing_module: str = ""
+    ending: conversation.Ending | None = None  # None where the gateway ended it
+    data: list[str] = field(default_factory=list)  # the names of the data sets that it opened
+    exchanges: list[Exchange] = field(default_factory=list)
+    usage: dict[str, ConditionUsage] = field(default_factory=dict)
+
+    @property
+    def printed(self) -> str:
+        """What the experiment's code printed."""
+        cells = [cell for cell in self.notebook.cells if cell.get("id") != "analysis"]
+        streams = [out.text for cell in cells for out in cell.get("outputs", []) if out.output_type == "stream"]
+        return shorten(printable("".join(streams)).strip(), 2000)
+
+
+def execute_stage(
+    sandbox: Sandbox,
+    plan: Plan,
+    cells: Sequence[Cell],
+    modules: Mapping[str, str],
+    stage: StageName,
+    seed: int,
+    seconds: float,
+    on_trials: Callable[[int, int], None],
+    gateway: Gateway | None = None,
+    data: Sequence[Shown] = (),
+    training: Training | None = None,
+    assignment: Assignment | None = None,
+    standby: conversation.Standby | None = None,
+) -> Execution:
+    """Runs the notebook top to bottom in a fresh kernel. A stage that passed has results; any other, a problem.
+
+    Raises what the gateway does for a limit that is reached or a provider that fails.
+    """
+    sent = render(plan, cells, stage, seed)
+    files = {**modules, **(training.inputs() if training else {}), NOTEBOOK_FILE: nbformat.writes(sent)}
+    gateway, trials = gateway or Gateway(Playback([])), plan.stage(stage).trials
+    on_kept = training.take if training else lambda name, content: None
+    handover = assignment and Handover(gateway, assignment, sandbox.settings.disk_mb * MEGABYTE // 4)
+    files |= handover.inputs() if handover else {}
+    outcome = conversation.execute(
+        sandbox,
+        files,
+        {"stage": stage},
+        seconds,
+        lambda done, _: on_trials(done, trials),
+        handover or gateway,
+        data,
+        on_kept,
+        standby,
+    )
+    execution = Execution(stage, _returned(outcome, sent), outcome.seconds)
+    error, place, execution.detail = _first_error(execution.notebook)
+    execution.data = [item.name for item in data if item.name + USED_SUFFIX in outcome.files]
+    execution.exchanges = gateway.exchanges()
+    execution.usage = {name: usage for name, usage in gateway.usage().items() if name in plan.conditions}
+    if error and outcome.ending == "finished":
+        raised = _errors(execution.notebook)[0]
+        said = f"{raised.ename}: {raised.evalue}"
+        if sandbox.name != "local":
+            outcome.ending = next((end for sign, end in _LIMIT_ERRORS.items() if re.search(sign, said)), "finished")
+        if raised.ename in ("ModuleNotFoundError", "ImportError") and (missing := re.search(_MISSING, said)):
+            execution.missing_module = missing[1]
+    execution.ending = None if outcome.failure else outcome.ending
+    if isinstance(outcome.failure, Unserved):
+        execution.problem = one_line(str(outcome.failure))
+    elif outcome.failure:
+        raise outcome.failure
+    elif outcome.ending != "finished":
+        execution.problem = _stopped(outcome, stage, seconds, sandbox, place)
+        execution.detail = execution.detail or printable(outcome.log).strip()
+    elif unusable := gateway.problem(stage):  # before the code's own error, which such a reply may have caused
+        execution.problem = one_line(unusable)[:1000]
+    elif error:
+        execution.problem = error
+    else:
+        try:
+            closing = closing_record(execution.notebook)
+            execution.results = read_results(closing, outcome.files, plan, stage, seed)
+            execution.files = {name: outcome.files[name] for name in result_files(plan, stage)}
+        except BrokenResults as broken:
+            execution.problem = f"There are no results: {broken}. Do not exit, or touch the harness, from a cell."
+    return execution
+
+
+def _returned(outcome: conversation.Outcome, sent: NotebookNode) -> NotebookNode:
+    """The executed notebook if it is a valid one with the code that was sent; else the one that was sent."""
+    try:
+        values = json.loads(outcome.files[NOTEBOOK_FILE])
+        nbformat.validate(values, version=4)
+        notebook: NotebookNode = nbformat.v4.to_notebook(values)
+    except (LookupError, ValueError, TypeError, AttributeError, RecursionError, nbformat.ValidationError):
+        return sent
+    for key in ("input_path", "output_path"):  # folders that no longer exist
+        notebook.metadata.get("papermill", {}).pop(key, None)
+    return notebook if code_digest(notebook) == code_digest(sent) else sent
+
+
+def _stopped(outcome: conversation.Outcome, stage: StageName, seconds: float, sandbox: Sandbox, place: str) -> str:
+    match outcome.ending:
+        case "timeout":
+            return (
+                f"The code was still running after {seconds:.0f} seconds and was stopped{place and f' in {place}'}. "
+                f"Look for a loop that never ends, make the work smaller, or raise {stage}_seconds in study.toml."
+            )
+        case "out_of_memory":
+            return (
+                f"The code used more than {sandbox.machine().memory_mb:,} MB of memory and was stopped. "
+                "Make it hold less, or raise memory_mb in study.toml."
+            )
+        case "disk_full":
+            return (
+                f"The code filled the sandbox's disk of {sandbox.settings.disk_mb:,} MB and was stopped. "
+                "Make it write less, or raise disk_mb in study.toml."
+            )
+        case "too_many_processes":
+            return (
+                f"The code reached the limit of {sandbox.settings.processes:,} processes and threads, and was stopped. "
+                "Make it start fewer, or raise processes in study.toml."
+            )
+        case "too_much_output":
+            return f"The notebook's output passed {conversation.MAX_OUTPUT_MB} MB and was dropped. Make it show less."
+        case "kernel_died":
+            return "The kernel died. Look for a call to exit, a crash in compiled code, or too much memory in use."
+    last = one_line((outcome.log.strip().splitlines() or ["it said nothing"])[-1])[:300]
+    return f"The sandbox ended before the notebook did ({last}). Run `ascientist doctor`, then try again."
+
+
+def _errors(notebook: NotebookNode) -> list[NotebookNode]:
+    return [out for cell in notebook.cells for out in cell.get("outputs", []) if out.output_type == "error"]
+
+
+def _first_error(notebook: NotebookNode) -> tuple[str | None, str, str]:
+    """A sentence, the place in the code, and a traceback in which cells have their numbers in experiment.py."""
+    if not (errors := _errors(notebook)):
+        return None, "", ""
+    numbers = {
+        str(cell.get("execution_count")): cell.id.removeprefix(OWN_PREFIX)
+        for cell in notebook.cells
+        if cell.get("id", "").startswith(OWN_PREFIX)
+    }
+    frames, place = [], ""
+    for frame in map(printable, errors[0].traceback):
+        if found := re.match(r"\s*Cell In\[(\d+)\](?::|, line )(\d+)", frame):
+            if found[1] in numbers:
+                place = f"cell {numbers[found[1]]}, line {found[2]}"
+                frames.append(f"  {place}{frame[found.end() :]}")
+        elif not re.match(r"\s*File \S*ascientist[/\\]lab[/\\]", frame):
+            frames.append(frame)
+    what = re.sub(r" \(\S+, line \d+\)$", "", one_line(errors[0].evalue))[:400]  # a SyntaxError names a scratch file
+    if errors[0].ename == "ExperimentError":
+        sentence = what
+    elif errors[0].ename == "ModuleNotFoundError":
+        sentence = f"{what}. Use what the sandbox has, or list its package under packages in plan.yaml."
+    else:
+        where = f" in {place} of that cell in experiment.py" if place else ""
+        sentence = f"The code raised {one_line(errors[0].ename)[:80]}{where}: {what.rstrip('.') or 'no message'}."
+    return sentence, place, shorten("\n".join(frame.rstrip() for frame in frames).strip(), TRACEBACK_CHARACTERS)

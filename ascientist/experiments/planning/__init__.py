@@ -1,0 +1,1 @@
+"""The plan as a file, and the planner that writes one."""

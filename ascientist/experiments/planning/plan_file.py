@@ -1,0 +1,150 @@
+"""Reading and writing plan.yaml, with errors that give the line."""
+
+import io
+import warnings
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+from ruamel.yaml.representer import SafeRepresenter
+
+from ascientist.errors import InputError, suggest
+from ascientist.records.base import Location, faults
+from ascientist.records.plan import STAGES, Plan
+from ascientist.records.resources import Resources
+from ascientist.sandbox.environments.packages import package_name
+from ascientist.text import one_line, read_pasted
+
+MAX_VALUES = 20_000
+
+
+def read_plan(path: Path, resources: Resources | None = None) -> Plan:
+    """Raises InputError for a plan that is not valid, or that needs what `resources` lacks."""
+    plan, found = check_plan(read_pasted(path), resources)
+    if plan is None:
+        raise InputError("\n".join(f"{path} line {line}: {what}" if line else f"{path} {what}" for line, what in found))
+    return plan
+
+
+def check_plan(text: str, resources: Resources | None = None) -> tuple[Plan | None, list[tuple[int, str]]]:
+    """The plan, or else its faults with their lines. A fault of the whole text has line 0, and no subject."""
+    try:
+        values, tree = _load(text)
+        plan = Plan.model_validate(values)
+        found = [*plan.contradictions(), *(unavailable(plan, resources) if resources else ())]
+    except _Unreadable as error:
+        return None, [error.args]
+    except ValidationError as error:
+        found = faults(error)
+    return (None, [(_line(tree, where), what) for where, what in found[:10]]) if found else (plan, [])
+
+
+def plan_for_analysis(given: Path | Mapping[str, Any]) -> Plan:
+    """A plan that is not to be run needs only its conditions, metrics and claims."""
+    if not isinstance(given, Path | Mapping):
+        raise InputError("The plan must be a dict or the path of a plan.yaml.")
+    try:
+        values, tree = _load(read_pasted(given)) if isinstance(given, Path) else (dict(given), None)
+        unused = dict.fromkeys(("title", "hypothesis", "unit"), "-") | {"stages": {s: {"trials": 1} for s in STAGES}}
+        plan = Plan.model_validate(unused | values if isinstance(values, dict) else values)
+        found = list(plan.contradictions())
+    except _Unreadable as error:
+        line, what = error.args
+        raise InputError(f"{given} line {line}: {what}" if line else f"{given} {what}") from error
+    except ValidationError as error:
+        found = faults(error)
+    if found:
+        places = [f"{given} line {_line(tree, where)}" if tree else "The plan" for where, _ in found[:10]]
+        raise InputError("\n".join(f"{place}: {what}" for place, (_, what) in zip(places, found, strict=False)))
+    return plan
+
+
+def unavailable(plan: Plan, resources: Resources) -> Iterator[tuple[Location, str]]:
+    """Each thing that the plan needs and the sandbox does not have."""
+    for index, name in enumerate(plan.codeblocks):
+        if name not in resources.codeblocks:
+            yield (("codeblocks", index), f'there is no codeblock "{name}"; {suggest(name, resources.codeblocks)}')
+    for index, name in enumerate(plan.packages):
+        try:
+            package_name(name)
+        except InputError as error:
+            yield ("packages", index), str(error)
+    if plan.uses_model and not (resources.models or resources.embedders):
+        fix = "set ASCIENTIST_MODEL, or experiment under [models] in study.toml"
+        yield ("uses_model",), f"no language model is set for experiments; {fix}."
+
+
+def plan_text(plan: Plan) -> str:
+    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.Representer = _Readable
+    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+    yaml.default_flow_style = False
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    yaml.width = 100_000  # its wrapping leaves spaces at the ends of lines
+    yaml.dump(plan.written(), text)
+    return text.getvalue()
+
+
+class _Readable(SafeRepresenter):
+    """Lists of numbers on one line, and paragraphs as blocks."""
+
+    def represent_list(self, data: Any) -> Any:
+        numbers = not any(isinstance(item, str | dict | list) for item in data)
+        return self.represent_sequence("tag:yaml.org,2002:seq", data, flow_style=numbers)
+
+    def represent_str(self, data: Any) -> Any:
+        return self.represent_scalar("tag:yaml.org,2002:str", data, style="|" if "\n" in data else None)
+
+
+_Readable.add_representer(list, _Readable.represent_list)
+_Readable.add_representer(str, _Readable.represent_str)
+
+
+class _Unreadable(Exception):
+    """Carries a line and a sentence."""
+
+
+def _load(text: str) -> tuple[Any, Node]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = YAML(typ="safe", pure=True).compose(text)
+            if tree is None:
+                raise _Unreadable(
+                    0, "is empty. A plan needs a title, hypothesis, unit, conditions, metrics and stages."
+                )
+            if any(number >= MAX_VALUES for number, _ in enumerate(_walk(tree))):
+                raise _Unreadable(0, f"holds more than {MAX_VALUES:,} values. Move the data into the code.")
+            return YAML(typ="safe", pure=True).load(text), tree
+    except (YAMLError, ValueError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        raise _Unreadable(
+            mark.line + 1 if mark else 0,
+            f"{'this ' if mark else ''}is not valid YAML "
+            f"({one_line(getattr(error, 'problem', None) or str(error))[:200]}). "
+            "Indent with spaces, give each key once, and put quotes around text that holds a colon.",
+        ) from error
+
+
+def _walk(node: Node) -> Iterator[Node]:
+    yield node
+    if isinstance(node, MappingNode | SequenceNode):
+        for child in node.value:
+            yield from _walk(child[1] if isinstance(child, tuple) else child)
+
+
+def _line(node: Node, where: Location) -> int:
+    """The line of the deepest part of `where` that the file has."""
+    line: int = node.start_mark.line
+    for part in where:
+        if isinstance(node, SequenceNode) and isinstance(part, int) and part < len(node.value):
+            node = node.value[part]
+            line = node.start_mark.line
+        elif isinstance(node, MappingNode) and (pairs := [pair for pair in node.value if pair[0].value == str(part)]):
+            line, node = pairs[0][0].start_mark.line, pairs[0][1]
+        else:
+            break
+    return line + 1

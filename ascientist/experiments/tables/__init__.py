@@ -1,0 +1,1 @@
+"""Reading the researcher's tables."""

@@ -1,0 +1,1 @@
+"""Searching papers by their words and their meaning."""

@@ -1,0 +1,1 @@
+"""The providers, and what they do about each server's ways."""

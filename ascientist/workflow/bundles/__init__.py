@@ -1,0 +1,1 @@
+"""Exporting a run for a reviewer, and verifying one."""

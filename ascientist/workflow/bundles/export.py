@@ -1,0 +1,128 @@
+"""Exporting a run as a bundle."""
+
+import hashlib
+import zipfile
+from dataclasses import fields
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ascientist.bundles import archive
+from ascientist.errors import InputError
+from ascientist.experiments.notebooks.cells import format_cells
+from ascientist.experiments.planning.plan_file import plan_text
+from ascientist.lab.protocol import DATA_FOLDER, calls_file
+from ascientist.records.bundle import FORMAT, Contents, Manifest
+from ascientist.records.paper import Paper
+from ascientist.records.plan import STAGES
+from ascientist.records.run import Run, Version
+from ascientist.reports.content import Evidence, Report
+from ascientist.reports.formats import as_html, as_markdown
+from ascientist.sandbox.environments.packages import pins
+from ascientist.shipped import PACKAGE
+from ascientist.store.datasets import files_of
+from ascientist.store.folder import CODE_FILE, PLAN_FILE
+from ascientist.store.results import result_files
+from ascientist.text import MEGABYTE, markdown
+from ascientist.workflow.context.datasets import datasets
+from ascientist.workflow.context.run_status import runs_of
+from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.findings.run_reports import report_of
+
+RECORD_FILE = "run.json"
+MAX_DATA_MB = 200
+
+
+def export(workspace: Workspace, id: str, target: Path, with_data: bool) -> Path:
+    store = workspace.store
+    if target.exists() and not zipfile.is_zipfile(target) and (target.is_dir() or target.suffix.lower() != ".zip"):
+        raise InputError(f"{target} exists and is no ZIP file. Name a new file, such as {id}.zip.")
+    if not (completed := [run for run in runs_of(store, id) if run.status == "completed"]):
+        raise InputError(f"{id} has no completed run to export. `ascientist run {id}` makes one.")
+    run = completed[-1]
+    report, folder = report_of(store, run), store.run_folder(run.id)
+    assert report.evidence
+    contents = _contents(report)
+    if run.models and not (folder / calls_file(run.stage)).is_file():
+        raise InputError(f"{folder / calls_file(run.stage)} is missing. Restore it, or run {run.experiment} again.")
+    texts = {**sources(run), **reports(contents, report.evidence), RECORD_FILE: contents.model_dump_json(indent=1)}
+    members: dict[str, bytes | Path] = {name: text.encode(errors="replace") for name, text in texts.items()}
+    members |= {name: folder / name for name in executed(run) if (folder / name).is_file()}
+    members |= _data(workspace, run) if with_data else {}
+    digests = {name: hashlib.sha256(archive.content(member)).hexdigest() for name, member in sorted(members.items())}
+    manifest = Manifest(format=FORMAT, writer=writer(), files=digests)
+    archive.pack({**members, archive.MANIFEST_FILE: manifest.model_dump_json(indent=1).encode()}, target)
+    return target
+
+
+def executed(run: Run) -> list[str]:
+    """The files that executions made. Earlier stages' calls let the notebook be run by hand at those stages."""
+    return [f"{run.stage}.ipynb", *result_files(run.plan, run.stage), *map(calls_file, STAGES)]
+
+
+def environment(run: Run) -> dict[str, str]:
+    """A run of an early release has only the versions that its notebook noted."""
+    noted = run.attempts[-1].closing.versions if run.attempts[-1].closing else {}
+    return run.environment or {name: version for name, version in noted.items() if name != "Python"}
+
+
+def sources(run: Run) -> dict[str, str]:
+    """The files that follow from the run's record alone."""
+    pages = Environment(loader=PackageLoader("ascientist.bundles", "."), undefined=StrictUndefined, trim_blocks=True)
+    pages.filters["text"] = markdown
+    return {
+        PLAN_FILE: plan_text(run.plan),
+        CODE_FILE: format_cells(run.versions[-1].cells),
+        "requirements.txt": "".join(f"{pin}\n" for pin in pins(environment(run))),
+        "README.md": pages.get_template("README.md.j2").render(run=run),
+        **run.modules(),
+    }
+
+
+def reports(contents: Contents, evidence: Evidence) -> dict[str, str]:
+    report = Report(**dict(contents), evidence=evidence, bundled=True)
+    return as_html(report) | as_markdown(report)
+
+
+def writer() -> str:
+    parts = ("bundles", "evidence", "lab", "records", "reports", "experiments")
+    paths = sorted(
+        path for part in parts for path in (PACKAGE / part).rglob("*") if path.suffix in (".py", ".j2", ".css")
+    )
+    return hashlib.sha256("".join(path.read_text("utf-8") for path in paths).encode()).hexdigest()[:16]
+
+
+def _contents(report: Report) -> Contents:
+    """Of the rest of the study, only what the report tells."""
+    told = {field.name: getattr(report, field.name) for field in fields(report) if field.name in Contents.model_fields}
+    cited = {"title", "authors", "year", "doi", "arxiv"}
+    papers = [Paper(**paper.model_dump(include=cited)) for paper in report.papers]
+    return Contents.model_validate(told | {"papers": papers, "other_runs": list(map(_outline, report.other_runs))})
+
+
+def _outline(run: Run) -> Run:
+    """Another attempt at the question: how it ended, and the plan and given code that tell its version."""
+    attempts = [each.model_copy(update={"detail": "", "closing": None}) for each in run.attempts]
+    versions = [Version(cells=[] if run.built else each.cells) for each in run.versions[:1]]
+    return run.model_copy(update={"attempts": attempts, "versions": versions, "hints": [], "environment": {}})
+
+
+def _data(workspace: Workspace, run: Run) -> dict[str, Path]:
+    """The data sets that the code opened, for as long as they fit. Of the others the record has the hash."""
+    current = {item.entry: item.digest for item in datasets(workspace.folder)}
+    found: dict[str, Path] = {}
+    room = MAX_DATA_MB * MEGABYTE
+    for item in sorted(run.data, key=lambda item: item.bytes):
+        entry = workspace.folder / DATA_FOLDER / item.entry
+        if current.get(item.entry) != item.digest:
+            raise InputError(
+                f"{entry} was changed or removed after {run.id} used it. Restore it, run {run.experiment} again, "
+                "or export its hash alone with --no-data."
+            )
+        paths = list(files_of(entry))
+        if item.bytes > room or len(found) + len(paths) > archive.MAX_FILES - 1000:
+            workspace.progress.notice(f"{item.entry} is too large for a bundle, which has its hash instead.")
+            continue
+        room -= item.bytes
+        found |= {path.relative_to(workspace.folder).as_posix(): path for path in paths}
+    return found

@@ -1,0 +1,1 @@
+"""What all work needs: the workspace, its data, its progress, and who is at work."""

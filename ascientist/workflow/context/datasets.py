@@ -1,0 +1,144 @@
+"""Adding data sets to a study: files, folders and Hugging Face models."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from ascientist.errors import AscientistError, InputError
+from ascientist.lab.datasets import name_of
+from ascientist.records.resources import ENTRY_PATTERN, Dataset
+from ascientist.sandbox.base import Shown, Tell
+from ascientist.store.datasets import Datasets, digest_of, files_of, open_to_all, stamp_of
+from ascientist.text import MEGABYTE, count, one_line
+
+MAX_FILES = 200_000
+_HUB = re.compile(r"(?:hf:(?://)?|https://huggingface\.co/)([\w.-]+(?:/[\w.-]+)?)(?:(?:@|/tree/)([\w.-]+))?/?")
+_MODEL_FILES = ["*.json", "*.txt", "*.model", "*.tiktoken", "*.jinja", "README.md", "LICENSE*"]
+
+
+def datasets(study: Path) -> list[Dataset]:
+    """The study's data sets as they are now. One that was edited in place is read again."""
+    store, found = Datasets(study), []
+    for kept in store.all():
+        entry = store.folder / kept.dataset.entry
+        edited = stamp_of(entry) != kept.stamp
+        found.append(store.keep(_described(entry, kept.dataset.source)) if edited else kept.dataset)
+    return found
+
+
+def shown(study: Path, found: Iterable[Dataset]) -> list[Shown]:
+    return [Shown(item.name, Datasets(study).folder / item.entry, item.digest) for item in found]
+
+
+def add_data(study: Path, tell: Tell, start_study: Callable[[], object], source: str, name: str | None) -> Dataset:
+    store = Datasets(study)
+    if hub := _HUB.fullmatch(source.strip()):
+        tell(f"Fetching {hub[1]} from Hugging Face")
+        path = _download(hub[1], hub[2])
+        label, origin = hub[1].rpartition("/")[2], f"hf:{hub[1]}@{path.name}"
+        found = [file for file in sorted(path.rglob("*")) if file.is_file()]  # links into the hub's own cache
+    else:
+        path = Path(source).expanduser().absolute()
+        label = origin = one_line(path.resolve().name if path.name in ("", "..") else path.name)
+        found = _own_files(path, source, study, tell)
+    entry = store.folder / _entry_name(label, name, path.is_dir())
+    start_study()
+    if path.resolve() == entry.resolve() and not entry.is_symlink():  # it lies there already
+        open_to_all(entry)
+        return store.keep(_described(entry, origin))
+    store.folder.mkdir(exist_ok=True)
+    if (size := sum(file.stat().st_size for file in found)) > shutil.disk_usage(store.folder).free:
+        raise InputError(f"{source} has {size // MEGABYTE:,} MB, which the study's disk has no room for. Free some.")
+    with tempfile.TemporaryDirectory(prefix=".adding-", dir=store.folder) as scratch:
+        copy = Path(scratch, entry.name)
+        for file in found:
+            (copy / file.relative_to(path)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy / file.relative_to(path))
+        open_to_all(copy)
+        dataset = _described(copy, origin)
+        rivals = [other for other in store.folder.glob("[!.]*") if name_of(other) == dataset.name or other == entry]
+        if not rivals:
+            copy.rename(entry)
+        elif rivals != [entry] or entry.is_symlink() or digest_of(entry) != dataset.digest:
+            raise InputError(
+                f'The study has other data named "{dataset.name}". Give this one a --name, or delete {rivals[0]} first.'
+            )
+    return store.keep(dataset)
+
+
+def _described(entry: Path, source: str) -> Dataset:
+    from ascientist.experiments.tables.data_shapes import describe
+
+    paths = list(files_of(entry))
+    about, parts = describe(entry, paths)
+    size = sum(path.stat().st_size for path in paths)
+    return Dataset(
+        name=name_of(entry),
+        entry=entry.name,
+        source=source,
+        digest=digest_of(entry),
+        bytes=size,
+        about=about,
+        parts=parts,
+    )
+
+
+def _entry_name(label: str, name: str | None, is_folder: bool) -> str:
+    label = re.sub(r'[\\:*?"<>|]', "_", label).lstrip(".")
+    ending = "" if is_folder else label[len(name_of(Path(label), folder=False)) :]
+    entry = label if name is None else name.strip().removesuffix(ending) + ending
+    if not re.fullmatch(ENTRY_PATTERN, entry):
+        raise InputError(f'"{one_line(name or label)[:80]}" cannot name a data set. Give a short, plain --name.')
+    return entry
+
+
+def _own_files(path: Path, source: str, study: Path, tell: Tell) -> list[Path]:
+    if not source.strip() or not (path.is_file() or path.is_dir()):
+        raise InputError(
+            f"{source}: there is no such file or folder. Check the path, or write a Hugging Face model as hf:ORG/NAME."
+        )
+    if study.resolve().is_relative_to(path.resolve()):
+        raise InputError(f"{source} holds the study itself. Name the file or folder that has the data.")
+    skipped: list[Path] = []
+    found = [path] if path.is_file() else list(islice(_walk(path, path.resolve(), skipped.append), MAX_FILES + 1))
+    if len(found) > MAX_FILES:
+        raise InputError(f"{source} has over {MAX_FILES:,} files. Pack them into an archive, and add that.")
+    if skipped:
+        names = ", ".join(str(item.relative_to(path)) for item in skipped[:5])
+        tell(f"Left out {count(len(skipped), 'item')}, as hidden or a link out of the folder: {names}")
+    if not any(file.stat().st_size for file in found):
+        raise InputError(f"{source} is empty. Check the path.")
+    return found
+
+
+def _walk(folder: Path, root: Path, skip: Callable[[Path], None]) -> Iterator[Path]:
+    """A hidden file such as .env, or a link that came with the folder, must not carry a secret into a sandbox."""
+    for path in sorted(folder.iterdir()):
+        hidden = path.name.startswith(".") or path.name == "__MACOSX"
+        if not hidden and path.is_file() and path.resolve().is_relative_to(root):
+            yield path
+        elif not hidden and path.is_dir() and not path.is_symlink():
+            yield from _walk(path, root, skip)
+        else:
+            skip(path)
+
+
+def _download(repository: str, revision: str | None) -> Path:
+    """The model's weights in one format, with its settings and tokenizer, and none of its code."""
+    from huggingface_hub import snapshot_download
+
+    try:
+        for weights in ("*.safetensors", "*.onnx", "*.bin"):
+            patterns = [*_MODEL_FILES, weights]
+            folder = Path(snapshot_download(repository, revision=revision, allow_patterns=patterns))
+            if any(folder.rglob(weights)):
+                return folder
+    except Exception as error:  # the hub's own, and those of whichever HTTP library it uses
+        raise AscientistError(
+            f"{repository} could not be fetched from Hugging Face ({one_line(str(error))[:160]}). "
+            "Check the name and the network, and set HF_TOKEN for a gated model."
+        ) from error
+    raise InputError(f"{repository} has no safetensors, ONNX or .bin weights. Download it, and add the folder.")

@@ -1,0 +1,1 @@
+"""Unattended policies that choose which idea is tested next: one pass, a batch, or a campaign."""

@@ -1,0 +1,1 @@
+"""Generating, storing, curating and ranking a study's ideas."""

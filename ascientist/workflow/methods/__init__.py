@@ -1,0 +1,1 @@
+"""From reference papers to a new method, step by step."""

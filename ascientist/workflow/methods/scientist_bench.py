@@ -1,0 +1,137 @@
+"""Running a task of Scientist-Bench, and making one."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ascientist.errors import InputError
+from ascientist.literature import tasks
+from ascientist.literature.identifiers import parse
+from ascientist.literature.reader import read_paper
+from ascientist.literature.reading import Reading, letters
+from ascientist.literature.repositories import scoring
+from ascientist.literature.repositories.pinning import source_of
+from ascientist.literature.services import find
+from ascientist.literature.services.fetching import fetch
+from ascientist.literature.services.web import Web
+from ascientist.records.method import Method
+from ascientist.records.paper import Paper
+from ascientist.records.review import Compared
+from ascientist.records.task import Task, TaskResult
+from ascientist.store import files
+from ascientist.store.methods import Methods
+from ascientist.text import count, one_line, typed
+from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.findings.manuscripts import write_paper
+from ascientist.workflow.findings.paper_reviews import paper_text, review_texts
+from ascientist.workflow.methods.lifecycle import run_method, step_named
+from ascientist.workflow.papers.library import add_papers
+
+
+def bench(
+    workspace: Workspace,
+    path: Path,
+    level: int,
+    target: Path | None,
+    repositories: Sequence[str],
+    guidance: str,
+    until: str,
+    follow_ups: int,
+    judges: int | None,
+) -> TaskResult:
+    """The same task and level again goes on with the method that they began."""
+    if level not in (1, 2):
+        raise InputError("The level is 1, with the method given, or 2, with only the problem.")
+    task, last, sources = tasks.read_task(path), step_named(until), [*map(source_of, repositories)]
+    if not (instruction := (task.task1, task.task2)[level - 1].strip()):
+        raise InputError(f'{path} has no "task{level}", the instruction of level {level}. Add it.')
+    target_text, guidance = target and paper_text(target), guidance.strip() and typed(guidance, "guidance")
+    workspace.connect_all_roles()
+    store, name = workspace.start_study(), one_line(str(task.instance_id or path.stem))
+    identifier = parse(task.url or "")
+    withheld = [task.target, *([identifier.value] if identifier else [])]
+    for paper in store.papers.all():
+        if letters(paper.title) == letters(task.target) or scoring.names(f"{paper.arxiv} {paper.doi}", withheld):
+            raise InputError(f"{paper.id} is this task's target, which no agent may see. Use a study without it.")
+    methods, title = Methods(workspace.folder), f"{name}, level {level}"
+    method = next((each for each in methods.all() if (each.title, each.withheld) == (title, withheld)), None)
+    if method is None:
+        # The task's notes on each reference are left out: they say how the target used it.
+        references = [_reference(workspace, each.reference).id for each in task.source_papers]
+        method = Method(title=title, references=list(dict.fromkeys(references)), withheld=withheld, guidance=guidance)
+        method.given_repositories = sources
+        if level == 1:
+            method.instruction = instruction
+        else:
+            method.guidance = f"The problem:\n{instruction}\n\n{guidance}".strip()
+        methods.add(method)
+    method = run_method(workspace, method.id, last, None, follow_ups)
+    bare = sum(not store.papers.get(id).full_text for id in method.references)
+    notes = [method.reason, f"The full text of {count(bare, 'reference')} could not be had." * bool(bare)]
+    pairwise, kept = None, methods.folder(method.id) / "bench.json"
+    if method.paper:
+        target_text, note = (target_text, "") if target_text else _target_text(workspace, task)
+        notes.append(note)
+        own = paper_text(write_paper(workspace, [method.id], "md"))
+        found = target_text and review_texts(workspace, [method.id, "the target"], [own, target_text], judges, ())
+        pairwise = found if isinstance(found, Compared) else None
+    result = TaskResult(
+        task=name,
+        level=level,
+        method=method.id,
+        status=method.status,
+        completeness=bool(method.run and store.runs.get(method.run).passed),
+        correctness=method.correctness,
+        pairwise=pairwise,
+        paper=method.paper,
+        notes=list(filter(None, notes)),
+    )
+    files.write(kept, result.model_dump_json(indent=2) + "\n")
+    return result
+
+
+def make_task(workspace: Workspace, paper: str, path: Path) -> Path:
+    """The paper is not added to the study, so the task can be run there."""
+    if path.exists():
+        raise InputError(f"{path} exists. Name a new file for the task.")
+    reading = _reading(workspace, paper)
+    workspace.provider("planner")
+    workspace.start_study()
+    task = tasks.make_task(workspace.agent("planner"), reading)
+    return files.write(path, task.model_dump_json(indent=2) + "\n")
+
+
+def _web(workspace: Workspace) -> Web:
+    return Web(workspace.folder / ".cache" / "services")
+
+
+def _reading(workspace: Workspace, paper: str) -> Reading:
+    identifier = None if Path(paper).expanduser().exists() else parse(paper)
+    return fetch(_web(workspace), identifier) if identifier else read_paper(Path(paper).expanduser().absolute())
+
+
+def _reference(workspace: Workspace, title: str) -> Paper:
+    """From the study, or else from a scholarly service, or else as a title alone."""
+    store, key = workspace.store, letters(title)
+    if known := next((paper for paper in store.papers.all() if letters(paper.title) == key), None):
+        return known
+    workspace.progress.tick(f'Looking for "{title}"')
+    for found in find(_web(workspace), title, 3, ("semanticscholar", "arxiv", "openalex"), sparing=True).papers:
+        if letters(found.title) == key and found.identifier:
+            try:
+                return add_papers(workspace, [found.identifier])[0]
+            except InputError as error:
+                workspace.progress.notice(str(error))
+    return store.papers.add(Paper(title=one_line(title)[:300], full_text=False))
+
+
+def _target_text(workspace: Workspace, task: Task) -> tuple[str, str]:
+    """Its text, and what a reader of the rating must know of it."""
+    try:
+        if task.url and parse(task.url) and (reading := _reading(workspace, task.url)).paper.full_text:
+            return reading.text, ""
+    except InputError as error:
+        workspace.progress.notice(str(error))
+    if not task.abstract:
+        return "", "There is no pairwise rating, since the target could not be had. Give it with --target."
+    note = "The rating is against the target's abstract alone, and so says little. Give the paper with --target."
+    return f"{task.target}\n\nAbstract (no more of this paper is at hand)\n\n{task.abstract}", note

@@ -1,0 +1,244 @@
+"""Each step of a method. A step that is stopped goes on from what it has saved."""
+
+import re
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+from ascientist.errors import AscientistError, BadReply
+from ascientist.experiments.building import advisor
+from ascientist.experiments.notebooks.cells import format_cells
+from ascientist.experiments.notebooks.knockouts import knockouts
+from ascientist.experiments.planning.plan_file import plan_text
+from ascientist.experiments.planning.planner import Infeasible, make_plan
+from ascientist.literature import concepts
+from ascientist.literature.repositories.snippets import CodeIndex, Snippet
+from ascientist.literature.search.passages import Match
+from ascientist.models.prompts import Prompts
+from ascientist.records.idea import Comment, Idea, short_name
+from ascientist.records.method import FollowUp, Method, StepName
+from ascientist.records.plan import Experiment
+from ascientist.records.run import Run
+from ascientist.store import files
+from ascientist.store.folder import CODE_FILE, PLAN_FILE
+from ascientist.store.methods import Methods
+from ascientist.text import count, one_line
+from ascientist.workflow.context.run_status import runs_of
+from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.findings.manuscripts import write_paper
+from ascientist.workflow.findings.run_reports import write_reports
+from ascientist.workflow.ideas import refinement, storage
+from ascientist.workflow.methods.repositories import Acquisition
+from ascientist.workflow.papers.search import Library
+from ascientist.workflow.plans import creation
+from ascientist.workflow.runs.lifecycle import advance, run_experiment
+from ascientist.workflow.runs.stages import NOTES_FILE
+
+ADVISOR = "advisor"
+ROUNDS, PASSAGES, SNIPPETS, PROPOSED, AT_ONCE = 3, 6, 4, 3, 4
+
+
+class Halted(AscientistError):
+    """The method goes no further for now."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(f"{run.id} {run.outcome()}. {run.reason}")
+        self.run = run
+
+
+class Steps:
+    def __init__(self, workspace: Workspace, method: Method, follow_ups: int, rewrite: bool) -> None:
+        self._workspace, self._store, self._method, self._follow_ups = workspace, workspace.store, method, follow_ups
+        self._tell, self._rewrite = workspace.progress.step, rewrite
+
+    def take(self, step: StepName) -> None:
+        work: Callable[[], None] = getattr(self, f"_{step}")
+        work()
+
+    def _repositories(self) -> None:
+        acquisition = Acquisition(self._workspace, self._method)
+        self._method.repositories = acquisition.repositories()
+        self._method.notes["repositories"] = acquisition.notes
+
+    def _idea(self) -> None:
+        method = self._method
+        if method.given_idea:
+            method.idea = method.given_idea
+        elif method.instruction:
+            first = re.split(r"(?<=[.:])\s", one_line(method.instruction))[0][:400]
+            rest = method.instruction * (first != method.instruction)
+            # A task's name may give its method away.
+            name = "The proposed model" if method.withheld else short_name(method.title)
+            idea = Idea(name=name, hypothesis=first, description=rest, papers=method.references)
+            method.idea = storage.keep(self._store, idea.model_copy(update={"origin": "added", "selected": True})).id
+        else:
+            guidance = "\n".join(["Propose a new method, to be built and tested.", *method.said("idea")])
+            best, *others = refinement.explore(self._workspace, guidance, method.papers[: refinement.MAX_PAPERS])
+            method.idea = best.id
+            self._note("idea", f"The best scored of five directions. The others: {', '.join(i.id for i in others)}.")
+
+    def _concepts(self) -> None:
+        method, agent = self._method, self._workspace.agent("planner")
+        said, titles = method.said("idea", "concepts"), [self._store.papers.get(id).title for id in method.papers]
+        self._tell("Splitting the idea into concepts")
+        atoms = concepts.decompose(agent, self._the_idea(), titles, said)
+        chosen = [each for each in method.repositories if each.chosen]
+        commits, library, one = {each.name: each.commit for each in chosen}, Library(self._workspace), threading.Lock()
+        code = CodeIndex({each.name: self._workspace.folder / each.folder for each in chosen})
+
+        def search(words: str) -> tuple[list[Match], list[Snippet]]:
+            with one:
+                matches = library.index.search(words, library.embedder, self._workspace.progress.tick)
+                return [each for each in matches if each.paper in method.papers][:PASSAGES], code.search(
+                    words, SNIPPETS
+                )
+
+        self._tell(f"Looking for {count(len(atoms), 'concept')} in the papers and the code")
+        with closing(code), ThreadPoolExecutor(AT_ONCE) as pool:
+            method.concepts = list(pool.map(lambda atom: concepts.profile(agent, atom, search, commits, said), atoms))
+
+    def _plan(self) -> None:
+        method, idea = self._method, self._the_idea()
+        if not method.development:
+            self._tell("Writing the development plan")
+            method.development = advisor.develop(
+                self._workspace.agent("planner"), method, idea, self._workspace.resources()
+            )
+            self._save()
+        method.experiment = self._experiment(idea, None, method.said("plan"))
+
+    def _pilot(self) -> None:
+        method = self._method
+        assert method.experiment
+        if not method.run:
+            every = runs_of(self._store, method.experiment)
+            known = [run for run in every if run.status != "failed" and run.stage != "full"]
+            run = known[-1] if known else run_experiment(self._workspace, method.experiment, "pilot", 1).runs[0]
+            method.run = run.id
+            self._save()
+            if not known:
+                _completed(run)
+        while True:
+            run = self._store.runs.get(method.run)
+            if run.stage != "full":
+                wishes = [each for each in method.comments if each.step == "pilot"]
+                self._hint(run, [Comment(author=each.author, text=each.text, time=each.time) for each in wishes])
+                run = _completed(advance(self._workspace, run.id, "pilot"))
+            if method.advice and method.advice[-1].iteration == run.iterations:
+                break  # the builder has read the findings, and keeps its code
+            self._tell(f"The advisor checks iteration {run.iterations} against each concept")
+            advice = advisor.advise(self._workspace.agent("planner", run.id), method, self._the_idea(), run)
+            method.advice.append(advice)
+            room = len(method.advice) < ROUNDS and run.iterations < run.limits.iterations
+            if advice.faults and room and run.built and run.stage != "full":
+                self._hint(run, [Comment(author=ADVISOR, text=f"{c.concept}: {c.finding}") for c in advice.faults])
+            self._save()
+        if faults := method.advice[-1].faults:
+            self._note("pilot", f"The advisor still finds fault with: {', '.join(c.concept for c in faults)}.")
+
+    def _full(self) -> None:
+        run = self._the_run()
+        if run.blocked and run.stage != "full":
+            self._note("full", f"Not run, since the pilot is blocked. `ascientist run {run.id} --stage full` runs it.")
+        else:
+            _completed(advance(self._workspace, run.id, "full"))
+
+    def _ablations(self) -> None:
+        method, run = self._method, self._the_run()
+        if run.passed != "full":
+            return self._note("ablations", "None were run, since the full stage has no result.")
+        if not method.follow_ups:
+            guidance = "\n".join(method.said("full", "ablations"))
+            proposed = refinement.follow_up(self._workspace, run.id, max(PROPOSED, self._follow_ups), guidance)
+            if made := knockouts(run):
+                texts = {PLAN_FILE: plan_text(made[0]), CODE_FILE: format_cells(made[1])}
+                experiment = creation.keep(self._store, Experiment(title=made[0].title), texts)
+                method.follow_ups.append(FollowUp(title=experiment.title, experiment=experiment.id))
+            method.follow_ups += [FollowUp(title=idea.name, idea=idea.id) for idea in proposed]
+            self._save()
+        proposals = [each for each in method.follow_ups if each.idea][: self._follow_ups]
+        for each in [*(each for each in method.follow_ups if not each.idea), *proposals]:
+            try:
+                self._follow(each, run)
+            except (Infeasible, BadReply) as error:
+                each.problem = str(error)
+            self._save()
+        return None
+
+    def _judge(self) -> None:
+        method, run, idea = self._method, self._the_run(), self._the_idea()
+        agent = self._workspace.agent("planner")
+        self._tell("The judges score the code")
+        with ThreadPoolExecutor(AT_ONCE) as pool:
+            seats = range(len(advisor.JUDGES))
+            method.scores = list(pool.map(lambda seat: advisor.judge(agent, method, idea, run, seat), seats))
+        self._note("judge", f"Correctness: {method.correctness:g} of 5, in the opinion of {agent.provider.label}.")
+
+    def _paper(self) -> None:
+        self._save()
+        guidance = "\n".join(self._method.said("full", "paper"))
+        path = write_paper(self._workspace, [self._method.id], "pdf", guidance, self._rewrite)
+        self._method.paper = self._store.relative(path)
+
+    def _follow(self, follow_up: FollowUp, parent: Run) -> None:
+        if not follow_up.experiment:
+            assert follow_up.idea
+            idea = self._store.ideas.get(follow_up.idea)
+            follow_up.experiment = self._experiment(idea, parent, self._method.said("ablations"))
+            self._save()
+        known = runs_of(self._store, follow_up.experiment)
+        run = known[-1] if known else run_experiment(self._workspace, follow_up.experiment, "pilot", 1).runs[0]
+        if run.stopped and known and not run.passed:
+            run = advance(self._workspace, run.id, "pilot")
+        if not follow_up.idea and run.passed and run.author != parent.author:  # the code is not the researcher's
+            with self._store.runs.editing(run.id) as run:
+                run.author, run.deviations = parent.author, parent.deviations
+            write_reports(self._store, run)
+        if run.passed and not run.blocked and run.status != "failed":
+            run = advance(self._workspace, run.id, "full")
+        if run.stopped:
+            raise Halted(run)
+
+    def _experiment(self, idea: Idea, parent: Run | None, said: Sequence[str]) -> str:
+        """The planner and the builder are both given the concepts, and a follow-up the code that it starts from."""
+        method, prompts = self._method, Prompts(self._workspace.folder)
+        values = {"method": method, "parent": parent, "said": said}
+        brief = prompts.render("method_for_planner", **values)
+        shown = idea.model_copy(update={"description": f"{idea.description}\n\n{brief}".strip()})
+        self._tell(f"Planning the experiment for {idea.id}")
+        earlier = sum(experiment.idea == idea.id for experiment in self._store.experiments.all())
+        papers = [self._store.papers.get(id) for id in idea.papers]
+        plan = make_plan(self._workspace.agent("planner"), shown, papers, self._workspace.resources(), earlier + 1)
+        for concept in method.concepts if parent is None else []:
+            if concept.without and concept.name not in plan.conditions:
+                plan.mechanisms.setdefault(concept.name, f"{concept.definition} Without it: {concept.without}")
+        experiment = creation.keep(
+            self._store, Experiment(title=plan.title, idea=idea.id), {PLAN_FILE: plan_text(plan)}
+        )
+        notes = prompts.render("method_for_builder", **values)
+        files.write(self._store.experiment_folder(experiment.id) / NOTES_FILE, notes + "\n")
+        return experiment.id
+
+    def _hint(self, run: Run, hints: Sequence[Comment]) -> None:
+        with self._store.runs.editing(run.id) as stored:
+            stored.hints += [hint for hint in hints if stored.built and hint not in stored.hints]
+
+    def _the_idea(self) -> Idea:
+        return self._store.ideas.get(self._method.idea or "")
+
+    def _the_run(self) -> Run:
+        return self._store.runs.get(self._method.run or "")
+
+    def _note(self, step: StepName, text: str) -> None:
+        self._method.notes[step] = [text]
+        self._workspace.progress.notice(text)
+
+    def _save(self) -> None:
+        Methods(self._workspace.folder).save(self._method)
+
+
+def _completed(run: Run) -> Run:
+    if run.status != "completed":
+        raise Halted(run)
+    return run

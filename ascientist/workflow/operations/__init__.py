@@ -1,0 +1,1 @@
+"""Long work: how it is recorded, queued, run in parallel and cancelled."""

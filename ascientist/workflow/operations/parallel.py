@@ -1,0 +1,71 @@
+"""Many pieces of work at once, as far as the cluster has room. With no cluster, one after another."""
+
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import TypeVar
+
+from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.operations.cancellation import Cancelled, interrupt
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+_SECONDS_TO_CLEAN_UP = 10
+
+
+def together(
+    workspace: Workspace, items: Iterable[Item], work: Callable[[Item], Result]
+) -> Iterator[tuple[Item, Result]]:
+    """Each item with its result, as they end. `items` is read in the calling thread, one each time there is room.
+
+    After an error nothing new starts, and it is raised when the rest have ended. Ctrl-C and a cancel stop them all.
+    """
+    if workspace.cluster is None:
+        yield from ((item, work(item)) for item in items)
+        return
+    ended: SimpleQueue[tuple[threading.Thread, Item, list[Result], BaseException | None]] = SimpleQueue()
+
+    def attempt(item: Item) -> None:
+        try:
+            ended.put((threading.current_thread(), item, [work(item)], None))
+        except BaseException as error:
+            ended.put((threading.current_thread(), item, [], error))
+
+    left, more, running = iter(items), True, set[threading.Thread]()
+    failure: BaseException | None = None
+    stop = KeyboardInterrupt
+    try:
+        while more or running:
+            while more and ended.empty() and len(running) < workspace.cluster.room():
+                try:
+                    thread = threading.Thread(target=attempt, args=[next(left)], daemon=True)
+                except Exception as error:
+                    more, failure = False, None if isinstance(error, StopIteration) else error
+                else:
+                    running.add(thread)
+                    thread.start()
+            with suppress(Empty):
+                thread, item, results, raised = ended.get(timeout=0.2)
+                running.remove(thread)
+                if raised:
+                    more, failure = False, failure or raised
+                else:
+                    yield item, results[0]
+    except Cancelled:
+        stop = Cancelled
+        raise
+    finally:
+        _stop(running, stop)
+    if failure:
+        raise failure
+
+
+def _stop(threads: Iterable[threading.Thread], error: type[KeyboardInterrupt]) -> None:
+    """A thread that waits for a model's reply stops only when that comes, and is not waited for."""
+    deadline, alive = time.monotonic() + _SECONDS_TO_CLEAN_UP, [thread for thread in threads if thread.is_alive()]
+    for thread in alive:
+        interrupt(thread.ident or 0, error)
+    for thread in alive:
+        thread.join(max(0, deadline - time.monotonic()))

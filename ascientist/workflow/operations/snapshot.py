@@ -1,0 +1,36 @@
+"""Keeping a snapshot up to date by reading only what has changed."""
+
+from typing import Any
+
+from ascientist.errors import InputError
+from ascientist.records.snapshot import Snapshot
+from ascientist.workflow.context import run_status
+from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.operations import jobs
+
+
+def refresh(workspace: Workspace, snapshot: Snapshot) -> set[str]:
+    """Returns the names of the snapshot's parts that changed. A record that did not stays the same object."""
+    store, parts = workspace.store, dict[str, Any]()
+    revisions = dict(snapshot.revisions)
+    with store.database.transaction(write=False):
+        for name in ("papers", "ideas", "experiments", "runs", "jobs"):
+            table, known = getattr(store, name), getattr(snapshot, name)
+            written, revisions[name], total = table.changed(revisions.get(name, 0))
+            parts[name] = known | {record.id: record for record in written} if written else known
+            if len(parts[name]) != total:  # one was removed
+                parts[name] = {record.id: record for record in table.all()}
+        parts["usage"] = store.calls.usage()
+    # A process that is killed writes nothing, so its end shows only in its lock.
+    for name, as_it_stands in (("runs", run_status.as_it_stands), ("jobs", jobs.as_it_stands)):
+        stand: Any = as_it_stands
+        parts[name] = {id: stand(store, record) for id, record in parts[name].items()}
+    try:
+        parts |= {"settings": workspace.settings, "problem": ""}
+    except InputError as error:
+        parts["problem"] = str(error)
+    changed = {name for name, part in parts.items() if part != getattr(snapshot, name)}
+    for name in changed:
+        setattr(snapshot, name, parts[name])
+    snapshot.revisions = revisions
+    return changed

@@ -1,0 +1,1 @@
+"""A study's library of papers."""

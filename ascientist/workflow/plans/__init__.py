@@ -1,0 +1,1 @@
+"""Making and editing an experiment's plan, and the codeblocks that it can name."""

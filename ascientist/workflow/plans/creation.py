@@ -1,0 +1,64 @@
+"""The two ways to an experiment: the planner's plan for an idea, and the researcher's own files."""
+
+from pathlib import Path
+
+from ascientist.errors import InputError
+from ascientist.experiments.planning.plan_file import plan_text, read_plan
+from ascientist.experiments.planning.planner import Infeasible, make_plan
+from ascientist.records.plan import Experiment
+from ascientist.store import files
+from ascientist.store.folder import CODE_FILE, PLAN_FILE, Store
+from ascientist.text import read_text
+from ascientist.workflow.context.workspace import Workspace
+
+
+def plan_idea(workspace: Workspace, id: str, with_comments: bool = True) -> Experiment:
+    """Raises Infeasible, and marks the idea so, where the planner finds something missing."""
+    store = workspace.store
+    idea = store.ideas.get(id)
+    agent = workspace.agent("planner")
+    agent.recall = not idea.infeasible
+    workspace.progress.step(f"Planning {idea.id}: {idea.name}")
+    earlier = sum(experiment.idea == idea.id for experiment in store.experiments.all())
+    papers = [store.papers.get(paper) for paper in idea.papers]
+    # Another tool's plan was written with the comments in view.
+    shown = idea if with_comments else idea.model_copy(update={"comments": [], "plan": ""})
+    try:
+        plan = make_plan(agent, shown, papers, workspace.resources(), iteration=earlier + 1)
+    except Infeasible as error:
+        _mark(store, idea.id, error.missing)
+        raise
+    if idea.infeasible:
+        _mark(store, idea.id, None)
+    experiment = Experiment(title=plan.title, idea=idea.id, with_comments=with_comments)
+    keep(store, experiment, {PLAN_FILE: plan_text(plan)})
+    workspace.progress.step(f"{experiment.id}: {plan.title}")
+    return experiment
+
+
+def _mark(store: Store, id: str, missing: str | None) -> None:
+    with store.database.transaction():
+        store.ideas.save(store.ideas.get(id).model_copy(update={"infeasible": missing}))
+
+
+def add_experiment(workspace: Workspace, path: Path) -> Experiment:
+    """`path` is the folder, or the plan in it."""
+    candidates = [path] if path.suffix in (".yaml", ".yml") else [path / PLAN_FILE, path / "plan.yml"]
+    plan_path = next((candidate for candidate in candidates if candidate.is_file()), None)
+    if plan_path is None:
+        raise InputError(
+            f"There is no {candidates[0]}. Give a folder with a {PLAN_FILE} and, if you have code, an {CODE_FILE}."
+        )
+    plan = read_plan(plan_path)
+    texts = {PLAN_FILE: read_text(plan_path)}
+    if (code := plan_path.with_name(CODE_FILE)).exists():
+        texts[CODE_FILE] = read_text(code)
+    return keep(workspace.start_study(), Experiment(title=plan.title), texts)
+
+
+def keep(store: Store, experiment: Experiment, texts: dict[str, str]) -> Experiment:
+    with store.database.transaction():
+        store.experiments.add(experiment)
+        for name, text in texts.items():
+            files.write(store.experiment_folder(experiment.id) / name, text)
+    return experiment

@@ -1,0 +1,98 @@
+"""Working on a plan by hand."""
+
+import json
+from pathlib import Path
+
+from ascientist.errors import InputError
+from ascientist.experiments.notebooks.cells import format_cells
+from ascientist.experiments.planning import plan_file
+from ascientist.records.plan import Experiment
+from ascientist.records.plan_file import Fault, PlanFile
+from ascientist.records.resources import Resources
+from ascientist.store import files
+from ascientist.store.folder import CODE_FILE, PLAN_FILE, Store
+from ascientist.text import MEGABYTE, one_line, read_pasted
+from ascientist.workflow.context.run_status import runs_of
+from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.plans.creation import keep
+
+_OUTLINE = """\
+title: {title}
+hypothesis: {hypothesis}
+unit: one trial with a seed of its own   # say what one trial is
+conditions:                              # each is one Python function
+  baseline: the usual way
+  treatment: the new way
+metrics:
+  score: {{better: higher}}
+claims:
+  - {{test: difference, metric: score, treatment: treatment, baseline: baseline, min_effect: 0.01}}
+stages:
+  mini_pilot: {{trials: 3}}
+  pilot: {{trials: 15}}
+  full: {{trials: 60}}
+"""
+
+
+def read(workspace: Workspace, id: str) -> PlanFile:
+    return check(read_pasted(_path(workspace.store, id)), workspace.resources())
+
+
+def check(text: str, resources: Resources) -> PlanFile:
+    if len(text.encode(errors="replace")) > MEGABYTE:
+        raise InputError("The plan is over the limit of 1 MB. Move its data into the code.")
+    plan, found = plan_file.check_plan(text, resources)
+    faults = [Fault(line=line, message=what if line else f"The plan {what}") for line, what in found]
+    return PlanFile(text=text, plan=plan, faults=faults)
+
+
+def save(workspace: Workspace, id: str, text: str, base: str | None) -> PlanFile:
+    """A plan with faults is saved too, so that no work is lost. It cannot be run."""
+    store, checked = workspace.store, check(text, workspace.resources())
+    with store.experiments.editing(id) as experiment:  # no other writer between the comparison and the write
+        path = _path(store, id)
+        if base is not None and path.exists() and read_pasted(path) not in (base, text):
+            raise InputError(
+                f"The plan of {experiment.id} was changed by someone else while you edited it, so yours is not saved. "
+                "Compare the two, and save again."
+            )
+        files.write(path, text)
+        experiment.title = checked.plan.title if checked.plan else experiment.title
+    return checked
+
+
+def outline(workspace: Workspace, id: str | None) -> Experiment:
+    store = workspace.start_study()
+    idea = store.ideas.get(id) if id else None
+    title, hypothesis = (idea.name, idea.hypothesis) if idea else ("A new experiment", "The treatment does better.")
+    quoted = (json.dumps(one_line(text), ensure_ascii=False) for text in (title, hypothesis))
+    text = _OUTLINE.format(title=next(quoted), hypothesis=next(quoted))
+    return keep(store, Experiment(title=one_line(title), idea=idea.id if idea else None), {PLAN_FILE: text})
+
+
+def outline_code(store: Store, id: str) -> Path:
+    """The experiment's code file. A new one has the latest run's code, or else a function to fill in for each part."""
+    path = _path(store, id).with_name(CODE_FILE)
+    if path.exists():
+        return path
+    if written := [run for run in runs_of(store, id) if run.versions]:
+        return files.write(path, format_cells(written[-1].versions[-1].cells))
+    plan = plan_file.read_plan(_path(store, id))
+    returned = ", ".join(f"{name!r}: ..." for name in plan.metrics)
+    cells = ["from ascientist import lab"]
+    for name, about in plan.mechanisms.items():
+        cells.append(
+            f"# {one_line(about)}\n@lab.mechanism(off=lambda value: value)  # what happens without it\n"
+            f'def {name}(value):\n    raise NotImplementedError("Write the mechanism {name}.")'
+        )
+    for name, about in plan.conditions.items():
+        cells.append(
+            f"# {one_line(about)}\n@lab.condition\ndef {name}(trial):\n"
+            f"    # Draw what is random from trial.rng, and return {{{returned}}}.\n"
+            f'    raise NotImplementedError("Write the condition {name}.")'
+        )
+    return files.write(path, "\n\n".join(f"# %%\n{cell}\n" for cell in cells))
+
+
+def _path(store: Store, id: str) -> Path:
+    return store.experiment_folder(store.experiments.get(id).id) / PLAN_FILE

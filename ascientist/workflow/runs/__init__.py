@@ -1,0 +1,1 @@
+"""The life of one run: build, execute, revise and approve."""

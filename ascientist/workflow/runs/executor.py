@@ -1,0 +1,97 @@
+"""Where one experiment's code executes: a sandbox with its packages, its data and a gateway."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+
+from ascientist.experiments.codeblocks.library import needs
+from ascientist.experiments.notebooks.execution import Execution, execute_stage
+from ascientist.experiments.notebooks.handover import Assignment
+from ascientist.models.gateway import Gateway, Source
+from ascientist.records.plan import StageName
+from ascientist.records.run import Run
+from ascientist.sandbox.base import Shown
+from ascientist.sandbox.conversation import Standby
+from ascientist.sandbox.environments import allowed
+from ascientist.sandbox.environments.packages import Unfetched, offered
+from ascientist.store.training import Training
+from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.runs.packages import waiting
+
+MOST_INSTALLS = 5
+
+
+class Bench:
+    def __init__(
+        self,
+        workspace: Workspace,
+        codeblocks: Mapping[str, str],
+        packages: Sequence[str],
+        source: Source,
+        prefer: Mapping[str, str] | None = None,
+    ) -> None:
+        self._workspace, self._source, self._prefer = workspace, source, prefer
+        needed = needs(codeblocks)
+        self.sandbox = workspace.sandbox_with([*packages, *needed.packages], prefer, needed.programs)
+        self.added: list[str] = []
+        self.proposed: str | None = None  # by the latest execution
+        self.standby = Standby()
+
+    def execute(
+        self,
+        run: Run,
+        stage: StageName,
+        seconds: float,
+        data: Sequence[Shown],
+        on_trials: Callable[[int, int], None],
+        training: Training | None = None,
+        assignment: Assignment | None = None,
+    ) -> Execution:
+        """Executes the run's latest code, and again after installing an allowed package that it lacked."""
+        timed = not all(metric.repeatable for metric in run.plan.metrics.values())
+        cells, modules, installs = run.versions[-1].cells, run.modules(), 0
+        self.proposed = None
+        # A result that counts gets a new sandbox, and a cluster's worker is not held while the builder thinks.
+        if not (repairing := run.built and stage == "mini_pilot" and not self._workspace.cluster):
+            self.standby.close()
+        while True:
+            with closing(Gateway(self._source, timed=timed)) as gateway:
+                execution = execute_stage(
+                    self.sandbox,
+                    run.plan,
+                    cells,
+                    modules,
+                    stage,
+                    run.seed,
+                    seconds,
+                    on_trials,
+                    gateway,
+                    data,
+                    training,
+                    assignment,
+                    self.standby if repairing else None,
+                )
+            installs += 1
+            if not execution.missing_module or installs > MOST_INSTALLS or not self._provide(execution):
+                return execution
+
+    def _provide(self, execution: Execution) -> bool:
+        """Whether the missing package is now installed. If it is not, the execution's problem says why."""
+        module, wanted = execution.missing_module, self.sandbox.settings.packages
+        package = allowed.package_for(module)
+        if package is None or package in offered(wanted):
+            return False
+        if not allowed.is_allowed(package, ()):
+            self.proposed = package
+            execution.problem = (
+                f"No module named '{module}'. {waiting([package])} Until then, use what the sandbox has."
+            )
+            return False
+        try:
+            self.sandbox = self._workspace.sandbox_with(
+                [*wanted, package], self._prefer, self.sandbox.settings.programs
+            )
+        except Unfetched as error:
+            execution.problem = f"No module named '{module}'. {error}"
+            return False
+        self.added.append(package)
+        return True

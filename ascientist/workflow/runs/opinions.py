@@ -1,0 +1,32 @@
+"""A model's reading of a run's code. It can add a flag, and never clears one."""
+
+from dataclasses import replace
+
+from ascientist.errors import InputError
+from ascientist.experiments.building.opinion import read_code
+from ascientist.records.run import Run
+from ascientist.records.settings import Role
+from ascientist.workflow.context.run_status import runs_of
+from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.findings.run_reports import write_reports
+
+
+def add_opinion(workspace: Workspace, run: Run, recall: bool = False) -> None:
+    """The planner's model reads where it has one of its own, since the builder's wrote the code."""
+    role: Role = "planner" if workspace.settings.models.of("planner") else "builder"
+    run.hear(read_code(replace(workspace.agent(role, run.id), recall=recall), run))
+
+
+def ask_opinion(workspace: Workspace, id: str) -> Run:
+    """For a run, or an experiment's latest."""
+    store = workspace.store
+    runs = runs_of(store, id)
+    if not runs or runs[-1].status != "completed":
+        raise InputError(f"{id} has no results to read. Run it first, with `ascientist run {id}`.")
+    with store.working_on(runs[-1].id):
+        run = store.runs.get(runs[-1].id)
+        add_opinion(workspace, run)
+        run.usage = store.calls.usage(run.id)
+        store.runs.save(run)
+        write_reports(store, run)
+    return run

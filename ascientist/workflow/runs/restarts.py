@@ -1,0 +1,102 @@
+"""Carries one stage to its end: shared among workers if it is large, and taken up again where its sandbox is lost."""
+
+import shutil
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from ascientist.errors import AscientistError
+from ascientist.experiments.notebooks.execution import Execution
+from ascientist.experiments.notebooks.handover import Assignment
+from ascientist.records.run import Run
+from ascientist.text import MEGABYTE, count
+from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.operations.parallel import together
+
+# The same end this often with no trial finished in between is taken for the code's own doing.
+_TIMES = {"kernel_died": 3, "crashed": 3}
+_TIMES_ON_A_CLUSTER = {"kernel_died": 3, "crashed": 6}
+MOST_RESTARTS = 20
+
+Execute = Callable[[Assignment], Execution]
+
+
+def carry(workspace: Workspace, run: Run, assignment: Assignment, execute: Execute) -> Execution:
+    """The execution that has the stage's results, or its problem. It is always of the whole notebook, in one kernel."""
+    started, ledger, handed_on = time.monotonic(), assignment.ledger, list[bool]()
+    was_dependent, persist = ledger.dependent, partial(_persist, workspace, run, execute)
+
+    def enough() -> bool:
+        """The stage has turned out to be large, or more workers have come."""
+        if _shares(workspace, run, assignment) > 1:
+            handed_on.append(True)
+        return bool(handed_on)
+
+    if not enough():
+        execution = persist(replace(assignment, enough=enough))
+    if handed_on:
+        left, number = (
+            [seed for seed in assignment.seeds if seed not in ledger.seeds],
+            _shares(workspace, run, assignment),
+        )
+        workspace.progress.step(f"{run.id}: its trials go to the cluster in {count(number, 'share')}")
+        parts = [replace(assignment, share=left[start::number]) for start in range(number)]
+        # A share's error shows again in the last kernel, at the same trial as it would on one machine.
+        late = [ended for _, ended in together(workspace, parts, persist) if ended.ending == "timeout"]
+        execution = late[0] if late else persist(assignment)
+        execution.seconds = time.monotonic() - started
+    if ledger.dependent and not was_dependent:
+        workspace.progress.step(f"{run.id}: its trials depend on each other, so they all run again in one kernel")
+        execution = persist(assignment)
+    return execution
+
+
+def _shares(workspace: Workspace, run: Run, assignment: Assignment) -> int:
+    """None where one machine should do it all: the trials measure time, or depend on each other."""
+    cluster, ledger = workspace.cluster, assignment.ledger
+    if not cluster or ledger.dependent or not all(metric.repeatable for metric in run.plan.metrics.values()):
+        return 0
+    earlier = [attempt.trial_seconds for attempt in run.attempts if attempt.closing]
+    left, each = len(assignment.seeds) - len(ledger.seeds), ledger.trial_seconds or (earlier[-1] if earlier else 0)
+    return min(cluster.slots(), left, int(left * each / cluster.settings.share_seconds))
+
+
+def _persist(workspace: Workspace, run: Run, execute: Execute, assignment: Assignment) -> Execution:
+    times, ledger = _TIMES_ON_A_CLUSTER if workspace.cluster else _TIMES, assignment.ledger
+    wanted, fruitless = set(assignment.share or assignment.seeds), 0
+    for _ in range(MOST_RESTARTS):
+        started, done = time.monotonic(), len(wanted & ledger.seeds)
+        execution = execute(assignment)
+        if assignment.share:
+            if not (left := [seed for seed in assignment.share if seed not in ledger.seeds]):
+                return replace(execution, ending="finished")
+            assignment = replace(assignment, share=left)
+        if execution.problem:
+            _check_disk(run)
+        fruitless = 1 if len(wanted & ledger.seeds) > done else fruitless + 1
+        if execution.ending == "timeout" and workspace.outages.seconds_since(started) > execution.seconds / 10:
+            cause = "its time went on waiting for the model"
+        elif (
+            execution.ending == "timeout"
+            and workspace.cluster
+            and workspace.cluster.stalled > started
+            and fruitless < 3
+        ):
+            cause = "its time ran out while a worker was out of reach"
+        elif fruitless < times.get(execution.ending or "", 0):
+            lost = execution.detail.rpartition("\n")[2] if "was lost" in execution.detail else "its sandbox ended"
+            cause = "its kernel died" if execution.ending == "kernel_died" else lost
+        else:
+            break
+        kept = f", and keeps the {count(len(ledger.seeds), 'trial')} that had finished" * bool(ledger.seeds)
+        workspace.progress.step(f"{run.id}: {cause}. The stage is taken up again{kept}")
+    return execution
+
+
+def _check_disk(run: Run) -> None:
+    """A local sandbox works in the host's temporary folder, and a full one is no fault of the code."""
+    folder = tempfile.gettempdir()
+    if run.sandbox == "local" and shutil.disk_usage(folder).free < MEGABYTE:
+        raise AscientistError(f"The disk of {folder} is full. Make room, then `ascientist resume` goes on.")

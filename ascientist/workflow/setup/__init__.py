@@ -1,0 +1,1 @@
+"""Getting started: the doctor, the demo, the lessons and JupyterLab."""
