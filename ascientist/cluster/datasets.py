@@ -7,13 +7,13 @@ from pathlib import Path
 
 from ascientist.cluster.channel import Channel
 from ascientist.errors import AscientistError
-from ascientist.sandbox.base import Shown
+from ascientist.sandbox.base import MountedData
 from ascientist.sandbox.environments import sites
 from ascientist.store.datasets import digest_of, files_of, open_to_all
 from ascientist.text import MEGABYTE
 
 
-def send(channel: Channel, item: Shown) -> None:
+def send(channel: Channel, item: MountedData) -> None:
     for path in files_of(item.path):
         name = path.relative_to(item.path.parent).as_posix()
         with path.open("rb") as file:
@@ -23,11 +23,11 @@ def send(channel: Channel, item: Shown) -> None:
     channel.send("whole")
 
 
-def fetch(channel: Channel, wanted: Sequence[Sequence[str]]) -> list[Shown]:
+def fetch(channel: Channel, wanted: Sequence[Sequence[str]]) -> list[MountedData]:
     """`wanted` has the name, the file's or folder's own name, and the digest of each."""
     cache, found = sites.cache().with_name("datasets"), []
     for name, entry, digest in wanted:
-        found.append(item := Shown(name, cache / digest / entry, digest))
+        found.append(item := MountedData(name, cache / digest / entry, digest))
         with sites.lock(f"data-{digest}"):  # another task may be fetching it
             if not item.path.exists():
                 channel.send("wanted", name)
@@ -35,7 +35,7 @@ def fetch(channel: Channel, wanted: Sequence[Sequence[str]]) -> list[Shown]:
     return found
 
 
-def _receive(channel: Channel, item: Shown) -> None:
+def _receive(channel: Channel, item: MountedData) -> None:
     folder = item.path.parent
     folder.mkdir(parents=True, exist_ok=True)
     for left in folder.glob(".partial-*"):  # by a worker that was killed

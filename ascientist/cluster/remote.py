@@ -15,7 +15,7 @@ from ascientist.errors import AscientistError
 from ascientist.records.resources import Machine
 from ascientist.records.settings import Backend, SandboxSettings
 from ascientist.sandbox import threads
-from ascientist.sandbox.base import STDERR, Shown, Tell, Unavailable
+from ascientist.sandbox.base import STDERR, MountedData, Tell, Unavailable
 from ascientist.sandbox.environments.packages import Unfetched
 from ascientist.text import MEGABYTE, one_line
 
@@ -39,7 +39,7 @@ class RemoteProcess:
             )
             self._channel = Channel(cluster.client, f"{name}-up", f"{name}-down", silence, self._gone, first=False)
 
-    def ready(self, data: Sequence[Shown], tell: Tell) -> Any:
+    def ready(self, data: Sequence[MountedData], tell: Tell) -> Any:
         """Waits for a worker, and gives it what it lacks."""
         waited, told = time.monotonic(), False
         while True:
@@ -140,12 +140,12 @@ class RemoteSandbox:
         self.settings = self._recipe.settings = self.settings.model_copy(update={"backend": self.name})
         self._recipe.versions = self._facts.versions
 
-    def start(self, program: str, seconds: float, data: Sequence[Shown] = ()) -> RemoteProcess:
+    def start(self, program: str, seconds: float, data: Sequence[MountedData] = ()) -> RemoteProcess:
         """Returns when a worker has started it, so that waiting for one takes nothing from a stage's time."""
         job = [program, float(seconds), [[item.name, item.path.name, item.digest] for item in data]]
         return self._on_a_worker(job, data, self._cluster.tell)[0]
 
-    def _on_a_worker(self, job: list[Any] | None, data: Sequence[Shown], tell: Tell) -> tuple[RemoteProcess, Any]:
+    def _on_a_worker(self, job: list[Any] | None, data: Sequence[MountedData], tell: Tell) -> tuple[RemoteProcess, Any]:
         losses = 0
         while True:
             process = RemoteProcess(self._cluster, self._recipe, job, self._unfit)

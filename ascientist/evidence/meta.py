@@ -10,7 +10,7 @@ from scipy import special
 from ascientist.evidence.implementations import compare
 from ascientist.evidence.intervals import ALPHA, Values
 from ascientist.records.finding import ClaimResult
-from ascientist.records.meta import Estimate, Meta, Pooled, Synthesis
+from ascientist.records.meta import Meta, Pooled, RunEstimate, Synthesis
 from ascientist.records.run import Run
 
 
@@ -49,7 +49,7 @@ def _synthesis(runs: Sequence[Run], index: int) -> Synthesis:
     pooled, weights = pool(list(usable.values())) if len(usable) > 1 else (None, [])
     shares, claim = dict(zip(usable, weights, strict=False)), runs[0].claims[index]
     estimates = [
-        Estimate(
+        RunEstimate(
             run=run.id,
             blocked=run.blocked,
             weight=shares.get(run.id),

@@ -8,12 +8,12 @@ from typing import Any, ParamSpec, TypeVar
 
 from ascientist.lab import cores, gateway
 from ascientist.lab.arms import Arm, Condition, ExperimentError, measure, running
-from ascientist.lab.ledger import Ledger
+from ascientist.lab.ledger import LedgerClient
 from ascientist.lab.probes import probe
-from ascientist.lab.probes.reruns import Bench
-from ascientist.lab.probes.source import Source, cells_run
-from ascientist.lab.probes.state import Snapshot
-from ascientist.lab.results import Progress, Results
+from ascientist.lab.probes.reruns import Reruns
+from ascientist.lab.probes.source import NotebookSource, cells_run
+from ascientist.lab.probes.state import SavedState
+from ascientist.lab.results import StageRows, TrialCounter
 from ascientist.lab.trial import Trial, seed_globals, seeds
 
 P = ParamSpec("P")
@@ -29,7 +29,7 @@ class _Notebook:
     mechanisms: dict[str, Callable[..., Any]] = field(default_factory=dict)
     first_cell: int = 0  # of the experiment, in the kernel's count
     namespace: dict[str, Any] = field(default_factory=dict)
-    ledger: Ledger = field(default_factory=Ledger)
+    ledger: LedgerClient = field(default_factory=LedgerClient)
 
 
 _current = _Notebook()
@@ -73,7 +73,7 @@ def mechanism(*, off: Callable[..., Any]) -> Callable[[Callable[P, T]], Callable
     return mark
 
 
-def run_trials() -> Results:
+def run_trials() -> StageRows:
     """Runs every condition on every seed, then each claim's treatment again with its mechanism off.
 
     The audit's probes follow, and change none of the rows.
@@ -84,17 +84,17 @@ def run_trials() -> Results:
     _check_conditions()
     claimed = [(c["treatment"], c["mechanism"]) for c in plan.get("claims", []) if c.get("mechanism")]
     variants = [*((name, None) for name in plan["conditions"]), *dict.fromkeys(claimed)]
-    results, progress = Results(plan, _current.stage), Progress(len(_current.seeds))
+    results, progress = StageRows(plan, _current.stage), TrialCounter(len(_current.seeds))
     audited = _current.stage != "mini_pilot" and bool(plan.get("claims"))
     ledger = _current.ledger
-    snapshot = Snapshot(_current.namespace, _current.conditions.values() if audited or ledger.has_trials else ())
+    snapshot = SavedState(_current.namespace, _current.conditions.values() if audited or ledger.has_trials else ())
     for arms in ledger.trials(_current.seeds, functools.partial(_trials, variants)):
         for arm in arms:
             results.add(arm)
         progress.advance()
-    source = Source(_current.namespace, _current.first_cell, plan.get("cells", []))
+    source = NotebookSource(_current.namespace, _current.first_cell, plan.get("cells", []))
     conditions = {name: _current.conditions[name] for name in plan["conditions"]}
-    ledger.check(Bench(plan, _current.stage, conditions, source, results.arms), snapshot)
+    ledger.check(Reruns(plan, _current.stage, conditions, source, results.arms), snapshot)
     # Checked last, because a mechanism may be defined inside a condition.
     if missing := sorted({name for _, name in claimed} - _current.mechanisms.keys()):
         raise ExperimentError(
@@ -104,7 +104,7 @@ def run_trials() -> Results:
     defined = {
         name: source.place(function).cell for name, function in (_current.conditions | _current.mechanisms).items()
     }
-    probes = probe(Bench(plan, _current.stage, conditions, source, results.arms), snapshot) if audited else None
+    probes = probe(Reruns(plan, _current.stage, conditions, source, results.arms), snapshot) if audited else None
     results.close({name: cell for name, cell in defined.items() if cell}, probes)
     return results
 

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from ascientist.lab import host_channel
 from ascientist.lab.arms import Arm
-from ascientist.lab.probes.reruns import Bench, close
-from ascientist.lab.probes.state import Snapshot
+from ascientist.lab.probes.reruns import Reruns, close
+from ascientist.lab.probes.state import SavedState
 from ascientist.lab.protocol import LEDGER_FILE, OUTPUT_VARIABLE, USED_SUFFIX
 
 # Quick trials go in batches, so that handing over takes a twentieth of the time at most.
@@ -24,7 +24,7 @@ class HandedOver(Exception):
     """Ends the notebook early. The host knows why."""
 
 
-class Ledger:
+class LedgerClient:
     """It does nothing in a notebook that is run by hand, or verified."""
 
     def __init__(self) -> None:
@@ -53,7 +53,7 @@ class Ledger:
         next(fresh, None)
         self._hand_over()
 
-    def check(self, bench: Bench, snapshot: Snapshot) -> None:
+    def check(self, bench: Reruns, snapshot: SavedState) -> None:
         """Trials that were taken over count only if no trial depends on those before it. Else the host starts anew."""
         if self._taken_over and _depend(bench, snapshot, ran=self._taken_over < len(bench.seeds)):
             host_channel.exchange({"dependent": True})
@@ -95,7 +95,7 @@ def _restore(batches: Sequence[str]) -> dict[int, list[Arm]]:
     return known
 
 
-def _depend(bench: Bench, snapshot: Snapshot, ran: bool) -> bool:
+def _depend(bench: Reruns, snapshot: SavedState, ran: bool) -> bool:
     """Whether the last trial's values change when the first has run before it. That is asked only where a trial
     leaves something behind, and a cache that changes no value is harmless."""
 

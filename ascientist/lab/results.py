@@ -24,7 +24,7 @@ def _hand_over(name: str, content: bytes) -> None:
         (Path(folder) / name).write_bytes(content)
 
 
-class Progress:
+class TrialCounter:
     def __init__(self, total: int) -> None:
         self._total, self._done, self._told = total, 0, 0.0
 
@@ -35,7 +35,7 @@ class Progress:
             _hand_over(PROGRESS_FILE, f"{self._done} {self._total}".encode())
 
 
-class Results:
+class StageRows:
     def __init__(self, plan: dict[str, Any], stage: str) -> None:
         self._plan = plan
         self._stage = stage

@@ -36,7 +36,9 @@ def outside() -> object:
 def inside(conditions: Iterable[Any]) -> int:
     """A checksum of all that the conditions reach. Raises an error for what cannot be read, such as a generator."""
     checksum = _Checksum()
-    _Reader(checksum, protocol=5, buffer_callback=lambda buffer: checksum.write(buffer.raw())).dump(list(conditions))
+    _DeepPickler(checksum, protocol=5, buffer_callback=lambda buffer: checksum.write(buffer.raw())).dump(
+        list(conditions)
+    )
     return checksum.value
 
 
@@ -51,7 +53,7 @@ def _own(module: object) -> bool:
     return str(module).partition(".")[0] in ("__main__", "codeblocks")
 
 
-class _Reader(pickle.Pickler):
+class _DeepPickler(pickle.Pickler):
     """Looks into the experiment's functions, classes and modules, which pickle would only name."""
 
     def reducer_override(self, thing: Any) -> Any:

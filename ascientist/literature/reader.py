@@ -10,19 +10,19 @@ from unicodedata import normalize
 
 from ascientist.errors import InputError
 from ascientist.literature.formats import bibtex, csl, latex, latex_archive, pdf, plain, ris
-from ascientist.literature.formats.latex_source import Source, commands, gather
-from ascientist.literature.formats.library_export import Entry
+from ascientist.literature.formats.latex_source import LatexSource, commands, gather
+from ascientist.literature.formats.library_export import LibraryEntry
 from ascientist.literature.identity import merge
-from ascientist.literature.reading import Reading, catalogued, finished
+from ascientist.literature.reading import PaperReading, catalogued, finished
 from ascientist.text import count, read_bytes
 
 PAPERS = {".pdf": pdf.read, ".md": plain.read, ".markdown": plain.read, ".txt": plain.read}
 LIBRARIES = {".bib": bibtex.entries, ".bibtex": bibtex.entries, ".ris": ris.entries, ".json": csl.entries}
 IN_FOLDERS = (*PAPERS, *latex.SUFFIXES, *LIBRARIES)
-Gather = Callable[[Path], Source]
+Gather = Callable[[Path], LatexSource]
 
 
-def read_all(paths: Sequence[Path], notice: Callable[[str], None]) -> Iterator[Reading | InputError]:
+def read_all(paths: Sequence[Path], notice: Callable[[str], None]) -> Iterator[PaperReading | InputError]:
     """Each paper in the files and folders, or why it cannot be read. Libraries come first, with their PDFs."""
     gathered, attached = cache(gather), set[Path]()
     files: list[Path] = []
@@ -42,7 +42,7 @@ def read_all(paths: Sequence[Path], notice: Callable[[str], None]) -> Iterator[R
             yield error
 
 
-def read_paper(path: Path, gathered: Gather = gather) -> Reading:
+def read_paper(path: Path, gathered: Gather = gather) -> PaperReading:
     """Raises InputError, naming the file, where no text can be had from it."""
     suffix = path.suffix.lower()
     if not path.exists():
@@ -57,7 +57,7 @@ def read_paper(path: Path, gathered: Gather = gather) -> Reading:
     return finished(reading, path)
 
 
-def read_download(data: bytes, name: str) -> Reading:
+def read_download(data: bytes, name: str) -> PaperReading:
     """A PDF or packed LaTeX source, whichever it turns out to be."""
     with tempfile.TemporaryDirectory() as temporary:
         folder, gathered = Path(temporary).resolve(), cache(gather)
@@ -80,7 +80,7 @@ def read_download(data: bytes, name: str) -> Reading:
     return reading
 
 
-def _library(path: Path, attached: set[Path], notice: Callable[[str], None]) -> Iterator[Reading | InputError]:
+def _library(path: Path, attached: set[Path], notice: Callable[[str], None]) -> Iterator[PaperReading | InputError]:
     entries, lost = list(LIBRARIES[path.suffix.lower()](path)), []
     if not entries:
         raise InputError(f"{path} has no entries. Export the library again, as BibTeX, RIS or CSL JSON.")
@@ -110,7 +110,7 @@ def _library(path: Path, attached: set[Path], notice: Callable[[str], None]) -> 
         )
 
 
-def _attachment(entry: Entry, folder: Path) -> tuple[str, Path | None]:
+def _attachment(entry: LibraryEntry, folder: Path) -> tuple[str, Path | None]:
     """The first PDF that the entry names, and the first that is there."""
     named = [name for name in entry.attachments if name.lower().endswith(".pdf") and "://" not in name]
     for name in (normalize(form, name) for name in named for form in ("NFC", "NFD")):  # macOS stores accents apart
@@ -150,7 +150,7 @@ def _is_csl(path: Path) -> bool:
     return False
 
 
-def _sources(files: Sequence[Path], gathered: Gather) -> dict[Path, Source]:
+def _sources(files: Sequence[Path], gathered: Gather) -> dict[Path, LatexSource]:
     sources = {}
     for file in (file.resolve() for file in files if file.suffix.lower() in latex.SUFFIXES):
         with suppress(InputError):  # it is named when it is read
@@ -158,7 +158,7 @@ def _sources(files: Sequence[Path], gathered: Gather) -> dict[Path, Source]:
     return sources
 
 
-def _documents(files: Sequence[Path], gathered: Gather) -> dict[Path, Source]:
+def _documents(files: Sequence[Path], gathered: Gather) -> dict[Path, LatexSource]:
     """The LaTeX files that are whole papers."""
     return {file: source for file, source in _sources(files, gathered).items() if source.is_whole}
 

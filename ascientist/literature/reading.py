@@ -30,14 +30,14 @@ _TAG = re.compile(r"</?(?:(?:jats|mml):[\w-]+|i|b|em|strong|su[bp]|sc|scp|span|p
 
 
 @dataclass
-class Reading:
+class PaperReading:
     paper: Paper
     text: str
     original: tuple[str, Path | bytes] | None = None  # its file's ending, and the file
     notices: list[str] = field(default_factory=list)
 
 
-def finished(reading: Reading, source: Path) -> Reading:
+def finished(reading: PaperReading, source: Path) -> PaperReading:
     """With its text made plain, its sections located and its digest. Raises InputError if it has no text."""
     paper = reading.paper
     reading.text = text = unicodedata.normalize("NFKC", printable(reading.text.replace("\f", "\n"))).strip()
@@ -55,7 +55,7 @@ def finished(reading: Reading, source: Path) -> Reading:
     return reading
 
 
-def catalogued(paper: Paper) -> Reading:
+def catalogued(paper: Paper) -> PaperReading:
     """A library's or a service's record, whose text is its title and abstract."""
     paper.title = _unmarked(paper.title)[:300]
     paper.authors = [name for author in paper.authors if (name := _unmarked(author))]
@@ -65,7 +65,7 @@ def catalogued(paper: Paper) -> Reading:
     if not paper.url.startswith(("https://", "http://")):  # it will be shown as a link
         paper.url = ""
     paper.catalogued, paper.full_text = True, False
-    return Reading(paper, f"{paper.title}\n\n{paper.abstract}".strip())
+    return PaperReading(paper, f"{paper.title}\n\n{paper.abstract}".strip())
 
 
 def year_in(text: object) -> int | None:

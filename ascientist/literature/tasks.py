@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from ascientist.errors import InputError
-from ascientist.literature.reading import REFERENCES, Reading, letters
+from ascientist.literature.reading import REFERENCES, PaperReading, letters
 from ascientist.models.agent import Agent
 from ascientist.models.replies import Unusable
 from ascientist.records.base import Text, faults
@@ -45,7 +45,7 @@ def read_task(path: Path) -> Task:
         raise InputError(f"{path} is no Scientist-Bench task: {faults(error)[0][1]}") from error
 
 
-def make_task(agent: Agent, reading: Reading) -> Task:
+def make_task(agent: Agent, reading: PaperReading) -> Task:
     paper = reading.paper
     if not paper.references:
         raise InputError(f'No list of references was found in "{paper.title}". Give its PDF or its whole LaTeX source.')
@@ -93,7 +93,7 @@ def masked(text: str, names: Sequence[str]) -> str:
     )
 
 
-def citations(reading: Reading, number: int, entry: str) -> list[str]:
+def citations(reading: PaperReading, number: int, entry: str) -> list[str]:
     """The section of each place that cites the entry, by its number or by its first author and year."""
     sections = reading.paper.sections
     first = re.split(r",| and |(?<=\w\w)\. ", re.sub(r"^\W*\d+\W*", "", entry))[0].split()

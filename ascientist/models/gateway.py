@@ -17,7 +17,7 @@ from ascientist.models.outages import Outages
 from ascientist.models.provider import Provider, Request
 from ascientist.models.providers.reply_text import with_backslashes
 from ascientist.records.base import faults
-from ascientist.records.call import Call, ConditionUsage, Exchange, Question, Step, TrialRequest
+from ascientist.records.call import Call, ConditionUsage, Question, RecordedCall, Step, TrialRequest
 from ascientist.records.plan import StageName
 from ascientist.records.settings import Settings
 from ascientist.store.calls import Calls
@@ -40,10 +40,10 @@ def key_of(question: Question) -> str:
     return call_key(question.request.model_dump(exclude_none=True), question.seed, question.order)
 
 
-class Source(Protocol):
+class ReplySource(Protocol):
     concurrency: int
 
-    def exchange(self, question: Question, condition: str, stop: threading.Event) -> tuple[Exchange, bool]:
+    def exchange(self, question: Question, condition: str, stop: threading.Event) -> tuple[RecordedCall, bool]:
         """The answer, and whether a model had to be asked for it."""
 
 
@@ -52,10 +52,10 @@ class Playback:
 
     concurrency = 1
 
-    def __init__(self, exchanges: Iterable[Exchange]) -> None:
+    def __init__(self, exchanges: Iterable[RecordedCall]) -> None:
         self._exchanges = {key_of(exchange): exchange for exchange in exchanges}
 
-    def exchange(self, question: Question, condition: str, stop: threading.Event) -> tuple[Exchange, bool]:
+    def exchange(self, question: Question, condition: str, stop: threading.Event) -> tuple[RecordedCall, bool]:
         if found := self._exchanges.get(key_of(question)):
             return found, False
         raise Unserved(
@@ -84,7 +84,7 @@ class Live:
         remote = [model for model in self._models.for_trials() if not model.lower().startswith("local:")]
         self.concurrency = self._models.concurrency if remote else 1
 
-    def exchange(self, question: Question, condition: str, stop: threading.Event) -> tuple[Exchange, bool]:
+    def exchange(self, question: Question, condition: str, stop: threading.Event) -> tuple[RecordedCall, bool]:
         key = key_of(question)
         with self._guard:
             provider, lock = self._connect(self._allowed(question.request)), self._locks[key]
@@ -95,7 +95,7 @@ class Live:
         if question.request.json_schema is not None and call.max_output_tokens:  # else a trial has read it unmended
             answer["reply"]["text"] = with_backslashes(answer["reply"]["text"])
         sent = call is not earlier
-        return Exchange(request=question.request, seed=question.seed, order=question.order, **answer), sent
+        return RecordedCall(request=question.request, seed=question.seed, order=question.order, **answer), sent
 
     def _allowed(self, request: TrialRequest) -> str:
         embeds = request.task == "embed"
@@ -148,13 +148,13 @@ class Live:
 class Gateway:
     """Serves one execution of a stage."""
 
-    def __init__(self, source: Source, *, timed: bool = False) -> None:
+    def __init__(self, source: ReplySource, *, timed: bool = False) -> None:
         """With `timed`, the trials measure time: they run in series, and a known reply takes as long as it did."""
         self._source, self._timed = source, timed
         self.concurrency = 1 if timed else source.concurrency
-        self._used: dict[str, Exchange] = {}
-        self._users: dict[tuple[str, str], Exchange] = {}
-        self._knockouts: dict[tuple[str, str], Exchange] = {}
+        self._used: dict[str, RecordedCall] = {}
+        self._users: dict[tuple[str, str], RecordedCall] = {}
+        self._knockouts: dict[tuple[str, str], RecordedCall] = {}
         self._stop = threading.Event()
 
     def answer(self, message: object, *, at_once: bool = False) -> dict[str, Any]:
@@ -176,7 +176,7 @@ class Gateway:
         """No call is sent after this. One that is under way is still settled, for as long as this process lives."""
         self._stop.set()
 
-    def exchanges(self) -> list[Exchange]:
+    def exchanges(self) -> list[RecordedCall]:
         return list(self._used.values())
 
     def usage(self) -> dict[str, ConditionUsage]:
@@ -192,22 +192,22 @@ class Gateway:
         return stage_replies.problem(_by_condition(self._users) | knockouts, stage)
 
 
-def _by_condition(used: dict[tuple[str, str], Exchange]) -> dict[str, list[Exchange]]:
-    found: dict[str, list[Exchange]] = {}
+def _by_condition(used: dict[tuple[str, str], RecordedCall]) -> dict[str, list[RecordedCall]]:
+    found: dict[str, list[RecordedCall]] = {}
     for (condition, _), exchange in list(used.items()):  # a copy, since a late call may still add to it
         found.setdefault(condition, []).append(exchange)
     return found
 
 
-def write_exchanges(exchanges: Iterable[Exchange]) -> bytes:
+def write_exchanges(exchanges: Iterable[RecordedCall]) -> bytes:
     return "".join(exchange.model_dump_json(exclude_defaults=True) + "\n" for exchange in exchanges).encode()
 
 
-def read_exchanges(name: str, content: bytes) -> list[Exchange]:
+def read_exchanges(name: str, content: bytes) -> list[RecordedCall]:
     exchanges = []
     for number, line in enumerate(content.splitlines(), 1):
         try:
-            exchanges += [Exchange.model_validate_json(line)] if line.strip() else []
+            exchanges += [RecordedCall.model_validate_json(line)] if line.strip() else []
         except ValidationError as error:
             raise InputError(f"{name} line {number} is no recorded call: {faults(error)[0][1][:200]}") from error
     return exchanges

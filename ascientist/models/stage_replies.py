@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 from ascientist.lab.protocol import ASKING_AGAIN, as_repeated
-from ascientist.records.call import MODEL_DEFAULT, AdjustedCalls, ConditionUsage, Exchange, Option
+from ascientist.records.call import MODEL_DEFAULT, AdjustedCalls, ConditionUsage, Option, RecordedCall
 from ascientist.records.plan import StageName
 
 # The share of a condition's replies that may be empty or cut after the mini pilot, where none may.
@@ -13,7 +13,7 @@ TOLERATED = 0.05
 _UNSET: dict[Option, object] = {"temperature": 1.0, "effort": "none", "max_tokens": None}
 
 
-def usage(exchanges: Sequence[Exchange]) -> ConditionUsage:
+def usage(exchanges: Sequence[RecordedCall]) -> ConditionUsage:
     used = ConditionUsage(asked_again=sum(map(_asks_again, exchanges)))
     changes: Counter[tuple[Option, str, str]] = Counter()
     for exchange in exchanges:
@@ -27,7 +27,7 @@ def usage(exchanges: Sequence[Exchange]) -> ConditionUsage:
     return used
 
 
-def problem(by_condition: Mapping[str, Sequence[Exchange]], stage: StageName) -> str | None:
+def problem(by_condition: Mapping[str, Sequence[RecordedCall]], stage: StageName) -> str | None:
     for condition, all_exchanges in by_condition.items():
         exchanges = _seen_by_the_code(all_exchanges)
         faults = Counter(fault for exchange in exchanges if (fault := _fault(exchange)))
@@ -40,12 +40,12 @@ def problem(by_condition: Mapping[str, Sequence[Exchange]], stage: StageName) ->
     return next(filter(None, (_lost_contrast(by_condition, option) for option in _UNSET)), None)
 
 
-def _asks_again(exchange: Exchange) -> bool:
+def _asks_again(exchange: RecordedCall) -> bool:
     request = exchange.request
     return request.json_schema is not None and request.messages[-1].content.startswith(ASKING_AGAIN.partition("{")[0])
 
 
-def _seen_by_the_code(exchanges: Sequence[Exchange]) -> list[Exchange]:
+def _seen_by_the_code(exchanges: Sequence[RecordedCall]) -> list[RecordedCall]:
     """Without the replies that did not fit their schema, and were replaced."""
     replaced = {
         (exchange.seed, *(message.content for message in exchange.request.messages[:-1]))
@@ -59,7 +59,7 @@ def _seen_by_the_code(exchanges: Sequence[Exchange]) -> list[Exchange]:
     return seen
 
 
-def _fault(exchange: Exchange) -> tuple[str, str] | None:
+def _fault(exchange: RecordedCall) -> tuple[str, str] | None:
     """What became of the reply, and what to do about it."""
     reply, asked = exchange.reply, exchange.request
     if reply.ending == "refused" and (reply.is_empty or not asked.allow_cut):
@@ -77,11 +77,11 @@ def _fault(exchange: Exchange) -> tuple[str, str] | None:
     return "cut", f"Raise trial_output_tokens under [models] in study.toml, or ask for a shorter answer. {declare}"
 
 
-def _lost_contrast(by_condition: Mapping[str, Sequence[Exchange]], option: Option) -> str | None:
+def _lost_contrast(by_condition: Mapping[str, Sequence[RecordedCall]], option: Option) -> str | None:
     """Two conditions sent the same request but for one option, and the model did not take that option."""
     if not any(exchange.reply.adjustment(option) for exchanges in by_condition.values() for exchange in exchanges):
         return None
-    alike: defaultdict[tuple[str, str], dict[tuple[str, object], Exchange]] = defaultdict(dict)
+    alike: defaultdict[tuple[str, str], dict[tuple[str, object], RecordedCall]] = defaultdict(dict)
     for condition, exchanges in by_condition.items():
         for exchange in exchanges:
             rest = exchange.request.model_dump_json(exclude={option, "model", "allow_cut"})
@@ -101,12 +101,12 @@ def _lost_contrast(by_condition: Mapping[str, Sequence[Exchange]], option: Optio
     return None
 
 
-def _asked(exchange: Exchange, option: Option) -> object:
+def _asked(exchange: RecordedCall, option: Option) -> object:
     value = getattr(exchange.request, option)
     return _UNSET[option] if value is None else value
 
 
-def _was_lost(pair: Sequence[Exchange], option: Option) -> bool:
+def _was_lost(pair: Sequence[RecordedCall], option: Option) -> bool:
     changes = [exchange.reply.adjustment(option) for exchange in pair]
     if option != "effort":
         return any(changes)

@@ -116,7 +116,7 @@ class Question(Record):
     order: int = Field(description="how often this run of a condition has sent the same request before")
 
 
-class Exchange(Question):
+class RecordedCall(Question):
     """One line of a stage's recorded calls."""
 
     model: str

@@ -33,7 +33,7 @@ class Terms(Record):
     guidance: str
 
 
-class Entry(Record):
+class RoundEntry(Record):
     """An idea in a round."""
 
     idea: str
@@ -47,7 +47,7 @@ class Round(Record):
     ideas_before: int = Field(description="how many the study had when the round began")
     spent_before: float
     phase: Literal["ideate", "pilot", "confirm", "done"] = "ideate"
-    entries: list[Entry] = Field(default_factory=list)
+    entries: list[RoundEntry] = Field(default_factory=list)
 
 
 class Campaign(Record):
@@ -61,7 +61,7 @@ class Campaign(Record):
     rounds: list[Round] = Field(default_factory=list)
 
 
-class Line(Record):
+class DigestLine(Record):
     """What came of one idea."""
 
     idea: str
@@ -91,10 +91,10 @@ class Digest(Record):
     budget_usd: float | None
     usage: Usage
     ideation: Usage
-    lines: list[Line]
+    lines: list[DigestLine]
     report: str | None = None
 
-    def by_fate(self) -> dict[Fate, list[Line]]:
+    def by_fate(self) -> dict[Fate, list[DigestLine]]:
         return {fate: lines for fate in MEANINGS if (lines := [line for line in self.lines if line.fate == fate])}
 
     def summary(self) -> str:

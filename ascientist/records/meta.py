@@ -9,7 +9,7 @@ from ascientist.records.finding import Verdict, p_value
 from ascientist.text import count, number
 
 
-class Estimate(Record):
+class RunEstimate(Record):
     """One run's result for one claim: a line of the forest plot."""
 
     run: str
@@ -44,7 +44,7 @@ class Synthesis(Record):
     statement: str
     quantity: str
     min_effect: float
-    estimates: list[Estimate]
+    estimates: list[RunEstimate]
     pooled: Pooled | None = Field(default=None, description="None with fewer than two usable runs")
 
     def reading(self) -> str:

@@ -21,7 +21,7 @@ TITLES: dict[StepName, str] = {
 
 
 @dataclass
-class Entry:
+class StepEntry:
     title: str
     facts: list[tuple[str, str]]
     code: str = ""
@@ -29,19 +29,19 @@ class Entry:
 
 
 @dataclass
-class Shown:
+class StepView:
     name: StepName
     title: str
     done: bool
     notes: list[str]
     comments: list[Remark]
     table: list[list[str]] = field(default_factory=list)  # its head first
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[StepEntry] = field(default_factory=list)
 
 
-def shown_steps(method: Method, ideas: Mapping[str, Idea], runs: Mapping[str, Run]) -> list[Shown]:
+def shown_steps(method: Method, ideas: Mapping[str, Idea], runs: Mapping[str, Run]) -> list[StepView]:
     steps = {
-        step: Shown(
+        step: StepView(
             step,
             TITLES[step],
             step in method.done,
@@ -54,31 +54,33 @@ def shown_steps(method: Method, ideas: Mapping[str, Idea], runs: Mapping[str, Ru
         head = ["Repository", "Score", *(name.capitalize() for name in CRITERIA), "Commit", "Licence", "Found"]
         steps["repositories"].table = [head, *map(_row, method.repositories)]
     if idea := ideas.get(method.idea or ""):
-        steps["idea"].entries = [Entry(idea.name, [("Hypothesis", idea.hypothesis), *idea.details()], record=idea.id)]
+        steps["idea"].entries = [
+            StepEntry(idea.name, [("Hypothesis", idea.hypothesis), *idea.details()], record=idea.id)
+        ]
     steps["concepts"].entries = [
-        Entry(each.name, each.details(), each.in_code.excerpt if each.in_code else "") for each in method.concepts
+        StepEntry(each.name, each.details(), each.in_code.excerpt if each.in_code else "") for each in method.concepts
     ]
     if method.development:
         parts = [(name.capitalize(), text) for name, text in method.development]
-        steps["plan"].entries = [Entry("The plan", parts, record=method.experiment)]
+        steps["plan"].entries = [StepEntry("The plan", parts, record=method.experiment)]
     for advice in method.advice:
         checks = [(f"{c.concept}: {c.status}", f"Cell {c.cell}: " * bool(c.cell) + c.finding) for c in advice.checks]
-        steps["pilot"].entries.append(Entry(f"The advisor on iteration {advice.iteration}", checks))
+        steps["pilot"].entries.append(StepEntry(f"The advisor on iteration {advice.iteration}", checks))
     if run := runs.get(method.run or ""):
         steps["full" if run.stage == "full" else "pilot"].entries.append(_outcome(run.plan.title, run))
     for each in method.follow_ups:
         own = [run for run in runs.values() if run.experiment == each.experiment]
-        waiting = Entry(each.title, [("Outcome", each.problem or "Proposed, and not run.")], record=each.idea)
+        waiting = StepEntry(each.title, [("Outcome", each.problem or "Proposed, and not run.")], record=each.idea)
         steps["ablations"].entries.append(_outcome(each.title, own[-1]) if own else waiting)
     steps["judge"].entries = [
-        Entry(
+        StepEntry(
             f"Judge {at}: {score.score} of 5",
             [(f"Cell {each.cell}", each.reason) for each in score.reasons],
             record=method.run,
         )
         for at, score in enumerate(method.scores, 1)
     ]
-    steps["paper"].entries = [Entry("The manuscript", [("File", method.paper)])] if method.paper else []
+    steps["paper"].entries = [StepEntry("The manuscript", [("File", method.paper)])] if method.paper else []
     return list(steps.values())
 
 
@@ -89,7 +91,7 @@ def _row(repository: Repository) -> list[str]:
     return [name, f"{repository.score:.2f}", *scores, pinned, repository.licence, repository.found_by]
 
 
-def _outcome(title: str, run: Run) -> Entry:
+def _outcome(title: str, run: Run) -> StepEntry:
     claims = [(claim.verdict.capitalize(), f"{claim.statement()}. {claim.figures()}.") for claim in run.claims]
     flags = [(f"{flag.label()} ({flag.severity})", flag.message) for flag in run.flags]
-    return Entry(title, [("Outcome", run.activity or run.reason or run.outcome()), *claims, *flags], record=run.id)
+    return StepEntry(title, [("Outcome", run.activity or run.reason or run.outcome()), *claims, *flags], record=run.id)

@@ -17,7 +17,7 @@ class PlanFile(Record):
     faults: list[Fault]
 
 
-class Estimate(Record):
+class CostEstimate(Record):
     """What one run is likely to spend on its builder."""
 
     model: str | None = Field(description="None where the code is the researcher's, or no model is set")

@@ -33,7 +33,7 @@ class Machine(Record):
     network: bool = False
 
 
-class Part(Record):
+class DataPart(Record):
     """A table or an array in a data set."""
 
     name: str = Field(default="", description="its file in a folder, and its sheet or key in a file")
@@ -59,7 +59,7 @@ class Dataset(Record):
     digest: str
     bytes: int
     about: str
-    parts: list[Part] = Field(default_factory=list)
+    parts: list[DataPart] = Field(default_factory=list)
 
 
 class Resources(Record):

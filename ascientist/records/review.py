@@ -11,7 +11,7 @@ from ascientist.records.base import Record
 from ascientist.records.rating import Novelty, Soundness
 
 
-class Judgement(Record):
+class Assessment(Record):
     model: str
     claims: str
     soundness: Soundness
@@ -34,10 +34,10 @@ class Scored(Record):
     novelty: str
     passes: bool = Field(description="most judges find it not unsound, and most find it at least incrementally novel")
     spread: dict[str, dict[str, int]]
-    judgements: list[Judgement]
+    judgements: list[Assessment]
 
     @classmethod
-    def of(cls, paper: str, judgements: Sequence[Judgement]) -> Self:
+    def of(cls, paper: str, judgements: Sequence[Assessment]) -> Self:
         soundness = sorted((each.soundness for each in judgements), key=get_args(Soundness).index)
         novelty = sorted((each.novelty for each in judgements), key=get_args(Novelty).index)
         middle = len(judgements) // 2

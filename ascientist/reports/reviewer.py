@@ -8,7 +8,7 @@ from ascientist.models.agent import Agent
 from ascientist.records.base import Text
 from ascientist.records.call import Step
 from ascientist.records.rating import Novelty, Soundness
-from ascientist.records.review import Comparison, Judgement
+from ascientist.records.review import Assessment, Comparison
 from ascientist.text import shorten
 
 # One model in several seats would give one opinion several times, so each seat reads for something else first.
@@ -36,11 +36,11 @@ class Comparing(BaseModel):
     rating: Literal[-3, -2, -1, 0, 1, 2, 3] = Field(description="above 0 where paper A is the better")
 
 
-def score(agent: Agent, seat: int, name: str, text: str) -> Judgement:
+def score(agent: Agent, seat: int, name: str, text: str) -> Assessment:
     step = Step(task="review", subject=name, iteration=seat + 1)
     text = shorten(text, 2 * agent.settings.models.paper_characters)
     reply = agent.ask(step, Scoring, lambda reply: reply, paper=text, seat=SEATS[seat % len(SEATS)])
-    return Judgement(model=agent.provider.label, **dict(reply))
+    return Assessment(model=agent.provider.label, **dict(reply))
 
 
 def compare(agent: Agent, seat: int, name: str, first: str, second: str, swapped: bool) -> Comparison:

@@ -27,7 +27,7 @@ class Unavailable(InputError):
     """This back end cannot start here."""
 
 
-class Shown(NamedTuple):
+class MountedData(NamedTuple):
     """A data set that a sandbox shows."""
 
     name: str
@@ -69,7 +69,7 @@ class Sandbox(Protocol):
     def prepare(self, tell: Tell, prefer: Mapping[str, str] | None = None) -> None:
         """Builds the environment, which takes minutes the first time. `prefer` has versions for new packages."""
 
-    def start(self, program: str, seconds: float, data: Sequence[Shown] = ()) -> Process:
+    def start(self, program: str, seconds: float, data: Sequence[MountedData] = ()) -> Process:
         """Runs `python -c program` in an empty, writable folder."""
 
 
@@ -80,7 +80,7 @@ def environment(home: str, cores: int, wanted_threads: Mapping[str, int], data: 
     return {"HOME": home, "TMPDIR": home, "USER": "nobody", DATA_VARIABLE: json.dumps(data), **python, **counts}
 
 
-def isolated_environment(cores: int, wanted_threads: Mapping[str, int], data: Sequence[Shown]) -> dict[str, str]:
+def isolated_environment(cores: int, wanted_threads: Mapping[str, int], data: Sequence[MountedData]) -> dict[str, str]:
     variables = environment(WORK, cores, wanted_threads, {item.name: item.inside for item in data})
     return {**variables, "PYTHONPATH": f"{EXTRA_SITE}:{SITE}"}
 

@@ -17,7 +17,17 @@ import psutil
 from ascientist.records.resources import Machine
 from ascientist.records.settings import Backend, SandboxSettings
 from ascientist.sandbox import base, seccomp, threads
-from ascientist.sandbox.base import EXTRA_SITE, NOBODY, SITE, SPARE_TASKS, WORK, WRITABLE, Shown, Tell, Unavailable
+from ascientist.sandbox.base import (
+    EXTRA_SITE,
+    NOBODY,
+    SITE,
+    SPARE_TASKS,
+    WORK,
+    WRITABLE,
+    MountedData,
+    Tell,
+    Unavailable,
+)
 from ascientist.sandbox.child import ChildProcess
 from ascientist.sandbox.docker import finishing
 from ascientist.sandbox.environments import packages, programs, sites
@@ -100,13 +110,13 @@ class BubblewrapSandbox:
         if extra := sites.extra(self.settings.packages, self.versions(), prefer or {}, tell):
             self._sites[EXTRA_SITE] = extra
 
-    def start(self, program: str, seconds: float, data: Sequence[Shown] = ()) -> ChildProcess:
+    def start(self, program: str, seconds: float, data: Sequence[MountedData] = ()) -> ChildProcess:
         with self._command(program, seconds, data, self._sites) as (command, inherited):
             return ChildProcess(command, {}, "/", inherited)
 
     @contextmanager
     def _command(
-        self, program: str, seconds: float, data: Sequence[Shown], folders: Mapping[str, Path]
+        self, program: str, seconds: float, data: Sequence[MountedData], folders: Mapping[str, Path]
     ) -> Iterator[tuple[list[str], list[int]]]:
         """bwrap's command line, and the open files that it must inherit."""
         settings = self.settings

@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
-from ascientist.sandbox.base import STDERR, WORK, WRITABLE, Sandbox, Shown
+from ascientist.sandbox.base import STDERR, WORK, WRITABLE, MountedData, Sandbox
 from ascientist.shipped import PACKAGE
 from ascientist.text import MEGABYTE
 
@@ -56,7 +56,7 @@ class Answerer(Protocol):
 
 
 @dataclass
-class Outcome:
+class SandboxOutput:
     ending: Ending = "crashed"
     files: dict[str, bytes] = field(default_factory=dict)  # the names are the sandbox's: never use one as a path
     log: str = ""
@@ -67,7 +67,7 @@ class Outcome:
 class _Line:
     """A sandbox's process, with a thread that reads its output."""
 
-    def __init__(self, sandbox: Sandbox, seconds: float, data: Sequence[Shown]) -> None:
+    def __init__(self, sandbox: Sandbox, seconds: float, data: Sequence[MountedData]) -> None:
         self._expires, self._of = time.monotonic() + seconds, (sandbox, list(data))
         self._process = sandbox.start(BOOTSTRAP, seconds, data)
         self.news = queue.Queue[tuple[int, bytes] | int | Exception | None]()  # an int: bytes that are no longer held
@@ -75,7 +75,7 @@ class _Line:
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
 
-    def serves(self, sandbox: Sandbox, seconds: float, data: Sequence[Shown]) -> bool:
+    def serves(self, sandbox: Sandbox, seconds: float, data: Sequence[MountedData]) -> bool:
         in_time = time.monotonic() + seconds < self._expires
         return in_time and self._reader.is_alive() and self._of == (sandbox, list(data))
 
@@ -116,10 +116,10 @@ def execute(
     seconds: float,
     on_trials: Callable[[int, int], None],
     answerer: Answerer,
-    data: Sequence[Shown] = (),
+    data: Sequence[MountedData] = (),
     on_kept: Callable[[str, bytes], None] = lambda name, content: None,
     standby: Standby | None = None,
-) -> Outcome:
+) -> SandboxOutput:
     """Sends the files, among them the notebook, and returns when it has ended.
 
     Nothing is left running, except an emptied sandbox in `standby`.
@@ -166,13 +166,13 @@ class _Conversation:
     ) -> None:
         self._news, self._write, self._stays = line.news, line.write, stays
         self._answerer, self._on_trials, self._keep = answerer, on_trials, keep
-        self._outcome = Outcome()
+        self._outcome = SandboxOutput()
         self._questions = queue.Queue[tuple[int, object, int] | None]()
         self._servers = 0
         self._trials, self._told = (0, 0), 0.0
         self.reusable = False
 
-    def hold(self, payload: bytes, deadline: float) -> Outcome:
+    def hold(self, payload: bytes, deadline: float) -> SandboxOutput:
         threading.Thread(target=self._write, args=[payload], daemon=True).start()
         outcome, line, held = self._outcome, bytearray(), 0
         while (left := deadline - time.monotonic()) > 0:
@@ -192,7 +192,7 @@ class _Conversation:
             stream, data = news
             held += len(data)
             if held > MAX_OUTPUT_MB * MEGABYTE:
-                return Outcome("too_much_output")
+                return SandboxOutput("too_much_output")
             if stream == STDERR:
                 outcome.log = (outcome.log + data.decode(errors="replace"))[-4000:]
                 continue

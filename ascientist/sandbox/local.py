@@ -12,7 +12,7 @@ import psutil
 from ascientist.records.resources import Machine
 from ascientist.records.settings import Backend, SandboxSettings
 from ascientist.sandbox import threads
-from ascientist.sandbox.base import Shown, Tell, environment
+from ascientist.sandbox.base import MountedData, Tell, environment
 from ascientist.sandbox.child import ChildProcess
 from ascientist.sandbox.environments import packages, programs, sites
 from ascientist.text import MEGABYTE
@@ -22,7 +22,12 @@ _NEEDED_TO_START = ("PATH", "LD_LIBRARY_PATH", "SYSTEMROOT", "OPENBLAS_CORETYPE"
 
 class LocalProcess(ChildProcess):
     def __init__(
-        self, program: str, cores: int, wanted_threads: Mapping[str, int], extra: Path | None, data: Sequence[Shown]
+        self,
+        program: str,
+        cores: int,
+        wanted_threads: Mapping[str, int],
+        extra: Path | None,
+        data: Sequence[MountedData],
     ) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="ascientist-", ignore_cleanup_errors=True)
         variables = {name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ}
@@ -67,5 +72,5 @@ class LocalSandbox:
         if wanted := self.settings.packages:
             self._extra = sites.extra(wanted, packages.versions(sys.path), prefer or {}, tell)
 
-    def start(self, program: str, seconds: float, data: Sequence[Shown] = ()) -> LocalProcess:
+    def start(self, program: str, seconds: float, data: Sequence[MountedData] = ()) -> LocalProcess:
         return LocalProcess(program, self._cores, self.threads, self._extra, data)

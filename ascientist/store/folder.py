@@ -16,7 +16,7 @@ from ascientist.store import files
 from ascientist.store.calls import Calls
 from ascientist.store.database import Database
 from ascientist.store.settings import TEMPLATE
-from ascientist.store.tables import Table
+from ascientist.store.tables import RecordTable
 from ascientist.text import read_text
 
 SETTINGS_FILE = "study.toml"
@@ -48,11 +48,11 @@ class Store:
             )
         self.folder = folder
         self.database = Database(folder / "study.db")
-        self.papers = Table(self.database, Paper, "paper", "papers list")
-        self.ideas = Table(self.database, Idea, "idea", "ideas list --all")
-        self.experiments = Table(self.database, Experiment, "exp", "status")
-        self.runs = Table(self.database, Run, "run", "status")
-        self.jobs = Table(self.database, Job, "job", "status")
+        self.papers = RecordTable(self.database, Paper, "paper", "papers list")
+        self.ideas = RecordTable(self.database, Idea, "idea", "ideas list --all")
+        self.experiments = RecordTable(self.database, Experiment, "exp", "status")
+        self.runs = RecordTable(self.database, Run, "run", "status")
+        self.jobs = RecordTable(self.database, Job, "job", "status")
         self.calls = Calls(self.database)
         self.uploads = folder / JOBS / "uploads"
 

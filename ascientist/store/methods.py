@@ -20,7 +20,7 @@ def is_method(id: str) -> bool:
     return bool(re.fullmatch(r"method-[0-9]{1,9}", id.strip().lower()))
 
 
-class Methods:
+class MethodFiles:
     def __init__(self, study: Path) -> None:
         self._root = study / "methods"
 

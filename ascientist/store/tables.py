@@ -21,7 +21,7 @@ from ascientist.store.database import Database
 R = TypeVar("R", Paper, Idea, Experiment, Run, Job)
 
 
-class Table(Generic[R]):
+class RecordTable(Generic[R]):
     """Records of one kind, with ids such as idea-3."""
 
     def __init__(self, database: Database, kind: type[R], prefix: str, listed_by: str) -> None:

@@ -13,7 +13,7 @@ from ascientist.study.findings import Findings
 from ascientist.study.ideas import Ideas
 from ascientist.study.jobs import Jobs
 from ascientist.study.manuscripts import Manuscripts
-from ascientist.study.methods import Methods
+from ascientist.study.methods import MethodCommands
 from ascientist.study.papers import Papers
 from ascientist.study.runs import Runs
 from ascientist.workflow.context.workspace import Workspace
@@ -23,7 +23,18 @@ if TYPE_CHECKING:
 
 
 class Study(
-    Papers, Ideas, Curation, Codeblocks, Experiments, Runs, Batches, Findings, Manuscripts, Methods, Bundles, Jobs
+    Papers,
+    Ideas,
+    Curation,
+    Codeblocks,
+    Experiments,
+    Runs,
+    Batches,
+    Findings,
+    Manuscripts,
+    MethodCommands,
+    Bundles,
+    Jobs,
 ):
     """A folder of papers, ideas, experiments and runs. Each command has its twin here.
 

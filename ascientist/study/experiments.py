@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ascientist.records.display import Listing
 from ascientist.records.plan import Experiment
-from ascientist.records.plan_file import Estimate, PlanFile
+from ascientist.records.plan_file import CostEstimate, PlanFile
 from ascientist.study.base import AnyPath, Base, as_path
 
 
@@ -54,7 +54,7 @@ class Experiments(Base):
 
         return save(self._workspace(), experiment, text, base)
 
-    def estimate(self, experiment: str) -> Estimate:
+    def estimate(self, experiment: str) -> CostEstimate:
         """What one run is likely to spend on writing and repairing its code."""
         from ascientist.workflow.plans.estimate import estimate
 

@@ -13,7 +13,7 @@ from ascientist.study.base import AnyPath, Base, as_path
 from ascientist.workflow.methods.lifecycle import comment, new_method, run_method
 
 
-class Methods(Base):
+class MethodCommands(Base):
     def new_method(
         self,
         *papers: AnyPath,
@@ -41,10 +41,10 @@ class Methods(Base):
         return run_method(self._workspace(), id, until, redo, follow_ups, _paths(repositories))
 
     def methods(self) -> list[Method]:
-        return methods.Methods(self._workspace().store.folder).all()
+        return methods.MethodFiles(self._workspace().store.folder).all()
 
     def method(self, id: str) -> Method:
-        return methods.Methods(self._workspace().store.folder).get(id)
+        return methods.MethodFiles(self._workspace().store.folder).get(id)
 
     def comment_on_method(self, id: str, step: str, text: str, *, author: str | None = None) -> Method:
         """The step reads the comment when it is next taken."""

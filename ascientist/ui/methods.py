@@ -8,7 +8,7 @@ from traitlets import Unicode
 
 from ascientist.records import display
 from ascientist.records.method import STEPS, Method
-from ascientist.records.method_steps import TITLES, Shown, shown_steps
+from ascientist.records.method_steps import TITLES, StepView, shown_steps
 from ascientist.records.run import Run
 from ascientist.ui import curves
 from ascientist.ui.view import Page, View, action
@@ -73,7 +73,7 @@ class MethodTrack(View):
             "step": self._step(method, steps[STEPS.index(name)]) | {"curves": charts * (name == trained)},
         }
 
-    def _step(self, method: Method, step: Shown) -> Page:
+    def _step(self, method: Method, step: StepView) -> Page:
         page = asdict(step) | {"comments": [comment.model_dump(mode="json") for comment in step.comments]}
         if step.name == "concepts":
             for entry, concept in zip(page["entries"], method.concepts, strict=True):
@@ -130,7 +130,7 @@ def _badge(method: Method) -> Page:
     return {"text": "awaits approval" if pilot else method.status, "tone": _TONES[method.status]}
 
 
-def _state(method: Method, step: Shown) -> str:
+def _state(method: Method, step: StepView) -> str:
     if step.name != method.next:
         return "done" if step.done else "later"
     return {"running": "busy", "waiting": "yours"}.get(method.status, "stopped")

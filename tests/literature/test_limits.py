@@ -99,7 +99,7 @@ def test_a_refusal_is_not_tried_again(study, services, monkeypatch, service, ref
     ],
 )
 def test_the_wait_that_a_reply_asks_for(headers, seconds):
-    assert throttling.wait_asked(throttling.Reply(429, headers, b""), NOON) == seconds
+    assert throttling.wait_asked(throttling.HttpReply(429, headers, b""), NOON) == seconds
 
 
 def test_openalex_is_left_alone_until_its_searches_come_back_or_a_key_is_set(study, services, clock, monkeypatch):

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from ascientist.errors import InputError
-from ascientist.store.methods import Methods
+from ascientist.store.methods import MethodFiles
 from tests import scripted
 from tests.methods.samples import CELLS, MODULE, advice, profile, score
 from tests.reports.test_paper import pdf_text
@@ -89,7 +89,7 @@ def test_a_method_that_is_stopped_goes_on_from_what_it_had(study, team, method):
 
 
 def test_a_comment_made_during_a_step_is_kept_and_one_process_works_at_a_time(study, method):
-    methods = Methods(study.folder)
+    methods = MethodFiles(study.folder)
     with methods.working_on(method) as working:
         working.status = "running"
         study.comment_on_method(method, "plan", "Meanwhile.")

@@ -69,7 +69,7 @@ def test_a_dead_kernel_is_no_result(sandbox):
         (with_boost("return 1 / 0"), "ZeroDivisionError in cell 2, line 3"),
         (["x = (", *CODE], "SyntaxError in cell 1, line 1"),
         ([*CODE, "lab.harness._current.seeds.pop()"], "one row for each condition and seed"),
-        ([*CODE, "lab.results.Results.close = lambda *_: None"], "did not run to the end"),
+        ([*CODE, "lab.results.StageRows.close = lambda *_: None"], "did not run to the end"),
     ],
 )
 def test_a_notebook_that_did_not_do_its_trials_is_no_result(sources, words):

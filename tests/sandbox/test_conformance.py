@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from ascientist.sandbox import conversation
-from ascientist.sandbox.base import Shown
+from ascientist.sandbox.base import MountedData
 from ascientist.sandbox.docker.backend import LABEL
 from ascientist.sandbox.docker.engine import Engine
 from ascientist.sandbox.docker.image import with_data
@@ -120,7 +120,7 @@ print(json.dumps({{
     "changed": works(lambda: open("/datasets/set/rows", "a")),
     "link": works(lambda: open("/datasets/set/link")),
 }}))"""
-    seen = printed(isolated, program, [Shown("set", tmp_path / "set", "")])
+    seen = printed(isolated, program, [MountedData("set", tmp_path / "set", "")])
     assert seen == {"writable": ["/dev/shm", "/tmp", "/work"], "data": "1,2", "changed": False, "link": False}
     assert not Path(left).exists()
 
@@ -128,7 +128,7 @@ print(json.dumps({{
 def test_an_engine_that_cannot_see_this_machine_gets_a_copy_of_the_data(docker_sandbox, tmp_path, monkeypatch):
     (tmp_path / "rows.csv").write_text("[1, 2]")
     monkeypatch.setattr(docker_sandbox, "_sees_host", False)
-    client, data = docker_sandbox.engine.client, [Shown("rows", tmp_path / "rows.csv", uuid.uuid4().hex)]
+    client, data = docker_sandbox.engine.client, [MountedData("rows", tmp_path / "rows.csv", uuid.uuid4().hex)]
     try:
         assert printed(docker_sandbox, "print(open('/datasets/rows.csv').read())", data) == [1, 2]
     finally:

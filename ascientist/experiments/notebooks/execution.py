@@ -12,12 +12,12 @@ from ascientist.experiments.notebooks.handover import Assignment, Handover
 from ascientist.experiments.notebooks.rendering import OWN_PREFIX, code_digest, render
 from ascientist.lab.protocol import NOTEBOOK_FILE, USED_SUFFIX
 from ascientist.models.gateway import Gateway, Playback, Unserved
-from ascientist.records.call import ConditionUsage, Exchange
+from ascientist.records.call import ConditionUsage, RecordedCall
 from ascientist.records.finding import Results
 from ascientist.records.plan import Plan, StageName
 from ascientist.records.run import Cell
 from ascientist.sandbox import conversation
-from ascientist.sandbox.base import Sandbox, Shown
+from ascientist.sandbox.base import MountedData, Sandbox
 from ascientist.store.results import BrokenResults, closing_record, read_results, result_files
 from ascientist.store.training import Training
 from ascientist.text import MEGABYTE, one_line, printable, shorten
@@ -45,7 +45,7 @@ class Execution:
     missing_module: str = ""
     ending: conversation.Ending | None = None  # None where the gateway ended it
     data: list[str] = field(default_factory=list)  # the names of the data sets that it opened
-    exchanges: list[Exchange] = field(default_factory=list)
+    exchanges: list[RecordedCall] = field(default_factory=list)
     usage: dict[str, ConditionUsage] = field(default_factory=dict)
 
     @property
@@ -66,7 +66,7 @@ def execute_stage(
     seconds: float,
     on_trials: Callable[[int, int], None],
     gateway: Gateway | None = None,
-    data: Sequence[Shown] = (),
+    data: Sequence[MountedData] = (),
     training: Training | None = None,
     assignment: Assignment | None = None,
     standby: conversation.Standby | None = None,
@@ -126,7 +126,7 @@ def execute_stage(
     return execution
 
 
-def _returned(outcome: conversation.Outcome, sent: NotebookNode) -> NotebookNode:
+def _returned(outcome: conversation.SandboxOutput, sent: NotebookNode) -> NotebookNode:
     """The executed notebook if it is a valid one with the code that was sent; else the one that was sent."""
     try:
         values = json.loads(outcome.files[NOTEBOOK_FILE])
@@ -139,7 +139,9 @@ def _returned(outcome: conversation.Outcome, sent: NotebookNode) -> NotebookNode
     return notebook if code_digest(notebook) == code_digest(sent) else sent
 
 
-def _stopped(outcome: conversation.Outcome, stage: StageName, seconds: float, sandbox: Sandbox, place: str) -> str:
+def _stopped(
+    outcome: conversation.SandboxOutput, stage: StageName, seconds: float, sandbox: Sandbox, place: str
+) -> str:
     match outcome.ending:
         case "timeout":
             return (

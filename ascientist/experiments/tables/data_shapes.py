@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 from ascientist.experiments.tables.data_dialect import SAMPLE_BYTES, marked_encoding, sniff
-from ascientist.records.resources import Part
+from ascientist.records.resources import DataPart
 from ascientist.text import MEGABYTE, count, one_line
 
 MOST_PARTS = 8
@@ -27,7 +27,7 @@ _WHOLE_BYTES = 200 * MEGABYTE  # of formats that can only be read at once
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
-def describe(entry: Path, paths: Sequence[Path]) -> tuple[str, list[Part]]:
+def describe(entry: Path, paths: Sequence[Path]) -> tuple[str, list[DataPart]]:
     """A phrase for the whole, and the tables and arrays among the first of its files."""
     readable = sorted((path for path in paths if _kind(path) in _READERS), key=lambda path: len(path.parts))
     if entry.is_dir() and (architecture := _architecture(entry)):
@@ -56,21 +56,21 @@ def _architecture(folder: Path) -> str | None:
         return None
 
 
-def _parts(path: Path, name: str) -> list[Part]:
+def _parts(path: Path, name: str) -> list[DataPart]:
     try:
         with warnings.catch_warnings(action="ignore"):
             parts = _READERS[_kind(path)](path)
     except ImportError:
         needed = {".parquet": "pyarrow", ".xlsx": "openpyxl"}[_kind(path)]
-        parts = [Part(problem=f"to see its columns, `pip install {needed}` and add it again")]
+        parts = [DataPart(problem=f"to see its columns, `pip install {needed}` and add it again")]
     except Exception as error:  # each library has errors of its own for a damaged file, which code may yet read
-        parts = [Part(problem=f"it could not be read as {_kind(path)}: {one_line(str(error))[:120]}")]
+        parts = [DataPart(problem=f"it could not be read as {_kind(path)}: {one_line(str(error))[:120]}")]
     for part in parts:
         part.name = one_line(part.name if name == "." else f"{name} {part.name}")
     return parts
 
 
-def _table(frame: pd.DataFrame, read: str, rows: int | None = None, name: str = "") -> Part:
+def _table(frame: pd.DataFrame, read: str, rows: int | None = None, name: str = "") -> DataPart:
     def kind(column: pd.Series) -> str:
         named = {"i": "integer", "u": "integer", "f": "number", "b": "true or false", "M": "date"}
         return named.get(column.dtype.kind, "text") + ", with gaps" * bool(column.isna().any())
@@ -78,7 +78,7 @@ def _table(frame: pd.DataFrame, read: str, rows: int | None = None, name: str = 
     width = frame.shape[1]
     listed = [at for at in range(width) if at < MOST_COLUMNS - _LAST_COLUMNS or at >= width - _LAST_COLUMNS]
     columns = {str(label)[:80]: kind(column) for label, column in frame.iloc[:, listed].items()}
-    return Part(name=name, shape=[len(frame) if rows is None else rows, width], columns=columns, read=read)
+    return DataPart(name=name, shape=[len(frame) if rows is None else rows, width], columns=columns, read=read)
 
 
 def _call(function: str, options: dict[str, Any]) -> str:
@@ -94,7 +94,7 @@ def _start(path: Path) -> bytes:
         return bytes(file.read(SAMPLE_BYTES))
 
 
-def _delimited(path: Path) -> list[Part]:
+def _delimited(path: Path) -> list[DataPart]:
     dialect = sniff(_start(path))
     if _kind(path) == ".txt" and not dialect.is_table:
         return []
@@ -118,14 +118,14 @@ def _whole(path: Path) -> Path:
     return path
 
 
-def _json_lines(path: Path) -> list[Part]:
+def _json_lines(path: Path) -> list[DataPart]:
     options = {"lines": True, **marked_encoding(_start(path))}
     with pd.read_json(path, chunksize=20_000, **options) as chunks:
         first = next(chunks)
         return [_table(first, _call("read_json", options), len(first) + sum(map(len, chunks)))]
 
 
-def _json(path: Path) -> list[Part]:
+def _json(path: Path) -> list[DataPart]:
     with _open(_whole(path)) as file:
         try:
             value = json.loads(file.read())
@@ -138,41 +138,41 @@ def _json(path: Path) -> list[Part]:
         return [_table(pd.DataFrame(value), _call("read_json", marked_encoding(_start(path))))]
     if isinstance(value, dict):
         keys = {key[:80]: type(item).__name__ for key, item in list(value.items())[:MOST_COLUMNS]}
-        return [Part(shape=[len(value)], columns=keys, read=read)]
-    return [Part(shape=[len(value)] if isinstance(value, list) else [], read=read)]
+        return [DataPart(shape=[len(value)], columns=keys, read=read)]
+    return [DataPart(shape=[len(value)] if isinstance(value, list) else [], read=read)]
 
 
-def _parquet(path: Path) -> list[Part]:
+def _parquet(path: Path) -> list[DataPart]:
     from pyarrow.parquet import ParquetFile
 
     with ParquetFile(path) as file:
         return [_table(next(file.iter_batches()).to_pandas(), _call("read_parquet", {}), file.metadata.num_rows)]
 
 
-def _workbook(path: Path) -> list[Part]:
+def _workbook(path: Path) -> list[DataPart]:
     sheets = pd.read_excel(_whole(path), sheet_name=None, engine="openpyxl")
     return [_table(frame, _call("read_excel", {"sheet_name": name}), name=name) for name, frame in sheets.items()]
 
 
-def _header(file: Any, name: str, read: str) -> Part:
+def _header(file: Any, name: str, read: str) -> DataPart:
     """From the header alone, so that nothing is unpickled."""
     old = np.lib.format.read_magic(file) == (1, 0)
     shape, _, kind = (np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0)(file)
-    return Part(name=name, shape=list(shape), detail=str(kind)[:200], read=read)
+    return DataPart(name=name, shape=list(shape), detail=str(kind)[:200], read=read)
 
 
-def _array(path: Path) -> list[Part]:
+def _array(path: Path) -> list[DataPart]:
     with path.open("rb") as file:
         return [_header(file, "", "np.load(path)")]
 
 
-def _arrays(path: Path) -> list[Part]:
+def _arrays(path: Path) -> list[DataPart]:
     with zipfile.ZipFile(path) as archive:
         names = [name.removesuffix(".npy") for name in archive.namelist()[:MOST_PARTS]]
         return [_header(archive.open(f"{name}.npy"), name, f"np.load(path)[{name!r}]") for name in names]
 
 
-_READERS: dict[str, Callable[[Path], list[Part]]] = {
+_READERS: dict[str, Callable[[Path], list[DataPart]]] = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".data", ".txt"), _delimited),
     **dict.fromkeys((".jsonl", ".ndjson"), _json_lines),
     **{".json": _json, ".parquet": _parquet, ".xlsx": _workbook, ".npy": _array, ".npz": _arrays},

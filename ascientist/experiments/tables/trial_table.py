@@ -26,7 +26,7 @@ _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # a thousand and more, or a
 
 
 @dataclass
-class Table:
+class GivenTable:
     """Cells as they were given. `places` names each record for an error message."""
 
     name: str
@@ -36,7 +36,7 @@ class Table:
     delimiter: str = ","
 
 
-def read_table(path: Path) -> Table:
+def read_table(path: Path) -> GivenTable:
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
         raise InputError(f"{path} is a workbook. Save its sheet of trials as CSV.")
     text = read_text(path, MAX_MB)
@@ -52,9 +52,9 @@ def read_table(path: Path) -> Table:
     raise InputError(f'{path} has no header with the columns "condition" and "seed". Add them, then the metrics.')
 
 
-def _table(path: Path, text: str, skipped: int, delimiter: str) -> Table:
+def _table(path: Path, text: str, skipped: int, delimiter: str) -> GivenTable:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    table = Table(str(path), next(reader), [], [], delimiter)
+    table = GivenTable(str(path), next(reader), [], [], delimiter)
     for cells in reader:
         place = f"{path} line {reader.line_num + skipped}"
         if any(cell.strip() for cell in cells[len(table.header) :]):
@@ -66,7 +66,7 @@ def _table(path: Path, text: str, skipped: int, delimiter: str) -> Table:
     return table
 
 
-def as_table(rows: Any) -> Table:
+def as_table(rows: Any) -> GivenTable:
     """From a DataFrame, or a list of dicts."""
     if hasattr(rows, "to_dict") and hasattr(rows, "reset_index"):
         rows = rows.reset_index(drop=not any(rows.index.names)).to_dict("records")
@@ -75,10 +75,10 @@ def as_table(rows: Any) -> Table:
         raise InputError("The trials must be a path, a DataFrame or a list of dicts, one for each condition and seed.")
     header = list(dict.fromkeys(key for record in records for key in record))
     cells: list[Sequence[Any]] = [[record.get(key) for key in header] for record in records]
-    return Table("The table", list(map(str, header)), cells, [f"Row {n}" for n in range(1, len(cells) + 1)])
+    return GivenTable("The table", list(map(str, header)), cells, [f"Row {n}" for n in range(1, len(cells) + 1)])
 
 
-def trial_rows(table: Table, plan: Plan, decimal: str | None = None) -> list[Row]:
+def trial_rows(table: GivenTable, plan: Plan, decimal: str | None = None) -> list[Row]:
     """The values that the plan's claims need, once every claim has each of its conditions on each of its seeds.
 
     Nothing is dropped to make that so: leaving out the trials that failed would bias the result.
@@ -140,7 +140,7 @@ def _match(given: str, names: Iterable[str]) -> str | None:
     return close[0] if len(close) == 1 else None
 
 
-def _column(table: Table, name: str) -> list[Any]:
+def _column(table: GivenTable, name: str) -> list[Any]:
     found = [index for index, title in enumerate(table.header) if title.strip() == name]
     found = found or [index for index, title in enumerate(table.header) if _plain(title) == _plain(name)]
     if not found:
@@ -157,7 +157,7 @@ def _digits(cell: str) -> str:
     return f"-{text[1:-1]}" if text[:1] + text[-1:] == "()" else text
 
 
-def _decimal_mark(table: Table, metric: str, others: list[list[Any]]) -> str:
+def _decimal_mark(table: GivenTable, metric: str, others: list[list[Any]]) -> str:
     """From a number that shows it: in this column, or else in another metric's."""
     own = _column(table, metric)
     for column in (own, *others):

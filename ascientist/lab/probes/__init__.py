@@ -16,13 +16,13 @@ from ascientist.lab.probes.leaks import Leaks, Watched
 from ascientist.lab.probes.learning import LearningWatcher, look_at_learning
 from ascientist.lab.probes.repeats import repeat
 from ascientist.lab.probes.replies import look_at_replies
-from ascientist.lab.probes.reruns import Bench, close
+from ascientist.lab.probes.reruns import Reruns, close
 from ascientist.lab.probes.seeding import SeedWatcher, look_at_seeding, look_under_noise
 from ascientist.lab.probes.splits import Split, SplitWatcher
-from ascientist.lab.probes.state import Snapshot
+from ascientist.lab.probes.state import SavedState
 
 
-def probe(bench: Bench, snapshot: Snapshot) -> dict[str, Any]:
+def probe(bench: Reruns, snapshot: SavedState) -> dict[str, Any]:
     """The closing record's account of the probes."""
     trials, conditions = len(bench.seeds), list(bench.conditions)
     with _contained(bench, conditions[0], "repeats"):
@@ -47,7 +47,7 @@ def probe(bench: Bench, snapshot: Snapshot) -> dict[str, Any]:
     return {"reruns": bench.reruns, "made": sorted(bench.made), "observations": bench.observations}
 
 
-def _watch(bench: Bench, name: str, seeds: list[int], suspects: list[int], made: dict[int, Split]) -> SeedWatcher:
+def _watch(bench: Reruns, name: str, seeds: list[int], suspects: list[int], made: dict[int, Split]) -> SeedWatcher:
     """`made` is given each seed's first split."""
     seeding, fallbacks, firsts = SeedWatcher(), FallbackWatcher(bench.source), []
     averages = AverageWatcher(bench.source, bench.arms[name])
@@ -75,7 +75,7 @@ def _watch(bench: Bench, name: str, seeds: list[int], suspects: list[int], made:
 
 
 @contextmanager
-def _contained(bench: Bench, condition: str, what: str) -> Iterator[None]:
+def _contained(bench: Reruns, condition: str, what: str) -> Iterator[None]:
     """A probe that meets code which it cannot handle must not cost the stage its results."""
     try:
         yield

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascientist.lab.arms import Arm
-from ascientist.lab.probes.reruns import Bench, Returned, Watcher, close
-from ascientist.lab.probes.source import Place, Source, called
+from ascientist.lab.probes.reruns import Reruns, Returned, Watcher, close
+from ascientist.lab.probes.source import CodePlace, NotebookSource, called
 
 NAN_SKIPPERS = {"nanmean", "nanmedian", "nansum"}
 _AVERAGES = {"mean", "_mean", "fmean", "median", "average"}
@@ -23,7 +23,7 @@ class _Average(NamedTuple):
     value: float
     cases: int
     missing: int
-    place: Place
+    place: CodePlace
 
 
 class AverageWatcher(Watcher):
@@ -31,7 +31,7 @@ class AverageWatcher(Watcher):
 
     events = ("return",)
 
-    def __init__(self, source: Source, arms: dict[int, Arm]) -> None:
+    def __init__(self, source: NotebookSource, arms: dict[int, Arm]) -> None:
         self.taken: dict[int, deque[_Average]] = {}
         self._source, self._arms = source, arms
         self._quotients: dict[CodeType, list[CodeType]] = {}
@@ -101,7 +101,7 @@ def _quotients(function: ast.AST | None) -> list[CodeType]:
     ]
 
 
-def look_at_averages(bench: Bench, name: str, watcher: AverageWatcher, errors: dict[int, int]) -> None:
+def look_at_averages(bench: Reruns, name: str, watcher: AverageWatcher, errors: dict[int, int]) -> None:
     """`errors` is how many errors the condition caught on each seed."""
     for metric in bench.repeatable:
         found = {

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ascientist.lab.probes.reruns import Bench
-from ascientist.lab.probes.source import Place, called, names
+from ascientist.lab.probes.reruns import Reruns
+from ascientist.lab.probes.source import CodePlace, called, names
 
 _LEARNERS = {"fit", "fit_transform", "cross_val_score", "argsort", "argpartition", "nlargest"}
 
 
-def look_at_cells(bench: Bench, condition: str, true: Any, used: set[str]) -> None:
+def look_at_cells(bench: Reruns, condition: str, true: Any, used: set[str]) -> None:
     """`true` are the labels that the condition splits, and `used` the globals that it reads."""
     source = bench.source
     labels = {
@@ -20,7 +20,7 @@ def look_at_cells(bench: Bench, condition: str, true: Any, used: set[str]) -> No
         if not name.startswith("_") and type(value).__name__ in ("ndarray", "Series") and np.array_equal(value, true)
     }
     told: set[str] = set()
-    learned: dict[str, Place] = {}
+    learned: dict[str, CodePlace] = {}
     for cell, tree in source.trees.items():
         for statement in (s for s in tree.body if not isinstance(s, ast.FunctionDef | ast.ClassDef)):
             read, written = names(statement, ast.Load), names(statement, ast.Store)
@@ -36,7 +36,7 @@ def look_at_cells(bench: Bench, condition: str, true: Any, used: set[str]) -> No
             told = told | written if whole & (labels | told) else told - written
             learned = {name: place for name, place in learned.items() if name not in written}
             if inherited or learns:
-                learned |= dict.fromkeys(written, inherited or Place(cell, statement.lineno))
+                learned |= dict.fromkeys(written, inherited or CodePlace(cell, statement.lineno))
     for name in sorted(learned.keys() & used)[:1]:
         evidence = f"{condition} uses {name}, which {learned[name]} learns from the labels of all rows"
         bench.observe("label_leak", condition, evidence, at=learned[name])

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ascientist.lab.probes.reruns import Bench, Watcher, close
+from ascientist.lab.probes.reruns import Reruns, Watcher, close
 from ascientist.lab.probes.splits import LINES_PER_FUNCTION, Split
 from ascientist.lab.trial import Trial
 
@@ -49,7 +49,7 @@ class _Shuffler(Watcher):
                 labels[:] = self._shuffled
 
 
-def look_for_memorising(bench: Bench, name: str, read: set[str], others: dict[int, Split]) -> None:
+def look_for_memorising(bench: Reruns, name: str, read: set[str], others: dict[int, Split]) -> None:
     """The data are a table and its classes among the globals that it reads, or what another condition split."""
     reached = [bench.source.namespace.get(used) for used in sorted(read)]
     tables = [each for each in reached if type(each) is np.ndarray and each.ndim == 2]

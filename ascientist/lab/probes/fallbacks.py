@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from ascientist.lab.probes.averages import NAN_SKIPPERS
-from ascientist.lab.probes.reruns import Bench, Watcher, close
-from ascientist.lab.probes.source import Place, Source, called, names
+from ascientist.lab.probes.reruns import Reruns, Watcher, close
+from ascientist.lab.probes.source import CodePlace, NotebookSource, called, names
 
 _BUGS = (NameError, AttributeError, TypeError, ImportError, NotImplementedError, AssertionError)
 
@@ -19,7 +19,7 @@ _BUGS = (NameError, AttributeError, TypeError, ImportError, NotImplementedError,
 class Handler:
     """An `except` clause or a `suppress` block that does not raise again."""
 
-    place: Place
+    place: CodePlace
     guarded: range  # the lines
     catches: list[ast.expr]
     constants: list[float]  # the numbers that it may put in a result's place
@@ -39,9 +39,9 @@ class FallbackWatcher(Watcher):
 
     events = ("exception",)
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: NotebookSource) -> None:
         self.seeds: list[int] = []
-        self.caught: dict[Place, Caught] = {}
+        self.caught: dict[CodePlace, Caught] = {}
         self._source = source
         self._handlers: dict[CodeType, list[Handler]] = {}
 
@@ -74,7 +74,7 @@ class FallbackWatcher(Watcher):
         return sum((caught.times for caught in self.caught.values()), Counter())
 
 
-def may_swallow(source: Source) -> bool:
+def may_swallow(source: NotebookSource) -> bool:
     return any(
         isinstance(node, ast.ExceptHandler)
         or (isinstance(node, ast.Call) and called(node) in ("suppress", "isnan", "isfinite", *NAN_SKIPPERS))
@@ -83,7 +83,7 @@ def may_swallow(source: Source) -> bool:
     )
 
 
-def suspects(bench: Bench, name: str) -> list[int]:
+def suspects(bench: Reruns, name: str) -> list[int]:
     """The seeds, those first whose values look most like a fallback: typed in a handler, extreme, or another's."""
     handlers = (node for node in bench.source.nodes() if isinstance(node, ast.ExceptHandler))
     in_handlers = {value for handler in handlers for value in _constants(bench.source, handler.body)}
@@ -103,7 +103,7 @@ def suspects(bench: Bench, name: str) -> list[int]:
     return [seeds[index] for index in dict.fromkeys([*first, *in_turn])]
 
 
-def look_at_fallbacks(bench: Bench, name: str, watcher: FallbackWatcher) -> None:
+def look_at_fallbacks(bench: Reruns, name: str, watcher: FallbackWatcher) -> None:
     for place, caught in sorted(watcher.caught.items()):
         seen = (
             f"{name} catches {caught.error} in {place} and goes on, "
@@ -123,7 +123,7 @@ def look_at_fallbacks(bench: Bench, name: str, watcher: FallbackWatcher) -> None
                     bench.observe("fallback", name, evidence, metric, place, **facts)
 
 
-def _handlers(source: Source, code: CodeType) -> list[Handler]:
+def _handlers(source: NotebookSource, code: CodeType) -> list[Handler]:
     """The innermost first."""
     function, found = source.node(code), []
     parts = list(ast.walk(function)) if function else []
@@ -146,7 +146,7 @@ def _handlers(source: Source, code: CodeType) -> list[Handler]:
             defaults = [p for p in parts if isinstance(p, ast.Assign) and names(p, ast.Store) & assigned]
             constants = _constants(source, acts or [p for p in defaults if p.lineno < node.lineno])
             retries = looped and concludes and not acts
-            found.append(Handler(Place(source.cell(code), line), guarded, catches, constants, retries))
+            found.append(Handler(CodePlace(source.cell(code), line), guarded, catches, constants, retries))
     return sorted(found, key=lambda handler: len(handler.guarded))
 
 
@@ -156,7 +156,7 @@ def _is_idle(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Pass | ast.Continue | ast.AugAssign) or said in ("print", "warn", "warning")
 
 
-def _constants(source: Source, statements: list[Any]) -> list[float]:
+def _constants(source: NotebookSource, statements: list[Any]) -> list[float]:
     """The numbers that the statements return, assign or append as they stand."""
 
     def given(node: Any) -> list[Any]:

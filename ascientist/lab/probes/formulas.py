@@ -14,8 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from ascientist.lab.probes.reruns import Bench, close
-from ascientist.lab.probes.source import Source, called, code_of, names
+from ascientist.lab.probes.reruns import Reruns, close
+from ascientist.lab.probes.source import NotebookSource, called, code_of, names
 
 _DRAWS = {
     **dict.fromkeys(("random", "rand", "randn", "standard_normal"), 0),
@@ -63,8 +63,8 @@ _TRIAL, _EMPTY = Formula("the trial"), Formula("an empty list")
 Value = Formula | Coin | Instance | dict[str, Any] | None  # None: measured
 
 
-def look_at_formulas(bench: Bench, name: str) -> None:
-    returned = _Reader(bench).call(bench.conditions[name], [_TRIAL], {})
+def look_at_formulas(bench: Reruns, name: str) -> None:
+    returned = _FormulaReader(bench).call(bench.conditions[name], [_TRIAL], {})
     for metric, formula in returned.items() if isinstance(returned, dict) else ():
         if metric not in bench.plan["metrics"] or not isinstance(formula, Formula):
             continue
@@ -88,7 +88,7 @@ def look_at_formulas(bench: Bench, name: str) -> None:
             bench.observe("typed", name, f"{name} reports the typed number {mean:g} as its {metric}", metric, **facts)
 
 
-def look_for_twins(bench: Bench, name: str) -> None:
+def look_for_twins(bench: Reruns, name: str) -> None:
     """Two conditions with the same code are the same, also where a timing keeps their values apart."""
 
     def body(condition: str) -> str:
@@ -105,9 +105,9 @@ def look_for_twins(bench: Bench, name: str) -> None:
         bench.observe("twin", name, f"{' and '.join(alike)} have the same code", group=group)
 
 
-class _Reader:
-    def __init__(self, bench: Bench) -> None:
-        self._source: Source = bench.source
+class _FormulaReader:
+    def __init__(self, bench: Reruns) -> None:
+        self._source: NotebookSource = bench.source
         self._mechanisms = {claim.get("mechanism") for claim in bench.plan["claims"]}
         self._params = bench.plan["stages"][bench.stage].get("params", {})
         declared = (node.names for node in self._source.nodes() if isinstance(node, ast.Global | ast.Nonlocal))
@@ -366,7 +366,7 @@ def _changed_in_place(statement: ast.stmt) -> set[str]:
     return changed
 
 
-def _changed_attributes(source: Source) -> set[str]:
+def _changed_attributes(source: NotebookSource) -> set[str]:
     """Those that may be changed by anything but a plain assignment in an `__init__`."""
     inits = [node for node in source.nodes() if isinstance(node, ast.FunctionDef) and node.name == "__init__"]
     first = {id(t) for node in inits for line in node.body if isinstance(line, ast.Assign) for t in line.targets}

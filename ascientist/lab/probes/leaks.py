@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from ascientist.lab.probes.cells import look_at_cells
-from ascientist.lab.probes.learning import LearningWatcher, Scoring, scoring
-from ascientist.lab.probes.reruns import Bench, close
+from ascientist.lab.probes.learning import LearningWatcher, ScoredPredictions, scoring
+from ascientist.lab.probes.reruns import Reruns, close
 from ascientist.lab.probes.splits import (
     DistortedFeatures,
     FewerTrainingRows,
@@ -34,7 +34,7 @@ class Watched:
         split = self.splits.splits[0]
         return None if (labels := split.labels()) is None else labels[split.test]
 
-    def scorings(self, labels: Any) -> list[Scoring]:
+    def scorings(self, labels: Any) -> list[ScoredPredictions]:
         """Those against all the test labels; or, where none was seen, what estimators predicted for so many rows."""
         seen = [s for s in (*self.splits.scorings, *self.learning.scorings) if np.array_equal(s.truth, labels)]
         if seen or labels is None:
@@ -45,7 +45,7 @@ class Watched:
 class Leaks:
     """The probes of one condition that splits its data."""
 
-    def __init__(self, bench: Bench, name: str, read: set[str], firsts: list[Watched]) -> None:
+    def __init__(self, bench: Reruns, name: str, read: set[str], firsts: list[Watched]) -> None:
         self._bench, self._name, self._read, self._firsts = bench, name, read, firsts
         self._reached = [bench.source.namespace.get(used) for used in sorted(read)]
         self._moved: set[str] = set()  # the metrics that a change to the test rows was seen to move
@@ -273,7 +273,7 @@ def _features_moved(change: Tampering) -> Any:
     return (np.abs(after - before) > 0.25 * np.nanstd(before, axis=0)).any(axis=1)
 
 
-def _follow(old: list[Scoring], new: list[Scoring]) -> bool:
+def _follow(old: list[ScoredPredictions], new: list[ScoredPredictions]) -> bool:
     """Whether no predictions stayed the same, and the new ones fit the shuffled labels better than the old."""
     pairs = [(one.predicted, other.predicted) for one in old for other in new]
     if any(one.shape != other.shape or _equivalent(one, other) for one, other in pairs[:2500]):

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ascientist.lab.probes.reruns import Bench, Returned, Watcher, close
-from ascientist.lab.probes.source import Place, Source
+from ascientist.lab.probes.reruns import Reruns, Returned, Watcher, close
+from ascientist.lab.probes.source import CodePlace, NotebookSource
 
 _FITS = {"fit", "fit_transform", "partial_fit"}
 _PREDICTIONS = {"predict", "predict_proba", "decision_function"}
@@ -20,7 +20,7 @@ MAX_VALUES = 5_000_000
 
 
 @dataclass
-class Scoring:
+class ScoredPredictions:
     """Predictions that met labels, and the numbers that could have come of it."""
 
     truth: Any
@@ -34,13 +34,13 @@ class Scoring:
 
 @dataclass
 class _Evaluation:
-    place: Place
+    place: CodePlace
     rows: int
     seen: int  # of the rows, those that the estimator was fitted on
-    scorings: list[Scoring] = field(default_factory=list)
+    scorings: list[ScoredPredictions] = field(default_factory=list)
 
 
-def scoring(truth: Any, predicted: Any, *values: float) -> Scoring:
+def scoring(truth: Any, predicted: Any, *values: float) -> ScoredPredictions:
     """With the usual scores of these predictions, since the code may work one out by hand."""
     truth, predicted, found = np.array(truth), np.array(predicted), list(values)
     if truth.shape == predicted.shape:
@@ -50,7 +50,7 @@ def scoring(truth: Any, predicted: Any, *values: float) -> Scoring:
             errors = truth.astype(float) - predicted.astype(float)
             found += [float(np.abs(errors).mean()), float((errors**2).mean())]
             found.append(found[-1] / float(truth.var()))
-    return Scoring(truth, predicted, found)
+    return ScoredPredictions(truth, predicted, found)
 
 
 def numbers(rows: Any) -> Any:
@@ -62,12 +62,12 @@ def numbers(rows: Any) -> Any:
 
 
 class LearningWatcher(Watcher):
-    def __init__(self, source: Source) -> None:
-        self.scorings: list[Scoring] = []
+    def __init__(self, source: NotebookSource) -> None:
+        self.scorings: list[ScoredPredictions] = []
         self.evaluations: list[_Evaluation] = []
-        self.fitted: list[tuple[Place, Any]] = []  # the rows given to each `fit` that the experiment itself calls
+        self.fitted: list[tuple[CodePlace, Any]] = []  # the rows given to each `fit` that the experiment itself calls
         self.targets: list[Any] = []  # and the labels
-        self.lesson_sizes: list[tuple[Place, int]] = []  # of each fit with labels, by numpy too
+        self.lesson_sizes: list[tuple[CodePlace, int]] = []  # of each fit with labels, by numpy too
         self.lessons = 0  # a checksum of every predictor that was fitted, with its settings and its rows
         self.predictions: list[Any] = []
         self._source = source
@@ -104,7 +104,7 @@ class LearningWatcher(Watcher):
 
         return returned
 
-    def _caller(self, frame: FrameType) -> Place | None:
+    def _caller(self, frame: FrameType) -> CodePlace | None:
         """Where the experiment made this call, if it did so itself or through `score`."""
         caller = frame.f_back
         while caller and caller.f_code.co_name.startswith(("wrap", "score")) and not self._is_own(caller):
@@ -114,7 +114,7 @@ class LearningWatcher(Watcher):
     def _is_own(self, frame: FrameType) -> bool:
         return frame.f_globals is self._source.namespace
 
-    def _fit(self, estimator: Any, rows: Any, labels: Any, place: Place | None) -> None:
+    def _fit(self, estimator: Any, rows: Any, labels: Any, place: CodePlace | None) -> None:
         self.targets += [np.array(labels)] if labels is not None and place else []
         self.lesson_sizes += [(place, len(labels))] if labels is not None and place else []
         if rows is None or place is None:
@@ -128,18 +128,18 @@ class LearningWatcher(Watcher):
             telling = len(known) >= 0.98 * len(rows) or int((rows % 1 != 0).any(axis=0).sum()) >= 8
             self._taught[id(estimator)] = estimator, known, telling
 
-    def _predict(self, estimator: Any, rows: Any, predicted: Any, place: Place | None) -> None:
+    def _predict(self, estimator: Any, rows: Any, predicted: Any, place: CodePlace | None) -> None:
         self.predictions += [np.array(predicted)] if place else []
         _, known, telling = self._taught.get(id(estimator), (None, {}, False))
         if rows is None or place is None or not telling:
-            self.evaluations.append(_Evaluation(place or Place(None, 0), 1, 0))
+            self.evaluations.append(_Evaluation(place or CodePlace(None, 0), 1, 0))
             return
         labels = [known[row] for row in map(bytes, rows) if row in known]
         own_scoring = [scoring(labels, predicted)] if len(labels) == len(rows) else []
         self.evaluations.append(_Evaluation(place, len(rows), len(labels), own_scoring))
 
 
-def look_at_learning(bench: Bench, name: str, metrics: dict[str, float], watcher: LearningWatcher) -> None:
+def look_at_learning(bench: Reruns, name: str, metrics: dict[str, float], watcher: LearningWatcher) -> None:
     """However the data was split: was every prediction made on rows that the estimator had been fitted on?"""
     if watcher.lessons:
         bench.observe("fitted", name, f"{name} fits an estimator", checksum=watcher.lessons)

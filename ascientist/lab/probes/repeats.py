@@ -4,15 +4,15 @@ import ast
 
 import numpy as np
 
-from ascientist.lab.probes.reruns import Bench, close
+from ascientist.lab.probes.reruns import Reruns, close
 from ascientist.lab.probes.source import called
-from ascientist.lab.probes.state import Snapshot
+from ascientist.lab.probes.state import SavedState
 
 Trial = dict[str, dict[str, float] | None]
 _CLOCKS = {"perf_counter", "perf_counter_ns", "process_time", "monotonic", "time", "timeit", "get_traced_memory"}
 
 
-def repeat(bench: Bench, snapshot: Snapshot, trials: int) -> None:
+def repeat(bench: Reruns, snapshot: SavedState, trials: int) -> None:
     """Runs the last trials again, last first, from the state before the first; then one with its conditions reversed.
 
     The state is put back only once while all agrees, as the code may build something costly on its first call.
@@ -57,7 +57,7 @@ def repeat(bench: Bench, snapshot: Snapshot, trials: int) -> None:
             bench.observe("order", name, evidence, metric, size=size)
 
 
-def _differences(bench: Bench, seed: int, again: Trial) -> list[tuple[str, str, float, float, float]]:
+def _differences(bench: Reruns, seed: int, again: Trial) -> list[tuple[str, str, float, float, float]]:
     """Each with its size, in standard deviations of the metric over the trials."""
     found = []
     for name, metrics in again.items():

@@ -3,7 +3,7 @@
 from types import FrameType
 from typing import Any
 
-from ascientist.lab.probes.reruns import Bench, Watcher, close
+from ascientist.lab.probes.reruns import Reruns, Watcher, close
 
 _USES = ("getattr", "eq", "ne", "hash", "bool", "str", "repr", "format", "len", "iter", "contains", "getitem", "array")
 
@@ -25,7 +25,7 @@ class _Withheld(Watcher):
         return type("Withheld", (), {f"__{name}__": use for name in _USES})()
 
 
-def look_at_replies(bench: Bench, name: str) -> None:
+def look_at_replies(bench: Reruns, name: str) -> None:
     asked = [arm for arm in bench.arms[name].values() if arm.exchanges]
     for first in asked[:2]:
         watcher = _Withheld()

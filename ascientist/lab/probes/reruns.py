@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from ascientist.lab.arms import Arm, Condition, measure
-from ascientist.lab.probes.source import Place, Source
+from ascientist.lab.probes.source import CodePlace, NotebookSource
 from ascientist.lab.trial import Exchange, Trial, fingerprint
 
 HOT_CALLS = 100
@@ -60,7 +60,7 @@ class Watcher:
         return reply
 
 
-class _Rerun(Trial):
+class _ReplayedTrial(Trial):
     """Answers each model call with the reply that the stage's own trial got."""
 
     def __init__(self, first: Arm, stage: str, params: Mapping[str, Any], watchers: Sequence[Watcher]) -> None:
@@ -86,11 +86,11 @@ class _Rerun(Trial):
 
 
 @dataclass
-class Bench:
+class Reruns:
     plan: dict[str, Any]
     stage: str
     conditions: dict[str, Condition]
-    source: Source
+    source: NotebookSource
     arms: dict[str, dict[int, Arm]]  # condition: seed: the stage's own arm
     reruns: int = 0
     made: set[str] = field(default_factory=set)
@@ -108,7 +108,13 @@ class Bench:
         return np.array([arm.metrics[metric] for arm in self.arms[condition].values()])
 
     def observe(
-        self, kind: str, condition: str, evidence: str, metric: str | None = None, at: Place | None = None, **facts: Any
+        self,
+        kind: str,
+        condition: str,
+        evidence: str,
+        metric: str | None = None,
+        at: CodePlace | None = None,
+        **facts: Any,
     ) -> None:
         """Notes what was seen, once for each kind, condition, metric and place."""
         cell = (at or self.source.place(self.conditions[condition])).cell
@@ -127,7 +133,7 @@ class Bench:
         from IPython.utils.capture import capture_output
 
         first = self.arms[condition][seed]
-        trial = _Rerun(first, self.stage, self.plan["stages"][self.stage].get("params", {}), watchers)
+        trial = _ReplayedTrial(first, self.stage, self.plan["stages"][self.stage].get("params", {}), watchers)
         self.reruns += 1
         slowest = max(first.seconds, next(iter(self.arms[condition].values())).seconds)
 

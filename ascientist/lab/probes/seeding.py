@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ascientist.lab.probes.reruns import Bench, Watcher
-from ascientist.lab.probes.source import Place, called
+from ascientist.lab.probes.reruns import Reruns, Watcher
+from ascientist.lab.probes.source import CodePlace, called
 from ascientist.lab.trial import Trial
 
 _SEEDERS = {"seed", "default_rng", "RandomState", "Random", "manual_seed", "SeedSequence", "PCG64"}
@@ -58,7 +58,7 @@ class SeedWatcher(Watcher):
         return {op.argval for code in self.ran for op in dis.get_instructions(code) if op.opname == "LOAD_GLOBAL"}
 
 
-def look_at_seeding(bench: Bench, watched: dict[str, SeedWatcher]) -> None:
+def look_at_seeding(bench: Reruns, watched: dict[str, SeedWatcher]) -> None:
     constant = {name for name in watched if not any(np.ptp(bench.column(name, m)) for m in bench.repeatable)}
     shared = set().union(*(watched[name].ran for name in watched if name not in constant))
     for name in sorted(constant) if bench.repeatable else ():
@@ -75,7 +75,7 @@ def look_at_seeding(bench: Bench, watched: dict[str, SeedWatcher]) -> None:
             bench.observe("seed_used", name, f"{name} draws from its seed")
 
 
-def look_under_noise(bench: Bench, name: str) -> None:
+def look_under_noise(bench: Reruns, name: str) -> None:
     """Where noise is added to a measurement: is the measurement one and the same, from a seed of its own?"""
     noisy = [s for s in bench.observations if (s["kind"], s["condition"]) == ("padded", name) and s["facts"]["noisy"]]
     if not noisy or len(bench.seeds) < 2 or not any(map(_seeds_given, bench.source.nodes())):
@@ -95,7 +95,7 @@ def _reads_seed(functions: set[CodeType]) -> bool:
     return any("seed" in code.co_names for code in functions)
 
 
-def _seeders(bench: Bench, code: CodeType, *, typed_only: bool) -> list[tuple[Place, str]]:
+def _seeders(bench: Reruns, code: CodeType, *, typed_only: bool) -> list[tuple[CodePlace, str]]:
     def typed(node: ast.expr) -> bool:
         if not typed_only and not isinstance(node, ast.Constant):
             return True
@@ -105,7 +105,7 @@ def _seeders(bench: Bench, code: CodeType, *, typed_only: bool) -> list[tuple[Pl
 
     function = bench.source.node(code)
     return [
-        (Place(bench.source.cell(code), call.lineno), text)
+        (CodePlace(bench.source.cell(code), call.lineno), text)
         for call in (ast.walk(function) if function else ())
         if isinstance(call, ast.Call)
         for seed, text in _seeds_given(call)

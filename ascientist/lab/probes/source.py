@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
 
-class Place(NamedTuple):
+class CodePlace(NamedTuple):
     cell: int | None
     line: int
 
@@ -29,7 +29,7 @@ def cells_run() -> int:
     return len(shell.history_manager.input_hist_parsed) if (shell := _shell()) else 0
 
 
-class Source:
+class NotebookSource:
     """Outside IPython there are no cells, and the probes that read them see nothing."""
 
     def __init__(self, namespace: dict[str, Any], first: int, numbers: Sequence[int]) -> None:
@@ -48,12 +48,12 @@ class Source:
         named = self._shell and self._shell.compile.format_code_name(code.co_filename)  # such as "Cell", "In[3]"
         return self._numbers.get(int(named[1][3:-1])) if named else None
 
-    def place(self, function: Callable[..., Any]) -> Place:
+    def place(self, function: Callable[..., Any]) -> CodePlace:
         code = code_of(function)
-        return Place(self.cell(code), code.co_firstlineno) if code else Place(None, 0)
+        return CodePlace(self.cell(code), code.co_firstlineno) if code else CodePlace(None, 0)
 
-    def at(self, frame: FrameType) -> Place:
-        return Place(self.cell(frame.f_code), frame.f_lineno)
+    def at(self, frame: FrameType) -> CodePlace:
+        return CodePlace(self.cell(frame.f_code), frame.f_lineno)
 
     def node(self, code: CodeType) -> Function | None:
         """The definition that was compiled to this code, if just one fits."""

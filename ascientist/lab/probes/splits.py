@@ -14,10 +14,10 @@ from typing import Any
 
 import numpy as np
 
-from ascientist.lab.probes.learning import MAX_CALLS, Scoring, numbers, scoring
+from ascientist.lab.probes.learning import MAX_CALLS, ScoredPredictions, numbers, scoring
 from ascientist.lab.probes.reruns import Watcher
 from ascientist.lab.probes.seeding import generator_states
-from ascientist.lab.probes.source import Place, Source
+from ascientist.lab.probes.source import CodePlace, NotebookSource
 from ascientist.lab.trial import Trial, length
 
 LINES_PER_FUNCTION = 150
@@ -103,10 +103,10 @@ class SplitWatcher(Watcher):
 
     events = ("call", "line", "return")
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: NotebookSource) -> None:
         self.splits: list[Split] = []
-        self.scorings: list[Scoring] = []
-        self.made: list[tuple[Place, Any]] = []  # the tables that the experiment's functions return after the split
+        self.scorings: list[ScoredPredictions] = []
+        self.made: list[tuple[CodePlace, Any]] = []  # the tables that the experiment's functions return after the split
         self.settled = 0  # the line, counted from the start, after which nothing was drawn before the split
         self._source = source
         self._lines: Counter[int] = Counter()
@@ -197,7 +197,7 @@ class Tampering(SplitWatcher):
 
     tampers = True
 
-    def __init__(self, source: Source, first: SplitWatcher, reached: list[Any], *, early: bool = True) -> None:
+    def __init__(self, source: NotebookSource, first: SplitWatcher, reached: list[Any], *, early: bool = True) -> None:
         """`reached` are the globals that the condition reads. Unless `early`, they change after its last draw."""
         super().__init__(source)
         self._early = early
@@ -250,7 +250,9 @@ class Tampering(SplitWatcher):
 
 
 class OtherLabels(Tampering):
-    def __init__(self, source: Source, first: SplitWatcher, reached: list[Any], labels: Any, *, early: bool) -> None:
+    def __init__(
+        self, source: NotebookSource, first: SplitWatcher, reached: list[Any], labels: Any, *, early: bool
+    ) -> None:
         super().__init__(source, first, reached, early=early)
         self.labels = labels
 

@@ -15,7 +15,7 @@ _ABSENT = object()
 _PLAIN = (int, float, complex, str, bytes, bool, type(None), types.ModuleType, np.generic)
 
 
-class Snapshot:
+class SavedState:
     """Shallow copies of all that the conditions can reach. They go back in place, so no identity changes.
 
     `whole` is false where there was too much to copy.

@@ -10,16 +10,16 @@ from bibtexparser.entrypoint import parse_string
 from bibtexparser.middlewares.names import split_multiple_persons_names
 
 from ascientist.literature.formats.latex_source import plain_text
-from ascientist.literature.formats.library_export import Entry, identified, library_text
+from ascientist.literature.formats.library_export import LibraryEntry, identified, library_text
 from ascientist.literature.reading import year_in
 from ascientist.records.paper import Paper
 
 logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)  # each entry that fails is named, once, by the caller
 
 
-def entries(path: Path) -> Iterator[Entry]:
+def entries(path: Path) -> Iterator[LibraryEntry]:
     for line, _, fields in _blocks(path):
-        yield Entry(f"line {line}", _paper(fields) if fields else None, _attachments(fields.get("file", "")))
+        yield LibraryEntry(f"line {line}", _paper(fields) if fields else None, _attachments(fields.get("file", "")))
 
 
 def cited(path: Path, keys: set[str]) -> dict[str, Paper]:

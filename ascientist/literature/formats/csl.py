@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ascientist.errors import InputError
-from ascientist.literature.formats.library_export import MAX_MB, Entry, identified
+from ascientist.literature.formats.library_export import MAX_MB, LibraryEntry, identified
 from ascientist.literature.reading import year_in
 from ascientist.records.paper import Paper
 from ascientist.text import read_json
@@ -14,13 +14,13 @@ from ascientist.text import read_json
 _NAME_PARTS = ("given", "dropping-particle", "non-dropping-particle", "family", "suffix", "literal", "name")
 
 
-def entries(path: Path) -> Iterator[Entry]:
+def entries(path: Path) -> Iterator[LibraryEntry]:
     value = read_json(path, MAX_MB)
     items = value.get("items", [value]) if isinstance(value, dict) else value
     if not isinstance(items, list) or not any(isinstance(item, dict) and _is_item(item) for item in items):
         raise InputError(f"{path} is not CSL-JSON. Export the library as CSL JSON, BibTeX or RIS.")
     for number, item in enumerate(items, 1):
-        yield Entry(f"item {number}", paper_of(item) if isinstance(item, dict) else None)
+        yield LibraryEntry(f"item {number}", paper_of(item) if isinstance(item, dict) else None)
 
 
 def paper_of(item: dict[str, Any]) -> Paper:

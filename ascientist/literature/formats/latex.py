@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ascientist.errors import InputError
 from ascientist.literature.formats import bibtex
-from ascientist.literature.formats.latex_source import MAX_MB, Source, body, commands, expand_macros, plain_text
-from ascientist.literature.reading import Reading, year_in
+from ascientist.literature.formats.latex_source import MAX_MB, LatexSource, body, commands, expand_macros, plain_text
+from ascientist.literature.reading import PaperReading, year_in
 from ascientist.records.paper import Paper, Section
 from ascientist.text import one_line, read_text
 
@@ -17,7 +17,7 @@ _LIST = re.compile(r"\\begin\{thebibliography\}(.*?)(?:\\end\{thebibliography\}|
 _ABSTRACT = re.compile(r"\\begin\{abstract\}(.{0,20000}?)\\end\{abstract\}", re.DOTALL)
 
 
-def read(path: Path, gathered: Source) -> Reading:
+def read(path: Path, gathered: LatexSource) -> PaperReading:
     source = expand_macros(path, gathered.text)
     cuts = [0, *(at for start, end, _ in commands(source, _NOTES) for at in (start, end)), len(source)]
     source = "".join(source[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True))
@@ -36,7 +36,7 @@ def read(path: Path, gathered: Source) -> Reading:
     )
     text = _text(_LIST.sub("", body(source)).replace(r"\maketitle", ""), paper)
     notices = [f"{path} is read without {', '.join(gathered.missing[:10])}: not found in its folder."]
-    return Reading(paper, text and f"{paper.title}\n\n{text}", notices=notices if gathered.missing else [])
+    return PaperReading(paper, text and f"{paper.title}\n\n{text}", notices=notices if gathered.missing else [])
 
 
 def bibliographies(path: Path, source: str) -> list[Path]:

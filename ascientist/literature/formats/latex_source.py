@@ -42,7 +42,7 @@ _KEPT = (
 
 
 @dataclass
-class Source:
+class LatexSource:
     text: str = ""
     files: set[Path] = field(default_factory=set)
     missing: list[str] = field(default_factory=list)
@@ -52,9 +52,9 @@ class Source:
         return r"\begin{document}" in self.text
 
 
-def gather(path: Path) -> Source:
+def gather(path: Path) -> LatexSource:
     """Each input is read once, and only from the paper's own folder."""
-    source, root = Source(), path.resolve().parent
+    source, root = LatexSource(), path.resolve().parent
 
     def read(file: Path) -> str:
         source.files.add(file)

@@ -11,7 +11,7 @@ MAX_MB = 50
 
 
 @dataclass
-class Entry:
+class LibraryEntry:
     where: str  # such as "line 12"
     paper: Paper | None = None  # None where it cannot be read
     attachments: list[str] = field(default_factory=list)

@@ -9,14 +9,14 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from ascientist.literature.identifiers import arxiv_in, doi_in
-from ascientist.literature.reading import BANNER, REFERENCES, USUAL_SECTIONS, Reading, year_in
+from ascientist.literature.reading import BANNER, REFERENCES, USUAL_SECTIONS, PaperReading, year_in
 from ascientist.records.paper import Paper, Section
 from ascientist.text import read_text
 
 MAX_MB = 10
 
 
-def read(path: Path) -> Reading:
+def read(path: Path) -> PaperReading:
     front, text = _front_matter(read_text(path, MAX_MB).strip())
     lines = [line.strip() for line in text.splitlines() if any(map(str.isalnum, line))]
     first = next((line for line in lines[:5] if not BANNER.match(line)), lines[0] if lines else "")
@@ -41,7 +41,7 @@ def read(path: Path) -> Reading:
         paper.sections.append(section)
         if REFERENCES.fullmatch(section.title):
             paper.references += _entries(text[found.end() : headings[at][0].start() if at < len(headings) else None])
-    return Reading(paper, text)
+    return PaperReading(paper, text)
 
 
 def _headings(text: str) -> Iterator[tuple[re.Match[str], Section]]:

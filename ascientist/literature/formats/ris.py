@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from ascientist.literature.formats.library_export import Entry, given_first, identified, library_text
+from ascientist.literature.formats.library_export import LibraryEntry, given_first, identified, library_text
 from ascientist.literature.reading import year_in
 from ascientist.records.paper import Paper
 
@@ -13,7 +13,7 @@ _TAGGED = re.compile(r"\s*([A-Z][A-Z0-9])\s{1,3}[-\u2013\u2014](?:\s+(.*)|$)")
 Tags = dict[str, list[str]]
 
 
-def entries(path: Path) -> Iterator[Entry]:
+def entries(path: Path) -> Iterator[LibraryEntry]:
     records: list[tuple[int, Tags]] = []
     tag = "ER"
     for number, line in enumerate(library_text(path).split("\n"), 1):
@@ -27,7 +27,7 @@ def entries(path: Path) -> Iterator[Entry]:
             records[-1][1][tag][-1] += f" {line.strip()}"
     for number, tags in records:
         files = [unquote(link[7:]) if link.startswith("file://") else link for link in tags.get("L1", [])]
-        yield Entry(f"line {number}", _paper(tags), files)
+        yield LibraryEntry(f"line {number}", _paper(tags), files)
 
 
 def _paper(tags: Tags) -> Paper:

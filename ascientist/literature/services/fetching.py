@@ -10,7 +10,7 @@ from ascientist.errors import InputError
 from ascientist.literature.identifiers import Identifier, doi_in
 from ascientist.literature.identity import merge
 from ascientist.literature.reader import read_download
-from ascientist.literature.reading import Reading, catalogued
+from ascientist.literature.reading import PaperReading, catalogued
 from ascientist.literature.services import SERVICES, arxiv
 from ascientist.literature.services.host import Host
 from ascientist.literature.services.web import Unreachable, Web
@@ -23,7 +23,7 @@ _ASKED = {
 }
 
 
-def fetch(web: Web, wanted: Identifier) -> Reading:
+def fetch(web: Web, wanted: Identifier) -> PaperReading:
     """Raises InputError where neither a record nor a text can be had."""
     troubles: list[str] = []
     if wanted.kind == "url":
@@ -73,7 +73,7 @@ def _copies(wanted: Identifier, record: Paper | None) -> Iterator[tuple[Host, st
         yield _site(record.pdf_url), record.pdf_url
 
 
-def _from_address(web: Web, url: str) -> Reading:
+def _from_address(web: Web, url: str) -> PaperReading:
     """A PDF, or a publisher's page that gives its DOI in the tags that Google Scholar reads."""
     try:
         body = web.download(_site(url), url)

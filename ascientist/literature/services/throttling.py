@@ -12,13 +12,13 @@ DAY = 24 * 3600
 
 
 @dataclass(frozen=True)
-class Reply:
+class HttpReply:
     status: int
     headers: Mapping[str, str]  # by their names in lower case
     body: bytes
 
 
-def is_throttled(host: Host, reply: Reply) -> bool:
+def is_throttled(host: Host, reply: HttpReply) -> bool:
     start = reply.body[:2000].lower()
     if reply.status == 200:
         return start.strip() == b"rate exceeded."  # as arXiv sometimes answers
@@ -29,7 +29,7 @@ def is_throttled(host: Host, reply: Reply) -> bool:
     return reply.status == host.throttle_status and not re.search(rb"api[ _-]?key", start)
 
 
-def wait_asked(reply: Reply, now: float) -> float | None:
+def wait_asked(reply: HttpReply, now: float) -> float | None:
     """The seconds until the service will answer again, if the reply tells. At most a day."""
     after = reply.headers.get("retry-after", "")
     if (seconds := _number(after)) is None and (date := _date(after)) is not None:
@@ -42,7 +42,7 @@ def wait_asked(reply: Reply, now: float) -> float | None:
     return None if seconds is None else min(max(seconds, 0), DAY)
 
 
-def _is_spent(reply: Reply) -> bool:
+def _is_spent(reply: HttpReply) -> bool:
     """Whether too little of the allowance is left. At OpenAlex, one request can cost several credits."""
     left = _number(reply.headers.get("x-ratelimit-remaining"))
     return left is not None and left < (_number(reply.headers.get("x-ratelimit-credits-required")) or 1)

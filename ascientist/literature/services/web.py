@@ -15,7 +15,7 @@ from ascientist.errors import AscientistError
 from ascientist.literature.network import OFFLINE, is_offline
 from ascientist.literature.services import pacing
 from ascientist.literature.services.host import Host
-from ascientist.literature.services.throttling import Reply, is_throttled, wait_asked
+from ascientist.literature.services.throttling import HttpReply, is_throttled, wait_asked
 from ascientist.store import files
 from ascientist.text import MEGABYTE, one_line
 
@@ -87,7 +87,7 @@ class Web:
                 raise Unreachable(_refused(host, reply))
         raise Unreachable(self._down[host])
 
-    def _wait_or_give_up(self, host: Host, reply: Reply, attempt: int) -> None:
+    def _wait_or_give_up(self, host: Host, reply: HttpReply, attempt: int) -> None:
         asked = wait_asked(reply, time())
         wait = 2.0**attempt if asked is None else asked
         if attempt < ATTEMPTS and wait <= LONGEST_WAIT:
@@ -109,7 +109,7 @@ def _limited(host: Host, until: float | None) -> str:
     return f"{host.name} is limiting requests ({'; '.join(advice)})"
 
 
-def _refused(host: Host, reply: Reply) -> str:
+def _refused(host: Host, reply: HttpReply) -> str:
     # PubMed answers 400 to a key that it does not know.
     about_key = reply.status in (401, 403) or re.search(rb"(?i)api[ _-]?key", reply.body[:2000])
     advice = f"; {'check' if host.secret else 'set'} {host.key.variable}" if host.key and about_key else ""
@@ -121,7 +121,7 @@ def _moment(seconds: float) -> str:
     return f"{datetime.fromtimestamp(seconds + 59, UTC):%Y-%m-%d %H:%M} UTC"
 
 
-def _request(host: Host, url: str) -> Reply:
+def _request(host: Host, url: str) -> HttpReply:
     """Follows redirects, and tells who calls only to the origin that was asked.
 
     The client's own following would take any header but Authorization to another host.
@@ -141,7 +141,7 @@ def _request(host: Host, url: str) -> Reply:
                     address = address.copy_remove_param(name)
             with client.stream("GET", address, headers=headers, follow_redirects=False) as reply:
                 if reply.next_request is None:
-                    return Reply(reply.status_code, dict(reply.headers), _body(host, reply))
+                    return HttpReply(reply.status_code, dict(reply.headers), _body(host, reply))
                 address = reply.next_request.url
     raise httpx2.TooManyRedirects("it redirects without end")
 

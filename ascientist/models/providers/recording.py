@@ -20,18 +20,20 @@ _OFF_THE_PATH = (
 )
 
 
-class Entry(Record):
+class RecordedReply(Record):
     step: Step
     reply: Reply
 
 
 class Recording(Record):
     origin: str
-    entries: list[Entry]
+    entries: list[RecordedReply]
 
     @classmethod
     def of(cls, calls: Iterable[Call], origin: str) -> "Recording":
-        return cls(origin=origin, entries=[Entry(step=c.step, reply=c.usable_reply) for c in calls if c.usable_reply])
+        return cls(
+            origin=origin, entries=[RecordedReply(step=c.step, reply=c.usable_reply) for c in calls if c.usable_reply]
+        )
 
 
 class Player:

@@ -7,10 +7,10 @@ from ascientist.reports.typeset.markdown import Markdown, read_report
 from ascientist.reports.typeset.nodes import Document
 from ascientist.reports.typeset.page import Page
 from ascientist.reports.typeset.pdf import Pdf
-from ascientist.reports.typeset.writing import Writer
+from ascientist.reports.typeset.writing import FormatWriter
 from ascientist.store import files
 
-FORMATS: dict[str, type[Writer]] = {"html": Page, "md": Markdown, "tex": Latex, "pdf": Pdf}
+FORMATS: dict[str, type[FormatWriter]] = {"html": Page, "md": Markdown, "tex": Latex, "pdf": Pdf}
 
 
 def save(document: Document, format: str, stem: Path) -> Path:

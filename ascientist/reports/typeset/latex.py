@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from ascientist.reports.typeset.nodes import Node
 from ascientist.reports.typeset.pdf import picture_as_pdf
-from ascientist.reports.typeset.writing import Writer, column_shares
+from ascientist.reports.typeset.writing import FormatWriter, column_shares
 
 _SPELT = {"\\": "backslash", "{": "braceleft", "}": "braceright", "~": "asciitilde", "^": "asciicircum"}
 # A brace is spelt out, since BibTeX counts even an escaped one.
@@ -24,7 +24,7 @@ def escaped(text: str) -> str:
     return text.translate(_ESCAPES)
 
 
-class Latex(Writer):
+class Latex(FormatWriter):
     suffix = "tex"
     patterns: ClassVar = {
         "strong": r"\textbf{%s}",

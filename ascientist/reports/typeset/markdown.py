@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from ascientist.reports.typeset.nodes import Block, Document, Inline, Node, text
-from ascientist.reports.typeset.writing import Writer
+from ascientist.reports.typeset.writing import FormatWriter
 from ascientist.text import markdown
 
 _KINDS: dict[str, Inline | Block] = {
@@ -20,7 +20,7 @@ _KINDS: dict[str, Inline | Block] = {
 }
 
 
-class Markdown(Writer):
+class Markdown(FormatWriter):
     suffix = "md"
     patterns: ClassVar = {"paragraph": "%s\n\n", "notice": "> %s"}
 

@@ -6,10 +6,10 @@ from typing import ClassVar
 
 from ascientist.reports.typeset import formulas
 from ascientist.reports.typeset.nodes import Node
-from ascientist.reports.typeset.writing import Writer
+from ascientist.reports.typeset.writing import FormatWriter
 
 
-class Page(Writer):
+class Page(FormatWriter):
     suffix = "html"
     patterns: ClassVar = {
         "strong": "<strong>%s</strong>",

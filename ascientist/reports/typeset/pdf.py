@@ -9,11 +9,11 @@ from typing import ClassVar
 from ascientist.errors import AscientistError
 from ascientist.reports.typeset import formulas
 from ascientist.reports.typeset.nodes import Node
-from ascientist.reports.typeset.writing import Writer, column_shares
+from ascientist.reports.typeset.writing import FormatWriter, column_shares
 from ascientist.text import one_line, printable
 
 
-class Pdf(Writer):
+class Pdf(FormatWriter):
     suffix = "typ"
     patterns: ClassVar = {
         "strong": "#strong[%s];",

@@ -11,7 +11,7 @@ from ascientist.reports.typeset.nodes import Document, Node
 _LINE = 92  # characters that fit across a table on paper
 
 
-class Writer:
+class FormatWriter:
     """A node is written by the method named for its kind, or else by its pattern, or else as its children."""
 
     suffix: ClassVar[str]

@@ -13,7 +13,7 @@ from ascientist.errors import InputError
 from ascientist.records.resources import Machine
 from ascientist.records.settings import Backend, SandboxSettings
 from ascientist.sandbox import base, threads
-from ascientist.sandbox.base import NOBODY, SPARE_TASKS, STDERR, WORK, WRITABLE, Shown, Tell
+from ascientist.sandbox.base import NOBODY, SPARE_TASKS, STDERR, WORK, WRITABLE, MountedData, Tell
 from ascientist.sandbox.docker import image, podman
 from ascientist.sandbox.docker.attachment import Attachment
 from ascientist.sandbox.docker.engine import Engine
@@ -139,7 +139,7 @@ class DockerSandbox:
                 with suppress(DockerException):
                     self._client.api.remove_container(container["Id"])
 
-    def start(self, program: str, seconds: float, data: Sequence[Shown] = ()) -> DockerProcess:
+    def start(self, program: str, seconds: float, data: Sequence[MountedData] = ()) -> DockerProcess:
         assert self.environment is not None, "prepare() comes first"
         with self.engine.explained():
             if self._sees_host or not data:
@@ -152,7 +152,7 @@ class DockerSandbox:
             return self._start(image.with_data(self._client, self.environment, data), program, seconds, data, [])
 
     def _start(
-        self, system: Image, program: str, seconds: float, data: Sequence[Shown], mounts: list[Mount]
+        self, system: Image, program: str, seconds: float, data: Sequence[MountedData], mounts: list[Mount]
     ) -> DockerProcess:
         settings, held, rules = self.settings, self.engine.held_limits, self._filter(system)
         memory = f"{self._memory_mb}m" if "memory" in held else None

@@ -14,7 +14,7 @@ from docker.types import LogConfig
 from packaging.utils import canonicalize_name
 
 from ascientist.errors import InputError
-from ascientist.sandbox.base import EXTRA_SITE, SITE, Shown, Tell, Unavailable
+from ascientist.sandbox.base import EXTRA_SITE, SITE, MountedData, Tell, Unavailable
 from ascientist.sandbox.environments import packages, sites
 from ascientist.text import one_line
 
@@ -104,7 +104,7 @@ def extended(
     return _with_packages(client, parent, packages.digest(parent.id, sorted(wanted), prefer), EXTRA_SITE, unpack)
 
 
-def with_data(client: DockerClient, parent: Image, data: Sequence[Shown]) -> Image:
+def with_data(client: DockerClient, parent: Image, data: Sequence[MountedData]) -> Image:
     """For an engine that cannot see this machine's folders."""
     tag = packages.digest(parent.id, [(item.inside, item.digest) for item in data])
     contents = {item.inside: item.path for item in data}

@@ -14,13 +14,13 @@ from ascientist.evidence.finding import conclude
 from ascientist.experiments.notebooks.execution import Execution
 from ascientist.experiments.notebooks.rendering import OWN_PREFIX
 from ascientist.lab.protocol import DATA_FOLDER, calls_file
-from ascientist.models.gateway import Live, Playback, Source, read_exchanges
+from ascientist.models.gateway import Live, Playback, ReplySource, read_exchanges
 from ascientist.records.bundle import CheckedClaim, Verification
 from ascientist.records.finding import Finding
 from ascientist.records.plan import STAGE_WORDS
 from ascientist.records.provenance import Provenance
 from ascientist.records.settings import Settings
-from ascientist.sandbox.base import Shown
+from ascientist.sandbox.base import MountedData
 from ascientist.sandbox.environments import packages
 from ascientist.store.datasets import digest_of, open_to_all
 from ascientist.store.folder import create_study
@@ -29,7 +29,7 @@ from ascientist.workflow.bundles import export
 from ascientist.workflow.bundles.inspection import Bundle, cell_name, inspect, open_bundle
 from ascientist.workflow.context import datasets
 from ascientist.workflow.context.workspace import Workspace
-from ascientist.workflow.runs.executor import Bench
+from ascientist.workflow.runs.executor import Executor
 
 MOST_DIFFERENCES = 40
 
@@ -92,7 +92,7 @@ class _Rerun:
             cost_usd=workspace.store.calls.usage().cost_usd,
         )
 
-    def _source(self) -> Source:
+    def _source(self) -> ReplySource:
         run, workspace = self._run, self._workspace
         if self._fresh and run.models:
             if not workspace.settings.models.for_trials():
@@ -109,7 +109,7 @@ class _Rerun:
             self._differences.append(str(error))
             return Playback([])
 
-    def _data(self, given: Sequence[str]) -> list[Shown]:
+    def _data(self, given: Sequence[str]) -> list[MountedData]:
         """Each data set that the run used: the bundle's copy, or the one that is given."""
         workspace, found = self._workspace, []
         supplied = {}
@@ -132,19 +132,19 @@ class _Rerun:
             elif digest_of(entry) != item.digest:
                 self._differences.append(f"{DATA_FOLDER}/{item.entry} is not the data that the run used.")
             open_to_all(entry)
-            found.append(Shown(item.name, entry, digest_of(entry)))
+            found.append(MountedData(item.name, entry, digest_of(entry)))
         return list({item.path: item for item in found}.values())
 
-    def _bench(self, source: Source) -> Bench:
+    def _bench(self, source: ReplySource) -> Executor:
         """With the recorded versions, where this machine can have them."""
         run, recorded = self._run, export.environment(self._run)
         named = [*run.plan.packages, *run.packages]
         exact = packages.pins({name: recorded[name] for name in packages.offered(named) if name in recorded})
         self._workspace.sandbox  # noqa: B018 (a failure to build the standard environment is no matter of versions)
         try:
-            return Bench(self._workspace, run.codeblocks, [*named, *exact], source, recorded)
+            return Executor(self._workspace, run.codeblocks, [*named, *exact], source, recorded)
         except packages.Unfetched:
-            return Bench(self._workspace, run.codeblocks, named, source)
+            return Executor(self._workspace, run.codeblocks, named, source)
 
     def _compare(self, execution: Execution, finding: Finding) -> None:
         run, bundle = self._run, self._bundle
@@ -185,7 +185,7 @@ class _Rerun:
             reproduced = bool(reported and rerun and not how and not blocks)
             yield CheckedClaim(statement=claim.statement(), reproduced=reproduced, reported=reported, rerun=rerun)
 
-    def _note_versions(self, bench: Bench, execution: Execution) -> None:
+    def _note_versions(self, bench: Executor, execution: Execution) -> None:
         def python(closing: object) -> dict[str, str]:
             return {name: version for name, version in getattr(closing, "versions", {}).items() if name == "Python"}
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from ascientist.errors import AscientistError, InputError
 from ascientist.lab.datasets import name_of
 from ascientist.records.resources import ENTRY_PATTERN, Dataset
-from ascientist.sandbox.base import Shown, Tell
+from ascientist.sandbox.base import MountedData, Tell
 from ascientist.store.datasets import Datasets, digest_of, files_of, open_to_all, stamp_of
 from ascientist.text import MEGABYTE, count, one_line
 
@@ -29,8 +29,8 @@ def datasets(study: Path) -> list[Dataset]:
     return found
 
 
-def shown(study: Path, found: Iterable[Dataset]) -> list[Shown]:
-    return [Shown(item.name, Datasets(study).folder / item.entry, item.digest) for item in found]
+def shown(study: Path, found: Iterable[Dataset]) -> list[MountedData]:
+    return [MountedData(item.name, Datasets(study).folder / item.entry, item.digest) for item in found]
 
 
 def add_data(study: Path, tell: Tell, start_study: Callable[[], object], source: str, name: str | None) -> Dataset:

@@ -11,7 +11,7 @@ from ascientist.errors import BadReply, InputError, LimitReached
 from ascientist.evidence.pilot_ranking import most_promising
 from ascientist.experiments.planning.planner import Infeasible
 from ascientist.models import budget
-from ascientist.records.campaign import Campaign, Entry, Round, Terms, total
+from ascientist.records.campaign import Campaign, Round, RoundEntry, Terms, total
 from ascientist.records.idea import Idea
 from ascientist.records.run import Batch, Run
 from ascientist.records.settings import Role
@@ -170,7 +170,7 @@ class _Campaigner:
         share = (self._budget - this.spent_before) / (terms.rounds - number)  # what is left over passes to the next
         if this.phase == "ideate":
             self._workspace.progress.step(f"{label}: ideas")
-            this.entries = [Entry(idea=idea.id) for idea in self._ideas(this, rounds[:number], share * FOR_IDEAS)]
+            this.entries = [RoundEntry(idea=idea.id) for idea in self._ideas(this, rounds[:number], share * FOR_IDEAS)]
             this.phase = "pilot"
             self._save()
         if this.phase == "pilot":
@@ -190,20 +190,20 @@ class _Campaigner:
             this.phase = "done"
             self._save()
 
-    def _each(self, entries: Sequence[Entry], build: int, stage: str, until_usd: float) -> None:
+    def _each(self, entries: Sequence[RoundEntry], build: int, stage: str, until_usd: float) -> None:
         """Takes each entry's run of that number to the stage. Past `until_usd`, only work that has begun goes on.
 
         Plans and runs are made in order and in this thread, so that they get the same seeds on any cluster.
         """
 
-        def in_order() -> Iterator[Entry]:
+        def in_order() -> Iterator[RoundEntry]:
             for place, entry in enumerate(entries):
                 run = self._run(entry.runs[build]) if build < len(entry.runs) else None
                 begun = run.goal == stage or build > 0 if run else entry.experiment and not build
                 if (begun or place == build == 0 or self._spent() <= until_usd) and self._prepared(entry, build):
                     yield entry
 
-        def work(entry: Entry) -> None:
+        def work(entry: RoundEntry) -> None:
             try:
                 run = self._take(entry.runs[build], "pilot")
                 if stage == "full" and run.passed and not (run.blocked and run.stage == "pilot"):
@@ -245,7 +245,7 @@ class _Campaigner:
             except BadReply as error:
                 self._workspace.progress.notice(f"The round goes on with the ideas that it has. {error}")
 
-    def _prepared(self, entry: Entry, build: int) -> bool:
+    def _prepared(self, entry: RoundEntry, build: int) -> bool:
         """Whether the entry has a run of that number, which is planned and started if need be."""
         if not (entry.experiment or entry.problem):
             self._plan(entry)
@@ -262,7 +262,7 @@ class _Campaigner:
             self._save()
         return not entry.problem
 
-    def _plan(self, entry: Entry) -> None:
+    def _plan(self, entry: RoundEntry) -> None:
         calls = self._store.calls.usage(pending=True).calls
         planned = [each for each in self._store.experiments.all() if each.idea == entry.idea]
         try:
@@ -273,12 +273,12 @@ class _Campaigner:
             entry.planning = total([entry.planning, self._store.calls.outside_runs(after=calls)])
             self._save()
 
-    def _pass_over(self, entry: Entry, error: Exception) -> None:
+    def _pass_over(self, entry: RoundEntry, error: Exception) -> None:
         entry.problem = str(error)
         self._save()
         self._workspace.progress.step(f"Passing over {entry.idea}. {error}")
 
-    def _best(self, this: Round) -> list[Entry]:
+    def _best(self, this: Round) -> list[RoundEntry]:
         """Those that were chosen before a stop stay chosen, whatever their full stage showed."""
         entries = {entry.runs[0]: entry for entry in this.entries if entry.runs and not entry.problem}
         runs = [self._run(id) for id in entries]

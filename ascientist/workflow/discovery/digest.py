@@ -3,7 +3,7 @@
 from ascientist.evidence.multiplicity import study_findings
 from ascientist.evidence.pilot_ranking import fate
 from ascientist.records.call import Usage
-from ascientist.records.campaign import Campaign, Digest, Entry, Line, total
+from ascientist.records.campaign import Campaign, Digest, DigestLine, RoundEntry, total
 from ascientist.records.run import Batch, Run
 from ascientist.reports.formats import digest_report
 from ascientist.store import files
@@ -29,7 +29,7 @@ def write_digest(store: Store, campaign: Campaign) -> Batch:
         idea, own = store.ideas.get(entry.idea), [runs[id] for id in entry.runs]
         waits = not own or at_study_limit(own[0])
         lines.append(
-            Line(
+            DigestLine(
                 idea=idea.id,
                 name=idea.name,
                 round=number,
@@ -59,7 +59,7 @@ def write_digest(store: Store, campaign: Campaign) -> Batch:
     return Batch(runs=[runs[id] for line in lines for id in line.runs], digest=digest)
 
 
-def _details(entry: Entry, runs: list[Run]) -> list[str]:
+def _details(entry: RoundEntry, runs: list[Run]) -> list[str]:
     if entry.problem:
         return [entry.problem]
     if not runs or at_study_limit(runs[0]):

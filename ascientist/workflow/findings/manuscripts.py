@@ -22,7 +22,7 @@ from ascientist.reports.paper.runs import run_source
 from ascientist.reports.paper.writer import Writer, assembled
 from ascientist.store import files
 from ascientist.store.folder import Store
-from ascientist.store.methods import Methods, is_method
+from ascientist.store.methods import MethodFiles, is_method
 from ascientist.store.training import read_curves
 from ascientist.text import count, one_line, read_text, typed
 from ascientist.workflow.context.run_status import runs_of
@@ -43,7 +43,7 @@ def write_paper(
     if not 1 <= len(sources) <= MAX_SOURCES:
         raise InputError(f"Name from 1 to {MAX_SOURCES} runs, experiments or notebooks.")
     guidance = guidance.strip() and typed(guidance, "guidance")
-    methods = [Methods(workspace.store.folder).get(source) for source in sources if is_method(source)]
+    methods = [MethodFiles(workspace.store.folder).get(source) for source in sources if is_method(source)]
     named = {_key(each): each for each in (_resolve(workspace, each) for each in sources if not is_method(each))}
     found = {_key(run): run for method in methods for run in _runs_of(workspace, method)} | named
     folder = workspace.folder / MANUSCRIPTS / "+".join([*(method.id for method in methods), *named])[:200]

@@ -6,7 +6,7 @@ from os import PathLike
 from ascientist.errors import BadReply, InputError, LimitReached, suggest
 from ascientist.records.idea import short_name
 from ascientist.records.method import STEPS, Method, Remark, StepName
-from ascientist.store.methods import Methods
+from ascientist.store.methods import MethodFiles
 from ascientist.text import one_line, typed
 from ascientist.workflow.context.people import signature
 from ascientist.workflow.context.workspace import Workspace
@@ -53,12 +53,12 @@ def new_method(
         given_repositories=sources,
         guidance=guidance,
     )
-    return Methods(workspace.folder).add(method)
+    return MethodFiles(workspace.folder).add(method)
 
 
 def comment(workspace: Workspace, id: str, step: str, text: str, author: str | None) -> Method:
     remark = Remark(step=step_named(step), author=signature(author), text=typed(text, "comment"))
-    with Methods(workspace.store.folder).editing(id) as method:
+    with MethodFiles(workspace.store.folder).editing(id) as method:
         method.comments.append(remark)
     return method
 
@@ -80,7 +80,7 @@ def run_method(
     last = step_named(until) if until else again or "pilot"
     if not 0 <= follow_ups <= MAX_FOLLOW_UPS:
         raise InputError(f"The number of follow-ups must be from 0 to {MAX_FOLLOW_UPS}.")
-    methods, sources = Methods(workspace.store.folder), [*map(source_of, repositories)]
+    methods, sources = MethodFiles(workspace.store.folder), [*map(source_of, repositories)]
     with methods.working_on(id) as method:
         if sources and "repositories" in method.done and again != "repositories":
             raise InputError("The repositories have been chosen. To add one, give --redo repositories too.")

@@ -7,7 +7,7 @@ from ascientist.errors import InputError
 from ascientist.literature import tasks
 from ascientist.literature.identifiers import parse
 from ascientist.literature.reader import read_paper
-from ascientist.literature.reading import Reading, letters
+from ascientist.literature.reading import PaperReading, letters
 from ascientist.literature.repositories import scoring
 from ascientist.literature.repositories.pinning import source_of
 from ascientist.literature.services import find
@@ -18,7 +18,7 @@ from ascientist.records.paper import Paper
 from ascientist.records.review import Compared
 from ascientist.records.task import Task, TaskResult
 from ascientist.store import files
-from ascientist.store.methods import Methods
+from ascientist.store.methods import MethodFiles
 from ascientist.text import count, one_line, typed
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.findings.manuscripts import write_paper
@@ -52,7 +52,7 @@ def bench(
     for paper in store.papers.all():
         if letters(paper.title) == letters(task.target) or scoring.names(f"{paper.arxiv} {paper.doi}", withheld):
             raise InputError(f"{paper.id} is this task's target, which no agent may see. Use a study without it.")
-    methods, title = Methods(workspace.folder), f"{name}, level {level}"
+    methods, title = MethodFiles(workspace.folder), f"{name}, level {level}"
     method = next((each for each in methods.all() if (each.title, each.withheld) == (title, withheld)), None)
     if method is None:
         # The task's notes on each reference are left out: they say how the target used it.
@@ -104,7 +104,7 @@ def _web(workspace: Workspace) -> Web:
     return Web(workspace.folder / ".cache" / "services")
 
 
-def _reading(workspace: Workspace, paper: str) -> Reading:
+def _reading(workspace: Workspace, paper: str) -> PaperReading:
     identifier = None if Path(paper).expanduser().exists() else parse(paper)
     return fetch(_web(workspace), identifier) if identifier else read_paper(Path(paper).expanduser().absolute())
 

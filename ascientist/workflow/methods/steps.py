@@ -22,7 +22,7 @@ from ascientist.records.plan import Experiment
 from ascientist.records.run import Run
 from ascientist.store import files
 from ascientist.store.folder import CODE_FILE, PLAN_FILE
-from ascientist.store.methods import Methods
+from ascientist.store.methods import MethodFiles
 from ascientist.text import count, one_line
 from ascientist.workflow.context.run_status import runs_of
 from ascientist.workflow.context.workspace import Workspace
@@ -235,7 +235,7 @@ class Steps:
         self._workspace.progress.notice(text)
 
     def _save(self) -> None:
-        Methods(self._workspace.folder).save(self._method)
+        MethodFiles(self._workspace.folder).save(self._method)
 
 
 def _completed(run: Run) -> Run:

@@ -12,7 +12,7 @@ from ascientist.errors import InputError
 from ascientist.literature.identifiers import Identifier, parse
 from ascientist.literature.identity import Shelf, merge
 from ascientist.literature.reader import read_all
-from ascientist.literature.reading import Reading
+from ascientist.literature.reading import PaperReading
 from ascientist.records.intake import PartlyAdded
 from ascientist.records.paper import Paper
 from ascientist.store import files
@@ -79,7 +79,7 @@ def _changing(store: Store) -> FileLock:
     return FileLock(store.folder / ".cache" / "papers.lock")
 
 
-def _readings(workspace: Workspace, sources: Sequence[str | PathLike[str]]) -> Iterator[Reading | InputError]:
+def _readings(workspace: Workspace, sources: Sequence[str | PathLike[str]]) -> Iterator[PaperReading | InputError]:
     paths, wanted = [], []
     for source in sources:
         identifier = parse(source) if isinstance(source, str) and not os.path.exists(source) else None  # noqa: PTH110
@@ -94,7 +94,7 @@ def _readings(workspace: Workspace, sources: Sequence[str | PathLike[str]]) -> I
         yield from _fetched(workspace, wanted)
 
 
-def _fetched(workspace: Workspace, wanted: Sequence[Identifier]) -> Iterator[Reading | InputError]:
+def _fetched(workspace: Workspace, wanted: Sequence[Identifier]) -> Iterator[PaperReading | InputError]:
     from ascientist.literature.services.fetching import fetch
     from ascientist.literature.services.web import Web
 
@@ -104,17 +104,17 @@ def _fetched(workspace: Workspace, wanted: Sequence[Identifier]) -> Iterator[Rea
         known = next((paper for paper in papers if getattr(paper, identifier.kind) == identifier.value), None)
         try:
             if known and known.full_text and known.catalogued:
-                yield Reading(known, text_of(workspace.store, known))
+                yield PaperReading(known, text_of(workspace.store, known))
                 continue
             workspace.progress.notice(f"Fetching {identifier}")
             yield fetch(web, identifier)
         except InputError as error:
             if known:
                 workspace.progress.notice(f"{known.id} stays as it is. {error}")
-            yield Reading(known, text_of(workspace.store, known)) if known else error
+            yield PaperReading(known, text_of(workspace.store, known)) if known else error
 
 
-def _keep(store: Store, shelf: Shelf, reading: Reading) -> Paper:
+def _keep(store: Store, shelf: Shelf, reading: PaperReading) -> Paper:
     new = reading.paper
     paper = shelf.known(new, reading.text) or new
     before = paper.model_copy()

@@ -1,7 +1,7 @@
 """What a run is likely to cost, before it starts."""
 
 from ascientist.models import budget
-from ascientist.records.plan_file import Estimate
+from ascientist.records.plan_file import CostEstimate
 from ascientist.store.folder import CODE_FILE
 from ascientist.workflow.context.workspace import Workspace
 
@@ -10,10 +10,12 @@ _FIRST_TIME, _WITH_REPAIRS = (15_000, 1_800), (32_000, 4_500)
 _ENOUGH_RUNS = 3
 
 
-def estimate(workspace: Workspace, id: str) -> Estimate:
+def estimate(workspace: Workspace, id: str) -> CostEstimate:
     store, settings = workspace.store, workspace.settings
     if (store.experiment_folder(store.experiments.get(id).id) / CODE_FILE).exists():
-        return Estimate(model=None, tokens=(0, 0), cost_usd=(0, 0), basis="the code is yours, so no model builds it")
+        return CostEstimate(
+            model=None, tokens=(0, 0), cost_usd=(0, 0), basis="the code is yours, so no model builds it"
+        )
     model = settings.models.of("builder")
     built = [run.usage for run in store.runs.all() if run.author == model and run.status in ("completed", "failed")]
     used = sorted(((usage.input_tokens, usage.output_tokens) for usage in built if usage.calls), key=sum)
@@ -23,7 +25,7 @@ def estimate(workspace: Workspace, id: str) -> Estimate:
     else:
         ends, basis = (_FIRST_TIME, _WITH_REPAIRS), "for a small experiment with up to three repairs"
     low, high = (budget.cost(model, *end, settings) if model else None for end in ends)
-    return Estimate(
+    return CostEstimate(
         model=model,
         tokens=(sum(ends[0]), sum(ends[1])),
         cost_usd=None if low is None or high is None else (min(low, high), max(low, high)),

@@ -6,10 +6,10 @@ from contextlib import closing
 from ascientist.experiments.codeblocks.library import needs
 from ascientist.experiments.notebooks.execution import Execution, execute_stage
 from ascientist.experiments.notebooks.handover import Assignment
-from ascientist.models.gateway import Gateway, Source
+from ascientist.models.gateway import Gateway, ReplySource
 from ascientist.records.plan import StageName
 from ascientist.records.run import Run
-from ascientist.sandbox.base import Shown
+from ascientist.sandbox.base import MountedData
 from ascientist.sandbox.conversation import Standby
 from ascientist.sandbox.environments import allowed
 from ascientist.sandbox.environments.packages import Unfetched, offered
@@ -20,13 +20,13 @@ from ascientist.workflow.runs.packages import waiting
 MOST_INSTALLS = 5
 
 
-class Bench:
+class Executor:
     def __init__(
         self,
         workspace: Workspace,
         codeblocks: Mapping[str, str],
         packages: Sequence[str],
-        source: Source,
+        source: ReplySource,
         prefer: Mapping[str, str] | None = None,
     ) -> None:
         self._workspace, self._source, self._prefer = workspace, source, prefer
@@ -41,7 +41,7 @@ class Bench:
         run: Run,
         stage: StageName,
         seconds: float,
-        data: Sequence[Shown],
+        data: Sequence[MountedData],
         on_trials: Callable[[int, int], None],
         training: Training | None = None,
         assignment: Assignment | None = None,

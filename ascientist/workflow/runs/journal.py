@@ -30,7 +30,7 @@ from ascientist.store.results import BrokenResults, read_results
 from ascientist.store.training import Training
 from ascientist.workflow.context.datasets import datasets, shown
 from ascientist.workflow.context.workspace import Workspace
-from ascientist.workflow.runs.executor import Bench
+from ascientist.workflow.runs.executor import Executor
 from ascientist.workflow.runs.packages import waiting
 from ascientist.workflow.runs.restarts import carry
 
@@ -48,7 +48,7 @@ class Journal:
         self._outage_seconds = 0
 
     @cached_property
-    def _bench(self) -> Bench:
+    def _bench(self) -> Executor:
         """Raises AscientistError, before anything is spent, for a missing model or a package that needs approval."""
         run, workspace, settings = self.run, self.workspace, self.workspace.settings
         if run.plan.uses_model:
@@ -59,7 +59,7 @@ class Journal:
             run.proposed_packages = [package_name(name) for name in unknown]
             raise Unapproved(waiting(unknown))
         live = Live(settings, workspace.store.calls, run.id, workspace.connect, workspace.outages)
-        return Bench(workspace, run.codeblocks, [*run.plan.packages, *run.added_packages], live)
+        return Executor(workspace, run.codeblocks, [*run.plan.packages, *run.added_packages], live)
 
     def close(self) -> None:
         """Ends the sandbox that waits for a repair, if there is one."""

@@ -13,7 +13,7 @@ from ascientist.literature.formats.pdf.layout import in_reading_order, without_r
 from ascientist.literature.formats.pdf.lines import joined, lines_of
 from ascientist.literature.formats.pdf.outline import headings
 from ascientist.literature.formats.pdf.references import references
-from ascientist.literature.reading import Reading
+from ascientist.literature.reading import PaperReading
 from ascientist.text import read_bytes
 
 MAX_MB = 100
@@ -22,7 +22,7 @@ MAX_PAGES = 1000
 MIN_LETTERS_PER_PAGE = 80
 
 
-def read(path: Path) -> Reading:
+def read(path: Path) -> PaperReading:
     try:
         with closing(pypdfium2.PdfDocument(read_bytes(path, MAX_MB))) as document:
             if len(document) > MAX_PAGES:
@@ -47,4 +47,4 @@ def read(path: Path) -> Reading:
     lines, found = headings([line for page in bodies for line in in_reading_order(page)], bookmarks)
     paper.sections = list(found.values())
     paper.references = references(lines, found)
-    return Reading(paper, joined([line.text for line in lines], "\n"))
+    return PaperReading(paper, joined([line.text for line in lines], "\n"))
