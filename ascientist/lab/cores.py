@@ -24,29 +24,45 @@ T = TypeVar("T")
 WORTH_SECONDS = 1.0  # of computing that is left
 WATCH_SECONDS = BATCH_SECONDS = 0.05
 WATCHES = 4  # the first trials may import, and fill a cache
-_CHANGES = {"os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.link", "os.symlink", "os.system", "subprocess.Popen"}
+_FILE_CHANGING_EVENTS = {
+    "os.mkdir",
+    "os.remove",
+    "os.rename",
+    "os.rmdir",
+    "os.link",
+    "os.symlink",
+    "os.system",
+    "subprocess.Popen",
+}
 
 
 def spread(trial: Callable[[int], T], seeds: Sequence[int], conditions: Sequence[Any]) -> Iterator[T]:
     """The result of `trial` for each seed, in order."""
-    cores, done = int(os.environ.get(CORES_VARIABLE, "1")) if sys.platform == "linux" else 1, 0
-    for _ in range(WATCHES if cores > 1 else 0):
+    cores = int(os.environ.get(CORES_VARIABLE, "1")) if sys.platform == "linux" else 1
+    watches = WATCHES if cores > 1 else 0
+    done = 0
+    for _ in range(watches):
         if len(seeds) - done <= cores:
             break
-        before, first, computed, beside = _outside(), done, 0.0, 0.0
-        while done < len(seeds) and computed < WATCH_SECONDS:
-            own, whole = time.thread_time(), time.process_time()
+        before = _outside()
+        first = done
+        own_seconds = other_seconds = 0.0  # computed by this thread, and by the others
+        while done < len(seeds) and own_seconds < WATCH_SECONDS:
+            thread_began, process_began = time.thread_time(), time.process_time()
             result = trial(seeds[done])
-            own, whole = time.thread_time() - own, time.process_time() - whole
-            done, computed, beside = done + 1, computed + own, beside + whole - own
+            in_thread = time.thread_time() - thread_began
+            in_process = time.process_time() - process_began
+            done += 1
+            own_seconds += in_thread
+            other_seconds += in_process - in_thread
             yield result
-        each = computed / (done - first)
+        each = own_seconds / (done - first)
         # A library whose own threads work has the cores already, and would sum in another order without them.
-        if each * (len(seeds) - done) > WORTH_SECONDS and beside < computed / 10 and _outside() == before:
-            if (more := (yield from _in_forks(trial, seeds[done:], conditions, cores, each))) == 0:
-                continue
-            done += more
-            break
+        if each * (len(seeds) - done) > WORTH_SECONDS and other_seconds < own_seconds / 10 and _outside() == before:
+            done_in_forks = yield from _in_forks(trial, seeds[done:], conditions, cores, each)
+            if done_in_forks:
+                done += done_in_forks
+                break
     yield from map(trial, seeds[done:])
 
 
@@ -61,7 +77,7 @@ def _outside() -> object:
 def _in_forks(
     trial: Callable[[int], T], seeds: Sequence[int], conditions: Sequence[Any], cores: int, each: float
 ) -> Generator[T, None, int]:
-    """Returns how many trials it did."""
+    """Yields the results of trials that run in forks, and returns how many there were."""
     from ascientist.lab import traces
 
     began = time.thread_time()
@@ -78,12 +94,15 @@ def _in_forks(
     def untouched() -> bool:
         return (traces.inside(conditions), traces.outside()) == state
 
-    context, forks, pipes, done = multiprocessing.get_context("fork"), [], [], 0
+    context = multiprocessing.get_context("fork")
+    forks = []
+    pipes = []
+    done = 0
     try:
         for number in range(min(cores, len(batches))):
             pipe, end = context.Pipe(duplex=False)
             pipes.append(pipe)
-            fork = context.Process(target=_work, args=[trial, batches[number::cores], untouched, end])
+            fork = context.Process(target=_run_batches, args=[trial, batches[number::cores], untouched, end])
             with end, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
                 fork.start()
             forks.append(fork)
@@ -112,7 +131,8 @@ def _receive(pipe: Any) -> Any:
             if pipe.poll(1) and isinstance(place := pipe.recv(), tuple):
                 _interrupt_at(*place)
         raise
-    if isinstance(batch := pipe.recv(), tuple):
+    batch = pipe.recv()
+    if isinstance(batch, tuple):
         _interrupt_at(*batch)
     return batch
 
@@ -121,7 +141,7 @@ def _interrupt_at(file: str, line: int) -> None:
     exec(compile("\n" * (line - 1) + "raise KeyboardInterrupt from None", file, "exec"))
 
 
-def _work(
+def _run_batches(
     trial: Callable[[int], object], batches: Sequence[Sequence[int]], untouched: Callable[[], bool], pipe: Any
 ) -> NoReturn:
     printed: list[tuple[str, str]] = []
@@ -132,7 +152,7 @@ def _work(
     try:
         gc.freeze()
         rehearsal.step_back(note, shown=lambda: os._exit(0), pools=None)
-        _end_before_writing()
+        _exit_before_writing()
         for batch in batches:
             results = []
             for seed in batch:
@@ -143,18 +163,19 @@ def _work(
             pipe.send(results)
     except KeyboardInterrupt as interrupt:
         frames = traceback.walk_tb(interrupt.__traceback__)
-        if own := [(f.f_code.co_filename, line) for f, line in frames if f.f_globals.get("__name__") == "__main__"]:
+        own = [(f.f_code.co_filename, line) for f, line in frames if f.f_globals.get("__name__") == "__main__"]
+        if own:
             pipe.send(own[-1])
     finally:
         os._exit(0)
 
 
-def _end_before_writing() -> None:
-    """A batch that is dropped must leave no file changed, since the kernel then runs it again."""
+def _exit_before_writing() -> None:
+    """Makes the fork exit before it changes a file, since the kernel runs a dropped batch again."""
     import resource
 
     def watch(event: str, arguments: tuple[Any, ...]) -> None:
-        if event in _CHANGES or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)):
+        if event in _FILE_CHANGING_EVENTS or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)):
             os._exit(0)
 
     sys.dont_write_bytecode = True

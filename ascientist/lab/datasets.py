@@ -10,7 +10,7 @@ from ascientist.lab.protocol import DATA_FOLDER, DATA_VARIABLE, OUTPUT_VARIABLE,
 
 def data(name: str) -> Path:
     """The read-only file or folder that was added under this name. A file's ending may be given or left out."""
-    paths = _shown() if DATA_VARIABLE in os.environ else _nearby()
+    paths = _in_sandbox() if DATA_VARIABLE in os.environ else _nearby()
     for known, path in paths.items():
         if str(name) in (known, path.name):
             if output := os.environ.get(OUTPUT_VARIABLE):
@@ -22,17 +22,21 @@ def data(name: str) -> Path:
 
 def name_of(entry: Path, folder: bool | None = None) -> str:
     """A folder's name, or a file's without its ending."""
-    if entry.is_dir() if folder is None else folder:
+    if folder is None:
+        folder = entry.is_dir()
+    if folder:
         return entry.name
-    return (entry.with_suffix("") if entry.suffix.lower() in (".gz", ".bz2", ".xz") else entry).stem
+    if entry.suffix.lower() in (".gz", ".bz2", ".xz"):
+        entry = entry.with_suffix("")
+    return entry.stem
 
 
-def _shown() -> dict[str, Path]:
+def _in_sandbox() -> dict[str, Path]:
     return {name: Path(path) for name, path in json.loads(os.environ[DATA_VARIABLE]).items()}
 
 
 def _nearby() -> dict[str, Path]:
-    """An unpacked bundle has them beside its notebook, and a study two folders up."""
+    """The data sets near the working folder: beside a bundle's notebook, or two folders up in a study."""
     for folder in (Path.cwd(), *Path.cwd().parents[:3]):
         if (folder / DATA_FOLDER).is_dir():
             return {name_of(entry): entry for entry in sorted((folder / DATA_FOLDER).glob("[!.]*"))}

@@ -64,7 +64,9 @@ def ask(
     allow_cut: bool = False,
 ) -> Any:
     """The reply's text or, with a JSON schema or a pydantic class, its value. Raises ModelError if none fits."""
-    messages = [*([{"role": "system", "content": system}] if system else []), *_messages(prompt)]
+    messages = _messages(prompt)
+    if system:
+        messages.insert(0, {"role": "system", "content": system})
     described = schema.model_json_schema() if hasattr(schema, "model_json_schema") else schema
     if not isinstance(described, Mapping | None):
         raise TypeError('trial.ask takes as its schema a JSON schema, such as {"type": "object", ...}.')
@@ -79,14 +81,18 @@ def ask(
     }
     if described is None:
         return _send(origin, {**request, "messages": messages})["text"]
-    read, turns = _reader(described), messages
+    read = _reply_reader(described)
+    turns = messages
     for _ in range(SCHEMA_ATTEMPTS):
         text = _send(origin, {**request, "messages": turns})["text"]
         value, problem = read(text)
         if problem is None:
             return value if described is schema else schema.model_validate(value)
-        again = [("assistant", as_repeated(text)), ("user", ASKING_AGAIN.format(problem))]
-        turns = [*turns, *({"role": role, "content": content} for role, content in again)]
+        turns = [
+            *turns,
+            {"role": "assistant", "content": as_repeated(text)},
+            {"role": "user", "content": ASKING_AGAIN.format(problem)},
+        ]
     raise ModelError(f"No reply fitted the schema in {SCHEMA_ATTEMPTS} attempts: {problem}. The last was {text!r:.200}")
 
 
@@ -115,7 +121,8 @@ def run_arms(arms: Sequence[Callable[[], T]], waits: Sequence[bool], knockouts: 
             end = next(islice((at for at, n in enumerate(ahead) if not knockouts[n]), size, None), len(ahead))
             batch = sorted(ahead[:end], key=knockouts.__getitem__)
             sound = rehearsal.rehearse([partial(_run, arms[n]) for n in batch], width)
-            ahead, size = ahead[end:] if sound else [], 8 * width
+            ahead = ahead[end:] if sound else []
+            size = 8 * width
         yield _run(arm)
         if waits[number] and _arm.sent:  # it asked what its rehearsal did not, so rehearsals would waste calls
             ahead = []
@@ -141,7 +148,7 @@ def _messages(prompt: object) -> list[dict[str, str]]:
     )
 
 
-def _reader(schema: Mapping[str, Any]) -> Callable[[str], tuple[Any, str | None]]:
+def _reply_reader(schema: Mapping[str, Any]) -> Callable[[str], tuple[Any, str | None]]:
     """Reads a reply's value and what is wrong with it, in words that no library's version changes."""
     from jsonschema import Draft202012Validator
 

@@ -1,4 +1,4 @@
-"""The kernel's line to a model: through the runner in a sandbox, and from recorded calls anywhere else."""
+"""The kernel's channel to a model: through the runner in a sandbox, and from recorded calls anywhere else."""
 
 import json
 import os
@@ -12,7 +12,7 @@ from typing import Any
 
 from ascientist.lab.protocol import GATEWAY_VARIABLE, call_key, calls_file
 
-_by_hand = threading.Lock()
+_recorded_lock = threading.Lock()
 
 
 class NoReply(BaseException):
@@ -25,11 +25,11 @@ def exchange(question: dict[str, Any]) -> dict[str, Any]:
         with Client(address) as connection:  # one for each call, which suits threads and forks alike
             connection.send_bytes(json.dumps(question).encode())
             return dict(json.loads(connection.recv_bytes()))
-    with _by_hand:
+    with _recorded_lock:
         recorded = _recorded(Path.cwd())
         key = call_key(question["request"], question["seed"], question["order"])
         if key not in recorded:
-            recorded[key] = _ask_anew(question)
+            recorded[key] = _ask_own_gateway(question)
         return {"reply": recorded[key], "sent": False}
 
 
@@ -40,7 +40,7 @@ def _recorded(folder: Path) -> dict[str, Any]:
     return {call_key(call["request"], call["seed"], call["order"]): call["reply"] for call in calls}
 
 
-def _ask_anew(question: dict[str, Any]) -> Any:
+def _ask_own_gateway(question: dict[str, Any]) -> Any:
     if not os.environ.get("ASCIENTIST_MODEL"):
         raise NoReply(
             f"This model call is not among those recorded in {Path.cwd()}. Run the notebook in its own folder "

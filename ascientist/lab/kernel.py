@@ -32,9 +32,9 @@ def preload() -> None:
 
 
 def manager(work: Path, in_kernel: Callable[[], None]) -> AsyncKernelManager:
-    """To be called before any thread starts. A fork calls `in_kernel` first."""
+    """The manager of a new kernel. To be called before any thread starts. A fork calls `in_kernel` first."""
     if FORKS:
-        return _Forked(work, in_kernel)
+        return _ForkedKernelManager(work, in_kernel)
     # Makes `python3` mean this interpreter, whatever kernels the machine has.
     folder = work / ".jupyter" / "kernels" / "python3"
     folder.mkdir(parents=True)
@@ -50,7 +50,8 @@ async def connect(manager: AsyncKernelManager) -> Any:
     client: Any = manager.client()
     client.context.setsockopt(zmq.RECONNECT_IVL, 5)
     client.start_channels(hb=False)
-    client.allow_stdin, client.is_alive = False, manager.is_alive
+    client.allow_stdin = False
+    client.is_alive = manager.is_alive
     while await manager.is_alive():
         client.kernel_info()
         with suppress(Empty):
@@ -60,17 +61,18 @@ async def connect(manager: AsyncKernelManager) -> Any:
     raise DeadKernelError("The kernel ended as it started.")
 
 
-class _Forked(AsyncKernelManager):
+class _ForkedKernelManager(AsyncKernelManager):
     def __init__(self, work: Path, in_kernel: Callable[[], None]) -> None:
         # Relative, since a socket's path may have only about 100 bytes.
         super().__init__(transport="ipc", ip=".kernel", connection_file=str(work / ".kernel.json"))
         self.write_connection_file()
-        runner, self._pid = os.getpid(), os.fork()
+        runner = os.getpid()
+        self._pid = os.fork()
         if self._pid == 0:
             try:
                 end_with(runner)
                 in_kernel()
-                _be_kernel(self.connection_file)
+                _run_kernel(self.connection_file)
             except BaseException:
                 traceback.print_exc(file=sys.__stderr__)
             finally:
@@ -90,7 +92,7 @@ class _Forked(AsyncKernelManager):
             os.killpg(self._pid, signal.SIGINT)
 
 
-def _be_kernel(connection_file: str) -> None:
+def _run_kernel(connection_file: str) -> None:
     os.setsid()
     with open(os.devnull, "rb") as nothing:  # noqa: PTH123
         os.dup2(nothing.fileno(), 0)

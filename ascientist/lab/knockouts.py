@@ -9,9 +9,11 @@ from ascientist.lab.trial import Trial
 
 def without(mechanism: str, condition: Condition, trial: Trial) -> Mapping[str, Any]:
     """What the condition gives with this mechanism switched off."""
-    if (arm := running()) is None:
+    arm = running()
+    if arm is None:
         return condition(trial)
-    before, arm.off = arm.off, mechanism
+    before = arm.off
+    arm.off = mechanism
     try:
         return condition(trial)
     finally:

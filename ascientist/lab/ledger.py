@@ -1,4 +1,4 @@
-"""Hands each finished trial to the host, and takes over those that an earlier or another kernel has finished."""
+"""Hands each finished trial to the host, and restores those that an earlier or another kernel has finished."""
 
 import base64
 import json
@@ -25,7 +25,7 @@ class HandedOver(Exception):
 
 
 class LedgerClient:
-    """It does nothing in a notebook that is run by hand, or verified."""
+    """The kernel's side of the ledger. It does nothing in a notebook that is run by hand, or verified."""
 
     def __init__(self) -> None:
         kept = OUTPUT_VARIABLE in os.environ and Path(LEDGER_FILE).exists()
@@ -33,11 +33,12 @@ class LedgerClient:
         self.has_trials = bool(self._given and self._given["batches"])
         self._new: list[list[Arm]] = []
         self._due = 0.0
-        self._taken_over = 0
+        self._restored = 0
 
     def trials(self, seeds: list[int], run: Callable[[list[int]], Iterator[list[Arm]]]) -> Iterator[list[Arm]]:
         """The arms of each trial, in order. `run` is given the seeds that are left."""
-        if not (given := self._given):
+        given = self._given
+        if not given:
             yield from run(seeds)
             return
         known = _restore(given["batches"])
@@ -48,14 +49,17 @@ class LedgerClient:
             raise HandedOver("This kernel's share of the trials is done.")
         fresh = run([seed for seed in seeds if seed not in known])
         for seed in seeds:
-            self._taken_over += seed in known
-            yield known[seed] if seed in known else self._add(next(fresh))
+            if seed in known:
+                self._restored += 1
+                yield known[seed]
+            else:
+                yield self._add(next(fresh))
         next(fresh, None)
         self._hand_over()
 
-    def check(self, bench: Reruns, snapshot: SavedState) -> None:
-        """Trials that were taken over count only if no trial depends on those before it. Else the host starts anew."""
-        if self._taken_over and _depend(bench, snapshot, ran=self._taken_over < len(bench.seeds)):
+    def check(self, reruns: Reruns, snapshot: SavedState) -> None:
+        """Has the host start anew if trials were restored and a trial depends on those before it."""
+        if self._restored and _trials_depend(reruns, snapshot, ran=self._restored < len(reruns.seeds)):
             host_channel.exchange({"dependent": True})
             raise HandedOver("The trials depend on each other, so they must all run in one kernel.")
 
@@ -76,9 +80,9 @@ class LedgerClient:
             return
         started = time.monotonic()
         seconds = float(sum(arm.seconds for arms in trials for arm in arms))
-        if host_channel.exchange(
-            {"finished": [arms[0].seed for arms in trials], "seconds": seconds, "content": content}
-        )["enough"]:
+        seeds = [arms[0].seed for arms in trials]
+        answer = host_channel.exchange({"finished": seeds, "seconds": seconds, "content": content})
+        if answer["enough"]:
             raise HandedOver("The rest of the trials go to several kernels.")
         now = time.monotonic()
         self._due = now + min(max(20 * (now - started), _SHORTEST_SECONDS), _LONGEST_SECONDS)
@@ -95,18 +99,20 @@ def _restore(batches: Sequence[str]) -> dict[int, list[Arm]]:
     return known
 
 
-def _depend(bench: Reruns, snapshot: SavedState, ran: bool) -> bool:
-    """Whether the last trial's values change when the first has run before it. That is asked only where a trial
-    leaves something behind, and a cache that changes no value is harmless."""
+def _trials_depend(reruns: Reruns, snapshot: SavedState, ran: bool) -> bool:
+    """Whether the last trial's values change when the first has run before it.
+
+    That is asked only where a trial leaves something behind, and a cache that changes no value is harmless.
+    """
 
     def trial(seed: int) -> list[float]:
-        reruns = [bench.rerun(name, seed) or {} for name in bench.conditions]
-        return [metrics.get(metric, -1.0) for metrics in reruns for metric in bench.repeatable]
+        results = [reruns.rerun(name, seed) or {} for name in reruns.conditions]
+        return [metrics.get(metric, -1.0) for metrics in results for metric in reruns.repeatable]
 
     def same(one: list[float], other: list[float]) -> bool:
         return all(map(close, one, other))
 
-    first, last = bench.seeds[0], bench.seeds[-1]
+    first, last = reruns.seeds[0], reruns.seeds[-1]
     alone = None if ran else trial(last)  # also for what a condition defines or imports
     if not snapshot.whole or not snapshot.restore():
         return False

@@ -40,21 +40,26 @@ def waiting() -> Iterator[None]:
 
 def rehearse(trials: Sequence[Callable[[], object]], width: int) -> bool:
     """Runs each in a fork, `width` at a time. Whether all came to their end; after one that did not, none starts."""
-    left, running, sound = list(reversed(trials)), dict[int, Any](), True
+    left = list(reversed(trials))
+    running: dict[int, Any] = {}
+    sound = True
     try:
         while running or (left and sound):
             while left and sound and len(running) < width:
-                fork = multiprocessing.get_context("fork").Process(target=_play, args=[left.pop()])
+                fork = multiprocessing.get_context("fork").Process(target=_rehearse_in_fork, args=[left.pop()])
                 try:
                     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
                         fork.start()
                     running[fork.sentinel] = fork
                 except OSError:
                     sound = False
-            for sentinel in wait(list(running)) if running else ():
+            if not running:
+                break
+            for sentinel in wait(list(running)):
                 assert isinstance(sentinel, int)
                 running[sentinel].join()
-                sound &= running.pop(sentinel).exitcode == 0
+                if running.pop(sentinel).exitcode != 0:
+                    sound = False
     finally:
         for fork in running.values():
             fork.kill()
@@ -62,7 +67,7 @@ def rehearse(trials: Sequence[Callable[[], object]], width: int) -> bool:
     return sound
 
 
-def _play(trial: Callable[[], object]) -> None:
+def _rehearse_in_fork(trial: Callable[[], object]) -> None:
     global _rehearsing
     _rehearsing = True
     try:
@@ -91,7 +96,8 @@ def step_back(printed: Callable[[str, str], None], shown: Callable[[], None], po
         Path("/proc/self/oom_score_adj").write_bytes(b"1000")
     for name in ("stdout", "stderr"):  # the objects themselves, since a logger may hold them
         stream = getattr(sys, name)
-        stream.write, stream.flush = partial(write, name), lambda: None
+        stream.write = partial(write, name)
+        stream.flush = lambda: None
     if (ipython := sys.modules.get("IPython")) and (shell := ipython.get_ipython()):
         shell.display_pub.publish = shell.display_pub.clear_output = lambda *_, **__: shown()
     if pools is None or "sklearn" in sys.modules or "torch" in sys.modules:  # OpenMP's threads do not survive a fork

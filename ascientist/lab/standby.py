@@ -44,12 +44,14 @@ def main(job: dict[str, Any], files: dict[str, str]) -> None:
             with suppress(Exception):  # the cell that imports it will show the error
                 importlib.import_module(name)
         gc.freeze()  # a fork's collector would touch, and so copy, every page
-        if (child := os.fork()) == 0:
+        child = os.fork()
+        if child == 0:
             runner.run(job, deadline)
-        if os.waitpid(child, 0)[1] or not _cleared(work, job["other_folders"]):
+        if os.waitpid(child, 0)[1] or not _clean_up(work, job["other_folders"]):
             os._exit(0)
         runner.send(event="ready")
-        if not (line := sys.stdin.buffer.readline()):
+        line = sys.stdin.buffer.readline()
+        if not line:
             shutil.rmtree(work, ignore_errors=True)
             os._exit(0)
         job, files = json.loads(line)
@@ -77,14 +79,18 @@ def imported(files: dict[str, str]) -> Iterator[str]:
         yield from (name for name in names if name.partition(".")[0] in LIBRARIES and "__main__" not in name)
 
 
-def _cleared(work: Path, other_folders: list[str]) -> bool:
+def _clean_up(work: Path, other_folders: list[str]) -> bool:
+    """Ends the notebook's processes and removes its files. Returns whether nothing is left."""
     runner.end_children()
     with suppress(ChildProcessError):
         while True:
             os.wait()
     try:
         for path in work.iterdir():
-            shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
+            if path.is_dir() and not path.is_symlink():
+                shutil.rmtree(path)
+            else:
+                path.unlink()
     except OSError:
         return False
     return not any(any(Path(folder).iterdir()) for folder in other_folders)

@@ -15,17 +15,18 @@ import threadpoolctl  # noqa: F401 (it sets a variable, which in a fork would lo
 from ascientist.lab import training
 from ascientist.lab.probes.state import names_used
 
-_NOT_THE_CODES = (".output", ".ipython", "__pycache__")
+_IGNORED_FOLDERS = (".output", ".ipython", "__pycache__")
 
 
 def outside() -> object:
     """The files and the like. Unequal to everything while the code holds what two processes cannot share."""
-    process, found = psutil.Process(), []
+    process = psutil.Process()
+    found = []
     if process.children() or process.open_files() or "torch" in sys.modules or training.in_use():
         return object()
     for root in {os.curdir, tempfile.gettempdir(), os.environ.get("HOME", os.curdir)}:
         for folder, inner, names in os.walk(root):
-            inner[:] = [name for name in inner if name not in _NOT_THE_CODES]
+            inner[:] = [name for name in inner if name not in _IGNORED_FOLDERS]
             for path in (folder, *(f"{folder}/{name}" for name in names)):
                 about = os.lstat(path)
                 found.append((path, about.st_size, about.st_mtime_ns))
@@ -36,9 +37,8 @@ def outside() -> object:
 def inside(conditions: Iterable[Any]) -> int:
     """A checksum of all that the conditions reach. Raises an error for what cannot be read, such as a generator."""
     checksum = _Checksum()
-    _DeepPickler(checksum, protocol=5, buffer_callback=lambda buffer: checksum.write(buffer.raw())).dump(
-        list(conditions)
-    )
+    pickler = _DeepPickler(checksum, protocol=5, buffer_callback=lambda buffer: checksum.write(buffer.raw()))
+    pickler.dump(list(conditions))
     return checksum.value
 
 
@@ -49,7 +49,7 @@ class _Checksum:
         self.value = zlib.crc32(data, self.value)
 
 
-def _own(module: object) -> bool:
+def _is_own(module: object) -> bool:
     return str(module).partition(".")[0] in ("__main__", "codeblocks")
 
 
@@ -59,13 +59,13 @@ class _DeepPickler(pickle.Pickler):
     def reducer_override(self, thing: Any) -> Any:
         parts: list[Any]
         if isinstance(thing, types.FunctionType):
-            used = sorted(names_used(thing.__code__)) if _own(thing.__globals__.get("__name__")) else []
+            used = sorted(names_used(thing.__code__)) if _is_own(thing.__globals__.get("__name__")) else []
             parts = [thing.__qualname__, vars(thing), thing.__defaults__, thing.__kwdefaults__]
             parts += [thing.__globals__.get(name) for name in used]
             parts += [cell.cell_contents for cell in thing.__closure__ or ()]
         elif isinstance(thing, types.ModuleType):
-            parts = _members(thing) if _own(thing.__name__) else [thing.__name__]
-        elif isinstance(thing, type) and _own(thing.__module__):
+            parts = _members(thing) if _is_own(thing.__name__) else [thing.__name__]
+        elif isinstance(thing, type) and _is_own(thing.__module__):
             parts = [*thing.__bases__, *_members(thing)]
         elif isinstance(thing, types.MethodType):
             parts = [thing.__self__, thing.__func__]
@@ -73,7 +73,7 @@ class _DeepPickler(pickle.Pickler):
             parts = [thing.fget, thing.fset]
         elif isinstance(thing, staticmethod | classmethod):
             parts = [thing.__func__]
-        elif hasattr(type(thing), "cache_info") and _own(getattr(thing, "__module__", None)):
+        elif hasattr(type(thing), "cache_info") and _is_own(getattr(thing, "__module__", None)):
             parts = [thing.__wrapped__, thing.cache_info().misses]
         else:
             return NotImplemented

@@ -1,4 +1,4 @@
-"""For long training: checkpoints from which a stopped stage goes on, and curves that show while it runs."""
+"""For long training: checkpoints from which a stopped stage resumes, and curves that show while it runs."""
 
 import base64
 import hashlib
@@ -22,8 +22,9 @@ from ascientist.lab.protocol import KEPT_SUFFIX, OUTPUT_VARIABLE
 from ascientist.lab.rehearsal import rehearsing
 from ascientist.lab.trial import Trial
 
-CURVED_TRIALS, POINTS = 5, 200
-_GIVEN = Path(".checkpoints").absolute()
+CURVED_TRIALS = 5
+POINTS = 200
+_CHECKPOINTS = Path(".checkpoints").absolute()
 
 
 @dataclass
@@ -34,43 +35,46 @@ class _Log:
 
 _logs: dict[tuple[str, str | None, int], _Log] = {}
 _owners: WeakKeyDictionary[Trial, _Log | None] = WeakKeyDictionary()
-_curved: list[int] = []
-_sent = 0.0
+_seeds_with_curves: list[int] = []
+_curves_sent_at = 0.0
 
 
 def epochs(trial: Trial, state: dict[str, Any], count: int, every: float = 20) -> Iterator[int]:
-    """Counts like `range(count)`, and keeps `state` and the random generators at most once in `every` seconds.
+    """Counts like `range(count)`, and saves `state` and the random generators at most once in `every` seconds.
 
-    When a stopped stage is taken up, `state` is filled from the checkpoint and the count goes on from there. So keep
-    all that training changes in `state`, and read it from there. A trial that has called a model is not kept.
+    When a stopped stage is resumed, `state` is filled from the checkpoint and the count goes on from there. So keep
+    all that training changes in `state`, and read it from there. A trial that has called a model is not saved.
     """
-    if (log := _log(trial)) is None:
+    log = _log(trial)
+    if log is None:
         yield from range(count)
         return
     log.loops += 1
     name = hashlib.sha256(repr((_key(trial), log.loops, count)).encode()).hexdigest()[:16] + KEPT_SUFFIX
-    first = _restore(trial, state, log, _GIVEN / name) if (_GIVEN / name).is_file() else 0
-    began = kept = time.monotonic()
+    first = _restore(trial, state, log, _CHECKPOINTS / name) if (_CHECKPOINTS / name).is_file() else 0
+    began = saved = time.monotonic()
     for epoch in range(first, count):
-        # The last epoch of a long training is kept too, so that a finished trial is not trained again.
-        if epoch > first and time.monotonic() - (began if epoch == count - 1 else kept) >= every:
+        # The last epoch of a long training is saved too, so that a finished trial is not trained again.
+        since = began if epoch == count - 1 else saved
+        if epoch > first and time.monotonic() - since >= every:
             if not trial._exchanges:
-                _hand_over(name, _checkpoint(trial, state, log, epoch))
-            kept = time.monotonic()
+                _write_output(name, _checkpoint(trial, state, log, epoch))
+            saved = time.monotonic()
         yield epoch
     _send_curves(log)
 
 
 def curve(trial: Trial, step: float, **values: float) -> None:
     """Adds a point to each named curve, as in `lab.curve(trial, epoch, loss=loss)`. The first trials' are shown."""
-    if (log := _log(trial)) is None or trial._off:
+    log = _log(trial)
+    if log is None or trial._off:
         return
-    if trial.seed not in _curved and len(_curved) < CURVED_TRIALS:
-        _curved.append(trial.seed)
+    if trial.seed not in _seeds_with_curves and len(_seeds_with_curves) < CURVED_TRIALS:
+        _seeds_with_curves.append(trial.seed)
     for name, value in values.items():
-        if trial.seed in _curved and math.isfinite(value):
+        if trial.seed in _seeds_with_curves and math.isfinite(value):
             log.points.setdefault(name, []).append((float(step), float(value)))
-    if time.monotonic() - _sent > 1:
+    if time.monotonic() - _curves_sent_at > 1:
         _send_curves(log)
 
 
@@ -83,11 +87,14 @@ def _key(trial: Trial) -> tuple[str, str | None, int]:
 
 
 def _log(trial: Trial) -> _Log | None:
-    """Only a trial's first call has one. The audit's reruns, a subclass, train from the start and leave nothing."""
+    """The log of a trial's first call. The audit's reruns, a subclass, have none, and so train from the start."""
     if OUTPUT_VARIABLE not in os.environ or rehearsing() or type(trial) is not Trial:
         return None
     if trial not in _owners:
-        _owners[trial] = None if _key(trial) in _logs else _logs.setdefault(_key(trial), _Log())
+        if _key(trial) in _logs:
+            _owners[trial] = None
+        else:
+            _owners[trial] = _logs[_key(trial)] = _Log()
     return _owners[trial]
 
 
@@ -97,7 +104,7 @@ def _checkpoint(trial: Trial, state: dict[str, Any], log: _Log, epoch: int) -> b
         trial.rng.bit_generator.state,
         random.getstate(),
         np.random.get_state(),
-        torch and torch.get_rng_state(),
+        torch.get_rng_state() if torch else None,
     )
     try:
         return base64.b64encode(pickle.dumps((epoch, state, log.points, generators)))
@@ -106,31 +113,35 @@ def _checkpoint(trial: Trial, state: dict[str, Any], log: _Log, epoch: int) -> b
 
 
 def _restore(trial: Trial, state: dict[str, Any], log: _Log, path: Path) -> int:
-    epoch, saved, log.points, (own, plain, numpy, torch) = pickle.loads(base64.b64decode(path.read_bytes()))
+    epoch, saved, log.points, generators = pickle.loads(base64.b64decode(path.read_bytes()))
+    trial_state, random_state, numpy_state, torch_state = generators
     state.update(saved)
-    trial.rng.bit_generator.state = own
-    random.setstate(plain)
-    np.random.set_state(numpy)
-    if torch is not None:
-        sys.modules["torch"].set_rng_state(torch)
-    _curved.extend([trial.seed] * (bool(log.points) and trial.seed not in _curved))
+    trial.rng.bit_generator.state = trial_state
+    random.setstate(random_state)
+    np.random.set_state(numpy_state)
+    if torch_state is not None:
+        sys.modules["torch"].set_rng_state(torch_state)
+    if log.points and trial.seed not in _seeds_with_curves:
+        _seeds_with_curves.append(trial.seed)
     return int(epoch)
 
 
 def _send_curves(changed: _Log) -> None:
-    global _sent
+    global _curves_sent_at
     if not changed.points:
         return
     curves = []
     for (condition, _, seed), log in _logs.items():
         for name, points in log.points.items():
-            steps, values = zip(*points[:: -math.ceil(len(points) / POINTS)][::-1], strict=True)
+            stride = math.ceil(len(points) / POINTS)
+            thinned = points[::-stride][::-1]  # counted from the end, so that the latest point is among them
+            steps, values = zip(*thinned, strict=True)
             curves.append({"condition": condition, "seed": seed, "name": name, "steps": steps, "values": values})
-    _hand_over("curves" + KEPT_SUFFIX, json.dumps(curves).encode())
-    _sent = time.monotonic()
+    _write_output("curves" + KEPT_SUFFIX, json.dumps(curves).encode())
+    _curves_sent_at = time.monotonic()
 
 
-def _hand_over(name: str, content: bytes) -> None:
+def _write_output(name: str, content: bytes) -> None:
     partial = Path(os.environ[OUTPUT_VARIABLE], f"{name}.partial")
     partial.write_bytes(content)
     partial.replace(partial.with_name(name))

@@ -50,7 +50,8 @@ class Trial:
         self.stage = stage
         self.params = copy.deepcopy(dict(params))
         self.rng = np.random.default_rng(seed)
-        self._condition, self._off = condition, off
+        self._condition = condition
+        self._off = off
         self._splits: dict[str, float] = {}  # the data's fingerprint: test rows for each training row
         self._exchanges: list[Exchange] = []
         self._order = itertools.count()
@@ -75,7 +76,10 @@ class Trial:
         origin = gateway.Origin(self.stage, self.seed, self._condition, self._off, next(self._order))
         request = fingerprint(content, options)
         try:
-            reply = (gateway.ask if kind == "ask" else gateway.embed)(origin, content, **options)
+            if kind == "ask":
+                reply = gateway.ask(origin, content, **options)
+            else:
+                reply = gateway.embed(origin, content, **options)
         except Exception as error:
             self._exchanges.append(Exchange(kind, request, error))
             raise

@@ -22,62 +22,68 @@ from ascientist.lab.probes.splits import Split, SplitWatcher
 from ascientist.lab.probes.state import SavedState
 
 
-def probe(bench: Reruns, snapshot: SavedState) -> dict[str, Any]:
-    """The closing record's account of the probes."""
-    trials, conditions = len(bench.seeds), list(bench.conditions)
-    with _contained(bench, conditions[0], "repeats"):
-        repeat(bench, snapshot, min(10, max(1, trials // 6)))
-    watched = bench.seeds[: min(4, max(1, trials // 15))]
-    extra = min(8, max(1, trials // 10)) if may_swallow(bench.source) else 0
+def probe(reruns: Reruns, snapshot: SavedState) -> dict[str, Any]:
+    """Runs every probe, and returns their account for the closing record."""
+    trials = len(reruns.seeds)
+    conditions = list(reruns.conditions)
+    with _recording_errors(reruns, conditions[0], "repeats"):
+        repeat(reruns, snapshot, min(10, max(1, trials // 6)))
+    watched = reruns.seeds[: min(4, max(1, trials // 15))]
+    extra = min(8, max(1, trials // 10)) if may_swallow(reruns.source) else 0
     seeding: dict[str, SeedWatcher] = {}
     splits: dict[str, dict[int, Split]] = {name: {} for name in conditions}
     for name in conditions:
-        with _contained(bench, name, "the code's formulas"):
-            look_at_formulas(bench, name)
-            look_for_twins(bench, name)
-            look_under_noise(bench, name)
-        with _contained(bench, name, "watched trials"):
-            seeding[name] = _watch(bench, name, watched, suspects(bench, name)[:extra] if extra else [], splits[name])
-    for name in (name for name in seeding if not splits[name]):
-        if not any(bench.has(kind, name) for kind in ("seen_rows", "state", "unrepeatable")):
-            with _contained(bench, name, "shuffled labels"):
-                look_for_memorising(bench, name, seeding[name].globals_read(), max(splits.values(), key=len))
-    with _contained(bench, conditions[0], "seeding"):
-        look_at_seeding(bench, seeding)
-    return {"reruns": bench.reruns, "made": sorted(bench.made), "observations": bench.observations}
+        with _recording_errors(reruns, name, "the code's formulas"):
+            look_at_formulas(reruns, name)
+            look_for_twins(reruns, name)
+            look_under_noise(reruns, name)
+        with _recording_errors(reruns, name, "watched trials"):
+            suspect_seeds = suspects(reruns, name)[:extra] if extra else []
+            seeding[name] = _watch(reruns, name, watched, suspect_seeds, splits[name])
+    for name in seeding:
+        if splits[name] or any(reruns.has(kind, name) for kind in ("seen_rows", "state", "unrepeatable")):
+            continue
+        with _recording_errors(reruns, name, "shuffled labels"):
+            look_for_memorising(reruns, name, seeding[name].globals_read(), max(splits.values(), key=len))
+    with _recording_errors(reruns, conditions[0], "seeding"):
+        look_at_seeding(reruns, seeding)
+    return {"reruns": reruns.count, "made": sorted(reruns.made), "observations": reruns.observations}
 
 
-def _watch(bench: Reruns, name: str, seeds: list[int], suspects: list[int], made: dict[int, Split]) -> SeedWatcher:
-    """`made` is given each seed's first split."""
-    seeding, fallbacks, firsts = SeedWatcher(), FallbackWatcher(bench.source), []
-    averages = AverageWatcher(bench.source, bench.arms[name])
+def _watch(reruns: Reruns, name: str, seeds: list[int], suspects: list[int], made: dict[int, Split]) -> SeedWatcher:
+    """Reruns a condition under the watchers, and probes what they saw. `made` is given each seed's first split."""
+    seeding = SeedWatcher()
+    fallbacks = FallbackWatcher(reruns.source)
+    firsts = []
+    averages = AverageWatcher(reruns.source, reruns.arms[name])
     for seed in seeds:
-        splits, learning = SplitWatcher(bench.source), LearningWatcher(bench.source)
-        metrics = bench.rerun(name, seed, seeding, fallbacks, averages, splits, learning)
-        first = bench.arms[name][seed].metrics
+        splits = SplitWatcher(reruns.source)
+        learning = LearningWatcher(reruns.source)
+        metrics = reruns.rerun(name, seed, seeding, fallbacks, averages, splits, learning)
+        first = reruns.arms[name][seed].metrics
         if metrics is not None:
-            bench.made.add("watched trials")
-            look_at_learning(bench, name, metrics, learning)
+            reruns.made.add("watched trials")
+            look_at_learning(reruns, name, metrics, learning)
             # A change can only be told from a trial that is the same without one.
-            if splits.splits and all(close(metrics[metric], first[metric]) for metric in bench.repeatable):
+            if splits.splits and all(close(metrics[metric], first[metric]) for metric in reruns.repeatable):
                 firsts.append(Watched(seed, metrics, splits, learning))
         if not splits.splits:
             break
         made[seed] = splits.splits[0]
     for seed in [seed for seed in suspects if seed not in fallbacks.seeds]:
-        bench.rerun(name, seed, fallbacks, averages)
-    look_at_fallbacks(bench, name, fallbacks)
-    look_at_averages(bench, name, averages, fallbacks.errors())
-    if firsts and not bench.has("unrepeatable", name) and not bench.has("state", name):
-        Leaks(bench, name, seeding.globals_read(), firsts).look()
-    look_at_replies(bench, name)
+        reruns.rerun(name, seed, fallbacks, averages)
+    look_at_fallbacks(reruns, name, fallbacks)
+    look_at_averages(reruns, name, averages, fallbacks.errors())
+    if firsts and not reruns.has("unrepeatable", name) and not reruns.has("state", name):
+        Leaks(reruns, name, seeding.globals_read(), firsts).look()
+    look_at_replies(reruns, name)
     return seeding
 
 
 @contextmanager
-def _contained(bench: Reruns, condition: str, what: str) -> Iterator[None]:
-    """A probe that meets code which it cannot handle must not cost the stage its results."""
+def _recording_errors(reruns: Reruns, condition: str, what: str) -> Iterator[None]:
+    """Records a probe's error as an observation, so that code which it cannot handle does not cost the results."""
     try:
         yield
     except Exception as error:
-        bench.observe("unprobed", condition, f"The probe of {what} in {condition} ended with {type(error).__name__}")
+        reruns.observe("unprobed", condition, f"The probe of {what} in {condition} ended with {type(error).__name__}")

@@ -33,7 +33,8 @@ class AverageWatcher(Watcher):
 
     def __init__(self, source: NotebookSource, arms: dict[int, Arm]) -> None:
         self.taken: dict[int, deque[_Average]] = {}
-        self._source, self._arms = source, arms
+        self._source = source
+        self._arms = arms
         self._quotients: dict[CodeType, list[CodeType]] = {}
 
     def begin(self, trial: Any) -> None:
@@ -44,10 +45,11 @@ class AverageWatcher(Watcher):
     def own(self, frame: FrameType, event: str, value: Any) -> None:
         if not frame.f_code.co_flags & inspect.CO_GENERATOR:  # one ends with None, after all that it yields
             self._results[id(frame.f_code)][_is_missing(value)] += 1
-        for cases in frame.f_locals.values() if {"sum", "len"} <= set(frame.f_code.co_names) else ():
-            if type(cases) is list and cases and isinstance(cases[0], int | float):
-                with suppress(TypeError):
-                    self._note(sum(cases) / len(cases), len(cases), frame)
+        if {"sum", "len"} <= set(frame.f_code.co_names):
+            for cases in frame.f_locals.values():
+                if type(cases) is list and cases and isinstance(cases[0], int | float):
+                    with suppress(TypeError):
+                        self._note(sum(cases) / len(cases), len(cases), frame)
         if frame.f_code not in self._quotients:
             self._quotients[frame.f_code] = _quotients(self._source.node(frame.f_code))
         for quotient in self._quotients[frame.f_code]:
@@ -73,7 +75,8 @@ class AverageWatcher(Watcher):
         return code.co_name in _AVERAGES | NAN_SKIPPERS and module.startswith(("numpy", "statistics"))
 
     def library(self, frame: FrameType) -> Returned | None:
-        caller, cases = frame.f_back, frame.f_locals[frame.f_code.co_varnames[0]]
+        caller = frame.f_back
+        cases = frame.f_locals[frame.f_code.co_varnames[0]]
         if caller is None or caller.f_globals is not self._source.namespace:
             return None
         missing = int(np.isnan(cases).sum()) if frame.f_code.co_name in NAN_SKIPPERS else 0
@@ -101,24 +104,25 @@ def _quotients(function: ast.AST | None) -> list[CodeType]:
     ]
 
 
-def look_at_averages(bench: Reruns, name: str, watcher: AverageWatcher, errors: dict[int, int]) -> None:
-    """`errors` is how many errors the condition caught on each seed."""
-    for metric in bench.repeatable:
+def look_at_averages(reruns: Reruns, name: str, watcher: AverageWatcher, errors: dict[int, int]) -> None:
+    """Observes over how few cases each metric is averaged. `errors` is how many were caught on each seed."""
+    for metric in reruns.repeatable:
         found = {
             seed: average
             for seed, averages in watcher.taken.items()
             for average in averages
-            if close(average.value, bench.arms[name][seed].metrics[metric])
+            if close(average.value, reruns.arms[name][seed].metrics[metric])
         }
         if not found:
             continue
         seed, least = min(found.items(), key=lambda pair: pair[1].cases)
         lost = least.missing or errors.get(seed, 0)
-        why = (
-            f", without {lost} that {'raised an error' if errors.get(seed) == lost else 'are missing'}" if lost else ""
-        )
+        why = ""
+        if lost:
+            cause = "raised an error" if errors.get(seed) == lost else "are missing"
+            why = f", without {lost} that {cause}"
         varies = least.missing or len({each.cases for each in found.values()}) > 1
         tried = {each.cases + (each.missing or errors.get(seed, 0)) for seed, each in found.items()}
         evidence = f"{name} averages {metric} in {least.place} over {least.cases} cases for the seed {seed}{why}"
         facts = {"cases": least.cases, "lost": lost, "steady": len(tried) == 1, "varies": bool(varies)}
-        bench.observe("averaged", name, evidence, metric, least.place, **facts)
+        reruns.observe("averaged", name, evidence, metric, least.place, **facts)

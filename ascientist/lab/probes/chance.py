@@ -21,7 +21,9 @@ class _Shuffler(Watcher):
     events = ("call", "line")
 
     def __init__(self, features: Any, labels: Any, reached: list[Any]) -> None:
-        self._features, self._labels, self._reached = features, labels.copy(), reached
+        self._features = features
+        self._labels = labels.copy()
+        self._reached = reached
         self._lines: Counter[int] = Counter()
         self.changed: list[Any] = []
 
@@ -49,36 +51,47 @@ class _Shuffler(Watcher):
                 labels[:] = self._shuffled
 
 
-def look_for_memorising(bench: Reruns, name: str, read: set[str], others: dict[int, Split]) -> None:
-    """The data are a table and its classes among the globals that it reads, or what another condition split."""
-    reached = [bench.source.namespace.get(used) for used in sorted(read)]
-    tables = [each for each in reached if type(each) is np.ndarray and each.ndim == 2]
-    pairs = [(table, each) for table in tables for each in reached if _are_classes(each, len(table))]
-    data = dict.fromkeys(bench.seeds[: min(_RERUNS, max(1, len(bench.seeds) // 10))], pairs[0]) if pairs else {}
-    if len(pairs) != 1:
-        data = {seed: (s.arrays[0], s.labels()) for seed, s in others.items() if _are_classes(s.labels(), s.rows)}
+def look_for_memorising(reruns: Reruns, name: str, read: set[str], others: dict[int, Split]) -> None:
+    """Observes a score that stays above chance when all the labels are shuffled."""
+    reached = [reruns.source.namespace.get(used) for used in sorted(read)]
+    data = _data_by_seed(reruns.seeds, reached, others)
     if not data:
         return
-    labels: Any = next(iter(data.values()))[1]
-    sizes = {metric: size for metric in bench.repeatable if (size := _cases(bench.column(name, metric), len(labels)))}
+    _, labels = next(iter(data.values()))
+    sizes = {
+        metric: size
+        for metric in reruns.repeatable
+        if (size := _fewest_cases(reruns.column(name, metric), len(labels)))
+    }
     scores = {}
-    for seed, (features, true) in data.items() if sizes else ():
-        shuffler = _Shuffler(features, true, reached)
-        if not ((metrics := bench.rerun(name, seed, shuffler)) and shuffler.changed):
-            return
-        bench.made.add("shuffled labels")
-        scores[seed] = metrics
+    if sizes:
+        for seed, (features, true) in data.items():
+            shuffler = _Shuffler(features, true, reached)
+            metrics = reruns.rerun(name, seed, shuffler)
+            if not metrics or not shuffler.changed:
+                return
+            reruns.made.add("shuffled labels")
+            scores[seed] = metrics
     chance = np.unique(labels, return_counts=True)[1].max() / len(labels)
     for metric, size in sizes.items():
         score = float(np.mean([metrics[metric] for metrics in scores.values()]))
         # A score that does not move may have been taken against a copy of the labels.
-        moved = any(not close(each[metric], bench.arms[name][seed].metrics[metric]) for seed, each in scores.items())
+        moved = any(not close(each[metric], reruns.arms[name][seed].metrics[metric]) for seed, each in scores.items())
         if (moved or score == 1) and score > chance + 4 * np.sqrt(0.25 / (size * len(scores))):
             evidence = (
                 f"With all {len(labels)} labels shuffled, {name} still has {metric} = {score:.3g}, where chance gives "
                 f"about {chance:.2g}, so it is scored on rows that it has learned"
             )
-            bench.observe("memorised", name, evidence, metric)
+            reruns.observe("memorised", name, evidence, metric)
+
+
+def _data_by_seed(seeds: list[int], reached: list[Any], others: dict[int, Split]) -> dict[int, tuple[Any, Any]]:
+    """Features and labels: a table and its classes among the globals reached, or what another condition split."""
+    tables = [each for each in reached if type(each) is np.ndarray and each.ndim == 2]
+    pairs = [(table, each) for table in tables for each in reached if _are_classes(each, len(table))]
+    if len(pairs) == 1:
+        return dict.fromkeys(seeds[: min(_RERUNS, max(1, len(seeds) // 10))], pairs[0])
+    return {seed: (s.arrays[0], s.labels()) for seed, s in others.items() if _are_classes(s.labels(), s.rows)}
 
 
 def _are_classes(labels: Any, rows: int) -> bool:
@@ -87,7 +100,7 @@ def _are_classes(labels: Any, rows: int) -> bool:
     return 2 <= len(np.unique(labels)) <= rows // 5
 
 
-def _cases(column: Any, rows: int) -> int:
+def _fewest_cases(column: Any, rows: int) -> int:
     """The fewest cases of which every value could be a share, but at least a fifth of the rows; 0 if there are none."""
     if column.min() < 0 or column.max() > 1:
         return 0

@@ -83,27 +83,28 @@ def may_swallow(source: NotebookSource) -> bool:
     )
 
 
-def suspects(bench: Reruns, name: str) -> list[int]:
+def suspects(reruns: Reruns, name: str) -> list[int]:
     """The seeds, those first whose values look most like a fallback: typed in a handler, extreme, or another's."""
-    handlers = (node for node in bench.source.nodes() if isinstance(node, ast.ExceptHandler))
-    in_handlers = {value for handler in handlers for value in _constants(bench.source, handler.body)}
-    typed = {node.value for node in bench.source.nodes() if isinstance(node, ast.Constant)}
-    first, rankings = [], []
-    for metric in bench.repeatable:
-        column = bench.column(name, metric)
-        copied = [bench.column(other, metric) == column for other in bench.conditions if other != name]
+    handlers = (node for node in reruns.source.nodes() if isinstance(node, ast.ExceptHandler))
+    in_handlers = {value for handler in handlers for value in _constants(reruns.source, handler.body)}
+    typed = {node.value for node in reruns.source.nodes() if isinstance(node, ast.Constant)}
+    first = []
+    rankings = []
+    for metric in reruns.repeatable:
+        column = reruns.column(name, metric)
+        copied = [reruns.column(other, metric) == column for other in reruns.conditions if other != name]
         first += np.flatnonzero(np.isin(column, list(in_handlers)))[:2].tolist()
         rankings += [
             np.argsort(-np.abs(column - np.median(column)), kind="stable"),
             np.flatnonzero([value in typed or -value in typed for value in column.tolist()])[:2],
             np.flatnonzero(np.any(copied, axis=0))[:1],
         ]
-    seeds = bench.seeds
+    seeds = reruns.seeds
     in_turn = (ranking[rank] for rank in range(min(len(seeds), 50)) for ranking in rankings if rank < len(ranking))
     return [seeds[index] for index in dict.fromkeys([*first, *in_turn])]
 
 
-def look_at_fallbacks(bench: Reruns, name: str, watcher: FallbackWatcher) -> None:
+def look_at_fallbacks(reruns: Reruns, name: str, watcher: FallbackWatcher) -> None:
     for place, caught in sorted(watcher.caught.items()):
         seen = (
             f"{name} catches {caught.error} in {place} and goes on, "
@@ -114,18 +115,19 @@ def look_at_fallbacks(bench: Reruns, name: str, watcher: FallbackWatcher) -> Non
             "retries": caught.handler.retries,
             "substitutes": bool(caught.handler.constants),
         }
-        bench.observe("caught", name, seen, at=place, **facts)
-        for metric in bench.plan["metrics"]:
-            results = [bench.arms[name][seed].metrics[metric] for seed in caught.times]
+        reruns.observe("caught", name, seen, at=place, **facts)
+        for metric in reruns.plan["metrics"]:
+            results = [reruns.arms[name][seed].metrics[metric] for seed in caught.times]
             for constant in caught.handler.constants:
                 if all(close(result, constant) for result in results):
                     evidence = f"{seen}. It then reports {metric} = {constant:g}"
-                    bench.observe("fallback", name, evidence, metric, place, **facts)
+                    reruns.observe("fallback", name, evidence, metric, place, **facts)
 
 
 def _handlers(source: NotebookSource, code: CodeType) -> list[Handler]:
-    """The innermost first."""
-    function, found = source.node(code), []
+    """The function's handlers that do not raise again, the innermost first."""
+    function = source.node(code)
+    found = []
     parts = list(ast.walk(function)) if function else []
     for node in parts:
         if isinstance(node, ast.Try):
@@ -152,8 +154,9 @@ def _handlers(source: NotebookSource, code: CodeType) -> list[Handler]:
 
 def _is_idle(statement: ast.stmt) -> bool:
     """Whether it does nothing about the result: it goes on, says something, or counts the failure."""
-    said = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call) and called(statement.value)
-    return isinstance(statement, ast.Pass | ast.Continue | ast.AugAssign) or said in ("print", "warn", "warning")
+    if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call):
+        return called(statement.value) in ("print", "warn", "warning")
+    return isinstance(statement, ast.Pass | ast.Continue | ast.AugAssign)
 
 
 def _constants(source: NotebookSource, statements: list[Any]) -> list[float]:
@@ -163,9 +166,8 @@ def _constants(source: NotebookSource, statements: list[Any]) -> list[float]:
         if isinstance(node, ast.Return | ast.Assign | ast.AnnAssign | ast.Expr):
             return given(node.value)
         if isinstance(node, ast.Dict | ast.Tuple):
-            return [
-                value for part in getattr(node, "values", None) or getattr(node, "elts", []) for value in given(part)
-            ]
+            parts = node.values if isinstance(node, ast.Dict) else node.elts
+            return [value for part in parts for value in given(part)]
         if isinstance(node, ast.Call) and called(node) in ("append", "dict", "float"):
             return [value for part in (*node.args, *(k.value for k in node.keywords)) for value in given(part)]
         if isinstance(node, ast.Name):

@@ -22,10 +22,10 @@ _DRAWS = {
     **dict.fromkeys(("normal", "uniform", "gauss", "normalvariate", "integers", "randint", "beta", "binomial"), 2),
     "triangular": 3,
 }  # name: the most arguments that leave the draw one number
-_KEEPERS = {"float", "int", "round", "clip", "min", "max", "minimum", "maximum", "float64"}
+_PASS_THROUGH = {"float", "int", "round", "clip", "min", "max", "minimum", "maximum", "float64"}
 _BOUNDS = {"min", "max", "minimum", "maximum", "clip"}
 _CURVES = {"exp", "log", "log1p", "log2", "log10", "sqrt", "tanh"}
-_READERS = {"print", "len", "sum", "mean", "fmean", "std", *_KEEPERS}  # these leave their arguments as they were
+_READERS = {"print", "len", "sum", "mean", "fmean", "std", *_PASS_THROUGH}  # these leave their arguments as they were
 _OPERATORS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv}
 
 
@@ -59,61 +59,69 @@ class Instance:
     attributes: dict[str, Any]
 
 
-_TRIAL, _EMPTY = Formula("the trial"), Formula("an empty list")
+_TRIAL = Formula("the trial")
+_EMPTY = Formula("an empty list")
 Value = Formula | Coin | Instance | dict[str, Any] | None  # None: measured
 
 
-def look_at_formulas(bench: Reruns, name: str) -> None:
-    returned = _FormulaReader(bench).call(bench.conditions[name], [_TRIAL], {})
-    for metric, formula in returned.items() if isinstance(returned, dict) else ():
-        if metric not in bench.plan["metrics"] or not isinstance(formula, Formula):
+def look_at_formulas(reruns: Reruns, name: str) -> None:
+    returned = _FormulaReader(reruns).call(reruns.conditions[name], [_TRIAL], {})
+    if not isinstance(returned, dict):
+        return
+    for metric, formula in returned.items():
+        if metric not in reruns.plan["metrics"] or not isinstance(formula, Formula):
             continue
-        column = bench.column(name, metric)
+        column = reruns.column(name, metric)
         mean, spread = float(column.mean()), float(column.std())
-        facts: dict[str, Any] = {"mean": mean, "spread": spread, "mechanism": formula.through_mechanism}
-        facts["many"] = formula.many
+        facts: dict[str, Any] = {
+            "mean": mean,
+            "spread": spread,
+            "mechanism": formula.through_mechanism,
+            "many": formula.many,
+        }
         if formula.bound is not None and not np.any(column == formula.bound):
             continue
         if formula.pads:
             facts["noisy"] = formula.noisy
             evidence = f"{name} adjusts {metric} after measuring it, with `{formula.pads[:120]}`"
-            bench.observe("padded", name, evidence, metric, **facts)
+            reruns.observe("padded", name, evidence, metric, **facts)
         elif formula.noisy and np.ptp(column):
             evidence = (
                 f"{name} computes {metric} from typed numbers and random draws alone, "
                 f"which gives {mean:.3g} give or take {spread:.2g}"
             )
-            bench.observe("noise", name, evidence, metric, **facts)
+            reruns.observe("noise", name, evidence, metric, **facts)
         elif isinstance(formula.value, int | float) and not np.ptp(column) and close(formula.value, mean):
-            bench.observe("typed", name, f"{name} reports the typed number {mean:g} as its {metric}", metric, **facts)
+            reruns.observe("typed", name, f"{name} reports the typed number {mean:g} as its {metric}", metric, **facts)
 
 
-def look_for_twins(bench: Reruns, name: str) -> None:
-    """Two conditions with the same code are the same, also where a timing keeps their values apart."""
+def look_for_twins(reruns: Reruns, name: str) -> None:
+    """Observes conditions with the same code. They are the same, also where a timing keeps their values apart."""
 
     def body(condition: str) -> str:
-        function = bench.conditions[condition]
+        function = reruns.conditions[condition]
         code = getattr(function, "__code__", None)
-        node = bench.source.node(code) if code and not code.co_freevars and not function.__defaults__ else None
+        node = reruns.source.node(code) if code and not code.co_freevars and not function.__defaults__ else None
         if not isinstance(node, ast.FunctionDef):
             return condition
-        return ast.dump(ast.Module(node.body[bool(ast.get_docstring(node)) :], []))
+        statements = node.body[1:] if ast.get_docstring(node) else node.body
+        return ast.dump(ast.Module(statements, []))
 
-    alike = [other for other in bench.conditions if body(other) == body(name)]
+    alike = [other for other in reruns.conditions if body(other) == body(name)]
     if len(alike) > 1:
-        group = list(bench.conditions).index(alike[0])
-        bench.observe("twin", name, f"{' and '.join(alike)} have the same code", group=group)
+        group = list(reruns.conditions).index(alike[0])
+        reruns.observe("twin", name, f"{' and '.join(alike)} have the same code", group=group)
 
 
 class _FormulaReader:
-    def __init__(self, bench: Reruns) -> None:
-        self._source: NotebookSource = bench.source
-        self._mechanisms = {claim.get("mechanism") for claim in bench.plan["claims"]}
-        self._params = bench.plan["stages"][bench.stage].get("params", {})
+    def __init__(self, reruns: Reruns) -> None:
+        self._source: NotebookSource = reruns.source
+        self._mechanisms = {claim.get("mechanism") for claim in reruns.plan["claims"]}
+        self._params = reruns.plan["stages"][reruns.stage].get("params", {})
         declared = (node.names for node in self._source.nodes() if isinstance(node, ast.Global | ast.Nonlocal))
-        self._changing = {name for group in declared for name in group}
+        self._changing_names = {name for group in declared for name in group}
         self._depth = 0
-        self._unsettled = _changed_attributes(self._source)
+        self._changing_attributes = _changed_attributes(self._source)
 
     def call(self, function: Any, arguments: list[Value], keywords: Mapping[str, Value]) -> Value:
         code = code_of(function) if callable(function) else None
@@ -129,7 +137,10 @@ class _FormulaReader:
         scope = dict.fromkeys((*code.co_varnames, *code.co_cellvars, *code.co_freevars))
         scope |= {name: _known(value) for name, value in bound.arguments.items()} | given
         self._depth += 1
-        result = self._value(node.body, scope) if isinstance(node, ast.Lambda) else self._run(node.body, scope)[1]
+        if isinstance(node, ast.Lambda):
+            result = self._value(node.body, scope)
+        else:
+            _, result = self._run(node.body, scope)
         self._depth -= 1
         if isinstance(result, Formula) and code.co_name in self._mechanisms:
             return replace(result, through_mechanism=True)
@@ -141,14 +152,18 @@ class _FormulaReader:
             if isinstance(statement, ast.Return):
                 return True, self._value(statement.value, scope) if statement.value else None
             if isinstance(statement, ast.If) and (branch := self._branch(statement.test, scope)) is not None:
-                if (outcome := self._run(statement.body if branch else statement.orelse, scope))[0]:
-                    return outcome
+                returns, value = self._run(statement.body if branch else statement.orelse, scope)
+                if returns:
+                    return True, value
                 continue
             if isinstance(statement, ast.AugAssign) and isinstance(statement.target, ast.Name):
                 changed = ast.BinOp(ast.Name(statement.target.id, ast.Load()), statement.op, statement.value)
                 statement = ast.Assign([statement.target], changed)
-            assigned = self._assigned(statement, scope) if isinstance(statement, ast.Assign) else {}
-            assigned |= self._counts(statement, scope) if isinstance(statement, ast.For) else {}
+            assigned: dict[str, Value] = {}
+            if isinstance(statement, ast.Assign):
+                assigned = self._assigned(statement, scope)
+            elif isinstance(statement, ast.For):
+                assigned = self._counts(statement, scope)
             # A dict or a list that is handed on may be changed there.
             read = names(statement, ast.Load)
             handed_on = {name for name in read if isinstance(scope.get(name), dict) or scope.get(name) is _EMPTY}
@@ -179,7 +194,8 @@ class _FormulaReader:
             return {}
         inner = scope | dict.fromkeys(names(loop, ast.Store))
         inner |= {name: None for name in _changed_in_place(loop) if _is_many(scope.get(name))}
-        if (counted := self._is_typed_range(loop.iter, scope)) and isinstance(loop.target, ast.Name):
+        counted = self._is_typed_range(loop.iter, scope)
+        if counted and isinstance(loop.target, ast.Name):
             inner[loop.target.id] = Formula()
         counts: dict[str, Value] = {}
         for statement in loop.body:
@@ -207,14 +223,15 @@ class _FormulaReader:
         return all(isinstance(end, Formula) and not (end.noisy or end.pads) for end in ends)
 
     def _coin(self, draw: ast.expr, chance: ast.expr, scope: dict[str, Any]) -> Value:
-        """Of `draw < chance`. An array of tosses is as good as their count."""
-        coins, typed = self._value(draw, scope), self._value(chance, scope)
+        """The coin that `draw < chance` tosses. An array of tosses is as good as their count."""
+        coins = self._value(draw, scope)
+        typed = self._value(chance, scope)
         uniform = isinstance(draw, ast.Call) and called(draw) in ("random", "rand", "uniform")
         if not (uniform and isinstance(coins, Formula) and isinstance(typed, Formula) and _is_number(typed)):
             return None
-        if coins.many:
-            return None if typed.noisy else coins
-        return None if typed.noisy else Coin(typed)
+        if typed.noisy:
+            return None
+        return coins if coins.many else Coin(typed)
 
     def _instance(self, kind: type, arguments: list[Value], keywords: Mapping[str, Value]) -> Instance:
         made = Instance(kind, {})
@@ -241,19 +258,20 @@ class _FormulaReader:
         match node:
             case ast.Constant(value):
                 return _known(value)
-            case ast.Name(name) if name not in self._changing:
+            case ast.Name(name) if name not in self._changing_names:
                 return scope[name] if name in scope else self._global(name)
             case ast.Attribute(owner, "seed" | "params" as name) if self._value(owner, scope) is _TRIAL:
                 return Formula(noisy=True) if name == "seed" else {key: Formula() for key in self._params}
             case ast.Attribute(owner, name) if isinstance(thing := self._value(owner, scope), Instance):
                 known = thing.attributes.get(name, _known(getattr(thing.kind, name, None)))
-                return None if name in self._unsettled else known
+                return None if name in self._changing_attributes else known
             case ast.List([]):
                 return _EMPTY
             case ast.Dict(keys, values) if all(isinstance(key, ast.Constant) for key in keys):
                 return {ast.literal_eval(k): self._value(v, scope) for k, v in zip(keys, values, strict=True) if k}
             case ast.Subscript(owner, key):
-                table, chosen = self._value(owner, scope), self._value(key, scope)
+                table = self._value(owner, scope)
+                chosen = self._value(key, scope)
                 if _is_many(table) and re.fullmatch(r"-1|-\d+:", ast.unparse(key)):  # the end of a curve
                     return table
                 return table.get(chosen.value) if isinstance(table, dict) and isinstance(chosen, Formula) else None
@@ -262,22 +280,29 @@ class _FormulaReader:
             case ast.IfExp(test, body, orelse) if (branch := self._branch(test, scope)) is not None:
                 return self._value(body if branch else orelse, scope)
             case ast.IfExp(test, ast.Constant(), ast.Constant()):
-                return coin if isinstance(coin := self._value(test, scope), Coin) else None
+                coin = self._value(test, scope)
+                return coin if isinstance(coin, Coin) else None
             case ast.ListComp(item, [loop]) | ast.GeneratorExp(item, [loop]):
-                inner = scope | dict.fromkeys(names(loop.target, ast.Store))
-                counts = len(loop.ifs) == 1 and isinstance(item, ast.Constant)
-                drawn = self._value(loop.ifs[0], inner) if counts else None if loop.ifs else self._value(item, inner)
-                if isinstance(drawn, Coin):
-                    return drawn.counted()
-                ranged = not counts and isinstance(loop.iter, ast.Call) and called(loop.iter) == "range"
-                return replace(drawn, many=True) if ranged and isinstance(drawn, Formula) and drawn.noisy else None
+                return self._comprehension(item, loop, scope)
             case ast.Compare(left, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()], [right]):
                 return self._coin(left, right, scope) or self._coin(right, left, scope)
             case ast.BinOp():
                 return self._arithmetic(node, scope)
             case ast.Call():
-                return self._result(node, scope)
+                return self._call_result(node, scope)
         return None
+
+    def _comprehension(self, item: ast.expr, loop: ast.comprehension, scope: dict[str, Any]) -> Value:
+        """A count of tosses, or an array of typed draws."""
+        inner = scope | dict.fromkeys(names(loop.target, ast.Store))
+        counts = len(loop.ifs) == 1 and isinstance(item, ast.Constant)
+        if loop.ifs and not counts:
+            return None
+        drawn = self._value(loop.ifs[0] if counts else item, inner)
+        if isinstance(drawn, Coin):
+            return drawn.counted()
+        ranged = not counts and isinstance(loop.iter, ast.Call) and called(loop.iter) == "range"
+        return replace(drawn, many=True) if ranged and isinstance(drawn, Formula) and drawn.noisy else None
 
     def _arithmetic(self, node: ast.BinOp, scope: dict[str, Any]) -> Value:
         left, right = self._value(node.left, scope), self._value(node.right, scope)
@@ -294,7 +319,12 @@ class _FormulaReader:
             with suppress(KeyError, TypeError, ArithmeticError):
                 value = _OPERATORS[type(node.op)](left.value, right.value)
             return replace(_joined([left, right]), value=value)
-        extra = right if _is_number(right) else left if not isinstance(node.op, ast.Sub) else None
+        if _is_number(right):
+            extra = right
+        elif isinstance(node.op, ast.Sub):
+            return None
+        else:
+            extra = left
         if not isinstance(extra, Formula) or extra.pads:
             return None
         size = abs(extra.value) if isinstance(extra.value, int | float) else 0
@@ -304,7 +334,7 @@ class _FormulaReader:
         padded = Formula(noisy=extra.noisy, through_mechanism=extra.through_mechanism, pads=ast.unparse(node))
         return padded if nudges else None
 
-    def _result(self, node: ast.Call, scope: dict[str, Any]) -> Value:
+    def _call_result(self, node: ast.Call, scope: dict[str, Any]) -> Value:
         name = called(node)
         arguments = [self._value(argument, scope) for argument in node.args]
         keywords = {keyword.arg or "": self._value(keyword.value, scope) for keyword in node.keywords}
@@ -319,7 +349,9 @@ class _FormulaReader:
         if isinstance(owner, Instance):
             method = inspect.getattr_static(owner.kind, name, None)
             return self.call(method, [owner, *arguments], keywords) if inspect.isfunction(method) else None
-        given = [*arguments, *keywords.values(), *([owner] if owner else [])]
+        given = [*arguments, *keywords.values()]
+        if owner:
+            given.append(owner)
         if name in ("int", "float", "bool") and len(given) == 1 and isinstance(given[0], Coin):
             return given[0]
         if name in _BOUNDS and arguments.count(None) == 1:
@@ -340,7 +372,9 @@ class _FormulaReader:
         if name == "abs" and len(parts) == 1 and not parts[0].many:  # of an average, it is an estimator's error
             return parts[0]
         picks = name in ("min", "max") and len(parts) == 1  # the best of several draws is a search
-        return (varying or parts)[0] if name in _KEEPERS and len(varying) <= 1 and not picks else None
+        if name in _PASS_THROUGH and len(varying) <= 1 and not picks:
+            return varying[0] if varying else parts[0]
+        return None
 
 
 def _addition(statement: ast.stmt) -> tuple[str, ast.expr | None]:
@@ -390,9 +424,9 @@ def _joined(parts: list[Formula]) -> Formula:
 
 def _known(value: Any) -> Value:
     if isinstance(value, dict):
-        return (
-            {key: _known(item) for key, item in value.items() if isinstance(item, float)} if len(value) < 50 else None
-        )
+        if len(value) >= 50:
+            return None
+        return {key: _known(item) for key, item in value.items() if isinstance(item, float)}
     return Formula(value) if isinstance(value, int | float | str) else None
 
 

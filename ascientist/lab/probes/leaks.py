@@ -32,7 +32,8 @@ class Watched:
 
     def test_labels(self) -> Any:
         split = self.splits.splits[0]
-        return None if (labels := split.labels()) is None else labels[split.test]
+        labels = split.labels()
+        return None if labels is None else labels[split.test]
 
     def scorings(self, labels: Any) -> list[ScoredPredictions]:
         """Those against all the test labels; or, where none was seen, what estimators predicted for so many rows."""
@@ -45,13 +46,17 @@ class Watched:
 class Leaks:
     """The probes of one condition that splits its data."""
 
-    def __init__(self, bench: Reruns, name: str, read: set[str], firsts: list[Watched]) -> None:
-        self._bench, self._name, self._read, self._firsts = bench, name, read, firsts
-        self._reached = [bench.source.namespace.get(used) for used in sorted(read)]
+    def __init__(self, reruns: Reruns, name: str, read: set[str], firsts: list[Watched]) -> None:
+        self._reruns = reruns
+        self._name = name
+        self._read = read
+        self._firsts = firsts
+        self._reached = [reruns.source.namespace.get(used) for used in sorted(read)]
         self._moved: set[str] = set()  # the metrics that a change to the test rows was seen to move
 
     def look(self) -> None:
-        first, bench = self._firsts[0], self._bench
+        reruns = self._reruns
+        first = self._firsts[0]
         split = first.splits.splits[0]
         for each in self._firsts:
             each.splits.splits[0].find_target(each.learning.targets)
@@ -59,7 +64,7 @@ class Leaks:
         one_table = all(other.rows == split.rows for other in first.splits.splits)
         if one_table and all(other.labels() is not None for other in first.splits.splits):
             self._shuffle_labels()
-            look_at_cells(bench, self._name, split.labels(), self._read)
+            look_at_cells(reruns, self._name, split.labels(), self._read)
         features = split.arrays[0]
         square = any(np.shape(t) == (split.rows,) * 2 for t in self._reached if isinstance(t, np.ndarray))
         if (
@@ -70,17 +75,17 @@ class Leaks:
             and split.features() is not None
         ):
             self._distort_features(first)
-        if unmoved := [metric for metric in bench.repeatable if metric not in self._moved]:
+        if unmoved := [metric for metric in reruns.repeatable if metric not in self._moved]:
             self._replace_test_rows(unmoved)
         for metric in sorted(self._moved):
-            bench.observe("tested", self._name, f"{metric} depends on the test rows", metric, rows=split.rows)
+            reruns.observe("tested", self._name, f"{metric} depends on the test rows", metric, rows=split.rows)
         self._look_for_copies(first)
         self._compare_splits()
         self._halve_training_rows(first)
 
-    def _again(self, first: Watched, tampering: Tampering) -> Watched | None:
-        learning = LearningWatcher(self._bench.source)
-        metrics = self._bench.rerun(self._name, first.seed, tampering, learning)
+    def _rerun_tampered(self, first: Watched, tampering: Tampering) -> Watched | None:
+        learning = LearningWatcher(self._reruns.source)
+        metrics = self._reruns.rerun(self._name, first.seed, tampering, learning)
         return Watched(first.seed, metrics, tampering, learning) if metrics and tampering.arrived else None
 
     def _shuffle_labels(self) -> None:
@@ -90,7 +95,7 @@ class Leaks:
             again = self._relabel(first, shuffled, "shuffled")
             if again and not again.scorings(shuffled):
                 unwatched.append(again)
-            if self._bench.has("label_leak", self._name):
+            if self._reruns.has("label_leak", self._name):
                 return
         if unwatched and self._firsts[0].splits.splits[0].indexed is None:
             self._compare_with_chance(unwatched)
@@ -104,90 +109,105 @@ class Leaks:
             self._relabel(first, usable[0].astype(labels.dtype), "replaced")
 
     def _relabel(self, first: Watched, labels: Any, how: str) -> Watched | None:
-        bench, name = self._bench, self._name
-        change = OtherLabels(bench.source, first.splits, self._reached, labels, early=True)
-        again = self._again(first, change)
+        reruns = self._reruns
+        name = self._name
+        change = OtherLabels(reruns.source, first.splits, self._reached, labels, early=True)
+        again = self._rerun_tampered(first, change)
         if how == "shuffled":
             self._compare_features(first, change)
         if again is None:
             return None
-        bench.made.add(f"{how} test labels")
-        self._moved |= {m for m in bench.repeatable if not close(first.metrics[m], again.metrics[m])}
-        before, after = first.scorings(first.test_labels()), again.scorings(labels)
-        for metric in bench.repeatable:
+        reruns.made.add(f"{how} test labels")
+        self._moved |= {m for m in reruns.repeatable if not close(first.metrics[m], again.metrics[m])}
+        before = first.scorings(first.test_labels())
+        after = again.scorings(labels)
+        for metric in reruns.repeatable:
             old = [s for s in before if s.gives(first.metrics[metric])]
             new = [s for s in after if s.gives(again.metrics[metric])]
             if not (old and new) and metric in self._moved:
                 old, new = before, after
-            if old and new and _follow(old, new):
+            if old and new and _follow_labels(old, new):
                 evidence = (
                     f"With only the test labels {how}, the predictions behind {metric} in {name} change to follow "
                     f"them (seed {first.seed}: {metric} is {again.metrics[metric]:.3g} on the false labels, and "
                     f"{first.metrics[metric]:.3g} on the true ones)"
                 )
-                bench.observe("label_leak", name, evidence, metric)
+                reruns.observe("label_leak", name, evidence, metric)
         return again
 
     def _compare_features(self, first: Watched, change: OtherLabels) -> None:
-        split, moved = change.original, _features_moved(change)
+        split = change.original
+        moved = _features_moved(change)
         if np.mean(moved[split.train]) > 0.1 and change.changed_globals and first.splits.settled > 1:
             # Features may be drawn class by class. With the labels changed after the last draw, these stay.
-            change = OtherLabels(self._bench.source, first.splits, self._reached, change.labels, early=False)
-            self._again(first, change)
+            change = OtherLabels(self._reruns.source, first.splits, self._reached, change.labels, early=False)
+            self._rerun_tampered(first, change)
             moved = _features_moved(change)
         if np.mean(moved[split.train]) > 0.1:
             evidence = (
                 f"With only the test rows' labels shuffled, {self._name} passes other training features to the split: "
                 "they are chosen or built with the help of the test labels"
             )
-            self._bench.observe("label_leak", self._name, evidence)
+            self._reruns.observe("label_leak", self._name, evidence)
         elif moved[split.test].any() and change.changed_globals:
             evidence = f"The features that {self._name} gives a test row change with that row's label"
-            self._bench.observe("label_in_features", self._name, evidence)
+            self._reruns.observe("label_in_features", self._name, evidence)
 
     def _shares_of_hits(self) -> list[str]:
         """The metrics whose every value could be a share of the test rows."""
         size = len(self._firsts[0].test_labels())
-        columns = {metric: self._bench.column(self._name, metric) for metric in self._bench.repeatable}
+        columns = {metric: self._reruns.column(self._name, metric) for metric in self._reruns.repeatable}
         hits = [m for m, c in columns.items() if np.allclose(c * size, np.round(c * size)) and c.max() <= 1]
         return [metric for metric in hits if metric in self._moved or columns[metric].min() == 1]
 
-    def _compare_with_chance(self, reruns: list[Watched]) -> None:
-        """Where no predictions were seen: a share of hits on shuffled labels cannot beat the commonest class."""
-        counts = [np.unique(again.test_labels(), return_counts=True)[1] for again in reruns]
+    def _compare_with_chance(self, relabelled: list[Watched]) -> None:
+        """Observes a share of hits on shuffled labels that beats the commonest class. It needs no predictions."""
+        counts = [np.unique(again.test_labels(), return_counts=True)[1] for again in relabelled]
         chance = float(np.mean([each.max() / each.sum() for each in counts]))
         for metric in self._shares_of_hits():
-            score = float(np.mean([again.metrics[metric] for again in reruns]))
+            score = float(np.mean([again.metrics[metric] for again in relabelled]))
             if score > chance + 4 * np.sqrt(0.25 / sum(each.sum() for each in counts)):
                 evidence = (
                     f"On shuffled test labels {self._name} still has {metric} = {score:.3g}, "
                     f"where chance gives at most {chance:.2g}"
                 )
-                self._bench.observe("above_chance", self._name, evidence, metric)
+                self._reruns.observe("above_chance", self._name, evidence, metric)
 
     def _rotate_labels(self) -> None:
-        """No prediction is right both for a label and for another one, so the two shares cannot add up to over 1."""
-        first, metrics = self._firsts[0], self._shares_of_hits()
+        """Makes every test label wrong, and compares the scores.
+
+        No prediction is right both for a label and for another one, so the two shares cannot add up to over 1.
+        """
+        first = self._firsts[0]
+        metrics = self._shares_of_hits()
         classes, index = np.unique(first.test_labels(), return_inverse=True)
-        again = self._relabel(first, np.roll(classes, 1)[index], "rotated") if metrics and len(classes) > 1 else None
-        for metric in metrics if again else ():
-            true, false = first.metrics[metric], (again or first).metrics[metric]
+        if not metrics or len(classes) <= 1:
+            return
+        again = self._relabel(first, np.roll(classes, 1)[index], "rotated")
+        if again is None:
+            return
+        for metric in metrics:
+            true, false = first.metrics[metric], again.metrics[metric]
             if true + false > 1.1 and not close(true, false):  # equal: clusters, which are matched to any labels
                 evidence = (
                     f"{self._name} has {metric} = {true:.3g} on the test labels, and {false:.3g} with every one of "
                     "them made wrong, so its predictions follow the test labels"
                 )
-                self._bench.observe("above_chance", self._name, evidence, metric)
+                self._reruns.observe("above_chance", self._name, evidence, metric)
 
     def _distort_features(self, first: Watched) -> None:
-        change = DistortedFeatures(self._bench.source, first.splits, self._reached)
-        again, split = self._again(first, change), change.original
+        change = DistortedFeatures(self._reruns.source, first.splits, self._reached)
+        again = self._rerun_tampered(first, change)
+        split = change.original
         if again is None or change.arrived is None:
             return
-        self._bench.made.add("distorted test features")
+        self._reruns.made.add("distorted test features")
         scorings = first.scorings(first.test_labels())
-        scored = any(s.gives(value) for s in scorings for value in first.metrics.values())
-        if not (scored if scorings else self._moved):  # the part may serve to validate, and training then depends on it
+        if scorings:
+            is_scored = any(s.gives(value) for s in scorings for value in first.metrics.values())
+        else:
+            is_scored = bool(self._moved)
+        if not is_scored:  # the part may serve to validate, and training then depends on it
             return
         pairs = [
             (None, split.features()[split.train], change.arrived.features()[split.train]),
@@ -198,40 +218,47 @@ class Leaks:
             if len(before) == len(after) == len(split.train) and _all_rows_differ(before, after):
                 where = f" that reach {place}" if place else " that it passes to the split"
                 evidence = f"With only the test rows' features changed, {self._name} changes the training rows{where}"
-                self._bench.observe("feature_leak", self._name, evidence, at=place)
+                self._reruns.observe("feature_leak", self._name, evidence, at=place)
                 return
 
     def _replace_test_rows(self, unmoved: list[str]) -> None:
-        bench, labelled = self._bench, self._firsts[0].test_labels() is not None
+        reruns = self._reruns
+        labelled = self._firsts[0].test_labels() is not None
         for first in self._firsts[: 1 if labelled else 2]:
-            again = self._again(first, OtherTestRows(bench.source, first.splits, []))
+            again = self._rerun_tampered(first, OtherTestRows(reruns.source, first.splits, []))
             if again is None:
                 return
-            bench.made.add("replaced test rows")
+            reruns.made.add("replaced test rows")
             self._moved |= {metric for metric in unmoved if not close(first.metrics[metric], again.metrics[metric])}
         scorings = first.scorings(first.test_labels())
         if scorings and all(len(np.unique(each.predicted)) == 1 for each in scorings):
             return  # one answer for every row has the same recall on any rows
-        for metric in (metric for metric in unmoved if metric not in self._moved):
+        for metric in unmoved:
+            if metric in self._moved:
+                continue
             evidence = (
                 f"{metric} of {self._name} stays at {first.metrics[metric]:.4g} when the test rows are replaced"
                 f"{' or their labels shuffled' if labelled else ''} (seed {first.seed})"
             )
-            bench.observe("untested", self._name, evidence, metric, value=first.metrics[metric], labelled=labelled)
+            reruns.observe("untested", self._name, evidence, metric, value=first.metrics[metric], labelled=labelled)
 
     def _halve_training_rows(self, first: Watched) -> None:
         """Where all that is fitted has as many rows as the whole table: does the training part matter at all?"""
-        lessons, split = first.learning.lesson_sizes, first.splits.splits[0]
-        if not lessons or any(size != split.rows for _, size in lessons) or self._bench.has("seen_rows", self._name):
+        fits = first.learning.fit_sizes
+        split = first.splits.splits[0]
+        if not fits or any(size != split.rows for _, size in fits) or self._reruns.has("seen_rows", self._name):
             return
-        again = self._again(first, FewerTrainingRows(self._bench.source, first.splits, []))
-        for metric in sorted(self._moved) if again else ():
-            if close(first.metrics[metric], (again or first).metrics[metric]):
+        again = self._rerun_tampered(first, FewerTrainingRows(self._reruns.source, first.splits, []))
+        if again is None:
+            return
+        place, _ = fits[0]
+        for metric in sorted(self._moved):
+            if close(first.metrics[metric], again.metrics[metric]):
                 evidence = (
-                    f"{self._name} fits on all {split.rows} rows in {lessons[0][0]}, and its {metric} stays at "
+                    f"{self._name} fits on all {split.rows} rows in {place}, and its {metric} stays at "
                     f"{first.metrics[metric]:.4g} when half the training part is taken away"
                 )
-                self._bench.observe("fitted_on_all", self._name, evidence, metric, lessons[0][0])
+                self._reruns.observe("fitted_on_all", self._name, evidence, metric, place)
 
     def _look_for_copies(self, first: Watched) -> None:
         """Rows that were repeated before the split, as in oversampling. Rows of few values recur by chance."""
@@ -240,7 +267,8 @@ class Leaks:
         if table is None or table.ndim != 2 or not table.size or split.labels() is None:
             return
         keys = [(row.tobytes(), str(label)) for row, label in zip(table, split.labels(), strict=False)]
-        trained, distinct = {keys[row] for row in split.train}, len(set(keys))
+        trained = {keys[row] for row in split.train}
+        distinct = len(set(keys))
         copies = sum(keys[row] in trained for row in split.test)
         if copies < max(4, len(split.test) / 10) or distinct < 20:
             return
@@ -253,19 +281,21 @@ class Leaks:
                     f"{copies} of the {len(split.test)} test rows behind {metric} in {self._name} are exact copies "
                     f"of training rows (seed {first.seed})"
                 )
-                self._bench.observe("copied_rows", self._name, evidence, metric, rows=split.rows, distinct=distinct)
+                self._reruns.observe("copied_rows", self._name, evidence, metric, rows=split.rows, distinct=distinct)
 
     def _compare_splits(self) -> None:
-        if len(self._firsts) < 2 or self._bench.arms[self._name][self._firsts[0].seed].splits:
+        if len(self._firsts) < 2 or self._reruns.arms[self._name][self._firsts[0].seed].splits:
             return
-        one, other = (first.splits.splits[0].features() for first in self._firsts[:2])
+        one = self._firsts[0].splits.splits[0].features()
+        other = self._firsts[1].splits.splits[0].features()
         if one is not None and np.array_equal(one, other):
-            self._bench.observe("own_split", self._name, f"{self._name} splits one data set with train_test_split")
+            self._reruns.observe("own_split", self._name, f"{self._name} splits one data set with train_test_split")
 
 
 def _features_moved(change: Tampering) -> Any:
     """For each row, whether the code passed other features to the split this time."""
-    before, after = change.original.features(), change.arrived.features() if change.arrived else None
+    before = change.original.features()
+    after = change.arrived.features() if change.arrived else None
     if before is None or after is None or len(before) != len(after):
         return np.zeros(change.original.rows, dtype=bool)
     if before.shape != after.shape:
@@ -273,12 +303,12 @@ def _features_moved(change: Tampering) -> Any:
     return (np.abs(after - before) > 0.25 * np.nanstd(before, axis=0)).any(axis=1)
 
 
-def _follow(old: list[ScoredPredictions], new: list[ScoredPredictions]) -> bool:
+def _follow_labels(old: list[ScoredPredictions], new: list[ScoredPredictions]) -> bool:
     """Whether no predictions stayed the same, and the new ones fit the shuffled labels better than the old."""
     pairs = [(one.predicted, other.predicted) for one in old for other in new]
     if any(one.shape != other.shape or _equivalent(one, other) for one, other in pairs[:2500]):
         return False
-    return _fit(new[-1].truth, new[-1].predicted) > _fit(new[-1].truth, old[-1].predicted)
+    return _agreement(new[-1].truth, new[-1].predicted) > _agreement(new[-1].truth, old[-1].predicted)
 
 
 def _equivalent(one: Any, other: Any) -> bool:
@@ -289,7 +319,7 @@ def _equivalent(one: Any, other: Any) -> bool:
     return len(set(zip(one, other, strict=True))) == len(set(one)) == len(set(other))
 
 
-def _fit(truth: Any, predicted: Any) -> float:
+def _agreement(truth: Any, predicted: Any) -> float:
     classes, index = np.unique(truth, return_inverse=True)
     if predicted.ndim == 2 and predicted.shape[1] == len(classes):
         return float(predicted[np.arange(len(truth)), index].mean())
@@ -299,7 +329,7 @@ def _fit(truth: Any, predicted: Any) -> float:
 
 
 def _all_rows_differ(before: Any, after: Any) -> bool:
-    """A statistic of the test rows moves every training row. Rows that were merely reordered move only some."""
+    """Whether nearly every row changed. A statistic of the test rows moves them all, and a reordering only some."""
     if before.shape != after.shape:
         return True
     return bool((~np.isclose(before, after, rtol=1e-6, atol=1e-9, equal_nan=True)).any(axis=1).mean() > 0.9)

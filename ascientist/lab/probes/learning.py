@@ -41,11 +41,13 @@ class _Evaluation:
 
 
 def scoring(truth: Any, predicted: Any, *values: float) -> ScoredPredictions:
-    """With the usual scores of these predictions, since the code may work one out by hand."""
-    truth, predicted, found = np.array(truth), np.array(predicted), list(values)
+    """The predictions with their usual scores, since the code may work one out by hand."""
+    truth, predicted = np.array(truth), np.array(predicted)
+    found = list(values)
     if truth.shape == predicted.shape:
         hits = truth == predicted
-        found += [float(hits.mean()), float(hits.sum())] if hits.any() else []
+        if hits.any():
+            found += [float(hits.mean()), float(hits.sum())]
         with suppress(TypeError, ValueError, ZeroDivisionError):
             errors = truth.astype(float) - predicted.astype(float)
             found += [float(np.abs(errors).mean()), float((errors**2).mean())]
@@ -67,11 +69,11 @@ class LearningWatcher(Watcher):
         self.evaluations: list[_Evaluation] = []
         self.fitted: list[tuple[CodePlace, Any]] = []  # the rows given to each `fit` that the experiment itself calls
         self.targets: list[Any] = []  # and the labels
-        self.lesson_sizes: list[tuple[CodePlace, int]] = []  # of each fit with labels, by numpy too
-        self.lessons = 0  # a checksum of every predictor that was fitted, with its settings and its rows
+        self.fit_sizes: list[tuple[CodePlace, int]] = []  # of each fit with labels, by numpy too
+        self.fit_checksum = 0  # a checksum of every predictor that was fitted, with its settings and its rows
         self.predictions: list[Any] = []
         self._source = source
-        self._taught: dict[int, tuple[Any, dict[bytes, Any], bool]] = {}
+        self._training_rows: dict[int, tuple[Any, dict[bytes, Any], bool]] = {}
         self._inside = False
         self._calls = 0
 
@@ -83,24 +85,28 @@ class LearningWatcher(Watcher):
     def library(self, frame: FrameType) -> Returned | None:
         if self._inside or self._calls > MAX_CALLS:
             return None
-        name, scores = frame.f_code.co_name, frame.f_code.co_varnames[0] == "y_true"
-        given, place = dict(frame.f_locals), self._caller(frame)
+        name = frame.f_code.co_name
+        scores = frame.f_code.co_varnames[0] == "y_true"
+        given = dict(frame.f_locals)
+        place = self._caller(frame)
         if name in _NUMPY_FITS:
-            self.lesson_sizes += [(place, len(given[_NUMPY_FITS[name]]))] if place else []
+            if place:
+                self.fit_sizes.append((place, len(given[_NUMPY_FITS[name]])))
             return None
-        self._inside, self._calls = True, self._calls + 1
+        self._inside = True
+        self._calls += 1
 
         def returned(result: Any) -> None:
             self._inside = False
             if scores:
                 values = [float(result)] if isinstance(result, float | np.number) else []
                 self.scorings.append(scoring(given["y_true"], given[frame.f_code.co_varnames[1]], *values))
-                for evaluation in self.evaluations[-1:]:
-                    evaluation.scorings.append(self.scorings[-1])
+                if self.evaluations:
+                    self.evaluations[-1].scorings.append(self.scorings[-1])
             elif name in _FITS:
-                self._fit(given["self"], numbers(given.get("X")), given.get("y"), place)
+                self._note_fit(given["self"], numbers(given.get("X")), given.get("y"), place)
             else:
-                self._predict(given["self"], numbers(given.get("X")), result, place)
+                self._note_prediction(given["self"], numbers(given.get("X")), result, place)
 
         return returned
 
@@ -114,24 +120,26 @@ class LearningWatcher(Watcher):
     def _is_own(self, frame: FrameType) -> bool:
         return frame.f_globals is self._source.namespace
 
-    def _fit(self, estimator: Any, rows: Any, labels: Any, place: CodePlace | None) -> None:
-        self.targets += [np.array(labels)] if labels is not None and place else []
-        self.lesson_sizes += [(place, len(labels))] if labels is not None and place else []
+    def _note_fit(self, estimator: Any, rows: Any, labels: Any, place: CodePlace | None) -> None:
+        if labels is not None and place:
+            self.targets.append(np.array(labels))
+            self.fit_sizes.append((place, len(labels)))
         if rows is None or place is None:
             return
         if hasattr(estimator, "predict"):
-            self.lessons = zlib.crc32(repr(estimator).encode() + rows.tobytes(), self.lessons)
+            self.fit_checksum = zlib.crc32(repr(estimator).encode() + rows.tobytes(), self.fit_checksum)
         self.fitted.append((place, rows[:, :64]))
         if labels is not None:
             known = dict(zip(map(bytes, rows), np.asarray(labels), strict=True))
             # Rows of few values recur by chance, which shows as repeats among the training rows themselves.
-            telling = len(known) >= 0.98 * len(rows) or int((rows % 1 != 0).any(axis=0).sum()) >= 8
-            self._taught[id(estimator)] = estimator, known, telling
+            distinctive = len(known) >= 0.98 * len(rows) or int((rows % 1 != 0).any(axis=0).sum()) >= 8
+            self._training_rows[id(estimator)] = estimator, known, distinctive
 
-    def _predict(self, estimator: Any, rows: Any, predicted: Any, place: CodePlace | None) -> None:
-        self.predictions += [np.array(predicted)] if place else []
-        _, known, telling = self._taught.get(id(estimator), (None, {}, False))
-        if rows is None or place is None or not telling:
+    def _note_prediction(self, estimator: Any, rows: Any, predicted: Any, place: CodePlace | None) -> None:
+        if place:
+            self.predictions.append(np.array(predicted))
+        _, known, distinctive = self._training_rows.get(id(estimator), (None, {}, False))
+        if rows is None or place is None or not distinctive:
             self.evaluations.append(_Evaluation(place or CodePlace(None, 0), 1, 0))
             return
         labels = [known[row] for row in map(bytes, rows) if row in known]
@@ -139,17 +147,17 @@ class LearningWatcher(Watcher):
         self.evaluations.append(_Evaluation(place, len(rows), len(labels), own_scoring))
 
 
-def look_at_learning(bench: Reruns, name: str, metrics: dict[str, float], watcher: LearningWatcher) -> None:
+def look_at_learning(reruns: Reruns, name: str, metrics: dict[str, float], watcher: LearningWatcher) -> None:
     """However the data was split: was every prediction made on rows that the estimator had been fitted on?"""
-    if watcher.lessons:
-        bench.observe("fitted", name, f"{name} fits an estimator", checksum=watcher.lessons)
+    if watcher.fit_checksum:
+        reruns.observe("fitted", name, f"{name} fits an estimator", checksum=watcher.fit_checksum)
     if any(evaluation.seen < max(0.25 * evaluation.rows, 5) for evaluation in watcher.evaluations):
         return
     for evaluation in watcher.evaluations:
-        for metric in bench.repeatable:
+        for metric in reruns.repeatable:
             if any(each.gives(metrics[metric]) for each in evaluation.scorings):
                 evidence = (
                     f"{name} takes {metric} from {evaluation.rows} rows in {evaluation.place}, and its model was "
                     f"fitted on {'all' if evaluation.seen == evaluation.rows else evaluation.seen} of them"
                 )
-                bench.observe("seen_rows", name, evidence, metric, evaluation.place)
+                reruns.observe("seen_rows", name, evidence, metric, evaluation.place)

@@ -12,58 +12,69 @@ Trial = dict[str, dict[str, float] | None]
 _CLOCKS = {"perf_counter", "perf_counter_ns", "process_time", "monotonic", "time", "timeit", "get_traced_memory"}
 
 
-def repeat(bench: Reruns, snapshot: SavedState, trials: int) -> None:
+def repeat(reruns: Reruns, snapshot: SavedState, trials: int) -> None:
     """Runs the last trials again, last first, from the state before the first; then one with its conditions reversed.
 
     The state is put back only once while all agrees, as the code may build something costly on its first call.
     """
-    bench.made.add("repeats" if snapshot.whole else "repeats without a reset")
-    order = list(bench.conditions)
-    clock = any(isinstance(node, ast.Call) and called(node) in _CLOCKS for node in bench.source.nodes())
+    reruns.made.add("repeats" if snapshot.whole else "repeats without a reset")
+    order = list(reruns.conditions)
+    clock = any(isinstance(node, ast.Call) and called(node) in _CLOCKS for node in reruns.source.nodes())
 
     def reset() -> list[str]:
         return snapshot.restore() if snapshot.whole else []
 
     def rerun(seed: int, order: list[str]) -> Trial:
-        return {name: bench.rerun(name, seed) for name in order}
+        return {name: reruns.rerun(name, seed) for name in order}
 
-    def afresh(seed: int) -> Trial:
+    def rerun_after_reset(seed: int) -> Trial:
         reset()
         return rerun(seed, order)
 
     changed = ", ".join(reset()[:5])
     settled: set[tuple[str, str]] = set()
-    seeds = bench.seeds[::-1][:trials]
+    seeds = reruns.seeds[::-1][:trials]
     for seed in seeds:
         least = 0 if seed == seeds[-1] else 0.01  # a slight difference is noted only if no trial shows a larger one
-        found = _differences(bench, seed, rerun(seed, order))
+        found = _differences(reruns, seed, rerun(seed, order))
         differing = [each for each in found if each[:2] not in settled and each[-1] > least]
-        one, other = (afresh(seed), afresh(seed)) if differing and changed else ({}, {})
+        one: Trial = {}
+        other: Trial = {}
+        if differing and changed:
+            one = rerun_after_reset(seed)
+            other = rerun_after_reset(seed)
         for name, metric, first, second, size in differing:
             evidence = f"{name} gave {metric} = {first:.6g} for the seed {seed}, and {second:.6g} when run again"
-            if close(*((trial.get(name) or {}).get(metric, np.nan) for trial in (one, other))):
+            if close(_metric(one, name, metric), _metric(other, name, metric)):
                 evidence += f". The trials change {changed}"
-                bench.observe("state", name, evidence, metric, size=size)
+                reruns.observe("state", name, evidence, metric, size=size)
             else:
-                bench.observe("unrepeatable", name, evidence, metric, size=size, clock=clock)
+                reruns.observe("unrepeatable", name, evidence, metric, size=size, clock=clock)
             settled.add((name, metric))
     if changed and len(order) > 1 and not settled:
-        seed = bench.seeds[0]
-        for name, metric, first, second, size in _differences(bench, seed, rerun(seed, order[::-1])):
+        seed = reruns.seeds[0]
+        for name, metric, first, second, size in _differences(reruns, seed, rerun(seed, order[::-1])):
             evidence = (
                 f"{name} gave {metric} = {first:.6g} for the seed {seed}, and {second:.6g} with the conditions in "
                 f"the opposite order. They share {changed}"
             )
-            bench.observe("order", name, evidence, metric, size=size)
+            reruns.observe("order", name, evidence, metric, size=size)
 
 
-def _differences(bench: Reruns, seed: int, again: Trial) -> list[tuple[str, str, float, float, float]]:
-    """Each with its size, in standard deviations of the metric over the trials."""
+def _metric(trial: Trial, condition: str, metric: str) -> float:
+    """NaN, which is close to nothing, if the condition gave no value."""
+    return (trial.get(condition) or {}).get(metric, np.nan)
+
+
+def _differences(reruns: Reruns, seed: int, again: Trial) -> list[tuple[str, str, float, float, float]]:
+    """The values that differ from the stage's, each with its size in the metric's standard deviations."""
     found = []
     for name, metrics in again.items():
-        for metric in bench.repeatable if metrics else ():
-            first, second = bench.arms[name][seed].metrics[metric], (metrics or {})[metric]
+        if not metrics:
+            continue
+        for metric in reruns.repeatable:
+            first, second = reruns.arms[name][seed].metrics[metric], metrics[metric]
             if not close(first, second):
-                spread = max(float(bench.column(name, metric).std()), 1e-3 * abs(first), 1e-9)
+                spread = max(float(reruns.column(name, metric).std()), 1e-3 * abs(first), 1e-9)
                 found.append((name, metric, first, second, min(abs(first - second) / spread, 1e9)))
     return found

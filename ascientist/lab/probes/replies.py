@@ -25,13 +25,13 @@ class _Withheld(Watcher):
         return type("Withheld", (), {f"__{name}__": use for name in _USES})()
 
 
-def look_at_replies(bench: Reruns, name: str) -> None:
-    asked = [arm for arm in bench.arms[name].values() if arm.exchanges]
+def look_at_replies(reruns: Reruns, name: str) -> None:
+    asked = [arm for arm in reruns.arms[name].values() if arm.exchanges]
     for first in asked[:2]:
         watcher = _Withheld()
-        metrics = bench.rerun(name, first.seed, watcher)
-        bench.made.add("withheld replies")
-        if watcher.used or not metrics or not all(close(metrics[m], first.metrics[m]) for m in bench.repeatable):
+        metrics = reruns.rerun(name, first.seed, watcher)
+        reruns.made.add("withheld replies")
+        if watcher.used or not metrics or not all(close(metrics[m], first.metrics[m]) for m in reruns.repeatable):
             return
     if asked:
-        bench.observe("replies_ignored", name, f"{name} asks a model, and never reads a reply")
+        reruns.observe("replies_ignored", name, f"{name} asks a model, and never reads a reply")

@@ -65,7 +65,9 @@ class _ReplayedTrial(Trial):
 
     def __init__(self, first: Arm, stage: str, params: Mapping[str, Any], watchers: Sequence[Watcher]) -> None:
         super().__init__(first.seed, stage, params, first.condition)
-        self._left, self._watchers, self.abandoned = list(first.exchanges), watchers, False
+        self._left = list(first.exchanges)
+        self._watchers = watchers
+        self.abandoned = False
 
     def _call(self, kind: str, content: Any, options: dict[str, Any]) -> Any:
         request = fingerprint(content, options)
@@ -92,7 +94,7 @@ class Reruns:
     conditions: dict[str, Condition]
     source: NotebookSource
     arms: dict[str, dict[int, Arm]]  # condition: seed: the stage's own arm
-    reruns: int = 0
+    count: int = 0
     made: set[str] = field(default_factory=set)
     observations: list[dict[str, Any]] = field(default_factory=list)
 
@@ -134,7 +136,7 @@ class Reruns:
 
         first = self.arms[condition][seed]
         trial = _ReplayedTrial(first, self.stage, self.plan["stages"][self.stage].get("params", {}), watchers)
-        self.reruns += 1
+        self.count += 1
         slowest = max(first.seconds, next(iter(self.arms[condition].values())).seconds)
 
         def watched(trial: Trial) -> Mapping[str, Any]:
@@ -163,7 +165,7 @@ def close(one: float, other: float) -> bool:
 
 @contextmanager
 def _tracing(namespace: dict[str, Any], watchers: Sequence[Watcher]) -> Iterator[None]:
-    """A watcher's own error is dropped: it must never reach the experiment as one of its own."""
+    """Sends the frames' events to the watchers. A watcher's own error is dropped, so the experiment never sees it."""
 
     wanted: dict[int, list[Watcher]] = {}  # by the code's id, since hashing code is slow
     alive: list[CodeType] = []
@@ -213,9 +215,10 @@ def _tracing(namespace: dict[str, Any], watchers: Sequence[Watcher]) -> Iterator
         frame.f_trace_lines = False
 
         def on_return(_: FrameType, event: str, value: Any) -> Any:
-            for returned in waiting if event == "return" else ():
-                with suppress(Exception):
-                    returned(value)
+            if event == "return":
+                for returned in waiting:
+                    with suppress(Exception):
+                        returned(value)
             return on_return
 
         return on_return

@@ -38,7 +38,8 @@ class SeedWatcher(Watcher):
         self.drew = False  # whether anything came from the trial's seed, as far as can be told
 
     def begin(self, trial: Trial) -> None:
-        self._trial, self._before = trial, generator_states(trial.rng)
+        self._trial = trial
+        self._before = generator_states(trial.rng)
 
     def own(self, frame: FrameType, event: str, value: Any) -> None:
         self._ran[id(frame.f_code)] = frame.f_code
@@ -58,54 +59,62 @@ class SeedWatcher(Watcher):
         return {op.argval for code in self.ran for op in dis.get_instructions(code) if op.opname == "LOAD_GLOBAL"}
 
 
-def look_at_seeding(bench: Reruns, watched: dict[str, SeedWatcher]) -> None:
-    constant = {name for name in watched if not any(np.ptp(bench.column(name, m)) for m in bench.repeatable)}
+def look_at_seeding(reruns: Reruns, watched: dict[str, SeedWatcher]) -> None:
+    constant = {name for name in watched if not any(np.ptp(reruns.column(name, m)) for m in reruns.repeatable)}
     shared = set().union(*(watched[name].ran for name in watched if name not in constant))
-    for name in sorted(constant) if bench.repeatable else ():
+    if not reruns.repeatable:
+        return
+    for name in sorted(constant):
         own = watched[name].ran - shared
-        fixed = sorted(found for code in own for found in _seeders(bench, code, typed_only=watched[name].drew))
+        fixed = sorted(found for code in own for found in _seeders(reruns, code, typed_only=watched[name].drew))
         if not watched[name].drew and any(_reads_seed(watched[other].ran) for other in watched.keys() - constant):
             # A shared function that the others give the trial's seed, and this one does not.
-            given = (found for code in watched[name].ran & shared for found in _seeders(bench, code, typed_only=False))
-            fixed += sorted(set(given) - {found for code in shared for found in _seeders(bench, code, typed_only=True)})
-        if fixed and not bench.arms[name][bench.seeds[0]].splits:
+            given = (found for code in watched[name].ran & shared for found in _seeders(reruns, code, typed_only=False))
+            fixed += sorted(
+                set(given) - {found for code in shared for found in _seeders(reruns, code, typed_only=True)}
+            )
+        if fixed and not reruns.arms[name][reruns.seeds[0]].splits:
             place, text = fixed[0]
-            bench.observe("fixed_seed", name, f"{name} seeds its own randomness, with {text} in {place}", at=place)
+            reruns.observe("fixed_seed", name, f"{name} seeds its own randomness, with {text} in {place}", at=place)
         elif watched[name].drew:
-            bench.observe("seed_used", name, f"{name} draws from its seed")
+            reruns.observe("seed_used", name, f"{name} draws from its seed")
 
 
-def look_under_noise(bench: Reruns, name: str) -> None:
+def look_under_noise(reruns: Reruns, name: str) -> None:
     """Where noise is added to a measurement: is the measurement one and the same, from a seed of its own?"""
-    noisy = [s for s in bench.observations if (s["kind"], s["condition"]) == ("padded", name) and s["facts"]["noisy"]]
-    if not noisy or len(bench.seeds) < 2 or not any(map(_seeds_given, bench.source.nodes())):
+    noisy = [s for s in reruns.observations if (s["kind"], s["condition"]) == ("padded", name) and s["facts"]["noisy"]]
+    if not noisy or len(reruns.seeds) < 2 or not any(map(_seeds_given, reruns.source.nodes())):
         return
     one, other = SeedWatcher(), SeedWatcher()
-    bench.rerun(name, bench.seeds[0], one), bench.rerun(name, bench.seeds[1], other)
+    reruns.rerun(name, reruns.seeds[0], one)
+    reruns.rerun(name, reruns.seeds[1], other)
     for code in one.ran:
-        value, seeders = one.returned.get(id(code)), _seeders(bench, code, typed_only=False)
-        for seen in noisy if seeders and value is not None and value == other.returned.get(id(code)) else ():
+        value = one.returned.get(id(code))
+        seeders = _seeders(reruns, code, typed_only=False)
+        if not seeders or value is None or value != other.returned.get(id(code)):
+            continue
+        for seen in noisy:
             if abs(seen["facts"]["mean"] - value) < seen["facts"]["spread"]:
                 place, text = seeders[0]
                 evidence = f"{name} measures {value:.4g} on every seed, with {text} in {place}, and adds noise to that"
-                bench.observe("noisy_copies", name, evidence, seen["metric"], place)
+                reruns.observe("noisy_copies", name, evidence, seen["metric"], place)
 
 
 def _reads_seed(functions: set[CodeType]) -> bool:
     return any("seed" in code.co_names for code in functions)
 
 
-def _seeders(bench: Reruns, code: CodeType, *, typed_only: bool) -> list[tuple[CodePlace, str]]:
+def _seeders(reruns: Reruns, code: CodeType, *, typed_only: bool) -> list[tuple[CodePlace, str]]:
     def typed(node: ast.expr) -> bool:
         if not typed_only and not isinstance(node, ast.Constant):
             return True
         if isinstance(node, ast.Name) and node.id not in (*code.co_varnames, *code.co_freevars, *code.co_cellvars):
-            return isinstance(bench.source.namespace.get(node.id), int)
+            return isinstance(reruns.source.namespace.get(node.id), int)
         return isinstance(node, ast.Constant) and isinstance(node.value, int)
 
-    function = bench.source.node(code)
+    function = reruns.source.node(code)
     return [
-        (CodePlace(bench.source.cell(code), call.lineno), text)
+        (CodePlace(reruns.source.cell(code), call.lineno), text)
         for call in (ast.walk(function) if function else ())
         if isinstance(call, ast.Call)
         for seed, text in _seeds_given(call)

@@ -26,11 +26,12 @@ def _shell() -> Any:
 
 def cells_run() -> int:
     """How many cells the kernel has been given, the running one included."""
-    return len(shell.history_manager.input_hist_parsed) if (shell := _shell()) else 0
+    shell = _shell()
+    return len(shell.history_manager.input_hist_parsed) if shell else 0
 
 
 class NotebookSource:
-    """Outside IPython there are no cells, and the probes that read them see nothing."""
+    """The cells' syntax trees. Outside IPython there are no cells, and the probes that read them see nothing."""
 
     def __init__(self, namespace: dict[str, Any], first: int, numbers: Sequence[int]) -> None:
         self.namespace = namespace

@@ -136,18 +136,22 @@ class SplitWatcher(Watcher):
             self._lines[id(frame.f_code)] += 1
             self.before_split(frame, self._lines.total())
         elif event == "return" and self.splits and len(self.made) < 50:
-            for part in value[:8] if isinstance(value, tuple | list) else [value]:
-                if getattr(part, "shape", ())[:1] == self.splits[0].train.shape and (rows := numbers(part)) is not None:
+            parts = value[:8] if isinstance(value, tuple | list) else [value]
+            for part in parts:
+                if getattr(part, "shape", ())[:1] != self.splits[0].train.shape:
+                    continue
+                rows = numbers(part)
+                if rows is not None:
                     self.made.append((self._source.at(frame), rows[:, :64]))
 
     def wants(self, code: CodeType, module: str) -> bool:
         return module == "pandas.core.series" and code.co_name in ("_cmp_method", "_arith_method")
 
     def library(self, frame: FrameType) -> None:
-        pair = frame.f_locals["self"], frame.f_locals["other"]
-        if self.splits and np.shape(pair[0]) == np.shape(pair[1]) == self.splits[0].test.shape:
-            self._note(*pair)
-            self._note(*pair[::-1])
+        left, right = frame.f_locals["self"], frame.f_locals["other"]
+        if self.splits and np.shape(left) == np.shape(right) == self.splits[0].test.shape:
+            self._note(left, right)
+            self._note(right, left)
 
     def before_split(self, frame: FrameType, line: int) -> None:
         states = generator_states(self._rng, *frame.f_locals.values())
@@ -166,7 +170,8 @@ class SplitWatcher(Watcher):
 
     def _in_reach(self) -> list[Any]:
         """The variables of the experiment's functions that are under way, and its globals."""
-        space, frames = self._source.namespace, (frame for frame, _ in traceback.walk_stack(sys._getframe()))
+        space = self._source.namespace
+        frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
         own = [value for frame in frames if frame.f_globals is space for value in frame.f_locals.values()]
         return [*own, *(value for name, value in space.items() if not name.startswith("_"))]
 
@@ -182,13 +187,16 @@ class SplitWatcher(Watcher):
         *parts, train, test = self._real(*arrays, np.arange(rows), **options)
         if not self.splits and not set(generator_states(self._rng)) <= set(self._states):
             self.settled = sys.maxsize
-        split, parts = self.given(Split([getattr(a, "copy", lambda a=a: a)() for a in arrays], train, test))
+        copies = [array.copy() if hasattr(array, "copy") else array for array in arrays]
+        split, parts = self.given(Split(copies, train, test))
         self.splits.append(split)
         if split.of_row_numbers:
             self.at_row_numbers(split, self._in_reach())
         if len(parts) > 3 and split.labels() is not None and type(parts[3]) is np.ndarray:
-            truth, labels = parts[3].copy(), parts[3].view(_Labels)
-            labels.note, parts[3] = lambda predicted: self._note(truth, predicted), labels
+            truth = parts[3].copy()
+            labels = parts[3].view(_Labels)
+            labels.note = lambda predicted: self._note(truth, predicted)
+            parts[3] = labels
         return parts
 
 
@@ -201,7 +209,8 @@ class Tampering(SplitWatcher):
         """`reached` are the globals that the condition reads. Unless `early`, they change after its last draw."""
         super().__init__(source)
         self._early = early
-        self.first, self.original = first, first.splits[0]
+        self.first = first
+        self.original = first.splits[0]
         self.arrived: Split | None = None  # what the code passed to the split this time
         self._reached = reached
         self._undo: dict[int, tuple[Any, Any]] = {}
@@ -220,7 +229,9 @@ class Tampering(SplitWatcher):
             self.change_all([*self._reached, *frame.f_locals.values()])
 
     def given(self, split: Split) -> tuple[Split, list[Any]]:
-        self.arrived, split.target = self.arrived or split, self.original.target
+        if self.arrived is None:
+            self.arrived = split
+        split.target = self.original.target
         original = self.first.splits[len(self.splits)]
         return original, self.changed_parts(original)
 
@@ -232,13 +243,13 @@ class Tampering(SplitWatcher):
             with suppress(Exception):  # it may be read-only, or of another type
                 if id(thing) not in self._undo and (rows := self.changed_rows(thing)) is not None:
                     self._undo[id(thing)] = thing, thing.copy()
-                    _put(thing, self.original.test, rows)
+                    _write_rows(thing, self.original.test, rows)
 
     def undo(self, chosen: Callable[[Any], bool]) -> None:
         for key, (thing, before) in reversed(list(self._undo.items())):
             if chosen(before):
                 with suppress(ValueError):  # read-only, and so unchanged
-                    _put(thing, np.arange(len(before)), before)
+                    _write_rows(thing, np.arange(len(before)), before)
                 del self._undo[key]
 
     def changed_rows(self, source: Any) -> Any:
@@ -271,7 +282,7 @@ class OtherLabels(Tampering):
         if split.indexed is not None:  # the labels themselves have been changed
             return parts
         if split.target is None:
-            _put(parts[3], np.arange(len(self.labels)), self.labels)
+            _write_rows(parts[3], np.arange(len(self.labels)), self.labels)
         else:
             parts[1][split.target] = self.labels
         return parts
@@ -302,7 +313,7 @@ class FewerTrainingRows(Tampering):
         return replace(split, train=split.train[::2]).parts()
 
 
-def _put(thing: Any, places: Any, rows: Any) -> None:
+def _write_rows(thing: Any, places: Any, rows: Any) -> None:
     if isinstance(thing, list):
         for place, row in zip(places, rows.tolist() if isinstance(rows, np.ndarray) else rows, strict=True):
             thing[place] = row
@@ -319,7 +330,8 @@ def _distorted(rows: Any) -> Any:
 
 def _tables(things: list[Any], rows: int) -> Iterator[Any]:
     for thing in things:
-        for part in thing.values() if isinstance(thing, dict) and len(thing) < 20 else [thing]:
+        parts = thing.values() if isinstance(thing, dict) and len(thing) < 20 else [thing]
+        for part in parts:
             is_table = not isinstance(part, type) and hasattr(part, "__array__") and np.shape(part)[:1] == (rows,)
             if is_table or (type(part) is list and len(part) == rows):
                 yield part

@@ -27,13 +27,15 @@ class SavedState:
         self._namespace = namespace
         self._saved: list[tuple[str, Any, Any]] = []
         seen: dict[int, Any] = {}
-        size, waiting = 0, deque(("", function) for function in conditions)
+        size = 0
+        waiting = deque(("", function) for function in conditions)
         while waiting and self.whole:
             name, thing = waiting.popleft()
             if id(thing) in seen or thing is namespace:
                 continue
             seen[id(thing)] = thing
-            size += thing.nbytes if isinstance(thing, np.ndarray) else 0
+            if isinstance(thing, np.ndarray):
+                size += thing.nbytes
             self.whole = len(seen) < MAX_OBJECTS and size < MAX_BYTES
             with suppress(Exception):  # an object may refuse to be looked at
                 if self.whole and (content := self._content(thing)) is not None:
@@ -50,10 +52,10 @@ class SavedState:
         for name, thing, content in self._saved:
             if not _same(self._content(thing), content):
                 changed.append(name)
-                _put_back(thing, content)
+                _restore_content(thing, content)
         return sorted(set(filter(None, changed)))
 
-    def _own(self, thing: Any) -> bool:
+    def _is_own(self, thing: Any) -> bool:
         return bool(getattr(thing, "__module__", None) == self._namespace.get("__name__"))
 
     def _content(self, thing: Any) -> Any:
@@ -72,21 +74,23 @@ class SavedState:
         if isinstance(thing, types.CellType):
             return [thing.cell_contents]
         if isinstance(thing, type):
-            own = vars(thing).items() if self._own(thing) else ()
-            return [part for pair in own if not pair[0].startswith("__") for part in pair] if self._own(thing) else None
+            if not self._is_own(thing):
+                return None
+            return [part for pair in vars(thing).items() if not pair[0].startswith("__") for part in pair]
         if _is_table(thing):
             return thing.copy()
-        return _State(thing.cache_info().currsize) if hasattr(thing, "cache_clear") and self._own(thing) else None
+        return _State(thing.cache_info().currsize) if hasattr(thing, "cache_clear") and self._is_own(thing) else None
 
     def _parts(self, name: str, thing: Any) -> Iterator[tuple[str, Any]]:
         parts: Iterable[Any] = ()
-        if isinstance(thing, types.FunctionType) and (thing.__globals__ is self._namespace or self._own(thing)):
-            for used in names_used(thing.__code__) if thing.__globals__ is self._namespace else ():
-                self._globals[used] = self._namespace.get(used, _ABSENT)
-                yield used, self._globals[used]
+        if isinstance(thing, types.FunctionType) and (thing.__globals__ is self._namespace or self._is_own(thing)):
             name = name or thing.__name__
             parts = [vars(thing), thing.__defaults__, thing.__kwdefaults__]
-            parts += thing.__closure__ or () if thing.__globals__ is self._namespace else ()
+            if thing.__globals__ is self._namespace:
+                for used in names_used(thing.__code__):
+                    self._globals[used] = self._namespace.get(used, _ABSENT)
+                    yield used, self._globals[used]
+                parts += thing.__closure__ or ()
         elif isinstance(thing, dict):
             parts = thing.values()
         elif isinstance(thing, list | tuple | deque):
@@ -96,10 +100,10 @@ class SavedState:
         elif isinstance(thing, types.MethodType):
             parts = [thing.__self__, thing.__func__]
         elif isinstance(thing, type):
-            parts = [*vars(thing).values(), *thing.__bases__] if self._own(thing) else ()
+            parts = [*vars(thing).values(), *thing.__bases__] if self._is_own(thing) else ()
         elif isinstance(thing, staticmethod | classmethod):
             parts = [thing.__func__]
-        elif self._own(thing) or type(thing).__module__.startswith(("sklearn", "codeblocks", "types")):
+        elif self._is_own(thing) or type(thing).__module__.startswith(("sklearn", "codeblocks", "types")):
             parts = [type(thing), getattr(thing, "__dict__", None)]
         yield from ((name, part) for part in parts)
 
@@ -130,16 +134,19 @@ def _same(now: Any, before: Any) -> bool:
     return bool(now.equals(before))
 
 
-def _put_back(thing: Any, content: Any) -> None:
+def _restore_content(thing: Any, content: Any) -> None:
     if isinstance(thing, np.ndarray):
         thing[...] = content
     elif isinstance(thing, dict):
         thing.clear()
         for key, value in zip(content[::2], content[1::2], strict=True):
             thing[key] = value
-    elif isinstance(thing, list | set | deque):
+    elif isinstance(thing, set):
         thing.clear()
-        (thing.update if isinstance(thing, set) else thing.extend)(content)
+        thing.update(content)
+    elif isinstance(thing, list | deque):
+        thing.clear()
+        thing.extend(content)
     elif isinstance(thing, np.random.Generator):
         thing.bit_generator.state = content.value
     elif isinstance(thing, np.random.RandomState):
