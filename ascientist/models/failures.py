@@ -6,9 +6,9 @@ import reprlib
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from email.utils import parsedate_to_datetime
 
 from ascientist.errors import AscientistError, InputError, OutOfCredit
+from ascientist.models.retry_after import retry_after
 from ascientist.models.server import Server
 from ascientist.records.call import Reply
 from ascientist.text import one_line
@@ -29,7 +29,10 @@ _PAUSED = "so the work is paused and nothing is lost"
 
 # A body may be nested more deeply than `str` can follow.
 _bounded = reprlib.Repr()
-_bounded.maxlevel, _bounded.maxdict, _bounded.maxlist, _bounded.maxstring = 8, 12, 12, 4000
+_bounded.maxlevel = 8
+_bounded.maxdict = 12
+_bounded.maxlist = 12
+_bounded.maxstring = 4000
 
 
 class Passing(AscientistError):
@@ -90,7 +93,7 @@ def failure(label: str, server: Server, status: int, body: object, headers: Mapp
                 "Wait a day, raise the quota or set another model, then run `ascientist resume`."
             )
         delay = re.search(r"(?:retry in |retrydelay': ')(\d+(?:\.\d+)?)s", whole)
-        wait = float(delay[1]) if delay else _retry_after(headers)
+        wait = float(delay[1]) if delay else _wait_asked(headers)
         return Passing(f"{label} is rate-limited ({said}). Try again in a minute, or lower concurrency.", wait)
     if status == 402 or (status in (400, 403, 429) and _NO_CREDIT.search(whole)):
         return OutOfCredit(
@@ -102,9 +105,10 @@ def failure(label: str, server: Server, status: int, body: object, headers: Mapp
     if status in (401, 403) or (status == 400 and _WRONG_KEY.search(whole)):
         return InputError(f"The key for {label} was refused ({said}). {server.key_advice}")
     if status == 404:
+        address = f", and {server.address_setting}" if server.address else ""
         return InputError(
             f"The model {label} is unknown to its server ({said}). Check its name in ASCIENTIST_MODEL or "
-            f"under [models] in study.toml{f', and {server.address_setting}' if server.address else ''}."
+            f"under [models] in study.toml{address}."
         )
     if status == 200:
         return AscientistError(
@@ -119,7 +123,7 @@ def failure(label: str, server: Server, status: int, body: object, headers: Mapp
         return Rejected(label, said)
     else:
         message = f"The server of {label} failed ({said}; status {status}). Try again later, or check the account."
-    return Passing(message, _retry_after(headers))
+    return Passing(message, _wait_asked(headers))
 
 
 def _message(body: object) -> str:
@@ -136,15 +140,13 @@ def _message(body: object) -> str:
                 return _bounded.repr(body)
 
 
-def _retry_after(headers: Mapping[str, str]) -> float | None:
-    """Servers give milliseconds, seconds or a date."""
-    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
-        with suppress(KeyError, ValueError):
-            if math.isfinite(seconds := float(headers[name]) * unit):
-                return max(0.0, seconds)
+def _wait_asked(headers: Mapping[str, str]) -> float | None:
+    """The seconds that the server asks us to wait. Providers have a finer header than HTTP's own, which comes first."""
     with suppress(KeyError, ValueError):
-        return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
-    return None
+        seconds = float(headers["retry-after-ms"]) * 0.001
+        if math.isfinite(seconds):
+            return max(0.0, seconds)
+    return retry_after(headers, time.time())
 
 
 def unreachable(label: str, host: str, error: BaseException) -> AscientistError:

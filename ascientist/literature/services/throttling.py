@@ -4,9 +4,9 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from email.utils import mktime_tz, parsedate_tz
 
 from ascientist.literature.services.host import Host
+from ascientist.models.retry_after import retry_after
 
 DAY = 24 * 3600
 
@@ -31,10 +31,9 @@ def is_throttled(host: Host, reply: HttpReply) -> bool:
 
 def wait_asked(reply: HttpReply, now: float) -> float | None:
     """The seconds until the service will answer again, if the reply tells. At most a day."""
-    after = reply.headers.get("retry-after", "")
-    if (seconds := _number(after)) is None and (date := _date(after)) is not None:
-        seconds = date - now
-    if seconds is None and _is_spent(reply) and (reset := _number(reply.headers.get("x-ratelimit-reset"))) is not None:
+    seconds = retry_after(reply.headers, now)
+    reset = _number(reply.headers.get("x-ratelimit-reset"))
+    if seconds is None and reset is not None and _is_spent(reply):
         # GitHub gives a time, and OpenAlex the seconds until then.
         seconds = reset - now + 1 if reset > 365 * DAY else reset
     if seconds is None and b"secondary rate limit" in reply.body[:2000].lower():
@@ -54,10 +53,3 @@ def _number(text: str | None) -> float | None:
     except ValueError:
         return None
     return value if math.isfinite(value) else None
-
-
-def _date(text: str) -> float | None:
-    try:
-        return mktime_tz(parts) if (parts := parsedate_tz(text)) else None
-    except (ValueError, OverflowError):
-        return None
