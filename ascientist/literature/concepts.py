@@ -62,17 +62,21 @@ def decompose(agent: Agent, idea: Idea, titles: Sequence[str], said: Sequence[st
 
 
 def profile(agent: Agent, concept: Concept, search: Search, commits: Mapping[str, str], said: Sequence[str]) -> Concept:
-    """A place that does not exist is sent back. If it is never put right, the concept is left as not found."""
-    found, again = _look(agent, concept, search(f"{concept.name} {concept.search}"), commits, said, 1)
+    """Finds the concept in the papers and the code.
+
+    A place that does not exist is sent back. If it is never put right, the concept is left as not found.
+    """
+    found, again = _ask_analyst(agent, concept, search(f"{concept.name} {concept.search}"), commits, said, 1)
     if again and not (found.in_paper and found.in_code):
-        more, _ = _look(agent, concept, search(again), commits, said, 2)
+        more, _ = _ask_analyst(agent, concept, search(again), commits, said, 2)
         if (more.in_paper and not found.in_paper) or (more.in_code and not found.in_code):
             found.notes = f"{found.notes} After a second search: {more.notes}".strip()
-        found.in_paper, found.in_code = found.in_paper or more.in_paper, found.in_code or more.in_code
+        found.in_paper = found.in_paper or more.in_paper
+        found.in_code = found.in_code or more.in_code
     return found
 
 
-def _look(
+def _ask_analyst(
     agent: Agent,
     concept: Concept,
     shown: tuple[list[Match], list[Snippet]],
@@ -84,7 +88,8 @@ def _look(
     found = concept.model_copy()
 
     def accept(reply: Profile) -> str | None:
-        found.formula, found.notes = reply.formula, reply.notes
+        found.formula = reply.formula
+        found.notes = reply.notes
         found.in_paper = _in_paper(reply.in_paper, passages) if reply.in_paper else None
         found.in_code = _in_code(reply.in_code, snippets, commits) if reply.in_code else None
         if reply.in_paper and not found.in_paper:
@@ -102,17 +107,19 @@ def _look(
 
 
 def _in_paper(quoted: Quoted, passages: Sequence[Match]) -> InPaper | None:
-    if not 1 <= quoted.passage <= len(passages) or len(bare := "".join(quoted.quote.split())) < 8:
+    bare = "".join(quoted.quote.split())
+    if not 1 <= quoted.passage <= len(passages) or len(bare) < 8:
         return None
     passage = passages[quoted.passage - 1]
     found = re.search(r"\s*".join(map(re.escape, bare)), passage.text)
-    return found and InPaper(paper=passage.paper, section=passage.section, quote=found[0])
+    return InPaper(paper=passage.paper, section=passage.section, quote=found[0]) if found else None
 
 
 def _in_code(located: Located, snippets: Sequence[Snippet], commits: Mapping[str, str]) -> InCode | None:
     if not 1 <= located.snippet <= len(snippets):
         return None
-    snippet, first, last = snippets[located.snippet - 1], located.first_line, located.last_line
+    snippet = snippets[located.snippet - 1]
+    first, last = located.first_line, located.last_line
     excerpt = "\n".join(snippet.lines[first - snippet.first : last - snippet.first + 1])[:6000]
     if not (snippet.first <= first <= last <= snippet.last and excerpt.strip()):
         return None

@@ -34,24 +34,24 @@ class Shelf:
 
     def _agree(self, kind: str, paper: Paper, text: str, other: Paper) -> bool:
         if kind == "doi":  # chapters share their book's DOI, and drafts their template's
-            first, second = _words(paper.title), _words(other.title)
-            if len(set(first) & set(second)) >= 0.7 * min(len(set(first)), len(set(second))):
+            first, second = set(_words(paper.title)), set(_words(other.title))
+            if len(first & second) >= 0.7 * min(len(first), len(second)):
                 return True
-            return _opens(text, other.title) or _opens(self._text_of(other), paper.title)
+            return _on_first_page(text, other.title) or _on_first_page(self._text_of(other), paper.title)
         if paper.arxiv and other.arxiv:
             return False
         if paper.full_text and other.full_text:
             return _overlap(text, self._text_of(other)) >= 0.3
         apart = abs(paper.year - other.year) if paper.year and other.year else 0
-        telling = len(_words(paper.title)) >= 4
-        if not telling and (apart or (paper.doi and other.doi)):  # such as "Editorial"
+        distinctive = len(_words(paper.title)) >= 4
+        if not distinctive and (apart or (paper.doi and other.doi)):  # such as "Editorial"
             return False
         if paper.catalogued and other.catalogued and paper.authors and other.authors:
             return apart <= 2 and bool(_surnames(paper) & _surnames(other))
         if paper.full_text or other.full_text:
             record, pages = (other, text) if paper.full_text else (paper, self._text_of(other))
-            return telling or any(_opens(pages, name) for name in _surnames(record))
-        return (telling and apart <= 2) or (paper.authors, paper.url) == (other.authors, other.url)
+            return distinctive or any(_on_first_page(pages, name) for name in _surnames(record))
+        return (distinctive and apart <= 2) or (paper.authors, paper.url) == (other.authors, other.url)
 
 
 def merge(kept: Paper, new: Paper) -> None:
@@ -77,12 +77,18 @@ def _surnames(paper: Paper) -> set[str]:
     return {letters(name.split()[-1]) for name in paper.authors}
 
 
-def _opens(text: str, words: str) -> bool:
+def _on_first_page(text: str, words: str) -> bool:
     return bool(letters(words)) and letters(words) in letters(text[:_FIRST_PAGE])
 
 
 def _overlap(first: str, second: str) -> float:
-    """The share of the shorter text's runs of four words that the other has too, after the title's line."""
-    words = [_words(text.partition("\n")[2]) for text in (first, second)]
-    one, other = ({tuple(text[at : at + 4]) for at in range(len(text) - 3)} for text in words)
+    """The share of the shorter text's runs of four words that the other has too."""
+    one = _runs_of_four(first)
+    other = _runs_of_four(second)
     return len(one & other) / max(1, min(len(one), len(other)))
+
+
+def _runs_of_four(text: str) -> set[tuple[str, ...]]:
+    """Every four words in a row, after the title's line."""
+    words = _words(text.partition("\n")[2])
+    return {tuple(words[at : at + 4]) for at in range(len(words) - 3)}

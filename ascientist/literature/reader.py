@@ -24,7 +24,8 @@ Gather = Callable[[Path], LatexSource]
 
 def read_all(paths: Sequence[Path], notice: Callable[[str], None]) -> Iterator[PaperReading | InputError]:
     """Each paper in the files and folders, or why it cannot be read. Libraries come first, with their PDFs."""
-    gathered, attached = cache(gather), set[Path]()
+    gathered = cache(gather)
+    attached: set[Path] = set()
     files: list[Path] = []
     for path in paths:
         try:
@@ -60,9 +61,11 @@ def read_paper(path: Path, gathered: Gather = gather) -> PaperReading:
 def read_download(data: bytes, name: str) -> PaperReading:
     """A PDF or packed LaTeX source, whichever it turns out to be."""
     with tempfile.TemporaryDirectory() as temporary:
-        folder, gathered = Path(temporary).resolve(), cache(gather)
+        folder = Path(temporary).resolve()
+        gathered = cache(gather)
         if b"%PDF" in data[:1024]:
-            suffix, path = ".pdf", folder / "paper.pdf"
+            suffix = ".pdf"
+            path = folder / "paper.pdf"
             path.write_bytes(data)
         else:
             latex_archive.unpack(data, folder, name)
@@ -81,7 +84,8 @@ def read_download(data: bytes, name: str) -> PaperReading:
 
 
 def _library(path: Path, attached: set[Path], notice: Callable[[str], None]) -> Iterator[PaperReading | InputError]:
-    entries, lost = list(LIBRARIES[path.suffix.lower()](path)), []
+    entries = list(LIBRARIES[path.suffix.lower()](path))
+    lost = []
     if not entries:
         raise InputError(f"{path} has no entries. Export the library again, as BibTeX, RIS or CSL JSON.")
     for entry in entries:
@@ -93,7 +97,8 @@ def _library(path: Path, attached: set[Path], notice: Callable[[str], None]) -> 
         if file:
             attached.add(file.resolve())
             try:
-                record, reading = reading.paper, read_paper(file)
+                record = reading.paper
+                reading = read_paper(file)
                 merge(reading.paper, record)
             except InputError as error:
                 yield error
@@ -119,7 +124,7 @@ def _attachment(entry: LibraryEntry, folder: Path) -> tuple[str, Path | None]:
             with suppress(OSError):
                 if file.is_file():
                     return name, file
-    return next(iter(named), ""), None
+    return named[0] if named else "", None
 
 
 def _files_in(folder: Path, gathered: Gather) -> list[Path]:
@@ -143,7 +148,7 @@ def _files_in(folder: Path, gathered: Gather) -> list[Path]:
 
 
 def _is_csl(path: Path) -> bool:
-    """By its look, so that a library that is damaged is named and not passed over."""
+    """Whether it looks like CSL-JSON. It is not parsed, so that a damaged library is named and not passed over."""
     with suppress(OSError), path.open("rb") as file:
         start = file.read(20_000).replace(b"\0", b"")
         return b'"title"' in start and bool(re.search(rb'"(?:issued|container-title|family|DOI)"', start))
@@ -152,9 +157,11 @@ def _is_csl(path: Path) -> bool:
 
 def _sources(files: Sequence[Path], gathered: Gather) -> dict[Path, LatexSource]:
     sources = {}
-    for file in (file.resolve() for file in files if file.suffix.lower() in latex.SUFFIXES):
-        with suppress(InputError):  # it is named when it is read
-            sources[file] = gathered(file)
+    for file in files:
+        if file.suffix.lower() in latex.SUFFIXES:
+            resolved = file.resolve()
+            with suppress(InputError):  # it is named when it is read
+                sources[resolved] = gathered(resolved)
     return sources
 
 

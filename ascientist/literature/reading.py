@@ -47,7 +47,7 @@ def finished(reading: PaperReading, source: Path) -> PaperReading:
     paper.authors = [name for author in paper.authors if (name := _line(author))]
     paper.references = [entry[:1000] for reference in paper.references if (entry := _line(reference))]
     paper.digest = hashlib.sha256(" ".join(text.split()).encode()).hexdigest()
-    _locate(paper, text)
+    _locate_sections(paper, text)
     for section, following in zip(paper.sections, paper.sections[1:], strict=False):
         if section.title.lower() == "abstract" and not paper.abstract:
             paper.abstract = re.sub(r"\A\W*abstract\W*", "", text[section.start : following.start], flags=re.I)
@@ -57,14 +57,16 @@ def finished(reading: PaperReading, source: Path) -> PaperReading:
 
 def catalogued(paper: Paper) -> PaperReading:
     """A library's or a service's record, whose text is its title and abstract."""
-    paper.title = _unmarked(paper.title)[:300]
-    paper.authors = [name for author in paper.authors if (name := _unmarked(author))]
+    paper.title = _without_markup(paper.title)[:300]
+    paper.authors = [name for author in paper.authors if (name := _without_markup(author))]
     abstract = re.sub(r"</(?:jats:)?(?:title|p|h\d)>|<br\s*/?>", " ", paper.abstract)
-    paper.abstract = re.sub(r"\Aabstract\b\W*", "", _unmarked(abstract), flags=re.IGNORECASE)[:MAX_ABSTRACT]
-    paper.venue, paper.url = _unmarked(paper.venue), one_line(paper.url)
+    paper.abstract = re.sub(r"\Aabstract\b\W*", "", _without_markup(abstract), flags=re.IGNORECASE)[:MAX_ABSTRACT]
+    paper.venue = _without_markup(paper.venue)
+    paper.url = one_line(paper.url)
     if not paper.url.startswith(("https://", "http://")):  # it will be shown as a link
         paper.url = ""
-    paper.catalogued, paper.full_text = True, False
+    paper.catalogued = True
+    paper.full_text = False
     return PaperReading(paper, f"{paper.title}\n\n{paper.abstract}".strip())
 
 
@@ -82,11 +84,11 @@ def _line(text: str) -> str:
     return one_line(unicodedata.normalize("NFKC", text))
 
 
-def _unmarked(text: str) -> str:
+def _without_markup(text: str) -> str:
     return _line(_TAG.sub("", html.unescape(text)))
 
 
-def _locate(paper: Paper, text: str) -> None:
+def _locate_sections(paper: Paper, text: str) -> None:
     """Finds each heading after the one before it, as a line of its own where there is one."""
     at = 0
     for section in paper.sections:

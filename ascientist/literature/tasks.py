@@ -53,10 +53,8 @@ def make_task(agent: Agent, reading: PaperReading) -> Task:
 
     def accept(reply: Drafted) -> Drafted:
         for each in reply.references:
-            listed = 1 <= each.number <= len(cited) and letters(each.title) in letters(
-                paper.references[each.number - 1]
-            )
-            if not listed:
+            in_range = 1 <= each.number <= len(cited)
+            if not in_range or letters(each.title) not in letters(paper.references[each.number - 1]):
                 raise Unusable(
                     f'Reference {each.number} does not have the title "{each.title}". Copy it from the list.'
                 )

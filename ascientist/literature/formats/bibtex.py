@@ -43,16 +43,29 @@ def _blocks(path: Path) -> Iterator[tuple[int, str, dict[str, str]]]:
 
 
 def _value(raw: str, strings: dict[str, str]) -> str:
-    """Without its braces or quotes, and with the names of @string put in. A bare month stays as it is."""
-    pieces, depth, quoted, start = [], 0, False, 0
-    for mark in re.finditer(r'(?<!\\)[{}"#]', raw if "#" in raw else ""):
-        depth += {"{": 1, "}": -1}.get(mark[0], 0)
-        quoted ^= mark[0] == '"' and not depth
-        if mark[0] == "#" and not depth and not quoted:
+    """A field's value without its braces or quotes, and with the names of @string put in. A bare month stays."""
+    pieces = _concatenated(raw) if "#" in raw else [raw.strip()]
+    return "".join(part[1:-1] if part[:1] in '{"' else strings.get(part.lower(), part)[:1000] for part in pieces)
+
+
+def _concatenated(raw: str) -> list[str]:
+    """The pieces that `#` joins, outside braces and quotes."""
+    pieces = []
+    start = 0
+    depth = 0
+    quoted = False
+    for mark in re.finditer(r'(?<!\\)[{}"#]', raw):
+        if mark[0] == "{":
+            depth += 1
+        elif mark[0] == "}":
+            depth -= 1
+        elif mark[0] == '"' and not depth:
+            quoted = not quoted
+        elif mark[0] == "#" and not depth and not quoted:
             pieces.append(raw[start : mark.start()].strip())
             start = mark.end()
     pieces.append(raw[start:].strip())
-    return "".join(part[1:-1] if part[:1] in '{"' else strings.get(part.lower(), part)[:1000] for part in pieces)
+    return pieces
 
 
 def _paper(fields: dict[str, str]) -> Paper:

@@ -45,8 +45,9 @@ def _is_item(item: dict[str, Any]) -> bool:
 
 
 def _text(value: object) -> str:
-    """Crossref gives a list where the format has text."""
-    value = value[0] if isinstance(value, list) and value else value
+    """A field as text. Crossref gives a list where the format has text."""
+    if isinstance(value, list) and value:
+        value = value[0]
     return str(value) if isinstance(value, str | int) else ""
 
 

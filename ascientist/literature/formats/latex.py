@@ -18,12 +18,10 @@ _ABSTRACT = re.compile(r"\\begin\{abstract\}(.{0,20000}?)\\end\{abstract\}", re.
 
 
 def read(path: Path, gathered: LatexSource) -> PaperReading:
-    source = expand_macros(path, gathered.text)
-    cuts = [0, *(at for start, end, _ in commands(source, _NOTES) for at in (start, end)), len(source)]
-    source = "".join(source[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True))
-    titles, authors, dates = (
-        [value for _, _, value in commands(source, names)] for names in ("title|icmltitle", "author|icmlauthor", "date")
-    )
+    source = _without_notes(expand_macros(path, gathered.text))
+    titles = _arguments(source, "title|icmltitle")
+    authors = _arguments(source, "author|icmlauthor")
+    dates = _arguments(source, "date")
     people = [person.split("\\\\")[0] for author in authors for person in re.split(r"\\(?:and|And|AND)\b", author)]
     people = [plain_text(re.sub(r"\$.*?\$", "", re.sub(r"\\q?quad\b", ",", person))) for person in people]
     abstract = _ABSTRACT.search(source)
@@ -35,22 +33,38 @@ def read(path: Path, gathered: LatexSource) -> PaperReading:
         references=_references(path, source),
     )
     text = _text(_LIST.sub("", body(source)).replace(r"\maketitle", ""), paper)
-    notices = [f"{path} is read without {', '.join(gathered.missing[:10])}: not found in its folder."]
-    return PaperReading(paper, text and f"{paper.title}\n\n{text}", notices=notices if gathered.missing else [])
+    reading = PaperReading(paper, f"{paper.title}\n\n{text}" if text else "")
+    if gathered.missing:
+        reading.notices.append(f"{path} is read without {', '.join(gathered.missing[:10])}: not found in its folder.")
+    return reading
 
 
 def bibliographies(path: Path, source: str) -> list[Path]:
     """The .bib files that the source names, in its own folder."""
     root = path.resolve().parent
-    names = [name for _, _, value in commands(source, "bibliography|addbibresource") for name in value.split(",")]
+    names = [name for value in _arguments(source, "bibliography|addbibresource") for name in value.split(",")]
     files = [(root / f"{name.strip().removesuffix('.bib')}.bib").resolve() for name in names if len(name) < 200]
     return [file for file in files if file.is_relative_to(root) and file.is_file()]
+
+
+def _arguments(source: str, names: str) -> list[str]:
+    return [value for _, _, value in commands(source, names)]
+
+
+def _without_notes(source: str) -> str:
+    parts = []
+    at = 0
+    for start, end, _ in commands(source, _NOTES):
+        parts.append(source[at:start])
+        at = end
+    return "".join([*parts, source[at:]])
 
 
 def _text(source: str, paper: Paper) -> str:
     """The plain text, with each heading on a line of its own and among the paper's sections."""
     source = source.replace(r"\begin{abstract}", r"\section*{Abstract}").replace(r"\end{abstract}", "")
-    parts, at = [], 0
+    parts = []
+    at = 0
     for start, end, value in commands(source, "(?:sub){0,2}section"):
         title = one_line(plain_text(value))
         paper.sections.append(Section(title=title, level=1 + source[start : start + 8].count("sub")))
@@ -66,11 +80,13 @@ def _text(source: str, paper: Paper) -> str:
 def _references(path: Path, source: str) -> list[str]:
     """From its own list, the compiled one that arXiv asks for, or else the cited entries of its .bib files."""
     compiled = path.with_suffix(".bbl")
-    listed = _LIST.search(source) or (compiled.is_file() and _LIST.search(read_text(compiled, MAX_MB)))
+    listed = _LIST.search(source)
+    if not listed and compiled.is_file():
+        listed = _LIST.search(read_text(compiled, MAX_MB))
     if listed:
         items = re.split(r"\\bibitem\s*(?:\[.{0,1000}?\]\s*)?\{[^{}]*\}", listed[1], flags=re.DOTALL)[1:]
         return [one_line(plain_text(re.sub(r"\\newblock|\\bib(?:info|field)\s*\{\w+\}", " ", item))) for item in items]
-    cited = [key.strip() for _, _, keys in commands(source, r"[a-zA-Z]{0,6}cite[a-z]{0,8}") for key in keys.split(",")]
+    cited = [key.strip() for keys in _arguments(source, r"[a-zA-Z]{0,6}cite[a-z]{0,8}") for key in keys.split(",")]
     known: dict[str, Paper] = {}
     for file in bibliographies(path, source):
         with suppress(InputError):  # the paper is worth having without its references

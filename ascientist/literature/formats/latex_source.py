@@ -24,9 +24,10 @@ _DEFINITION = re.compile(
     r"\\(?:(?:new|renew|provide)command|DeclareRobustCommand)\*?\s*\{?\\(?P<name>[A-Za-z]+)\}?\s*(?:\[(?P<count>\d)\])?"
     r"|\\def\s*\\(?P<plain>[A-Za-z]+)(?P<parameters>(?:#\d)*)"
 )
-_OPENING, _BRACE = re.compile(r"\s*\{"), re.compile(r"(?<!\\)[{}]")
+_OPENING = re.compile(r"\s*\{")
+_BRACE = re.compile(r"(?<!\\)[{}]")
 # A paper may redefine these, but they are how its title, authors and sections are found.
-_KEPT = (
+_NEVER_EXPANDED = (
     "title",
     "author",
     "date",
@@ -53,8 +54,9 @@ class LatexSource:
 
 
 def gather(path: Path) -> LatexSource:
-    """Each input is read once, and only from the paper's own folder."""
-    source, root = LatexSource(), path.resolve().parent
+    """The source with its inputs in place. Each is read once, and only from the paper's own folder."""
+    source = LatexSource()
+    root = path.resolve().parent
 
     def read(file: Path) -> str:
         source.files.add(file)
@@ -68,7 +70,8 @@ def gather(path: Path) -> LatexSource:
             return ""
 
         text = _URL.sub(lambda url: re.sub(r"(?<!\\)%", r"\\%", url[0]), read_text(file, MAX_MB))
-        return _within_limit(path, _INPUT.sub(include, _HIDDEN.sub("", re.sub(r"(?<!\\)%.*", "", text))))
+        text = _HIDDEN.sub("", re.sub(r"(?<!\\)%.*", "", text))
+        return _within_limit(path, _INPUT.sub(include, text))
 
     source.text = read(path.resolve())
     return source
@@ -106,9 +109,10 @@ def plain_text(text: str) -> str:
 
 
 def expand_macros(path: Path, text: str) -> str:
-    """Papers keep their method's name and their results in macros, which would otherwise read as nothing."""
+    """Expands the paper's own macros, which hold its method's name and its results and would read as nothing."""
     macros: dict[str, tuple[int, str]] = {}
-    kept, at = [], 0
+    kept = []
+    at = 0
     for found in _DEFINITION.finditer(text):
         if found.start() >= at and (meaning := argument(text, found.end())):
             count = int(found["count"] or 0) or (found["parameters"] or "").count("#")
@@ -116,24 +120,31 @@ def expand_macros(path: Path, text: str) -> str:
             kept.append(text[at : found.start()])
             at = meaning[1]
     text = "".join([*kept, text[at:]])
-    for _ in range(MACRO_DEPTH if macros else 0):
-        before, text = text, _expand_once(path, text, macros)
-        if text == before:
+    if not macros:
+        return text
+    for _ in range(MACRO_DEPTH):
+        expanded = _expand_once(path, text, macros)
+        if expanded == text:
             break
+        text = expanded
     return text
 
 
 def _expand_once(path: Path, text: str, macros: dict[str, tuple[int, str]]) -> str:
-    parts, at, size = [], 0, 0
+    parts = []
+    at = 0
+    size = 0
     for found in re.finditer(r"\\(\\|[A-Za-z]+)", text):
-        if found.start() < at or found[1] not in macros or found[1] in _KEPT:
+        if found.start() < at or found[1] not in macros or found[1] in _NEVER_EXPANDED:
             continue
-        (count, meaning), end = macros[found[1]], found.end()
+        count, meaning = macros[found[1]]
+        end = found.end()
         for number in range(1, count + 1):
             value, end = argument(text, end) or ("", end)
             meaning = _within_limit(path, meaning.replace(f"#{number}", value))
         parts += [text[at : found.start()], meaning.replace(r"\xspace", "")]
-        at, size = end, size + len(meaning)
+        at = end
+        size += len(meaning)
         if size > MAX_MB * MEGABYTE:
             break
     return _within_limit(path, "".join([*parts, text[at:]]))

@@ -40,7 +40,8 @@ def read(path: Path) -> PaperReading:
         section.level -= top - 1
         paper.sections.append(section)
         if REFERENCES.fullmatch(section.title):
-            paper.references += _entries(text[found.end() : headings[at][0].start() if at < len(headings) else None])
+            end = headings[at][0].start() if at < len(headings) else len(text)
+            paper.references += _entries(text[found.end() : end])
     return PaperReading(paper, text)
 
 
@@ -49,7 +50,9 @@ def _headings(text: str) -> Iterator[tuple[re.Match[str], Section]]:
     prose = re.sub(r"^(```|~~~).*?(?:^\1|\Z)", lambda code: " " * len(code[0]), text, flags=re.DOTALL | re.MULTILINE)
     marked = list(re.finditer(r"^(#{1,4}) +(.{1,200})$|^(\w.{0,200})\n(?:={3,}|-{3,}) *$", prose, re.MULTILINE))
     named = rf"^()((?:[\d.]{{1,6}} +)?(?:{USUAL_SECTIONS.pattern})):? *$"
-    for found in marked if marked[1:] else [*marked, *re.finditer(named, prose, re.MULTILINE | re.IGNORECASE)]:
+    if len(marked) < 2:
+        marked += re.finditer(named, prose, re.MULTILINE | re.IGNORECASE)
+    for found in marked:
         words = (found[2] or found[3]).strip("#* ")
         number = re.match(r"(\d{1,2}(?:\.\d+)*)\.? +|", words)
         assert number

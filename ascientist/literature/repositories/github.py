@@ -21,11 +21,13 @@ _NO_OWNERS = ("orgs", "topics", "features", "settings", "sponsors", "users", "ab
 
 def links(text: str) -> list[Repository]:
     joined = re.sub(r"(?<=[/_-])\n|(?<=github\.)\s+(?=com/)", "", text)  # a PDF breaks addresses over lines
-    return [
-        Repository(name=name, source=f"https://{found[1].lower()}/{name}", found_by="link")
-        for found in _LINK.finditer(joined)
-        if (name := found[2].removesuffix(".git")).partition("/")[0].lower() not in _NO_OWNERS
-    ]
+    repositories = []
+    for found in _LINK.finditer(joined):
+        name = found[2].removesuffix(".git")
+        owner = name.partition("/")[0]
+        if owner.lower() not in _NO_OWNERS:
+            repositories.append(Repository(name=name, source=f"https://{found[1].lower()}/{name}", found_by="link"))
+    return repositories
 
 
 def search(web: Web, paper: Paper, limit: int = 3) -> list[Repository]:
@@ -50,7 +52,8 @@ def describe(web: Web, repository: Repository) -> None:
 
 
 def _repository(item: dict[str, Any], found_by: Literal["link", "search"]) -> Repository:
-    if not re.fullmatch(r"[\w-]+/[\w.-]+", name := item["full_name"]):
+    name = item["full_name"]
+    if not re.fullmatch(r"[\w-]+/[\w.-]+", name):
         raise ValueError("a repository has no plain name")
     licence = (item.get("license") or {}).get("spdx_id") or ""
     return Repository(

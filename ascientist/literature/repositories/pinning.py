@@ -15,7 +15,10 @@ from ascientist.errors import InputError
 from ascientist.literature.network import OFFLINE, is_offline
 from ascientist.text import MEGABYTE, one_line
 
-MAX_MB, MAX_FILE_MB, MAX_FILES, SECONDS = 30, 1, 5000, 180
+MAX_MB = 30
+MAX_FILE_MB = 1
+MAX_FILES = 5000
+SECONDS = 180
 CODE = (".py", ".pyx", ".ipynb", ".jl", ".r", ".m", ".lua", ".c", ".cc", ".cpp", ".cu", ".h", ".rs", ".java", ".js")
 _PROSE = (".md", ".rst", ".txt", ".bib", ".cff", ".toml", ".yaml", ".yml", "")
 _ADDRESS = re.compile(r"(?:https?|ssh|git|file)://\S+|\w+@[\w.-]+:\S+")
@@ -39,9 +42,11 @@ def source_of(given: str) -> str:
     if place and Path(place).expanduser().is_dir():
         return f"{Path(place).expanduser().resolve()}{mark}{revision}"
     if page := _PAGE.fullmatch(place):
-        anchor = page[3] or revision == "readme"  # a place on the web page, and no revision
-        revision = page[2] or ("" if anchor else revision)
-        return f"https://{page[1]}{'#' * bool(revision)}{revision}"
+        if page[2]:
+            revision = page[2]
+        elif page[3] or revision == "readme":  # a place on the web page, and no revision
+            revision = ""
+        return f"https://{page[1]}#{revision}" if revision else f"https://{page[1]}"
     if re.match(r"https?://[^/]*@", place):
         raise InputError("That address holds a password or a token, which would be stored. Let git supply it.")
     if not _ADDRESS.fullmatch(place):
@@ -50,8 +55,11 @@ def source_of(given: str) -> str:
 
 
 def pin(source: str) -> Pinned:
-    """Raises InputError where it cannot be had."""
-    place, _, revision = (source, "", "") if Path(source).is_dir() else source.partition("#")
+    """Fetches the text files of a folder or a git address. Raises InputError where they cannot be had."""
+    if Path(source).is_dir():
+        place, revision = source, ""
+    else:
+        place, _, revision = source.partition("#")
     if Path(place).is_dir() and not Path(place, ".git").exists():
         files = _texts(_in_folder(Path(place)))
         return Pinned(f"sha256:{hashlib.sha256(repr(files).encode()).hexdigest()}", None, files)
@@ -116,9 +124,11 @@ def _in_folder(root: Path) -> Iterator[tuple[str, bytes]]:
 
 
 def _texts(found: Iterator[tuple[str, bytes]]) -> dict[str, str]:
-    files, size = dict[str, str](), 0
+    files: dict[str, str] = {}
+    size = 0
     for name, content in found:
-        if (size := size + len(content)) > MAX_MB * MEGABYTE or len(files) == MAX_FILES:
+        size += len(content)
+        if size > MAX_MB * MEGABYTE or len(files) == MAX_FILES:
             break
         if b"\0" not in content:
             files[name] = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")

@@ -50,7 +50,8 @@ def named_papers(text: str) -> list[str]:
 def names(text: str, marks: Sequence[str]) -> bool:
     """Whether the text has one of these titles or ids. A very short title would be found everywhere."""
     bare = letters(text)
-    return any(len(key := letters(mark)) >= 9 and key in bare for mark in marks)
+    keys = map(letters, marks)
+    return any(len(key) >= 9 and key in bare for key in keys)
 
 
 def marks_of(paper: Paper) -> list[str]:
@@ -60,7 +61,10 @@ def marks_of(paper: Paper) -> list[str]:
 def scores(
     repository: Repository, files: Mapping[str, str] | None, topic: str, cited: int | None, today: datetime
 ) -> dict[str, float]:
-    """`files` is None until it has been fetched. `cited` is how often its best-known reference has been cited."""
+    """The parts of its worth, each from 0 to 1.
+
+    `files` is None until it has been fetched. `cited` is how often its best-known reference has been cited.
+    """
     text = f"{repository.name} {repository.about} {readme(files or {})[:20_000]} {' '.join(files or {})[:5000]}"
     wanted, own = _stems(topic), _stems(text)
     found = {"relevance": 2 * len(wanted & own) / math.sqrt(max(1, len(wanted) * len(own)))}

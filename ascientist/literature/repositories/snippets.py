@@ -59,28 +59,44 @@ def _words(code: str) -> str:
 
 
 def _split(repository: str, path: str, text: str) -> Iterator[Snippet]:
-    """Python is cut where a definition begins, and anything else after so many lines."""
-    lines, starts = text.split("\n"), {1}
+    """Cuts a file into snippets: Python where a definition begins, and anything else after so many lines."""
+    lines = text.split("\n")
     if path.endswith(".ipynb"):  # the lines are those of the file, less what is not source
         lines = list(_notebook_lines(lines))
-    with suppress(SyntaxError, ValueError, RecursionError, MemoryError), warnings.catch_warnings(action="ignore"):
-        for node in parse_python(text).body if path.endswith(".py") else []:
-            long = isinstance(node, ast.ClassDef) and (node.end_lineno or 0) - node.lineno > LINES
-            for part in [node, *(node.body if long and isinstance(node, ast.ClassDef) else [])]:
-                if isinstance(part, ast.FunctionDef | ast.ClassDef):
-                    starts.add(min(each.lineno for each in [part, *part.decorator_list]))
+    starts = {1}
+    if path.endswith(".py"):
+        starts |= _definition_starts(text)
     edges = sorted(starts)
     for start, end in zip(edges, [*edges[1:], len(lines) + 1], strict=True):
         for first in range(start, end, LINES):
-            if (piece := "\n".join(lines[first - 1 : min(first + LINES, end) - 1]).rstrip()).strip():
+            piece = "\n".join(lines[first - 1 : min(first + LINES, end) - 1]).rstrip()
+            if piece:
                 yield Snippet(repository, path, first, piece.split("\n"))
+
+
+def _definition_starts(text: str) -> set[int]:
+    """The first line of each top-level function and class, and of each method of a long class."""
+    starts = set()
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError), warnings.catch_warnings(action="ignore"):
+        for node in parse_python(text).body:
+            parts = [node]
+            if isinstance(node, ast.ClassDef) and (node.end_lineno or 0) - node.lineno > LINES:
+                parts += node.body
+            for part in parts:
+                if isinstance(part, ast.FunctionDef | ast.ClassDef):
+                    starts.add(min(each.lineno for each in [part, *part.decorator_list]))
+    return starts
 
 
 def _notebook_lines(lines: list[str]) -> Iterator[str]:
     inside = False
     for line in map(str.strip, lines):
-        inside, shown = inside and not line.startswith("]"), ""
-        with suppress(ValueError):
-            shown = str(json.loads(line.removesuffix(","))).partition("\n")[0] if inside else ""
+        if line.startswith("]"):
+            inside = False
+        shown = ""
+        if inside:
+            with suppress(ValueError):
+                shown = str(json.loads(line.removesuffix(","))).partition("\n")[0]
         yield shown
-        inside = inside or line == '"source": ['
+        if line == '"source": [':
+            inside = True

@@ -17,7 +17,8 @@ from ascientist.literature.derived import derived
 from ascientist.literature.network import OFFLINE, is_offline, user_cache
 
 SETTING = "ASCIENTIST_EMBEDDER"
-REPOSITORY, REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
+REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
 MAX_TOKENS = 256  # what it was trained on
 _RETRY_SECONDS = 600
@@ -52,7 +53,7 @@ class Embedder:
             tick(f"Embedding: {start:,} of {len(missing):,} texts")
             made = {at: self._vector(texts[at]) for at in missing[start : start + 50]}
             with self._cache() as db:
-                db.executemany(_KEEP, [(_key(texts[at]), vector.tobytes()) for at, vector in made.items()])
+                db.executemany(_INSERT_VECTOR, [(_key(texts[at]), vector.tobytes()) for at, vector in made.items()])
             for at, vector in made.items():
                 rows[at] = vector
         return np.array(rows, dtype=np.float32)
@@ -61,7 +62,7 @@ class Embedder:
         """The vectors that the cache has."""
         with self._cache() as db:
             rows = [db.execute("SELECT vector FROM vectors WHERE key = ?", (_key(text),)).fetchone() for text in texts]
-        return [row and np.frombuffer(row[0], np.float16) for row in rows]
+        return [np.frombuffer(row[0], np.float16) if row else None for row in rows]
 
     def _cache(self) -> AbstractContextManager[sqlite3.Connection]:
         return derived(self._path, "CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
@@ -75,7 +76,7 @@ class Embedder:
         return np.asarray(mean / np.linalg.norm(mean), dtype=np.float16)
 
 
-_KEEP = "INSERT OR REPLACE INTO vectors VALUES (?, ?)"
+_INSERT_VECTOR = "INSERT OR REPLACE INTO vectors VALUES (?, ?)"
 
 
 def _encoder(path: Path) -> Callable[[str], list[int]]:

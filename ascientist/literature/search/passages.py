@@ -48,15 +48,9 @@ class Index:
                 else:
                     db.execute("DELETE FROM passages WHERE rowid BETWEEN ? AND ?", (first, last))
                     db.execute("DELETE FROM papers WHERE id = ?", (id,))
-            for paper in (paper for paper in papers if paper.id not in kept):
-                about = " ".join([paper.title, *paper.authors[:30]])
-                rows = [
-                    db.execute(
-                        "INSERT INTO passages VALUES (?, ?, ?, ?)", (paper.id, *passage, about * (not at))
-                    ).lastrowid
-                    for at, passage in enumerate(passages(paper, text_of(paper)))
-                ]
-                db.execute("INSERT INTO papers VALUES (?, ?, ?, ?)", (paper.id, states[paper.id], rows[0], rows[-1]))
+            for paper in papers:
+                if paper.id not in kept:
+                    _insert(db, paper, text_of(paper), states[paper.id])
 
     def search(self, text: str, embedder: Embedder | None, tick: Callable[[str], None]) -> list[Match]:
         """The best passages first, by both rankings where there is an embedder."""
@@ -79,9 +73,9 @@ class Index:
 
     def _by_words(self, text: str) -> list[Match]:
         words = re.findall(r"[^\W_]+", text.casefold())[:200]
-        telling = [word for word in words if word not in STOP_WORDS] or words
+        keywords = [word for word in words if word not in STOP_WORDS] or words
         # Quoted, so that nothing in the text is an operator. The phrase counts on top of its words.
-        query = " OR ".join(f'"{term}"' for term in dict.fromkeys([*telling, " ".join(words)]))
+        query = " OR ".join(f'"{term}"' for term in dict.fromkeys([*keywords, " ".join(words)]))
         select = "SELECT paper, section, text FROM passages WHERE passages MATCH ? ORDER BY bm25(passages, 0, 0, 1, 2)"
         with self._open() as db:  # deep enough that one long paper cannot crowd out the rest
             return list(map(Match._make, db.execute(f"{select} LIMIT {_CANDIDATES * 10}", (query,))))
@@ -99,9 +93,22 @@ class Index:
         return [matches[at] for at in (-closeness).argsort()[:_CANDIDATES] if closeness[at] >= _LEAST_MEANING]
 
 
+def _insert(db: sqlite3.Connection, paper: Paper, text: str, state: str) -> None:
+    """Indexes a paper's passages. Only the first carries its title and authors."""
+    about = " ".join([paper.title, *paper.authors[:30]])
+    rows = []
+    for at, (section, words) in enumerate(passages(paper, text)):
+        values = (paper.id, section, words, about if at == 0 else "")
+        rows.append(db.execute("INSERT INTO passages VALUES (?, ?, ?, ?)", values).lastrowid)
+    db.execute("INSERT INTO papers VALUES (?, ?, ?, ?)", (paper.id, state, rows[0], rows[-1]))
+
+
 def passages(paper: Paper, text: str) -> Iterator[tuple[str, str]]:
     """The section and words of each passage. References are left out: they match every search in their field."""
-    yield "Abstract" if paper.abstract else "", f"{paper.title}. {paper.abstract}" if paper.abstract else paper.title
+    if paper.abstract:
+        yield "Abstract", f"{paper.title}. {paper.abstract}"
+    else:
+        yield "", paper.title
     if not paper.full_text:
         return
     starts = [("", 0), *((section.title, section.start) for section in paper.sections), ("", len(text))]

@@ -57,9 +57,12 @@ def find(web: Web, text: str, limit: int, names: Sequence[str] = (), *, sparing:
             raise InputError(f'There is no service "{name}"; {suggest(name.lower(), SERVICES)}')
     asked = [SERVICES[key] for key in dict.fromkeys(map(letters, names or list(SERVICES)))]
     results = _ask(web, asked, text, limit, sparing)
-    answers, shelf, weights = Answers(), Shelf([]), dict[int, float]()
+    answers = Answers()
+    shelf = Shelf([])
+    weights: dict[int, float] = {}
     for service in asked:
-        name, (papers, failure) = service.HOST.name, results[service]
+        name = service.HOST.name
+        papers, failure = results[service]
         if failure:
             answers.failures[name] = failure
         if papers or not failure:

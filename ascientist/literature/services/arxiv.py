@@ -13,7 +13,7 @@ from ascientist.records.paper import Paper
 HOST = Host("arXiv", interval=3, throttle_status=406)
 FILES = Host("arXiv", interval=3, throttle_status=406)  # one limit for both, but either can be down alone
 _SITE = "https://export.arxiv.org"
-_NAMES = {"": "http://www.w3.org/2005/Atom", "arxiv": "http://arxiv.org/schemas/atom"}
+_NAMESPACES = {"": "http://www.w3.org/2005/Atom", "arxiv": "http://arxiv.org/schemas/atom"}
 
 
 def search(web: Web, text: str, offset: int, limit: int) -> list[Paper]:
@@ -26,7 +26,8 @@ def search(web: Web, text: str, offset: int, limit: int) -> list[Paper]:
 def look_up(web: Web, wanted: Identifier) -> Paper | None:
     if wanted.kind != "arxiv":
         return None
-    return next(iter(web.get(HOST, f"{_SITE}/api/query", {"id_list": wanted.value + wanted.version}, read) or []), None)
+    papers = web.get(HOST, f"{_SITE}/api/query", {"id_list": wanted.value + wanted.version}, read)
+    return papers[0] if papers else None
 
 
 def downloads(wanted: Identifier) -> list[str]:
@@ -39,17 +40,18 @@ def read(body: bytes) -> list[Paper]:
     if not feed.tag.endswith("}feed"):
         raise ValueError("it is no Atom feed")
     papers = []
-    for entry in feed.findall("entry", _NAMES):
-        address, summary = entry.findtext("id", "", _NAMES), entry.findtext("summary", "", _NAMES)
+    for entry in feed.findall("entry", _NAMESPACES):
+        address = entry.findtext("id", "", _NAMESPACES)
+        summary = entry.findtext("summary", "", _NAMESPACES)
         if "/api/errors" in address:  # an error can come as an entry, with status 200
             raise ValueError(summary)
         paper = Paper(
-            title=entry.findtext("title", "", _NAMES),
-            authors=[name.text or "" for name in entry.findall("author/name", _NAMES)],
-            year=year_in(entry.findtext("published", "", _NAMES)),
+            title=entry.findtext("title", "", _NAMESPACES),
+            authors=[name.text or "" for name in entry.findall("author/name", _NAMESPACES)],
+            year=year_in(entry.findtext("published", "", _NAMESPACES)),
             abstract=summary,
-            venue=entry.findtext("arxiv:journal_ref", "", _NAMES),
-            doi=entry.findtext("arxiv:doi", "", _NAMES).lower().partition(" ")[0],
+            venue=entry.findtext("arxiv:journal_ref", "", _NAMESPACES),
+            doi=entry.findtext("arxiv:doi", "", _NAMESPACES).lower().partition(" ")[0],
             arxiv=arxiv_in(address),
             url=f"https://arxiv.org/abs/{arxiv_in(address)}",
         )

@@ -24,7 +24,7 @@ _ASKED = {
 
 
 def fetch(web: Web, wanted: Identifier) -> PaperReading:
-    """Raises InputError where neither a record nor a text can be had."""
+    """The paper that an identifier names. Raises InputError where neither a record nor a text can be had."""
     troubles: list[str] = []
     if wanted.kind == "url":
         return _from_address(web, wanted.value)
@@ -49,7 +49,7 @@ def fetch(web: Web, wanted: Identifier) -> PaperReading:
 
 
 def _record(web: Web, wanted: Identifier, troubles: list[str]) -> Paper | None:
-    """Services are asked until the abstract and an open copy are both known."""
+    """The paper's record, from as many services as it takes to know its abstract and an open copy."""
     record = None
     for name in _ASKED[wanted.kind]:
         try:
@@ -58,7 +58,9 @@ def _record(web: Web, wanted: Identifier, troubles: list[str]) -> Paper | None:
             troubles.append(str(error))
             continue
         if found and catalogued(found).paper.title:
-            merge(record := record or found, found)
+            if record is None:
+                record = found
+            merge(record, found)
             setattr(record, wanted.kind, wanted.value)
             if record.abstract and (record.arxiv or record.pdf_url):
                 break

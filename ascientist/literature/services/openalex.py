@@ -39,7 +39,8 @@ def read(body: bytes) -> list[Paper]:
 
 def _paper(work: dict[str, Any]) -> Paper:
     places = work.get("abstract_inverted_index") or {}
-    location, open_copy = work.get("primary_location") or {}, work.get("best_oa_location") or {}
+    location = work.get("primary_location") or {}
+    open_copy = work.get("best_oa_location") or {}
     paper = Paper(
         title=work.get("title") or "",
         authors=[credit["author"].get("display_name") or "" for credit in work.get("authorships") or []],

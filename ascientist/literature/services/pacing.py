@@ -31,7 +31,8 @@ def pause(host: Host, until: float) -> None:
 
 def paused_until(host: Host) -> float | None:
     with suppress(OSError, ValueError):
-        if (until := float(_pause_file(host).read_bytes())) > time():
+        until = float(_pause_file(host).read_bytes())
+        if until > time():
             return until
     return None
 

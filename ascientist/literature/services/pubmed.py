@@ -23,7 +23,10 @@ def search(web: Web, text: str, offset: int, limit: int) -> list[Paper]:
 
 
 def look_up(web: Web, wanted: Identifier) -> Paper | None:
-    return next(iter(_records(web, [wanted.value])), None) if wanted.kind == "pmid" else None
+    if wanted.kind != "pmid":
+        return None
+    papers = _records(web, [wanted.value])
+    return papers[0] if papers else None
 
 
 def read(body: bytes) -> list[Paper]:

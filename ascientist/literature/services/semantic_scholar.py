@@ -18,10 +18,8 @@ _FIELDS = "title,authors,year,abstract,venue,externalIds,url,openAccessPdf"
 
 def search(web: Web, text: str, offset: int, limit: int) -> list[Paper]:
     words = text.replace("-", " ")  # a hyphenated word matches nothing there
-    return (
-        web.get(HOST, f"{_API}/search", {"query": words, "fields": _FIELDS, "offset": offset, "limit": limit}, read)
-        or []
-    )
+    query: dict[str, str | int] = {"query": words, "fields": _FIELDS, "offset": offset, "limit": limit}
+    return web.get(HOST, f"{_API}/search", query, read) or []
 
 
 def look_up(web: Web, wanted: Identifier) -> Paper | None:

@@ -50,15 +50,16 @@ class Web:
         cached = self._cache / hashlib.sha256(str(address).encode()).hexdigest()[:32]
         if not cached.exists() or time() - cached.stat().st_mtime > FRESH_SECONDS:
             try:
-                if (body := self.download(host, str(address))) is None:
+                body = self.download(host, str(address))
+                if body is None:
                     return None
-                value = _understood(host, read, body)
+                value = _read_reply(host, read, body)
                 files.write(cached, body)
                 return value
             except Unreachable:
                 if not (self._stale_replies and cached.exists()):
                     raise
-        return _understood(host, read, cached.read_bytes())
+        return _read_reply(host, read, cached.read_bytes())
 
     def download(self, host: Host, url: str) -> bytes | None:
         """The reply's body, or None if there is nothing at that address. Raises Unreachable."""
@@ -67,7 +68,7 @@ class Web:
         if host.key and not re.fullmatch(r"[!-~]*", host.secret):
             raise Unreachable(f"{host.name} was not asked, since {host.key.variable} has a space or an odd character")
         if until := pacing.paused_until(host):
-            raise Unreachable(_limited(host, until))
+            raise Unreachable(_limit_message(host, until))
         for attempt in range(1, ATTEMPTS + 1):
             if host in self._down:
                 break
@@ -84,7 +85,7 @@ class Web:
             elif reply.status in (200, 404, 410):
                 return reply.body if reply.status == 200 else None
             else:
-                raise Unreachable(_refused(host, reply))
+                raise Unreachable(_refusal_message(host, reply))
         raise Unreachable(self._down[host])
 
     def _wait_or_give_up(self, host: Host, reply: HttpReply, attempt: int) -> None:
@@ -99,20 +100,23 @@ class Web:
             until = time() + asked if asked else None
             if until:
                 pacing.pause(host, until)
-            self._down[host] = _limited(host, until)
+            self._down[host] = _limit_message(host, until)
 
 
-def _limited(host: Host, until: float | None) -> str:
+def _limit_message(host: Host, until: float | None) -> str:
     advice = [f"try again after {_moment(until)}" if until else "try again in a few minutes"]
     if host.key and host.key.advice:
         advice.append(host.key.advice)
     return f"{host.name} is limiting requests ({'; '.join(advice)})"
 
 
-def _refused(host: Host, reply: HttpReply) -> str:
+def _refusal_message(host: Host, reply: HttpReply) -> str:
     # PubMed answers 400 to a key that it does not know.
     about_key = reply.status in (401, 403) or re.search(rb"(?i)api[ _-]?key", reply.body[:2000])
-    advice = f"; {'check' if host.secret else 'set'} {host.key.variable}" if host.key and about_key else ""
+    advice = ""
+    if host.key and about_key:
+        verb = "check" if host.secret else "set"
+        advice = f"; {verb} {host.key.variable}"
     return f"{host.name} refused the request (status {reply.status}{advice})"
 
 
@@ -157,13 +161,15 @@ def _body(host: Host, reply: httpx2.Response) -> bytes:
 
 
 def _hide_key_in_log(record: logging.LogRecord) -> bool:
-    """The client logs each address, which a user who has turned on logging would see in their notebook."""
-    if "api_key=" in (message := record.getMessage()):
-        record.msg, record.args = re.sub(r"(?<=api_key=)[^&\s]+", "...", message), ()
+    """Masks the key in each address that the client logs, which a user with logging on would see in a notebook."""
+    message = record.getMessage()
+    if "api_key=" in message:
+        record.msg = re.sub(r"(?<=api_key=)[^&\s]+", "...", message)
+        record.args = ()
     return True
 
 
-def _understood(host: Host, read: Callable[[bytes], T], body: bytes) -> T:
+def _read_reply(host: Host, read: Callable[[bytes], T], body: bytes) -> T:
     try:
         return read(body)
     except _MISSHAPEN as error:

@@ -27,9 +27,11 @@ def describe(page: list[Line], body: list[Line], metadata: dict[str, str]) -> Pa
     title = joined([*(line.text for line in heading[:-1]), *(_without_mark(line) for line in heading[-1:])])
     text = joined((line.text for line in page), "\n")
     # Metadata is often a template's or an editor's, so it counts only where the page agrees with it.
-    printed, named = letters(text), metadata.get("Title", "")
-    if len(letters(named)) > 10 and letters(named) in printed and letters(title) in letters(named):
-        title = named if title.isupper() or letters(title) != letters(named) else title
+    printed = letters(text)
+    named = metadata.get("Title", "")
+    agrees = len(letters(named)) > 10 and letters(named) in printed and letters(title) in letters(named)
+    if agrees and (title.isupper() or letters(title) != letters(named)):
+        title = named
     listed = [name for name in re.split(r"[,;]| and ", metadata.get("Author", "")) if letters(name)]
     listed = [name for name in listed if letters(name) in printed and " " in name.strip()]
     below = _authors([line for line in lines if heading and line.y > heading[-1].y])
@@ -55,14 +57,19 @@ def _title(lines: list[Line]) -> list[Line]:
 
     def prominence(run: list[Line]) -> float:
         words = sum(len(line.words) for line in run)
-        weight = 0.3 if BANNER.match(run[0].text) or re.match(r"\d\.? ", run[0].text) else 1.1 if run[0].bold else 1
+        if BANNER.match(run[0].text) or re.match(r"\d\.? ", run[0].text):
+            weight = 0.3
+        elif run[0].bold:
+            weight = 1.1
+        else:
+            weight = 1
         return weight * max(line.size for line in run) ** 2 * math.sqrt(min(words, 4))
 
     return max((run if len(run) <= 5 else run[:1] for run in runs), key=prominence, default=[])
 
 
 def _without_mark(line: Line) -> str:
-    """A mark inside a title may be an exponent; one at its end points to a note."""
+    """The line without a mark at its end, which points to a note. One inside a title may be an exponent."""
     *words, last = line.words
     text = line.part([*words, last._replace(text=last.text[: len(last.text) - last.marks])]).text
     return re.sub(r"[*\u2217†‡⋆, ]+$", "", text)
@@ -75,7 +82,7 @@ def _continues(above: Line, line: Line) -> bool:
 
 
 def _authors(lines: list[Line]) -> list[str]:
-    """Names under the title, set like the first of them."""
+    """Names under the title, typeset like the first of them."""
     names: list[str] = []
     style = None
     for at, line in enumerate(lines):

@@ -23,7 +23,7 @@ def without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
     kept = []
     for page, lines in zip(pages, edges, strict=True):
         heads = {id(line) for line in lines if line.text.isdigit() or seen[look(line)] >= often}
-        kept.append(_unnumbered([line for line in page if id(line) not in heads]) or page)
+        kept.append(_without_line_numbers([line for line in page if id(line) not in heads]) or page)
     return kept
 
 
@@ -36,7 +36,7 @@ def _edges(page: list[Line]) -> list[Line]:
     ]
 
 
-def _unnumbered(page: list[Line]) -> list[Line]:
+def _without_line_numbers(page: list[Line]) -> list[Line]:
     """A draft for review counts its lines in the margins."""
     words = [word for line in page for word in line.words]
     prose = [word for word in words if word.size and not word.text.isdigit()]
@@ -53,16 +53,26 @@ def in_reading_order(page: list[Line]) -> list[Line]:
     if gutter is None:
         return page
     lines = [part for line in page for part in _cut(line, gutter)]
-    sides = [0 if line.right <= gutter else 1 if line.left >= gutter else None for line in lines]
+    sides = [_side(line, gutter) for line in lines]
     prose = [side for line, side in zip(lines, sides, strict=True) if side is not None and _is_prose(line)]
     if sum(a > b for a, b in pairwise(prose)) < _MIN_COLUMN_LINES - 1 and prose[:1] == [0]:
         return page
     across = sorted(line.y for line, side in zip(lines, sides, strict=True) if side is None)
 
     def place(item: tuple[Line, int | None]) -> tuple[int, int]:
-        return bisect_left(across, item[0].y), 2 if item[1] is None else item[1]
+        line, side = item
+        return bisect_left(across, line.y), 2 if side is None else side
 
     return [line for line, _ in sorted(zip(lines, sides, strict=True), key=place)]
+
+
+def _side(line: Line, gutter: float) -> int | None:
+    """0 for the left column, 1 for the right one, and None for a line across both."""
+    if line.right <= gutter:
+        return 0
+    if line.left >= gutter:
+        return 1
+    return None
 
 
 def _is_prose(line: Line) -> bool:
@@ -72,7 +82,8 @@ def _is_prose(line: Line) -> bool:
 
 def _gutter(page: list[Line]) -> float | None:
     """The middle of the page, if prose stands on both sides of it."""
-    best, most = None, _MIN_COLUMN_LINES - 1
+    best = None
+    most = _MIN_COLUMN_LINES - 1
     for share in (0.5, 0.49, 0.51, 0.48, 0.52, 0.46, 0.54):
         x = share * page[0].width
         parts = [part for line in page for part in _cut(line, x) if _is_prose(part)]

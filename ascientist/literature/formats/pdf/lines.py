@@ -1,4 +1,4 @@
-"""A page's lines, with where each word stands and how it is set."""
+"""A page's lines, with where each word stands and how it is typeset."""
 
 import ctypes
 import math
@@ -16,7 +16,7 @@ import pypdfium2.raw as pdfium
 BROKEN = "\x02"  # pdfium's mark for a hyphen that ends a line
 _BOLD = re.compile(r"bold|black|demi|medi(?!um)|heavy|cm(?:ss)?bx|sfbx|[.-]b(?:i|d)?\b|tb\b", re.IGNORECASE)
 _ITALIC = re.compile(r"ital|obli|cmti|sfti|[.-]b?i\b|ti\b", re.IGNORECASE)
-# TeX sets an accent as a character of its own, before its letter.
+# TeX typesets an accent as a character of its own, before its letter.
 _ACCENTS = dict(
     zip("\xb4`\xa8\u02c6\u02dc\u02c7\u02d8\u02da", "\u0301\u0300\u0308\u0302\u0303\u030c\u0306\u030a", strict=True)
 )
@@ -123,7 +123,10 @@ def lines_of(page: pypdfium2.PdfPage, number: int) -> list[Line]:
 
 
 def _words(letters: pypdfium2.PdfTextPage, left: float, top: float, marks: bool) -> Iterable[tuple[Word, bool]]:
-    raw, matrix, box, name = letters.raw, pdfium.FS_MATRIX(), pdfium.FS_RECTF(), ctypes.create_string_buffer(128)
+    raw = letters.raw
+    matrix = pdfium.FS_MATRIX()
+    box = pdfium.FS_RECTF()
+    name = ctypes.create_string_buffer(128)
     x, y = ctypes.c_double(), ctypes.c_double()
     # One character for each index, which pdfium's own extraction does not promise.
     codes = (pdfium.FPDFText_GetUnicode(raw, index) for index in range(letters.count_chars()))

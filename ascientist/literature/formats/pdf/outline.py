@@ -22,7 +22,7 @@ def headings(lines: list[Line], bookmarks: list[tuple[str, int]]) -> tuple[list[
     kept: list[Line] = []
     found: dict[int, Section] = {}
     for line in lines:
-        if len(kept) - 1 in found and outline.carries_on(kept[-1], line):
+        if len(kept) - 1 in found and outline.continues(kept[-1], line):
             found[len(kept) - 1].title = joined([found[len(kept) - 1].title, line.text])
             *words, last = kept[-1].words
             rest = list(line.words)
@@ -42,14 +42,18 @@ def _style(line: Line) -> Style:
 
 class _Outline:
     def __init__(self, lines: list[Line], bookmarks: list[tuple[str, int]]) -> None:
-        self._body = Counter(line.size for line in lines for _ in line.words).most_common(1)[0][0]
+        self._body_size = Counter(line.size for line in lines for _ in line.words).most_common(1)[0][0]
         self._bookmarks = {letters(title): level for title, level in bookmarks}
-        usual = [(line, named) for line in lines if (named := _split(line.text)) and USUAL_SECTIONS.fullmatch(named[1])]
+        usual = [
+            (line, named)
+            for line in lines
+            if (named := _number_and_title(line.text)) and USUAL_SECTIONS.fullmatch(named[1])
+        ]
         self._plain = not any(self._stands_out(line) for line, _ in usual)  # as typewritten pages are
         usual = [(line, named) for line, named in usual if self._stands_out(line) or self._plain]
         self._numbered = any(number for _, (number, _) in usual)
         main = [_style(line) for line, (_, title) in usual if title.lower() != "abstract"]
-        self._main = Counter(main).most_common(1)[0][0] if main and not self._plain else None
+        self._main_style = Counter(main).most_common(1)[0][0] if main and not self._plain else None
         self._last: dict[str, tuple[int, ...]] = {}
         self._begun = self._in_references = False
 
@@ -57,65 +61,79 @@ class _Outline:
         if not self._begun and (run_in := _RUN_IN.match(line.text)):
             self._begun = True
             return Section(title=run_in[1])
-        if line.in_figure or line.size < self._body * 0.75 or len(line.words) > 16 or _CAPTION.match(line.text):
+        if line.in_figure or line.size < self._body_size * 0.75 or len(line.words) > 16 or _CAPTION.match(line.text):
             return None
-        number, title = _split(line.text)
+        number, title = _number_and_title(line.text)
         if not re.match(r"\W?[^\W_a-z]", title) or len(letters(title)) < 3 or re.search(r"(?:\. ?){4}|=", title):
             return None
-        if len(line.parts(gap=2.5)) > 1 + bool(number):  # a row of a table, or of the contents
+        most_parts = 2 if number else 1
+        if len(line.parts(gap=2.5)) > most_parts:  # a row of a table, or of the contents
             return None
         level = self._numbered_level(line, number, title) if number else None
         if level is None:
-            number, title, level = "", line.text, self._unnumbered_level(line)
+            number = ""
+            title = line.text
+            level = self._unnumbered_level(line)
         if level is None:
             return None
-        self._begun, self._in_references = True, bool(REFERENCES.fullmatch(title.rstrip(":.")))
+        self._begun = True
+        self._in_references = bool(REFERENCES.fullmatch(title.rstrip(":.")))
         return Section(title=title.rstrip(":."), number=number, level=level)
 
-    def carries_on(self, heading: Line, line: Line) -> bool:
+    def continues(self, heading: Line, line: Line) -> bool:
         """Whether the line is the rest of a heading that was too long for one."""
-        number, title = _split(heading.text)
+        number, title = _number_and_title(heading.text)
         if USUAL_SECTIONS.fullmatch(title) or _RUN_IN.match(title) or not self._stands_out(heading):
             return False
         alike = line.font == heading.font and (line.size == heading.size or (title.isupper() and line.text.isupper()))
         near = line.page == heading.page and 0 < line.y - heading.y < 1.45 * line.size
         full = heading.right + line.words[0].right - line.left - heading.left > 0.3 * line.width
-        return alike and near and full and not (number and _split(line.text)[0][:1].isdigit())
+        return alike and near and full and not (number and _number_and_title(line.text)[0][:1].isdigit())
 
     def _stands_out(self, line: Line) -> bool:
         capitals = line.text.isupper() and len(letters(line.text)) > 5
-        return line.bold or line.size > self._body + 0.7 or capitals
+        return line.bold or line.size > self._body_size + 0.7 or capitals
 
     def _numbered_level(self, line: Line, number: str, title: str) -> int | None:
-        """A numbered heading looks like one, and its number comes next."""
+        """The level of a line that looks like a numbered heading, and whose number comes next."""
         head, *rest = number.split(".")
         roman = head in _ROMAN and _ROMAN.index(head) == self._last.get("roman", (0,))[0]
         if roman and head == "I" and self._last.get("letter", (0,))[0] == 8:
             roman = False
-        series = "digit" if head.isdigit() else "roman" if roman else "letter"
-        if series == "letter" and (len(head) > 1 or not self._last):
+        if head.isdigit():
+            series, position = "digit", int(head)
+        elif roman:
+            series, position = "roman", _ROMAN.index(head) + 1
+        elif len(head) == 1 and self._last:
+            series, position = "letter", ord(head) - ord("A") + 1
+        else:
             return None
-        place = (int(head) if head.isdigit() else _ROMAN.index(head) + 1 if roman else ord(head) - 64, *map(int, rest))
+        place = (position, *map(int, rest))
         under_roman = series == "letter" and "roman" in self._last and not self._in_references
         marked = letters(title) in self._bookmarks or letters(line.text) in self._bookmarks
         modest = (line.italic and (bool(rest) or under_roman)) or (self._plain and not self._in_references)
         if not (marked or self._stands_out(line) or (modest and len(line.words) <= 9 and title[-1] not in ".,")):
             return None
-        if self._main and not (rest or under_roman or marked) and abs(round(line.size) - self._main[1]) > 1:
+        if self._main_style and not (rest or under_roman or marked) and abs(round(line.size) - self._main_style[1]) > 1:
             return None  # an item of a list, in bold
-        sure = marked or (_style(line) == self._main and series == "digit")
-        step = 9 if sure else 1 if series == "letter" else 2
+        sure = marked or (_style(line) == self._main_style and series == "digit")
+        if sure:
+            step = 9
+        elif series == "letter":
+            step = 1
+        else:
+            step = 2
         named = line.text.lower().startswith("appendix ")
         if not (named or _follows(self._last.get(series, (0,)), place, step)):
             return None
         self._last[series] = place
         if roman:
             self._last.pop("letter", None)
-        return len(place) + under_roman
+        return len(place) + 1 if under_roman else len(place)
 
     def _unnumbered_level(self, line: Line) -> int | None:
         text = line.text.rstrip(":.")
-        like_main = _style(line) == self._main
+        like_main = _style(line) == self._main_style
         if USUAL_SECTIONS.fullmatch(text):
             opens_or_closes = REFERENCES.fullmatch(text) or (text.lower() == "abstract" and not self._begun)
             if like_main or (opens_or_closes and (self._stands_out(line) or text == line.text)):
@@ -125,14 +143,16 @@ class _Outline:
                 return 1
         if not self._begun or not self._stands_out(line) or line.text[-1] in ".,":
             return None
-        if like_main and (not self._numbered or line.size > self._body + 0.7):
+        if like_main and (not self._numbered or line.size > self._body_size + 0.7):
             return 1
         if not self._numbered and letters(text) in self._bookmarks:
             return self._bookmarks[letters(text)]
-        return 2 if not self._numbered and line.bold and line.size > self._body + 0.4 and self._main else None
+        return (
+            2 if not self._numbered and line.bold and line.size > self._body_size + 0.4 and self._main_style else None
+        )
 
 
-def _split(text: str) -> tuple[str, str]:
+def _number_and_title(text: str) -> tuple[str, str]:
     found = _NUMBERED.fullmatch(text)
     return (found["number"], found["title"]) if found else ("", text)
 

@@ -21,7 +21,7 @@ def references(lines: list[Line], sections: dict[int, Section]) -> list[str]:
 
 
 def _unheaded(lines: list[Line]) -> list[str]:
-    """Physics journals print no heading: their list is a run of numbered lines in small type at the end."""
+    """A list with no heading, as physics journals print it: a run of numbered lines in small type at the end."""
     body = max((line.size for line in lines[:10]), default=0)
     for at, line in enumerate(lines):
         if re.match(r"\[1\] |1\.? ?[A-Z]", line.text) and line.size < body - 0.7:
@@ -55,13 +55,14 @@ def _unbroken(entry: list[Line]) -> list[Line]:
 def _by_number(lines: list[Line]) -> list[int]:
     starts: list[int] = []
     for at, line in enumerate(lines):
-        if (label := _LABEL.match(line.text + " x")) and int(label[1] or label[2]) == len(starts) + 1:
+        label = _LABEL.match(line.text + " x")
+        if label and int(label[1] or label[2]) == len(starts) + 1:
             starts.append(at)
     return starts if starts and starts[0] < 2 else []
 
 
 def _by_indent(lines: list[Line]) -> list[int]:
-    """An entry's first line hangs out to the left of the rest."""
+    """Where entries start, if each one's first line hangs out to the left of the rest."""
 
     def column(line: Line) -> tuple[int, bool]:
         return line.page, line.left > 0.45 * line.width
@@ -92,7 +93,8 @@ def _by_spacing(lines: list[Line]) -> list[int]:
     for at, step in enumerate(steps, 1):
         ended = bool(re.search(r"[.\d)]$", lines[at - 1].text)) and lines[at].text[0].isupper()
         if spaced and step > 0:
-            starts += [at] * (step > least * 1.2)
+            if step > least * 1.2:
+                starts.append(at)
         elif ended and re.search(r"\d{4}", "".join(line.text for line in lines[starts[-1] : at][-8:])):
             starts.append(at)
     return starts
