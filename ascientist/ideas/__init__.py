@@ -1,1 +1,1 @@
-"""Ideas: making them, folding and ranking them, and reading and writing other tools' files."""
+"""Ideas: making them, finding duplicates and ranking them, and reading and writing other tools' files."""

@@ -54,12 +54,12 @@ def diverge(ideator: Ideator, papers: Sequence[Paper], texts: Sequence[str], ear
 
     rounds = sum(idea.origin == "direction" for idea in earlier) // DIRECTIONS
     step = Step(task="diverge", subject=" + ".join(sorted(paper.title for paper in papers)), iteration=1 + rounds)
-    shown = _shared(ideator, papers, texts)
+    shown = _shared_excerpts(ideator, papers, texts)
     return ideator.agent.ask(step, Gaps, accept, papers=shown, count=DIRECTIONS, earlier=earlier[-40:], **ideator.told)
 
 
 def score(ideator: Ideator, ideas: Sequence[Idea], papers: Sequence[Paper]) -> list[Scores]:
-    """In a call of its own, so that the scores are not the author's view of what it has just written."""
+    """Scores the ideas in a call of its own, so that it is not the author's view of what it has just written."""
 
     def accept(reply: Judgements) -> list[Scores]:
         given = {judgement.idea: judgement.scores for judgement in reply.judgements}
@@ -81,10 +81,11 @@ def best_first(ideas: Sequence[Idea]) -> list[Idea]:
 
 
 def develop(ideator: Ideator, idea: Idea, papers: Sequence[Paper], texts: Sequence[str]) -> Proposal:
-    step, shown = Step(task="develop", subject=idea.name), _shared(ideator, papers, texts)
+    step = Step(task="develop", subject=idea.name)
+    shown = _shared_excerpts(ideator, papers, texts)
     return ideator.agent.ask(step, Proposal, lambda reply: reply, idea=idea, papers=shown, **ideator.told)
 
 
-def _shared(ideator: Ideator, papers: Sequence[Paper], texts: Sequence[str]) -> list[dict[str, str]]:
-    """The papers share the room that two have elsewhere."""
+def _shared_excerpts(ideator: Ideator, papers: Sequence[Paper], texts: Sequence[str]) -> list[dict[str, str]]:
+    """Excerpts of the papers, which share the room that two have elsewhere."""
     return excerpts(papers, texts, ideator.agent.settings.models.paper_characters * 2 // max(2, len(papers)))

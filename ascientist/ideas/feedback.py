@@ -22,7 +22,7 @@ class Feedback:
         """`runs` has each run with the id of its idea."""
         said = [idea for idea in reversed(ideas) if idea.opinion or idea.comments]
         said.sort(key=lambda idea: (-abs(idea.opinion), not idea.comments))
-        ended = sorted((pair for pair in runs if pair[0].status in ("completed", "failed")), key=_weight)
+        ended = sorted((pair for pair in runs if pair[0].status in ("completed", "failed")), key=_precedence)
         return cls(
             liked=[idea for idea in said if idea.opinion > 0][:SHOWN],
             disliked=[idea for idea in said if idea.opinion < 0][:SHOWN],
@@ -44,6 +44,7 @@ def finding(run: Run) -> str:
     return one_line(" ".join([run.plan.hypothesis, f"Verdict: {run.outcome()}.", *claims[:4], *flags[:3]]))
 
 
-def _weight(pair: tuple[Run, str | None]) -> tuple[bool, bool]:
-    """Of an idea's runs, a full result speaks for it before a pilot's, and that before a failure."""
-    return pair[0].status == "completed", pair[0].stage == "full"
+def _precedence(pair: tuple[Run, str | None]) -> tuple[bool, bool]:
+    """Sorts an idea's runs: a full result speaks for it before a pilot's, and that before a failure."""
+    run, _ = pair
+    return run.status == "completed", run.stage == "full"

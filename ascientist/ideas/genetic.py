@@ -44,7 +44,10 @@ class Population:
         codeblocks: Sequence[str],
         parents: Sequence[Idea] = (),
     ) -> None:
-        self._papers, self._feedback, self._codeblocks, self._parents = papers, feedback, codeblocks, parents
+        self._papers = papers
+        self._feedback = feedback
+        self._codeblocks = codeblocks
+        self._parents = parents
         self._random = random.Random(len(ideas))
         self._uses: Counter[str] = Counter()  # of papers and of parents, in ideas
         self._crossed: Counter[frozenset[str]] = Counter()
@@ -52,7 +55,8 @@ class Population:
         self._kin: dict[str, list[Idea]] = defaultdict(list)  # the ideas that came from each paper and parent
         self._stock: list[Idea] = []
         self._favoured: list[Idea] = []
-        self._calls, self._turn = 0, len(ideas)
+        self._calls = 0
+        self._turn = len(ideas)
         self._topics = {paper.id: terms(f"{paper.title} {paper.abstract}") for paper in papers}
         for idea in ideas:
             self._count(idea.parents or idea.papers, 1)
@@ -68,14 +72,15 @@ class Population:
         favoured = self._fitness(idea) > 2
         if favoured or not idea.duplicate_of:
             self._stock.append(idea)
-            self._favoured += [idea] * favoured
+            if favoured:
+                self._favoured.append(idea)
             for source in (*idea.papers, *idea.parents):
                 self._kin[source].append(idea)
 
     def next(self, count: int) -> Cross:
         """Crossed papers; and bred ideas in every second call once there is feedback, or else in every third."""
         self._calls += 1
-        breeds = self._calls % 2 == 0 if self._favoured else self._calls % 3 == 0 and len(self._stock) >= _FOUNDERS
+        breeds = self._is_turn_to_breed()
         cross = self._bred() if self._parents or breeds or not self._papers else self._from_papers()
         if len(cross.parents) == 2:
             cross.operators = ["combine"] * count
@@ -90,6 +95,11 @@ class Population:
         cross.iteration = 1 + self._crossed[frozenset(sources)]
         self._count(sources, count)  # now, so that calls that run at once take different sources
         return cross
+
+    def _is_turn_to_breed(self) -> bool:
+        if self._favoured:
+            return self._calls % 2 == 0
+        return self._calls % 3 == 0 and len(self._stock) >= _FOUNDERS
 
     def _count(self, sources: Sequence[str], ideas: int) -> None:
         self._uses.update(dict.fromkeys(sources, ideas))
@@ -124,6 +134,11 @@ class Population:
         return max(entrants, key=lambda idea: self._fitness(idea) / (1 + self._uses[idea.id] / IDEAS_PER_CALL))
 
     def _fitness(self, idea: Idea) -> float:
-        """A finding of either sign makes a good parent, since its children can start from what is now known."""
+        """How good a parent the idea is. A finding of either sign counts: its children start from what is known."""
         scored = (idea.scores.mean - 3) / 2.5 if idea.scores else 0
-        return 1 + scored + 6 * idea.opinion + 2 * bool(idea.comments) + 3 * (idea.id in self._feedback.findings)
+        fitness = 1 + scored + 6 * idea.opinion
+        if idea.comments:
+            fitness += 2
+        if idea.id in self._feedback.findings:
+            fitness += 3
+        return fitness

@@ -62,22 +62,23 @@ class Ideator:
 
     def breed(self, cross: Cross, texts: Sequence[str]) -> list[Idea]:
         """Up to one idea for each operator, the most promising first. `texts` are those of the cross's papers."""
-        parents, read = cross.parents, [paper.id for paper in cross.papers]
+        parents = cross.parents
+        read = [paper.id for paper in cross.papers]
         kind = ("papers", "mutation", "crossover")[len(parents)]
 
         def accept(reply: Proposals) -> list[Idea]:
             ideas = self.checked(reply.ideas[: len(cross.operators)], parents)
             for idea, draft in zip(ideas, reply.ideas, strict=False):
                 idea.origin = f"{kind}: {draft.operator}" if draft.operator and len(parents) < 2 else kind
-                idea.papers += read if not parents or draft.operator == "combine" else []
+                if not parents or draft.operator == "combine":
+                    idea.papers += read
             return ideas
 
         subjects = [idea.name for idea in parents] or [paper.title for paper in cross.papers]
         room = self.agent.settings.models.paper_characters // (4 if parents else 1)
+        task = "evolve" if parents else "ideate"
         return self.agent.ask(
-            Step(
-                task="evolve" if parents else "ideate", subject=" + ".join(sorted(subjects)), iteration=cross.iteration
-            ),
+            Step(task=task, subject=" + ".join(sorted(subjects)), iteration=cross.iteration),
             Proposals,
             accept,
             papers=excerpts(cross.papers, texts, room),
@@ -109,9 +110,10 @@ class Ideator:
         """The drafts as ideas, with their lineage. Raises Unusable."""
         if not drafts:
             raise Unusable("The list of ideas is empty.")
-        for name in (name for draft in drafts for name in draft.codeblocks):
-            if name not in self.resources.codeblocks:
-                raise Unusable(f'There is no codeblock "{name}"; {suggest(name, self.resources.codeblocks)}')
+        for draft in drafts:
+            for name in draft.codeblocks:
+                if name not in self.resources.codeblocks:
+                    raise Unusable(f'There is no codeblock "{name}"; {suggest(name, self.resources.codeblocks)}')
         papers = list(dict.fromkeys(paper for parent in parents for paper in parent.papers))[:_PAPERS_INHERITED]
         lineage = {"papers": papers, "parents": [parent.id for parent in parents], "origin": origin}
         fields = set(Draft.model_fields)
@@ -123,7 +125,7 @@ def excerpts(papers: Sequence[Paper], texts: Sequence[str], room: int) -> list[d
 
 
 def excerpt(text: str, room: int) -> str:
-    """A long paper loses its references, then its middle: its method and its conclusion give most ideas."""
+    """Fits a paper to the room by dropping its references, then its middle: method and conclusion give most ideas."""
     if len(text) <= room:
         return text
     headings = re.finditer(r"^[#§\s\d.]{0,8}(references|bibliography)[ \t]*$", text, re.IGNORECASE | re.MULTILINE)

@@ -15,8 +15,9 @@ _KEPT = 0.7  # while this share of the ideas has a place, the map is not drawn a
 
 
 def lay_out(ideas: Sequence[Idea], earlier: Mapping[str, Place]) -> dict[str, Place]:
-    """Both coordinates are from 0 to 1."""
-    rows, places = matrix(ideas), np.full((len(ideas), 2), 0.5)
+    """Each idea's place, with both coordinates from 0 to 1."""
+    rows = matrix(ideas)
+    places = np.full((len(ideas), 2), 0.5)
     fixed = [at for at, idea in enumerate(ideas) if idea.id in earlier]
     if len(fixed) >= max(20, _KEPT * len(ideas)):
         places[fixed] = [earlier[ideas[at].id] for at in fixed]

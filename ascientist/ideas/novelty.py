@@ -15,7 +15,8 @@ _PASSAGE = 500
 
 def query(idea: Idea) -> str:
     """The words that the idea comes back to most."""
-    found, spelt = counts(idea), dict[str, str]()
+    found = counts(idea)
+    spelt: dict[str, str] = {}
     for word in words(gist(idea)):
         if stem(word) and len(word) > 1 and not word[0].isdigit():
             spelt.setdefault(stem(word), word)
@@ -26,7 +27,8 @@ def query(idea: Idea) -> str:
 def nearest(idea: Idea, retrieved: Sequence[Neighbour], embed: Embed) -> list[Neighbour]:
     """The nearest few, each with its similarity and the part of its passage that is most to the point."""
     texts = [f"{paper.title}. {paper.passage}" for paper in retrieved]
-    if (rows := embed([gist(idea), *texts])) is not None:
+    rows = embed([gist(idea), *texts])
+    if rows is not None:
         similarities = (rows[1:] @ rows[0]).tolist()
     else:
         found = [Counter(terms(text)) for text in texts]

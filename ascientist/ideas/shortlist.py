@@ -39,7 +39,7 @@ def shortlist(ideas: Sequence[Idea], count: int, tested: Collection[str], resour
 
 
 def _eligible(idea: Idea) -> bool:
-    """A folded idea stands for its group only if the researcher singled it out."""
+    """Whether it may be picked. A duplicate stands for its group only if the researcher singled it out."""
     return idea.is_open and idea.opinion >= 0 and (not idea.duplicate_of or idea.opinion > 0)
 
 

@@ -29,7 +29,7 @@ def words(text: str) -> list[str]:
 
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
-    """Empty for a word that says nothing."""
+    """The word's stem, which is empty for a word that says nothing."""
     if word in STOP_WORDS or word in _FILLER:
         return ""
     return word if word[0].isdigit() else re.sub(r"(?<=...)(?:ing|ed|es|s|e)$", "", word)[:7]
@@ -47,9 +47,11 @@ def gist(idea: Idea) -> str:
 
 def counts(idea: Idea) -> Counter[str]:
     """In how many of its fields each term stands. Its name counts twice, unless it only repeats the hypothesis."""
-    named = not idea.hypothesis.startswith(idea.name.removesuffix(" ..."))
+    texts = [idea.summary, idea.hypothesis, idea.description]
+    if not idea.hypothesis.startswith(idea.name.removesuffix(" ...")):
+        texts = [idea.name, idea.name, *texts]
     found: Counter[str] = Counter()
-    for text in (*[idea.name] * 2 * named, idea.summary, idea.hypothesis, idea.description):
+    for text in texts:
         found.update(terms(text))
     return found
 
@@ -58,15 +60,16 @@ class Vocabulary:
     """Weighs a term by how rare it is among these texts."""
 
     def __init__(self, texts: Iterable[Iterable[str]]) -> None:
-        self.size, self._seen = 0, Counter[str]()
+        self.size = 0
+        self._seen: Counter[str] = Counter()
         for text in texts:
             self.size += 1
             self._seen.update(iter(text))
 
     def weigh(self, found: Counter[str]) -> Weights:
         """A vector of length 1."""
-        size, seen = self.size + 3, self._seen
-        raw = {t: n * math.log(1 + size / (seen[t] + 3)) for t, n in found.items()}
+        size = self.size + 3
+        raw = {term: times * math.log(1 + size / (self._seen[term] + 3)) for term, times in found.items()}
         length = math.hypot(*raw.values())
         return {term: weight / length for term, weight in raw.items()}
 
@@ -80,8 +83,11 @@ def matrix(ideas: Sequence[Idea]) -> Any:
     from scipy.sparse import csr_matrix
 
     found = [counts(idea) for idea in ideas]
-    vocabulary, columns = Vocabulary(found), dict[str, int]()
-    values, places, ends = [], [], [0]
+    vocabulary = Vocabulary(found)
+    columns: dict[str, int] = {}
+    values = []
+    places = []
+    ends = [0]
     for item in found:
         for term, weight in sorted(vocabulary.weigh(item).items()):
             values.append(weight)

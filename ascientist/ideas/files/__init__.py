@@ -24,12 +24,14 @@ def read_ideas(path: Path) -> tuple[list[Imported], list[str]]:
     rows = list(_rows(path))
     if len(rows) > MAX_IDEAS:
         raise InputError(f"{path} has {len(rows):,} ideas, over the limit of {MAX_IDEAS:,}. Split it.")
-    ideas, refused = [], []
+    ideas = []
+    refused = []
     rated = not any(off_scale(row) for _, row in rows if isinstance(row, dict))
     for where, row in rows:
-        if imported := idea_of(row if isinstance(row, dict) else {"hypothesis": row}, rated):
+        fields = row if isinstance(row, dict) else {"hypothesis": row}
+        if imported := idea_of(fields, rated):
             ideas.append(imported)
-        elif any(row.values()) if isinstance(row, dict) else row:
+        elif any(fields.values()):
             refused.append(f"{path} {where} has no hypothesis, name or description. Give it one.")
     if not ideas:
         raise InputError(f'{path} holds no ideas. Each needs a field or a column such as "hypothesis" or "name".')
@@ -70,7 +72,8 @@ def _listed(value: Any) -> list[Any]:
         return [row for item in value for row in (_listed(item) if _holds_ideas(item) else [item])]
     if not isinstance(value, dict):
         return []
-    if (key := next((key for key in value if key_of(key).endswith("ideas")), None)) and not _is_idea(value):
+    key = next((key for key in value if key_of(key).endswith("ideas")), None)
+    if key and not _is_idea(value):
         return _listed(value[key])
     if any(map(field_of, value)) and (_is_idea(value) or not any(map(_holds_ideas, value.values()))):
         return [value]

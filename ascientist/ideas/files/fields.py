@@ -63,7 +63,10 @@ def off_scale(row: dict[str, Any]) -> bool:
 
 
 def idea_of(row: dict[str, Any], rated: bool) -> Imported | None:
-    """None where the row has nothing to make a hypothesis of. Unless `rated`, its rating is only kept."""
+    """The idea in a row, or None where it has nothing to make a hypothesis of.
+
+    Unless `rated`, its rating is only kept in `extra`.
+    """
     rest = dict(row)
     planned = rest.get("operationalization")
     if isinstance(planned, dict) and "operationalization_description" in planned:
@@ -72,17 +75,7 @@ def idea_of(row: dict[str, Any], rated: bool) -> Imported | None:
     exported = {"duplicate_of", "hypothesis"} <= rest.keys()
     links = {key: as_list(rest.pop(key, None)) for key in _LINKS} if exported else {}
     values = _own_fields(rest) if exported else {}
-    keys = {key_of(name): name for name in reversed(rest)}
-    for field, names in _NAMES.items():
-        if field == "ratings" and not rated:
-            continue
-        for name in (keys[key] for key in names.split() if keys.get(key) in rest):
-            if rest[name] in (None, "", [], {}):
-                del rest[name]
-            elif (field not in values or field == "comments") and (value := _READERS[field](rest[name])):
-                values[field] = values.get(field, []) + value if field == "comments" else value
-                if not _loses(field, rest[name]):
-                    del rest[name]
+    _move_known_fields(rest, values, rated)
     said = [values.get(field, "") for field in ("hypothesis", "summary", "description", "name", "plan")]
     if not any(said):
         return None
@@ -92,10 +85,36 @@ def idea_of(row: dict[str, Any], rated: bool) -> Imported | None:
     return Imported(Idea(**values, extra=inner | rest), links)
 
 
-def _loses(field: str, value: Any) -> bool:
+def _move_known_fields(rest: dict[str, Any], values: dict[str, Any], rated: bool) -> None:
+    """Moves what has a field from `rest` to `values`. A field's preferred name wins, and comments add up."""
+    keys = {key_of(name): name for name in reversed(rest)}
+    for field, names in _NAMES.items():
+        if field == "ratings" and not rated:
+            continue
+        for key in names.split():
+            name = keys.get(key)
+            if name is None or name not in rest:
+                continue
+            if rest[name] in (None, "", [], {}):
+                del rest[name]
+                continue
+            if field in values and field != "comments":
+                continue
+            value = _READERS[field](rest[name])
+            if not value:
+                continue
+            if field == "comments":
+                value = values.get(field, []) + value
+            values[field] = value
+            if not _says_more_than_field(field, rest[name]):
+                del rest[name]
+
+
+def _says_more_than_field(field: str, value: Any) -> bool:
     """Whether the file says more than the field holds, so that its own words are kept as well."""
     if field == "parts":
-        items = value if isinstance(value := unpacked(value), list) else [value]
+        value = unpacked(value)
+        items = value if isinstance(value, list) else [value]
         return any(isinstance(item, dict) and item.keys() - Part.model_fields.keys() for item in items)
     return field == "ratings" and isinstance(value, str) and value.strip().lower() in _RATINGS
 
@@ -138,22 +157,33 @@ def _variables(value: Any) -> Variables | None:
 
 
 def _parts(value: Any) -> list[Part]:
-    value, parts = unpacked(value), []
-    for item in value if isinstance(value, list) else [value] if isinstance(value, dict) else as_list(value):
-        given = item if isinstance(item, dict) else {"name": item}
-        where, size = as_text(given.get("where")).lower(), as_text(given.get("effort")).lower()
-        known = {
-            "name": as_text(given.get("name") or given),
-            "where": "available" if where.startswith(("exist", "avail")) else where if where == "external" else "build",
-            "effort": size if size in ("minor", "major") else "moderate",
-        }
-        parts.append(Part.model_validate(known))
-    return parts
+    value = unpacked(value)
+    if isinstance(value, list):
+        items = value
+    elif isinstance(value, dict):
+        items = [value]
+    else:
+        items = as_list(value)
+    return [_part(item if isinstance(item, dict) else {"name": item}) for item in items]
+
+
+def _part(given: dict[str, Any]) -> Part:
+    where = as_text(given.get("where")).lower()
+    if where.startswith(("exist", "avail")):
+        where = "available"
+    elif where != "external":
+        where = "build"
+    effort = as_text(given.get("effort")).lower()
+    if effort not in ("minor", "major"):
+        effort = "moderate"
+    return Part.model_validate({"name": as_text(given.get("name") or given), "where": where, "effort": effort})
 
 
 def _comments(value: Any) -> list[Comment]:
-    value, comments = unpacked(value), []
-    for item in value if isinstance(value, list) else [value]:
+    value = unpacked(value)
+    items = value if isinstance(value, list) else [value]
+    comments = []
+    for item in items:
         try:
             comments.append(Comment.model_validate(item))
         except ValidationError:
@@ -164,9 +194,11 @@ def _comments(value: Any) -> list[Comment]:
 
 
 def _ratings(value: Any) -> dict[str, int]:
-    """Nothing unless each is from 1 to 5, or in CodeScientist's words: another scale is not guessed at."""
-    value, ratings = unpacked(value), {}
-    for author, given in (value if isinstance(value, dict) else {AUTHOR: value}).items():
+    """The ratings by author, if each is from 1 to 5 or in CodeScientist's words: another scale is not guessed at."""
+    value = unpacked(value)
+    by_author = value if isinstance(value, dict) else {AUTHOR: value}
+    ratings = {}
+    for author, given in by_author.items():
         said = as_text(given).lower()
         number = _RATINGS.get(said) or _number(re.sub(r" ?/ ?5$", "", said))
         if number not in (1, 2, 3, 4, 5):

@@ -41,7 +41,8 @@ def rows(text: str) -> Iterator[Row]:
             _fill(row, body, "description")
         elif row is not None or field_of(title):
             if row is None:
-                found.append((f"line {body[0][0]}", row := {}))
+                row = {}
+                found.append((f"line {body[0][0]}", row))
             _fill(row, body, title)
     yield from found
 
@@ -52,7 +53,8 @@ def _lines(text: str) -> Lines:
     def blank(found: re.Match[str]) -> str:
         return "\n" * found[0].count("\n")
 
-    if (front := re.match(r"---\n.{0,5000}?\n---\n", text, re.DOTALL)) and "hypothesis" not in front[0].lower():
+    front = re.match(r"---\n.{0,5000}?\n---\n", text, re.DOTALL)
+    if front and "hypothesis" not in front[0].lower():
         text = blank(front) + text[front.end() :]
     text = re.sub(r"<!--.{0,5000}?-->", blank, text, flags=re.DOTALL)
     text = re.sub(r"^(\w[^:\n]{0,200})\n={3,} *$", r"# \1\n", text, flags=re.MULTILINE)
@@ -65,7 +67,8 @@ def _sections(lines: Lines) -> list[tuple[int, str, Lines]]:
     sections: list[tuple[int, str, Lines]] = [(0, "", [])]
     fenced = False
     for number, line in lines:
-        fenced ^= line.lstrip().startswith(("```", "~~~"))
+        if line.lstrip().startswith(("```", "~~~")):
+            fenced = not fenced
         if not fenced and (heading := _HEADING.fullmatch(line)):
             sections.append((len(heading[1]), heading[2].strip("#*_: "), [(number, "")]))
         else:
@@ -100,7 +103,8 @@ def _idea_level(levels: list[int], sections: list[tuple[int, str, Lines]]) -> in
     """That of the headings over the first hypothesis, or else the highest that comes more than once."""
     above = 0
     for level, title, body in sections:
-        above = level if level and not field_of(title) else above
+        if level and not field_of(title):
+            above = level
         if above and (field_of(title) == "hypothesis" or "hypothesis" in _fields(body)):
             return above
     repeated = [level for level in set(levels) if levels.count(level) > 1]
@@ -108,7 +112,26 @@ def _idea_level(levels: list[int], sections: list[tuple[int, str, Lines]]) -> in
 
 
 def _listed(body: Lines, topic: str) -> Iterator[Row]:
-    """An idea starts at each item of a list, or else at a field that comes again, or else at each paragraph."""
+    """The rows of ideas that have no heading each."""
+    for block in _blocks(body):
+        row: dict[str, Any] = {"topic": topic} if topic else {}
+        number, first_line = block[0]
+        named = re.match(r"(?:\*\*|__)(.+?):?(?:\*\*|__)[\s:.\u2013\u2014-]*", first_line)
+        if named and not _fields(block[:1]):
+            row["name"] = named[1]
+            block[0] = (number, first_line[named.end() :])
+        if "hypothesis" not in _fields(block):
+            opening = "hypothesis"
+        elif "name" in row:
+            opening = "description"
+        else:
+            opening = "name"
+        _fill(row, block, opening)
+        yield f"line {number}", row
+
+
+def _blocks(body: Lines) -> list[Lines]:
+    """Each idea's lines. One starts at each item of a list, or else at a repeated field, or else at each paragraph."""
     itemised = any(_ITEM.match(line) and not _fields([(0, line)]) for _, line in body)
     labelled = bool(_fields(body))
     blocks: list[Lines] = []
@@ -127,24 +150,18 @@ def _listed(body: Lines, topic: str) -> Iterator[Row]:
         seen.add(field or "")
         if blocks:
             blocks[-1].append((number, _ITEM.sub("", line, count=1) if starts and itemised else line))
-    for block in blocks:
-        row: dict[str, Any] = {"topic": topic} if topic else {}
-        if not _fields(block[:1]) and (
-            named := re.match(r"(?:\*\*|__)(.+?):?(?:\*\*|__)[\s:.\u2013\u2014-]*", block[0][1])
-        ):
-            row["name"], block[0] = named[1], (block[0][0], block[0][1][named.end() :])
-        opening = "hypothesis" if "hypothesis" not in _fields(block) else "description" if "name" in row else "name"
-        _fill(row, block, opening)
-        yield f"line {block[0][0]}", row
+    return blocks
 
 
 def _fill(row: dict[str, Any], body: Lines, opening: str) -> None:
-    """A label's text runs to the end of its paragraph. All else belongs to the `opening` field."""
+    """Adds the lines to the row's fields. A label's text runs to its paragraph's end; all else goes to `opening`."""
     key = opening
     texts: dict[str, list[str]] = {}
     for _, line in body:
-        if label := _label(line) if field_of(opening) != "variables" else None:
-            key, line = label["key"].strip(), line[label.end() :]
+        label = None if field_of(opening) == "variables" else _label(line)
+        if label:
+            key = label["key"].strip()
+            line = line[label.end() :]
         elif not line.strip() and any(texts.get(key, ())):
             key = opening
         if not _RULE.fullmatch(line):
@@ -166,10 +183,9 @@ def _table(lines: Lines) -> Iterator[Row]:
             header = []
         elif "|" in below and _TABLE_RULE.fullmatch(below):
             fields = {field_of(cell) for cell in cells}
-            header = (
-                [cell.strip("*_") for cell in cells]
-                if "hypothesis" in fields or {"name", "description"} <= fields
-                else []
-            )
+            if "hypothesis" in fields or {"name", "description"} <= fields:
+                header = [cell.strip("*_") for cell in cells]
+            else:
+                header = []
         elif header and not _TABLE_RULE.fullmatch(line):
             yield f"line {number}", {name: cell for name, cell in zip(header, cells, strict=False) if cell}

@@ -21,7 +21,7 @@ _LINES_ABOVE = 30  # in which the header is looked for
 
 
 def rows(path: Path, text: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Takes any usual delimiter, lines above the header, and empty rows."""
+    """Each row with its place. Takes any usual delimiter, lines above the header, and empty rows."""
     csv.field_size_limit(2**31 - 1)
     text = unfenced(printable(text))
     above, delimiter = _header(path, text)
@@ -29,7 +29,7 @@ def rows(path: Path, text: str) -> Iterator[tuple[str, dict[str, Any]]]:
     reader = csv.reader(lines[above:], delimiter=delimiter, skipinitialspace=True, strict=True)
     line = above + 1
     try:
-        header = _names(next(reader))
+        header = _column_names(next(reader))
         line = above + reader.line_num + 1
         for cells in reader:
             cells = [_unguarded(cell).strip() for cell in cells]
@@ -38,7 +38,7 @@ def rows(path: Path, text: str) -> Iterator[tuple[str, dict[str, Any]]]:
                     f"{path} line {line} has more cells than the header. Put text with {delimiter!r} in double quotes."
                 )
             remark = lines[line - 1].startswith("#") and not any(cells[1:])
-            if _names(cells) != header and not remark and not _is_total(cells):
+            if _column_names(cells) != header and not remark and not _is_total(cells):
                 yield f"line {line}", _row(header, cells)
             line = above + reader.line_num + 1
     except csv.Error as error:
@@ -65,7 +65,7 @@ def _is_total(cells: list[str]) -> bool:
     return worded in (["total"], ["sum"], ["average"], ["mean"])
 
 
-def _names(cells: list[str]) -> list[str]:
+def _column_names(cells: list[str]) -> list[str]:
     names: dict[str, None] = {}
     for number, cell in enumerate(cells, 1):
         name = _unguarded(cell).strip().lstrip("#\ufeff").strip() or f"column {number}"
@@ -110,8 +110,10 @@ def _cell(value: Any, column: str) -> str:
     listed = isinstance(value, list) and not column.startswith(_EXTRA)
     if listed and all(isinstance(item, str) and ";" not in item for item in value):
         value = "\n".join(value)
-    text = "" if value in (None, {}) else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return f"'{text}" if _FORMULA.match(text := printable(text)) else text
+    if value in (None, {}):
+        return ""
+    text = printable(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+    return f"'{text}" if _FORMULA.match(text) else text
 
 
 def _unguarded(cell: str) -> str:
