@@ -24,13 +24,14 @@ class _Outage:
 
 class Outages:
     def __init__(self, seconds: float, tell: Callable[[str], None]) -> None:
-        self._seconds, self._tell = seconds, tell
-        self._now: dict[str, _Outage] = {}
+        self._seconds = seconds
+        self._tell = tell
+        self._ongoing: dict[str, _Outage] = {}
         self._lock = threading.Lock()
         self._waited: set[int] = set()  # each second of the monotonic clock in which a call waited
 
     def is_down(self, model: str) -> bool:
-        return model in self._now
+        return model in self._ongoing
 
     def note_wait(self) -> None:
         with self._lock:
@@ -47,36 +48,41 @@ class Outages:
         with self._lock:
             if (wait or 0) >= self._seconds:
                 return False
-            if model not in self._now:
-                self._now[model] = _Outage(now, now + FIRST_WAIT_SECONDS, FIRST_WAIT_SECONDS, str(error), costly)
-                self._tell(f"{error} The work waits, and tries again for up to {self._length()}.")
-            outage = self._now[model]
-            outage.error, outage.costly, outage.next_try = str(error), costly, max(outage.next_try, now + (wait or 0))
+            if model not in self._ongoing:
+                self._ongoing[model] = _Outage(now, now + FIRST_WAIT_SECONDS, FIRST_WAIT_SECONDS, str(error), costly)
+                self._tell(f"{error} The work waits, and tries again for up to {self._duration()}.")
+            outage = self._ongoing[model]
+            outage.error = str(error)
+            outage.costly = costly
+            outage.next_try = max(outage.next_try, now + (wait or 0))
             return True
 
     def answered(self, model: str) -> None:
-        if self._now.pop(model, None):
+        if self._ongoing.pop(model, None):
             self._tell(f"{model} answers again.")
 
     def wait_for_turn(self, model: str, stop: threading.Event) -> None:
         """Returns at once unless the model is down. Raises AscientistError when it has been for too long."""
         while not stop.is_set():
             with self._lock:
-                if not (outage := self._now.get(model)):
+                outage = self._ongoing.get(model)
+                if not outage:
                     return
                 now = time.monotonic()
                 self._waited.add(int(now))
                 if now - outage.began > self._seconds:
                     raise AscientistError(
-                        f"{outage.error} It has not answered for {self._length()} (outage_seconds under [models]), "
+                        f"{outage.error} It has not answered for {self._duration()} (outage_seconds under [models]), "
                         "so the work is paused. `ascientist resume` takes it up."
                     )
                 if now >= outage.next_try:
-                    factor, most = (3, LONGEST_COSTLY_WAIT_SECONDS) if outage.costly else (2, LONGEST_WAIT_SECONDS)
-                    outage.wait = min(factor * outage.wait, most)
+                    if outage.costly:
+                        outage.wait = min(3 * outage.wait, LONGEST_COSTLY_WAIT_SECONDS)
+                    else:
+                        outage.wait = min(2 * outage.wait, LONGEST_WAIT_SECONDS)
                     outage.next_try = now + outage.wait
                     return
             stop.wait(min(0.2, FIRST_WAIT_SECONDS))
 
-    def _length(self) -> str:
+    def _duration(self) -> str:
         return f"{self._seconds / 60:g} minutes" if self._seconds >= 120 else f"{self._seconds:g} seconds"

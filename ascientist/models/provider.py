@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from pydantic import BaseModel
 
@@ -63,6 +63,13 @@ def packed(rows: Iterable[Sequence[float]]) -> str:
     return base64.b64encode(b"".join(struct.pack(f"<{len(row)}f", *row) for row in rows)).decode()
 
 
+def ending(*, refused: bool, cut: bool) -> Literal["complete", "cut", "refused"]:
+    """How a reply ended. A refusal counts before a cut."""
+    if refused:
+        return "refused"
+    return "cut" if cut else "complete"
+
+
 def token_count(value: object) -> int | None:
     """A server's count of tokens, or None where it gave none that can be true."""
     if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value <= _MOST_TOKENS:
@@ -73,7 +80,8 @@ def token_count(value: object) -> int | None:
 def retirement_notice(label: str, end: date | None, *, retired: bool = False) -> str:
     """The doubt about a model that is being retired. Raises InputError if it has been."""
     if retired:
-        raise InputError(f"{label} was retired{f' on {end}' if end else ''}. Set another model.")
+        day = f" on {end}" if end else ""
+        raise InputError(f"{label} was retired{day}. Set another model.")
     when = f"on {end}" if end and end >= today() else "soon"
     return f"Its provider retires it {when}; set another model before then."
 

@@ -24,7 +24,7 @@ def send_with_room(
 
 
 def is_cut_by_our_limit(reply: Reply | None, room: int | None) -> bool:
-    """False where the server took less room than it was offered, since more would change nothing."""
+    """Whether more room could help. It cannot where the server took less than it was offered."""
     if reply is None or reply.ending != "cut" or room is None:
         return False
     lowered = reply.adjustment("max_tokens")
@@ -36,7 +36,7 @@ def rooms_for_a_task(first: int) -> list[int]:
 
 
 def rooms_for_a_trial(asked: TrialRequest, answer: int, thinks_anyway: bool) -> list[int]:
-    """A trial's max_tokens is the room for its answer. Providers count thinking against the same limit."""
+    """The rooms to try in turn. A trial's max_tokens is for its answer, and providers count thinking against it too."""
     rooms = [answer, *(answer + more for more in _MORE_FOR_A_TRIAL)]
     if asked.effort in ("high", "xhigh", "max"):
         return rooms[2:]
@@ -49,7 +49,10 @@ def thinking_took_the_room(reply: Reply, answer: int) -> bool:
 
 
 def trial_wants_more(asked: TrialRequest, answer: int, call: Call) -> bool:
-    """A limit that the code set may be what the experiment is about, so an answer that reached it gets no more."""
+    """Whether a trial's call is sent again with more room.
+
+    A limit that the code set may be what the experiment is about, so an answer that reached it gets no more.
+    """
     if not call.reply or not is_cut_by_our_limit(call.reply, call.max_output_tokens):
         return False
     if thinking_took_the_room(call.reply, answer):

@@ -37,7 +37,10 @@ def problem(by_condition: Mapping[str, Sequence[RecordedCall]], stage: StageName
                 f"{times:,} of the {len(exchanges):,} model replies in {condition} {'was' if times == 1 else 'were'} "
                 f"{what}, so its results cannot be trusted. {advice}"
             )
-    return next(filter(None, (_lost_contrast(by_condition, option) for option in _UNSET)), None)
+    for option in _UNSET:
+        if lost := _lost_contrast(by_condition, option):
+            return lost
+    return None
 
 
 def _asks_again(exchange: RecordedCall) -> bool:
@@ -61,7 +64,8 @@ def _seen_by_the_code(exchanges: Sequence[RecordedCall]) -> list[RecordedCall]:
 
 def _fault(exchange: RecordedCall) -> tuple[str, str] | None:
     """What became of the reply, and what to do about it."""
-    reply, asked = exchange.reply, exchange.request
+    reply = exchange.reply
+    asked = exchange.request
     if reply.ending == "refused" and (reply.is_empty or not asked.allow_cut):
         kind = "empty" if reply.is_empty else "cut"
         return f"refused and {kind} ({reply.refusal or 'with no reason'})", "Reword the prompt, or set another model."

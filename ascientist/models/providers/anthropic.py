@@ -13,7 +13,15 @@ import httpx2
 from ascientist.errors import InputError
 from ascientist.models import schemas
 from ascientist.models.failures import Unreadable, failure, unreachable
-from ascientist.models.provider import CACHE_MARK, TIMEOUT_SECONDS, Request, retirement_notice, token_count, with_schema
+from ascientist.models.provider import (
+    CACHE_MARK,
+    TIMEOUT_SECONDS,
+    Request,
+    ending,
+    retirement_notice,
+    token_count,
+    with_schema,
+)
 from ascientist.models.providers import fallbacks
 from ascientist.models.providers.fallbacks import IN_THE_FORMAT, IN_THE_PROMPT, Choice, Fallbacks, Form
 from ascientist.models.server import Server
@@ -127,14 +135,17 @@ def _arguments(request: Request, forms: Mapping[Option, Form]) -> dict[str, Any]
 
 
 def _reply(message: Any, request: Request, server: Server) -> Reply:
-    usage, stop = message.usage, message.stop_reason
+    usage = message.usage
+    stop = message.stop_reason
     text = server.safe_to_store("".join(block.text for block in message.content if block.type == "text"))
-    fresh, output = token_count(usage.input_tokens), token_count(usage.output_tokens)
-    read, written = token_count(usage.cache_read_input_tokens) or 0, token_count(usage.cache_creation_input_tokens) or 0
+    fresh = token_count(usage.input_tokens)
+    output = token_count(usage.output_tokens)
+    read = token_count(usage.cache_read_input_tokens) or 0
+    written = token_count(usage.cache_creation_input_tokens) or 0
     thought = token_count(getattr(usage.output_tokens_details, "thinking_tokens", None)) or 0
     return Reply(
         text="" if stop == "schema_enforcement_failed" else text,
-        ending="refused" if stop == "refusal" else "cut" if stop in _CUT else "complete",
+        ending=ending(refused=stop == "refusal", cut=stop in _CUT),
         refusal=server.safe_to_store(_refusal(message.stop_details)) if stop == "refusal" else "",
         input_tokens=request.estimated_input_tokens if fresh is None else fresh + read + written,
         cache_read_tokens=0 if fresh is None else read,
@@ -146,7 +157,8 @@ def _reply(message: Any, request: Request, server: Server) -> Reply:
 
 
 def _refusal(details: Any) -> str:
-    category, explanation = getattr(details, "category", None), getattr(details, "explanation", None)
+    category = getattr(details, "category", None)
+    explanation = getattr(details, "explanation", None)
     parts = [f"its policy category is {category}"] if category else []
     if category == "frontier_llm":
         parts[0] += ", which ordinary research on AI can set off"

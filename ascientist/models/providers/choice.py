@@ -12,7 +12,7 @@ from ascientist.shipped import shipped
 
 
 def connect(model: str | None, endpoints: Mapping[str, Endpoint] | None = None) -> Provider:
-    """Raises InputError where no model is set, its provider is unknown or its key is missing."""
+    """The model's provider. Raises InputError where no model is set, its provider is unknown or its key is missing."""
     if not model:
         raise InputError(
             f"No model is set. Set ASCIENTIST_MODEL=provider:name, such as {ANTHROPIC} or {OPENAI}, "
@@ -20,10 +20,12 @@ def connect(model: str | None, endpoints: Mapping[str, Endpoint] | None = None) 
         )
     if model == recording.MODEL:
         return recording.Player(shipped("demo"))
-    provider, _, name = (part.strip() for part in model.partition(":"))
+    provider, _, name = model.partition(":")
+    provider = provider.strip().lower()
+    name = name.strip()
     if not name:
         raise InputError(f'The model "{model}" must be written provider:name, such as {OPENAI}.')
-    endpoints, provider = endpoints or {}, provider.lower()
+    endpoints = endpoints or {}
     endpoint = endpoints.get(provider)
     server = Server.from_endpoint(provider, endpoint) if endpoint else None
     match endpoint.api if endpoint else provider:  # each SDK takes a second to import

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ascientist.models.provider import Request, token_count
+from ascientist.models.provider import Request, ending, token_count
 from ascientist.models.providers.reply_text import without_thinking
 from ascientist.records.call import Adjustment, Reply
 
@@ -12,14 +12,17 @@ BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
 
 
 def read(completion: Any, request: Request, *, may_show_thinking: bool) -> Reply:
-    """Raises whatever a body of another shape does."""
+    """The reply in a completion. Raises whatever a body of another shape does."""
     choice = completion.choices[0]
-    message, finish = choice.message, str(choice.finish_reason).lower()
-    refusal, filtered = getattr(message, "refusal", None), finish.startswith("content_filter")
+    message = choice.message
+    finish = str(choice.finish_reason).lower()
+    refusal = getattr(message, "refusal", None)
+    filtered = finish.startswith("content_filter")
     text = refusal or getattr(message, "content", None) or ""
     if isinstance(text, list):
         text = "".join(part["text"] for part in text if part.get("type") == "text")
-    written, adjustments = len(text), []
+    written = len(text)
+    adjustments = []
     if may_show_thinking:
         aside = getattr(message, "reasoning_content", None) or getattr(message, "reasoning", None) or ""
         written += len(aside)
@@ -29,7 +32,7 @@ def read(completion: Any, request: Request, *, may_show_thinking: bool) -> Reply
         text = without_thinking(text)
     estimated = Reply(
         text=text,
-        ending="refused" if refusal or filtered else "cut" if finish in _CUT else "complete",
+        ending=ending(refused=bool(refusal) or filtered, cut=finish in _CUT),
         refusal="the provider's content filter stopped it" if filtered else "",
         adjustments=adjustments,
         input_tokens=request.estimated_input_tokens,

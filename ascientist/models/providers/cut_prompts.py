@@ -9,7 +9,8 @@ import openai
 from ascientist.models.failures import PromptCut
 from ascientist.records.call import Message, Reply
 
-OLLAMA_FINGERPRINT, OLLAMA_OWNER = "fp_ollama", "library"
+OLLAMA_FINGERPRINT = "fp_ollama"
+OLLAMA_OWNER = "library"
 ENOUGH_CONTEXT = 32_768  # for two papers and a reply
 # No server's context is smaller by default. A lower count is one that leaves out what was cached, or is made up.
 _SMALLEST_CONTEXT = 2040
@@ -22,7 +23,8 @@ class Ollama:
     """Ollama's own API, which stands beside its /v1. A proxy may hide it, and then only the counts are left."""
 
     def __init__(self, client: openai.OpenAI, model: str) -> None:
-        self._client, self._model = client, model
+        self._client = client
+        self._model = model
         self._root = f"{str(client.base_url).rstrip('/').removesuffix('/v1')}/api"
 
     def context(self) -> int | None:
@@ -35,7 +37,10 @@ class Ollama:
         return None
 
     def overflows(self, messages: Sequence[Message]) -> bool:
-        """Asks for one token with cutting forbidden. The server has just read this prompt, so that is quick."""
+        """Whether the prompt is too long for the context.
+
+        It asks for one token with cutting forbidden. The server has just read this prompt, so that is quick.
+        """
         body = {
             "model": self._model,
             "messages": [message.model_dump() for message in messages],
@@ -61,14 +66,16 @@ class Ollama:
 
 def check(label: str, messages: Sequence[Message], reply: Reply, ollama: Ollama | None) -> None:
     """Raises PromptCut where the model did not have the whole prompt before it."""
-    text, read = "\n".join(message.content for message in messages), reply.input_tokens
+    text = "\n".join(message.content for message in messages)
+    read = reply.input_tokens
     evidence = f"it read {read:,} tokens of {len(text):,} characters"
     if ollama:
         size = len(text.encode(errors="replace"))  # no token is shorter than a byte
         context = ollama.context() if size + reply.output_tokens >= _NEVER_CUT else None
         cut = read < fewest_tokens(text) or _ollama_cut(ollama, context, messages, size, read)
         if not cut and context and reply.ending == "complete" and read + reply.output_tokens > context:
-            cut, evidence = True, f"a reply of {reply.output_tokens:,} tokens pushed its start out of the context"
+            cut = True
+            evidence = f"a reply of {reply.output_tokens:,} tokens pushed its start out of the context"
         setting = "Start Ollama with OLLAMA_CONTEXT_LENGTH"
     else:
         cut = _SMALLEST_CONTEXT <= read < fewest_tokens(text)
@@ -89,7 +96,10 @@ def fewest_tokens(text: str) -> int:
 
 
 def _ollama_cut(ollama: Ollama, context: int | None, messages: Sequence[Message], size: int, read: int) -> bool:
-    """Ollama drops whole messages first, then keeps the context's worth of the rest or, in later versions, half."""
+    """Whether Ollama cut the prompt.
+
+    It drops whole messages first, then keeps the context's worth of the rest or, in later versions, half.
+    """
     if context is None:
         return read >= 2048 and read.bit_count() == 1
     return read >= context or (size > context and ollama.overflows(messages))

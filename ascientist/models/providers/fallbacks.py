@@ -12,7 +12,8 @@ from typing import Any
 from ascientist.models.failures import Rejected
 from ascientist.records.call import MODEL_DEFAULT, Adjustment, Effort, Option, Reply
 
-IN_THE_FORMAT, IN_THE_PROMPT = "format", "prompt"
+IN_THE_FORMAT = "format"
+IN_THE_PROMPT = "prompt"
 NEARER_EFFORTS: dict[Effort, tuple[Effort, ...]] = {
     "none": ("minimal", "low"),
     "minimal": ("low",),
@@ -61,7 +62,10 @@ def output_choice(tokens: int) -> Choice:
 
 
 class Fallbacks:
-    """Of one model. A refusal that names an option is remembered for that value alone, to spare the next round trip."""
+    """The forms that one model refuses.
+
+    A refusal that names an option is remembered for that value alone, to spare the next round trip.
+    """
 
     def __init__(self, *, guess: bool = False) -> None:
         """With `guess`, a refusal that names nothing is tried without the schema, then without the effort too."""
@@ -83,7 +87,8 @@ class Fallbacks:
                 named = [option for option, name in _NAMES.items() if left.get(option) and name.search(said)]
                 guessed = [option for option in self._guessed if left.get(option)]
                 if _ABOUT_THE_PROMPT.search(said) and "schema" not in named:
-                    guessed, lasting = [], False
+                    guessed = []
+                    lasting = False
                 if named:
                     reasons[named[0]].append(rejected.said)
                 elif guessed:
@@ -92,7 +97,8 @@ class Fallbacks:
                 else:
                     raise
         for choice in choices:
-            refused, sent = reasons[choice.option], forms[choice.option].sent
+            refused = reasons[choice.option]
+            sent = forms[choice.option].sent
             if refused and lasting:
                 self._refusals[_key(choice)] = refused
             if sent != choice.asked:

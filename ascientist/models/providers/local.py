@@ -17,7 +17,7 @@ from ascientist.records.suggested_models import LOCAL
 from ascientist.text import one_line
 
 _BATCH = 32
-_turn = threading.Lock()  # one call uses all cores, and PyTorch's generator is global
+_one_call_at_a_time = threading.Lock()  # one call uses all cores, and PyTorch's generator is global
 
 
 class LocalProvider:
@@ -71,7 +71,8 @@ class LocalProvider:
         """The mean of each text's last hidden states, at unit length."""
         import torch
 
-        rows, tokens = [], 0
+        rows = []
+        tokens = 0
         with self._running("AutoModel") as (tokenizer, model):
             tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
             for start in range(0, len(texts), _BATCH):
@@ -95,7 +96,7 @@ class LocalProvider:
     def _running(self, kind: str) -> Iterator[tuple[Any, Any]]:
         import torch
 
-        with _turn:
+        with _one_call_at_a_time:
             loaded = _load(self._name, kind)
             try:
                 with torch.inference_mode():
@@ -116,7 +117,8 @@ def _adjustments(request: Request) -> list[Adjustment]:
 def _encode(tokenizer: Any, request: Request) -> Any:
     from jinja2 import TemplateError
 
-    messages, schema = request.messages, request.schema
+    messages = request.messages
+    schema = request.schema
     if schema is not None:
         messages = with_schema(messages, schema if isinstance(schema, dict) else schema.model_json_schema())
     if not tokenizer.chat_template:  # a base model goes on from the text

@@ -55,13 +55,15 @@ class OpenAIProvider:
         return self._fallbacks.send(list(_choices(request)), partial(self._attempt, request))
 
     def _attempt(self, request: Request, forms: Mapping[Option, Form]) -> Reply:
-        messages, schema = request.messages, _schema(request)
+        messages = request.messages
+        schema = _schema(request)
         enforced = isinstance(request.schema, type) and forms["schema"].sent == IN_THE_FORMAT
         if schema is not None and (self._compatible or not enforced):  # some servers take a format and ignore it
             messages = with_schema(messages, schema)
         sent: list[Any] = [message.model_dump() for message in messages]
         options = {key: value for form in forms.values() for key, value in form.arguments.items()}
-        limit_key, room = self._limit_key, options.pop("max_tokens")
+        limit_key = self._limit_key
+        room = options.pop("max_tokens")
         options[limit_key] = room
         try:
             with self._errors():

@@ -28,7 +28,8 @@ def without_thinking(text: str) -> str:
         return text.partition(f"</{opening[1]}>")[2].lstrip()
     if _CLOSING not in text:
         return text
-    at, decoder = 0, json.JSONDecoder(strict=False)
+    at = 0
+    decoder = json.JSONDecoder(strict=False)
     readable = with_backslashes(text)
     for _ in range(_MOST_OBJECTS):
         found = _OBJECT_OR_CLOSING.search(readable, at)
@@ -53,9 +54,14 @@ def with_backslashes(text: str) -> str:
 
 def _mend_string(string: str) -> str:
     pieces = _FORMULA.split(string)
-    if any(len(piece) - len(piece.rstrip("\\")) & 1 for piece in pieces):  # a \$ is no edge of a formula
+    if any(map(_ends_in_escape, pieces)):  # a \$ is no edge of a formula
         pieces = [string]
     return "".join(_mend_piece(piece, in_formula=number % 2 == 1) for number, piece in enumerate(pieces))
+
+
+def _ends_in_escape(piece: str) -> bool:
+    backslashes = len(piece) - len(piece.rstrip("\\"))
+    return backslashes % 2 == 1
 
 
 def _mend_piece(piece: str, in_formula: bool) -> str:
@@ -66,7 +72,8 @@ def _mend_piece(piece: str, in_formula: bool) -> str:
 
 
 def _is_literal(piece: str, escape: re.Match[str], in_formula: bool) -> bool:
-    letter, at = escape[0][1:], escape.start()
+    letter = escape[0][1:]
+    at = escape.start()
     if letter in ('"', "\\", "/", "'") or len(letter) > 1:
         return False
     if letter == "r":
