@@ -1,4 +1,4 @@
-"""A two-way line between the coordinator and one task, through a pair of the scheduler's queues.
+"""A two-way channel between the coordinator and one task, through a pair of the scheduler's queues.
 
 Going by the scheduler, it needs no route from the coordinator to a worker. A call to a scheduler that is cut off can
 hang, so all of them are in threads of their own.
@@ -33,14 +33,19 @@ class Channel:
         self, client: Client, incoming: str, outgoing: str, silence: float, gone: Callable[[], bool], *, first: bool
     ) -> None:
         """The end that speaks `first` expects an answer. The other waits for as long as it takes."""
-        self._incoming, self._outgoing = (Queue(name, client, _IN_FLIGHT) for name in (incoming, outgoing))
-        self._silence, self._gone = silence, gone
-        self._inbox, self._outbox = queue.Queue[Message](_IN_FLIGHT), queue.Queue[Message](_IN_FLIGHT)
+        self._incoming = Queue(incoming, client, _IN_FLIGHT)
+        self._outgoing = Queue(outgoing, client, _IN_FLIGHT)
+        self._silence = silence
+        self._gone = gone
+        self._inbox = queue.Queue[Message](_IN_FLIGHT)
+        self._outbox = queue.Queue[Message](_IN_FLIGHT)
         self._heard = time.monotonic() if first else None
         self._longest_gap = 0.0
-        self._broken, self._closed = threading.Event(), threading.Event()
+        self._broken = threading.Event()
+        self._closed = threading.Event()
         self._threads = [
-            threading.Thread(target=self._guarded, args=[job], daemon=True) for job in (self._get, self._put)
+            threading.Thread(target=self._guarded, args=[job], daemon=True)
+            for job in (self._receive_loop, self._send_loop)
         ]
         for thread in self._threads:
             thread.start()
@@ -63,9 +68,9 @@ class Channel:
         return kind, content
 
     def expect(self) -> Message:
-        while not (message := self.receive()):
-            pass
-        return message
+        while True:
+            if message := self.receive():
+                return message
 
     def longest_gap(self) -> float:
         """The seconds of the other end's longest silence so far."""
@@ -76,7 +81,7 @@ class Channel:
         self._closed.set()
         with suppress(queue.Full):
             self._outbox.put_nowait((_BYE, None))
-        freeing = threading.Thread(target=self._guarded, args=[self._free], daemon=True)
+        freeing = threading.Thread(target=self._guarded, args=[self._free_queues], daemon=True)
         freeing.start()
         freeing.join(0 if self._fault() else BEAT_SECONDS)
 
@@ -88,7 +93,9 @@ class Channel:
         return "it left the cluster" if self._gone() else None
 
     def _check(self) -> None:
-        if fault := "the line was closed" if self._closed.is_set() else self._fault():
+        if self._closed.is_set():
+            raise Lost("the line was closed")
+        if fault := self._fault():
             raise Lost(fault)
 
     def _guarded(self, job: Callable[[], None]) -> None:
@@ -97,35 +104,41 @@ class Channel:
         except BaseException:  # Dask has many errors for a scheduler that is gone, asyncio's cancellation among them
             self._broken.set()
 
-    def _get(self) -> None:
+    def _receive_loop(self) -> None:
         kind = None
         while kind != _BYE:
             kind, content = self._incoming.get()
-            self._longest_gap, self._heard = self.longest_gap(), time.monotonic()
+            self._longest_gap = self.longest_gap()
+            self._heard = time.monotonic()
             while kind != _BEAT and not self._closed.is_set():
                 with suppress(queue.Full):
                     self._inbox.put((kind, content), timeout=0.2)
                     break
                 self._heard = time.monotonic()  # it is this end that is slow
 
-    def _put(self) -> None:
+    def _send_loop(self) -> None:
         kind = None
         while kind != _BYE:
             try:
                 kind, content = self._outbox.get(timeout=min(BEAT_SECONDS, self._silence / 4))
             except queue.Empty:
-                kind, content = _BYE if self._closed.is_set() else _BEAT, None
+                kind = _BYE if self._closed.is_set() else _BEAT
+                content = None
             if kind != _BEAT or self._heard is not None:
                 self._outgoing.put([kind, content], timeout=self._silence)
 
-    def _free(self) -> None:
+    def _free_queues(self) -> None:
         receiver, sender = self._threads
         while (receiver.is_alive() or sender.is_alive()) and self._heard is not None and not self._fault():
-            (receiver if receiver.is_alive() else sender).join(0.1)
-        if alone := receiver.is_alive():
+            running = receiver if receiver.is_alive() else sender
+            running.join(0.1)
+        alone = receiver.is_alive()
+        if alone:
             self._incoming.put([_BYE, None], timeout=self._silence)
             receiver.join(self._silence)
             sender.join(self._silence)
-        # A queue goes when each end has let go of it, so this one does that for an end that cannot.
-        for each in (self._incoming, self._outgoing) * (1 + alone):
-            each.close()
+        self._incoming.close()
+        self._outgoing.close()
+        if alone:  # a queue goes when each end has let go of it, so this one does that for an end that cannot
+            self._incoming.close()
+            self._outgoing.close()

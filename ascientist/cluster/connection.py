@@ -22,8 +22,9 @@ _LOOK_SECONDS = 1.0
 class Cluster:
     def __init__(self, scheduler: object, settings: ClusterSettings, tell: Callable[[str], None]) -> None:
         """`scheduler` is an address, a scheduler file or a Client. Raises InputError if nothing answers there."""
-        self.settings, self.tell = settings, tell
-        self._own = not isinstance(scheduler, Client)
+        self.settings = settings
+        self.tell = tell
+        self._owns_client = not isinstance(scheduler, Client)
         self.client = scheduler if isinstance(scheduler, Client) else _connect(scheduler)
         if self.client.asynchronous or self.client.status != "running":
             raise InputError("That Dask client is closed or asynchronous. Give a running one, or its address.")
@@ -43,7 +44,7 @@ class Cluster:
 
     def close(self) -> None:
         self._closed.set()
-        if self._own:
+        if self._owns_client:
             with suppress(Exception):
                 self.client.close(timeout=2)
 
@@ -97,7 +98,7 @@ def _connect(scheduler: object) -> Client:
         client = TimeoutError("what is there does not speak as one")
     if isinstance(client, Client):
         return client
-    tls = " For tls://, set the certificates in Dask's configuration." * ("tls" in given)
+    tls = " For tls://, set the certificates in Dask's configuration." if "tls" in given else ""
     raise InputError(
         f'No Dask scheduler answers at "{given}" ({one_line(str(client))[:160].rstrip(".")}). '
         f"Give the address that `dask scheduler` prints, such as tcp://host:8786.{tls}"

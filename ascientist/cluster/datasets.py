@@ -24,10 +24,15 @@ def send(channel: Channel, item: MountedData) -> None:
 
 
 def fetch(channel: Channel, wanted: Sequence[Sequence[str]]) -> list[MountedData]:
-    """`wanted` has the name, the file's or folder's own name, and the digest of each."""
-    cache, found = sites.cache().with_name("datasets"), []
+    """Fetches the data sets that this worker lacks, and returns them all.
+
+    `wanted` has the name, the file's or folder's own name, and the digest of each.
+    """
+    cache = sites.cache().with_name("datasets")
+    found = []
     for name, entry, digest in wanted:
-        found.append(item := MountedData(name, cache / digest / entry, digest))
+        item = MountedData(name, cache / digest / entry, digest)
+        found.append(item)
         with sites.lock(f"data-{digest}"):  # another task may be fetching it
             if not item.path.exists():
                 channel.send("wanted", name)
@@ -42,8 +47,11 @@ def _receive(channel: Channel, item: MountedData) -> None:
         shutil.rmtree(left, ignore_errors=True)
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as scratch:
         entry = Path(scratch, item.path.name)
-        while (message := channel.expect())[0] == "part":
-            name, part = message[1]
+        while True:
+            kind, content = channel.expect()
+            if kind != "part":
+                break
+            name, part = content
             Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
             with Path(scratch, name).open("ab") as file:
                 file.write(part)

@@ -47,7 +47,7 @@ def release() -> str:
 
 
 def serve(name: str, recipe: str, silence: float, job: Sequence[Any] | None) -> None:
-    """With no job it only says what its sandbox has. A job is a program, its seconds and its data sets."""
+    """Runs a job, which is a program, its seconds and its data sets. With none, it only says what its sandbox has."""
     client, worker = get_client(), get_worker()
     key = worker.get_current_task()
 
@@ -118,7 +118,8 @@ def _sandbox(channel: Channel, recipe: Recipe) -> Sandbox:
     def prepared(more: Sequence[str]) -> Sandbox:
         settings = recipe.settings.model_copy(update={"packages": [*recipe.settings.packages, *more]})
         own = sandbox_from_environment(SandboxSettings())
-        settings.backend, settings.image = settings.backend or own.backend, settings.image or own.image
+        settings.backend = settings.backend or own.backend
+        settings.image = settings.image or own.image
         sandbox = choose(settings)
         sandbox.threads = recipe.threads
         sandbox.prepare(lambda text: channel.send("tell", text), recipe.versions or recipe.prefer)
@@ -130,11 +131,13 @@ def _sandbox(channel: Channel, recipe: Recipe) -> Sandbox:
             name: version for name, version in (recipe.versions or {}).items() if have.get(name, version) != version
         }
 
+    key = recipe.model_dump_json()
     with _preparing:
-        if (key := recipe.model_dump_json()) not in _ready:
+        if key not in _ready:
             sandbox = prepared([])
             with suppress(packages.Unfetched):
-                sandbox = prepared(packages.pins(other)) if (other := differing(sandbox)) else sandbox
+                if other := differing(sandbox):
+                    sandbox = prepared(packages.pins(other))
             if other := differing(sandbox):
                 raise Unavailable(f"It cannot have {', '.join(packages.pins(other)[:5])}, which the first worker has.")
             _ready[key] = sandbox

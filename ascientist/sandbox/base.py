@@ -15,7 +15,8 @@ STDOUT, STDERR = 1, 2
 NOBODY = 65534
 WORK = "/work"
 WRITABLE = (WORK, "/tmp", "/dev/shm")
-SITE, EXTRA_SITE = "/opt/ascientist", "/opt/ascientist-extra"
+SITE = "/opt/ascientist"
+EXTRA_SITE = "/opt/ascientist-extra"
 # The kernel refuses processes a little above the limit, so that the keeper sees it reached and can give the reason.
 SPARE_TASKS = 8
 WATCHED = "use is measured 20 times a second, so code passes the limit briefly before it is stopped"
@@ -95,11 +96,18 @@ def kept(
 
 
 def in_words(kind: str, settings: SandboxSettings, *amounts: str) -> str:
-    parts = ["the network" if settings.network else "no network", *["a GPU"] * settings.gpu, *amounts]
+    parts = ["the network" if settings.network else "no network"]
+    if settings.gpu:
+        parts.append("a GPU")
+    parts += amounts
     return f"{kind} with {', '.join(parts[:-1])} and {parts[-1]}"
 
 
 def opened(settings: SandboxSettings) -> list[str]:
     """The gaps that the settings ask for."""
-    gaps = ["The network is on, so code can send out the study's data and reach servers near you."] * settings.network
-    return gaps + ["The GPU's driver is within the code's reach, and its memory is not limited."] * settings.gpu
+    gaps = []
+    if settings.network:
+        gaps.append("The network is on, so code can send out the study's data and reach servers near you.")
+    if settings.gpu:
+        gaps.append("The GPU's driver is within the code's reach, and its memory is not limited.")
+    return gaps

@@ -34,13 +34,18 @@ class ChildProcess:
 
     def _read(self, number: int, stream: IO[bytes]) -> None:
         with stream:
-            data = b"first"
-            while data and not self._closed:
+            while not self._closed:
                 data = os.read(stream.fileno(), 65536)
-                while not self._closed:
-                    with suppress(queue.Full):
-                        self._chunks.put((number, data), timeout=0.2)
-                        break
+                self._put(number, data)
+                if not data:
+                    break
+
+    def _put(self, number: int, data: bytes) -> None:
+        """Waits for room in the queue, unless the process is closed first."""
+        while not self._closed:
+            with suppress(queue.Full):
+                self._chunks.put((number, data), timeout=0.2)
+                return
 
     def write(self, data: bytes) -> None:
         assert self._process.stdin
@@ -48,14 +53,18 @@ class ChildProcess:
         self._process.stdin.flush()
 
     def chunks(self) -> Iterator[tuple[int, bytes]]:
-        streams, quiet = 2, 0
-        while streams and quiet < 10 and not self._closed:
+        open_streams = 2
+        quiet_waits = 0
+        while open_streams and quiet_waits < 10 and not self._closed:
             try:
                 number, data = self._chunks.get(timeout=0.2)
             except queue.Empty:
-                quiet += self._process.poll() is not None  # what it started may hold its streams open after a kill
+                if self._process.poll() is not None:  # what it started may hold its streams open after a kill
+                    quiet_waits += 1
             else:
-                streams, quiet = streams - (not data), 0
+                quiet_waits = 0
+                if not data:
+                    open_streams -= 1
                 yield number, data
 
     def close(self) -> None:

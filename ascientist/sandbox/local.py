@@ -33,7 +33,8 @@ class LocalProcess(ChildProcess):
         variables = {name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ}
         variables |= environment(self._folder.name, cores, wanted_threads, {item.name: str(item.path) for item in data})
         variables |= {"USERPROFILE": self._folder.name, "PYTHONUSERBASE": site.getuserbase()}
-        variables |= {"PYTHONPATH": str(extra)} if extra else {}
+        if extra:
+            variables["PYTHONPATH"] = str(extra)
         super().__init__([sys.executable, "-c", program], variables, self._folder.name)
 
     def close(self) -> None:
@@ -63,7 +64,8 @@ class LocalSandbox:
 
     def versions(self) -> dict[str, str]:
         path = [str(self._extra), *sys.path] if self._extra else sys.path
-        self._versions = self._versions or packages.versions_needed(packages.offered(self.settings.packages), path)
+        if not self._versions:
+            self._versions = packages.versions_needed(packages.offered(self.settings.packages), path)
         return dict(self._versions)
 
     def prepare(self, tell: Tell, prefer: Mapping[str, str] | None = None) -> None:

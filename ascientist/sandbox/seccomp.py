@@ -5,7 +5,8 @@ import struct
 
 # On x86_64 and on aarch64.
 _MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
-_CLONE, _SOCKET = (56, 220), (41, 198)
+_CLONE = (56, 220)
+_SOCKET = (41, 198)
 _ABSENT = {
     # New namespaces give root's powers over more of the kernel. clone3's flags cannot be read; glibc then uses clone.
     "unshare": (272, 97),
@@ -26,10 +27,22 @@ _ABSENT = {
     "perf_event_open": (298, 241),
     "userfaultfd": (323, 282),
 }
-_CLONE_NEWUSER, _AF_VSOCK, _X32 = 0x10000000, 40, 0x40000000
-_LOAD, _EQUAL, _AT_LEAST, _HAS, _RETURN = 0x20, 0x15, 0x35, 0x45, 0x06
-_NUMBER, _ARCHITECTURE, _FIRST_ARGUMENT = 0, 4, 16
-_ALLOW, _REFUSE = (_RETURN, 0, 0, 0x7FFF0000), (_RETURN, 0, 0, 0x00050000 | errno.ENOSYS)
+_CLONE_NEWUSER = 0x10000000
+_AF_VSOCK = 40
+_X32 = 0x40000000
+# BPF's operations.
+_LOAD = 0x20
+_EQUAL = 0x15
+_AT_LEAST = 0x35
+_HAS = 0x45
+_RETURN = 0x06
+# Offsets in the kernel's seccomp_data.
+_NUMBER = 0
+_ARCHITECTURE = 4
+_FIRST_ARGUMENT = 16
+
+_ALLOW = (_RETURN, 0, 0, 0x7FFF0000)
+_REFUSE = (_RETURN, 0, 0, 0x00050000 | errno.ENOSYS)
 
 
 def program(machine: str) -> bytes | None:

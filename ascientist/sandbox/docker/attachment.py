@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from docker.utils import socket as sdk
 
 _HEADER = struct.Struct(">BxxxL")  # the stream, and the bytes that follow
-_MOST = 65536
+_CHUNK_BYTES = 65536
 _Result = TypeVar("_Result")
 
 
@@ -30,12 +30,14 @@ class Attachment:
         while True:
             header = b""
             while len(header) < _HEADER.size:
-                if not (data := self._read(_HEADER.size - len(header))):
+                data = self._read(_HEADER.size - len(header))
+                if not data:
                     return
                 header += data
             stream, left = _HEADER.unpack(header)
             while left:
-                if not (data := self._read(min(left, _MOST))):
+                data = self._read(min(left, _CHUNK_BYTES))
+                if not data:
                     return
                 left -= len(data)
                 yield stream, data
@@ -55,7 +57,8 @@ class _SharedTls:
 
     def __init__(self, socket: ssl.SSLSocket) -> None:
         socket.setblocking(False)
-        self._socket, self._turn = socket, threading.Lock()
+        self._socket = socket
+        self._lock = threading.Lock()
 
     def read(self, most: int) -> bytes:
         return self._when_ready(partial(self._socket.recv, most))
@@ -63,12 +66,13 @@ class _SharedTls:
     def write(self, data: bytes) -> None:
         left = memoryview(data)
         while left:
-            left = left[self._when_ready(partial(self._socket.send, left[:_MOST])) :]
+            sent = self._when_ready(partial(self._socket.send, left[:_CHUNK_BYTES]))
+            left = left[sent:]
 
     def _when_ready(self, action: Callable[[], _Result]) -> _Result:
         while True:
             try:
-                with self._turn:
+                with self._lock:
                     return action()
             except ssl.SSLWantReadError:
                 event = selectors.EVENT_READ

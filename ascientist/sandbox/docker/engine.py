@@ -31,7 +31,8 @@ _CERTIFICATES = "Set DOCKER_CERT_PATH to the folder with this engine's ca.pem, c
 class Engine:
     def __init__(self) -> None:
         """The engine of DOCKER_HOST or of the current context. Raises Unavailable if it does not answer."""
-        self.address, self.title = os.environ.get("DOCKER_HOST", ""), "Docker"
+        self.address = os.environ.get("DOCKER_HOST", "")
+        self.title = "Docker"
         try:
             options = _options()
             self.address = options.get("base_url", "")
@@ -41,7 +42,8 @@ class Engine:
             self.info: dict[str, Any] = self.client.info()
             self.held_limits = {limit for limit, key in _LIMITS.items() if self.info.get(key)}
             if any("Podman" in part["Name"] for part in version.get("Components") or []):
-                self.title, self.held_limits = "Podman", podman.held_limits(podman.host_facts(self.client))
+                self.title = "Podman"
+                self.held_limits = podman.held_limits(podman.host_facts(self.client))
         except (DockerException, OSError, ValueError, KeyError, TypeError) as error:
             raise self._unreachable(error) from error
 
@@ -138,7 +140,8 @@ def _options() -> dict[str, Any]:
     options = kwargs_from_env()
     if "base_url" in options:
         return dict(options)
-    if (name := os.environ.get("DOCKER_CONTEXT")) and ContextAPI.get_context(name) is None:
+    name = os.environ.get("DOCKER_CONTEXT")
+    if name and ContextAPI.get_context(name) is None:
         raise DockerException(f'there is no context "{name}"')  # the SDK would use this machine's engine instead
     return {**ContextAPI.kwargs_from_context(), **options}
 

@@ -53,7 +53,10 @@ def _present(client: DockerClient, name: str) -> Image | None:
 
 def find_base(client: DockerClient, setting: str | None) -> Image | None:
     names = [setting] if setting else [PULLED_BASE, LOCAL_BASE]
-    return next((image for name in names if (image := _present(client, name))), None)
+    for name in names:
+        if image := _present(client, name):
+            return image
+    return None
 
 
 def pull_base(client: DockerClient, setting: str | None, tell: Tell) -> Image:
@@ -95,7 +98,8 @@ def extended(
     client: DockerClient, parent: Image, wanted: Sequence[str], prefer: Mapping[str, str], tell: Tell
 ) -> Image:
     have = versions(parent)
-    if not (lacking := packages.lacking(wanted, have)):
+    lacking = packages.lacking(wanted, have)
+    if not lacking:
         return parent
 
     def unpack(site: Path, linux: packages.Linux) -> None:
@@ -105,7 +109,7 @@ def extended(
 
 
 def with_data(client: DockerClient, parent: Image, data: Sequence[MountedData]) -> Image:
-    """For an engine that cannot see this machine's folders."""
+    """The image with the data sets in it, for an engine that cannot see this machine's folders."""
     tag = packages.digest(parent.id, [(item.inside, item.digest) for item in data])
     contents = {item.inside: item.path for item in data}
     return _present(client, f"{REPOSITORY}:{tag}") or _commit(client, parent, tag, contents, ["-c", ""], {})
@@ -119,7 +123,8 @@ def _with_packages(
     with sites.lock(tag), tempfile.TemporaryDirectory(prefix="ascientist-") as scratch:
         if found := _present(client, f"{REPOSITORY}:{tag}"):  # another process was building it
             return found
-        (linux, own), site = probe(client, parent), Path(scratch)
+        linux, own = probe(client, parent)
+        site = Path(scratch)
         unpack(site, linux)
         have = (own if inside == SITE else versions(parent)) | packages.versions([scratch])
         labels = {PACKAGES_LABEL: json.dumps(have, sort_keys=True)}

@@ -17,7 +17,7 @@ _MACHINES = {"amd64": "x86_64", "arm64": "aarch64"}
 
 
 def host_facts(client: DockerClient) -> dict[str, Any]:
-    """From Podman's own API. Asked in Docker's way, it claims to hold limits that it ignores."""
+    """The host as Podman's own API describes it. Asked in Docker's way, it claims to hold limits that it ignores."""
     reply = client.api.get(f"{client.api.base_url}/v4.0.0/libpod/info", timeout=client.api.timeout)
     reply.raise_for_status()
     host: dict[str, Any] = reply.json()["host"]
@@ -32,7 +32,7 @@ def held_limits(host: Mapping[str, Any]) -> set[str]:
 
 
 def system_call_filter(engine_architecture: str, image_architecture: str) -> bytes | None:
-    """Podman's own filter lets code make user namespaces, so the keeper adds ours. An emulator would refuse it."""
+    """The filter for the keeper to add, since Podman's own lets code make user namespaces. An emulator refuses it."""
     if engine_architecture != image_architecture:
         return None
     return seccomp.program(_MACHINES.get(engine_architecture, ""))

@@ -27,7 +27,10 @@ class SshFailed(OSError):
 
 
 def command(address: str) -> list[str]:
-    """It asks for no password or approval, since a worker has no terminal. A path names the socket over there."""
+    """The `ssh` command that leads to the engine. A path in the address names the socket over there.
+
+    It asks for no password or approval, since a worker has no terminal.
+    """
     parts = urlsplit(address)
     words = ["ssh", "-T", "-o", "BatchMode=yes", "-o", f"ConnectTimeout={CONNECT_SECONDS}"]
     remote = ["docker", "system", "dial-stdio"]

@@ -71,10 +71,14 @@ def versions(path: list[str]) -> dict[str, str]:
 
 def versions_needed(names: Iterable[str], path: list[str]) -> dict[str, str]:
     """Those of these packages and of all that they require."""
-    found, left = dict[str, str](), list(names)
+    found: dict[str, str] = {}
+    left = list(names)
     while left:
         name = canonicalize_name(left.pop())
-        if name not in found and (package := next(iter(metadata.distributions(name=name, path=path)), None)):
+        if name in found:
+            continue
+        package = next(iter(metadata.distributions(name=name, path=path)), None)
+        if package:
             found[name] = package.version
             needs = map(Requirement, package.requires or [])
             left += [need.name for need in needs if not need.marker or need.marker.evaluate({"extra": ""})]
@@ -111,8 +115,12 @@ def unpack_extra(
     tell(f"Installing {', '.join(missing)} for the sandbox. This happens once")
     needs = [str(requirement(text)) for text in wanted]
     replaced = any(package_name(text) in have for text in missing)
-    tries: list[tuple[list[str], Mapping[str, str]]] = [] if replaced else [(list(missing), {**prefer, **have})]
-    tries += [([*needs, *STANDARD], prefer)] * bool(prefer) + [([*needs, *STANDARD], {})]
+    tries: list[tuple[list[str], Mapping[str, str]]] = []
+    if not replaced:
+        tries.append((list(missing), {**prefer, **have}))
+    if prefer:
+        tries.append(([*needs, *STANDARD], prefer))
+    tries.append(([*needs, *STANDARD], {}))
     for number, (requirements, held) in enumerate(tries, 1):
         try:
             chosen = _resolve(requirements, held, site, linux)

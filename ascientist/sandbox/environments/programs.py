@@ -60,7 +60,9 @@ def layer(client: "DockerClient", parent: "Image", names: Sequence[Program], tel
     """The image with the programs, in one cached layer for each. Only apt-get runs with the network on."""
     from ascientist.sandbox.docker.image import REPOSITORY
 
-    for program in (each for name, each in _KNOWN.items() if name in names):
+    for name, program in _KNOWN.items():
+        if name not in names:
+            continue
         tag = packages.digest(parent.id, program.debian)
         with sites.lock(tag):
             found = client.images.list(f"{REPOSITORY}:{tag}")

@@ -35,7 +35,8 @@ def standard(tell: Tell) -> Path:
 
 def extra(wanted: Sequence[str], have: Mapping[str, str], prefer: Mapping[str, str], tell: Tell) -> Path | None:
     """What must go before `have` on the path to meet the requirements; None if nothing must."""
-    if not (lacking := packages.lacking(wanted, have)):
+    lacking = packages.lacking(wanted, have)
+    if not lacking:
         return None
     folder = _folder(sorted(wanted), have, prefer)
     return _built(folder, lambda site: packages.unpack_extra(wanted, lacking, have, prefer, site, None, tell))
@@ -65,21 +66,21 @@ def _built(folder: Path, unpack: Callable[[Path], None]) -> Path:
 
 
 def _compile(folder: Path) -> None:
-    """That runs none of the code, and a sandbox could not keep what it compiled itself.
+    """Compiles the packages to bytecode, which runs none of their code. A sandbox could not keep what it compiled.
 
     The work is split here, since compileall's own workers would wait for ever after a cancel.
     """
-    parts, workers = sorted(map(str, folder.iterdir())), min(4, os.cpu_count() or 1)
+    parts = sorted(map(str, folder.iterdir()))
+    workers = min(4, os.cpu_count() or 1)
     command = [sys.executable, "-I", "-m", "compileall", "-qq", "-x", "/tests/"]
     with ExitStack() as stack:
         started = []
-        for share in filter(None, (parts[n::workers] for n in range(workers))):
+        for number in range(min(workers, len(parts))):
+            share = parts[number::workers]
             quiet = subprocess.DEVNULL
-            started.append(
-                stack.enter_context(
-                    subprocess.Popen([*command, *share], stdout=quiet, stderr=quiet, umask=packages.UMASK)
-                )
-            )
-            stack.callback(started[-1].kill)
+            process = subprocess.Popen([*command, *share], stdout=quiet, stderr=quiet, umask=packages.UMASK)
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            started.append(process)
         for process in started:
             process.wait()
