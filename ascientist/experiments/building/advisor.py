@@ -26,7 +26,7 @@ def develop(agent: Agent, method: Method, idea: Idea, resources: Resources) -> D
 
 
 def advise(agent: Agent, method: Method, idea: Idea, run: Run) -> Advice:
-    """The advisor is shown no result, so that it cannot steer toward one."""
+    """Checks the code against each concept. The advisor is shown no result, so that it cannot steer toward one."""
     names = sorted(concept.name for concept in method.concepts)
 
     def accept(reply: Checks) -> list[ConceptCheck]:
@@ -59,7 +59,8 @@ def judge(agent: Agent, method: Method, idea: Idea, run: Run, seat: int) -> Scor
 
 def callers(run: Run, mechanism: str) -> list[str]:
     """The conditions that called it, the plan's treatments first."""
-    closing, treatments = run.attempts[-1].closing, [claim.treatment for claim in run.plan.claims]
+    closing = run.attempts[-1].closing
+    treatments = [claim.treatment for claim in run.plan.claims]
     calls = closing.mechanism_calls if closing else {}
     return [name for name in dict.fromkeys([*treatments, *calls]) if calls.get(name, {}).get(mechanism)]
 

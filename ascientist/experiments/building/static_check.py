@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from inspect import Parameter
 
 from pyflakes import checker, messages
 
@@ -22,10 +23,13 @@ _Faults = Iterator[tuple[ast.AST | None, str]]
 
 
 def faults(plan: Plan, cells: Sequence[Cell], codeblocks: Mapping[str, str]) -> list[str]:
-    """A sentence for each. Code that may be right, such as a name made at run time, gives none."""
+    """A sentence for each fault. Code that may be right, such as a name made at run time, gives none."""
     from IPython.core.inputtransformer2 import TransformerManager
 
-    body, cell_of, found, opaque = list[ast.stmt](), dict[ast.AST, int](), [], False
+    body: list[ast.stmt] = []
+    cell_of: dict[ast.AST, int] = {}
+    found = []
+    opaque = False  # whether names may be defined where reading cannot see them
     for number, cell in enumerate(cells, 1):
         if cell.kind != "code":
             continue
@@ -37,27 +41,29 @@ def faults(plan: Plan, cells: Sequence[Cell], codeblocks: Mapping[str, str]) -> 
                 source = "#" + cell.source if is_file else TransformerManager().transform_cell(cell.source)
                 tree = parse_python(source)
         except (SyntaxError, ValueError, RuntimeError, MemoryError) as error:
-            line, what = getattr(error, "lineno", None) or 1, getattr(error, "msg", error)
+            line = getattr(error, "lineno", None) or 1
+            what = getattr(error, "msg", error)
             found.append(f"SyntaxError in cell {number}, line {line}: {what}.")
             continue
-        opaque |= bool(
-            re.search(r"\b(exec|globals)\(|run_cell_magic|import \*", source) or (is_file and "lab." in source)
-        )
+        if re.search(r"\b(exec|globals)\(|run_cell_magic|import \*", source) or (is_file and "lab." in source):
+            opaque = True
         if not is_file:
             body += tree.body
             cell_of |= dict.fromkeys(ast.walk(tree), number)
     if found:
         return found[:MOST_FAULTS]
     module = ast.Module(body, [])
-    checks = [_interfaces(module, codeblocks), _parameters(module, plan)]
-    checks += [] if opaque else [_names(module), _registered(module, plan)]
+    checks = [_interface_faults(module, codeblocks), _params_faults(module, plan)]
+    if not opaque:
+        checks += [_undefined_names(module), _registration_faults(module, plan)]
     with suppress(RecursionError):  # code that nests too deeply to be read may still run
-        for node, what in (fault for check in checks for fault in check):
-            found.append(f"In cell {cell_of[node]}, line {getattr(node, 'lineno', 1)}: {what}" if node else what)
+        for check in checks:
+            for node, what in check:
+                found.append(f"In cell {cell_of[node]}, line {getattr(node, 'lineno', 1)}: {what}" if node else what)
     return list(dict.fromkeys(found))[:MOST_FAULTS]
 
 
-def _names(module: ast.Module) -> _Faults:
+def _undefined_names(module: ast.Module) -> _Faults:
     names = [node for node in ast.walk(module) if isinstance(node, ast.Name)]
     for message in checker.Checker(module, builtins=_GIVEN).messages:
         if isinstance(message, messages.UndefinedName):
@@ -66,7 +72,7 @@ def _names(module: ast.Module) -> _Faults:
             yield node, f"NameError: name '{place[0]}' is not defined."
 
 
-def _registered(module: ast.Module, plan: Plan) -> _Faults:
+def _registration_faults(module: ast.Module, plan: Plan) -> _Faults:
     claimed = dict.fromkeys(claim.mechanism for claim in plan.claims if claim.mechanism)
     for kind, planned in (("condition", plan.conditions), ("mechanism", claimed)):
         marked = {
@@ -78,21 +84,25 @@ def _registered(module: ast.Module, plan: Plan) -> _Faults:
         mentions = sum(
             kind in (getattr(node, "attr", None), getattr(node, "id", None))
             for node in ast.walk(module)
-            if _is_mark(node)
+            if _is_reference(node)
         )
         if mentions > len(marked):  # some are registered in another way
             continue
-        for name in (name for name in planned if name not in marked):
-            yield None, f"The plan's {kind} {name!r} is not in the code. Put @lab.{kind} on a function of that name."
-        for name in (name for name in marked if kind == "condition" and name not in planned):
-            yield marked[name], f"the condition {name!r} is not in the plan; {suggest(name, planned)}"
+        for name in planned:
+            if name not in marked:
+                advice = f"Put @lab.{kind} on a function of that name."
+                yield None, f"The plan's {kind} {name!r} is not in the code. {advice}"
+        if kind == "condition":
+            for name, function in marked.items():
+                if name not in planned:
+                    yield function, f"the condition {name!r} is not in the plan; {suggest(name, planned)}"
 
 
-def _is_mark(node: ast.AST) -> bool:
+def _is_reference(node: ast.AST) -> bool:
     return isinstance(node, ast.Attribute) or (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load))
 
 
-def _parameters(module: ast.Module, plan: Plan) -> _Faults:
+def _params_faults(module: ast.Module, plan: Plan) -> _Faults:
     known = {name for stage in STAGES for name in plan.stage(stage).params}
     reads = [
         (node, node.slice.value)
@@ -106,7 +116,7 @@ def _parameters(module: ast.Module, plan: Plan) -> _Faults:
             yield node, f"KeyError: {name!r} is not among the plan's params; {suggest(str(name), sorted(known))}"
 
 
-def _interfaces(module: ast.Module, codeblocks: Mapping[str, str]) -> _Faults:
+def _interface_faults(module: ast.Module, codeblocks: Mapping[str, str]) -> _Faults:
     """Imports from the codeblocks, their functions' arguments, and the names of `lab`."""
     defined = {name: _top_level(source) for name, source in codeblocks.items()}
     modules: dict[str, Mapping[str, ast.AST | None]] = {"lab": dict.fromkeys(dir(lab))}
@@ -114,8 +124,11 @@ def _interfaces(module: ast.Module, codeblocks: Mapping[str, str]) -> _Faults:
     for node in ast.walk(module):
         if isinstance(node, ast.ImportFrom) and (node.module or "").partition(".")[0] == "codeblocks":
             inner = (node.module or "").partition(".")[2]
-            for alias in (alias for alias in node.names if alias.name != "*"):
-                if (block := inner or alias.name) not in defined:
+            for alias in node.names:
+                if alias.name == "*":
+                    continue
+                block = inner or alias.name
+                if block not in defined:
                     offered = ", ".join(name for name in defined if name[0] != "_") or "none"
                     yield node, f"this run has no codeblock {block!r}. It has: {offered}."
                 elif not inner:
@@ -124,16 +137,16 @@ def _interfaces(module: ast.Module, codeblocks: Mapping[str, str]) -> _Faults:
                     things[alias.asname or alias.name] = defined[block].get(alias.name)
                 else:
                     yield node, _lacks(block, alias.name, defined[block])
-    rebound = {name for name, times in _bindings(module).items() if times}
+    rebound = {name for name, is_assigned in _bindings(module).items() if is_assigned}
     for node in ast.walk(module):
         match node:
             case ast.Attribute(ast.Name(name), attribute, ast.Load()) if name in modules and name not in rebound:
                 if attribute not in modules[name] and "*" not in modules[name] and attribute[:2] != "__":
                     yield node, _lacks(name, attribute, modules[name])
             case ast.Call(ast.Attribute(ast.Name(name), attribute)) if name in modules and name not in rebound:
-                yield from _arguments(node, modules[name].get(attribute))
+                yield from _argument_faults(node, modules[name].get(attribute))
             case ast.Call(ast.Name(name)) if name not in rebound:
-                yield from _arguments(node, things.get(name))
+                yield from _argument_faults(node, things.get(name))
 
 
 def _lacks(module: str, name: str, defined: Mapping[str, ast.AST | None]) -> str:
@@ -164,26 +177,33 @@ def _top_level(source: str) -> dict[str, ast.AST | None]:
     return found
 
 
-def _arguments(call: ast.Call, definition: ast.AST | None) -> _Faults:
-    skipped = isinstance(definition, ast.ClassDef)
+def _argument_faults(call: ast.Call, definition: ast.AST | None) -> _Faults:
+    is_class = isinstance(definition, ast.ClassDef)
     if isinstance(definition, ast.ClassDef):
         definition = next((node for node in definition.body if getattr(node, "name", "") == "__init__"), None)
     unpacks = any(isinstance(node, ast.Starred) for node in call.args) or any(not word.arg for word in call.keywords)
     if not isinstance(definition, ast.FunctionDef) or definition.decorator_list or unpacks:
         return
-    given, parameter = definition.args, inspect.Parameter
+    parameters = _parameter_list(definition.args)
+    if is_class:
+        parameters = parameters[1:]
+    try:
+        inspect.Signature(parameters).bind(*call.args, **{str(word.arg): 0 for word in call.keywords})
+    except TypeError as error:
+        yield call, f"TypeError: {ast.unparse(call.func)}: {error}."
+
+
+def _parameter_list(given: ast.arguments) -> list[Parameter]:
+    """A definition's parameters, with 0 for every default. Those that are keyword-only all count as optional."""
     ordered = [*given.posonlyargs, *given.args]
     required = len(ordered) - len(given.defaults)
     parameters = [
-        *(
-            parameter(each.arg, parameter.POSITIONAL_OR_KEYWORD, default=parameter.empty if at < required else 0)
-            for at, each in enumerate(ordered)
-        ),
-        *([parameter(given.vararg.arg, parameter.VAR_POSITIONAL)] if given.vararg else []),
-        *(parameter(each.arg, parameter.KEYWORD_ONLY, default=0) for each in given.kwonlyargs),
-        *([parameter(given.kwarg.arg, parameter.VAR_KEYWORD)] if given.kwarg else []),
+        Parameter(each.arg, Parameter.POSITIONAL_OR_KEYWORD, default=Parameter.empty if at < required else 0)
+        for at, each in enumerate(ordered)
     ]
-    try:
-        inspect.Signature(parameters[skipped:]).bind(*call.args, **{str(word.arg): 0 for word in call.keywords})
-    except TypeError as error:
-        yield call, f"TypeError: {ast.unparse(call.func)}: {error}."
+    if given.vararg:
+        parameters.append(Parameter(given.vararg.arg, Parameter.VAR_POSITIONAL))
+    parameters += [Parameter(each.arg, Parameter.KEYWORD_ONLY, default=0) for each in given.kwonlyargs]
+    if given.kwarg:
+        parameters.append(Parameter(given.kwarg.arg, Parameter.VAR_KEYWORD))
+    return parameters

@@ -20,7 +20,8 @@ def from_header(text: str, where: str) -> str:
     header: dict[str, list[str]] = {}
     for key, value in re.findall(rf"(?im)^#[ \t]*({_KEYS})[ \t]*:(.*)$", re.split(r"(?m)^(?=[^#\s])", text)[0]):
         header.setdefault(key.lower().removesuffix("s"), []).append(value.strip())
-    name, description = (" ".join(header.get(key, [])) for key in ("name", "description"))
+    name = " ".join(header.get("name", []))
+    description = " ".join(header.get("description", []))
     if not name or not description:
         raise InputError(f'{where} does not start with the comments "# Name: ..." and "# Description: ...". Add them.')
     packages = [each for line in header.get("pip_requirement", []) for each in _requirements(line)]
@@ -59,20 +60,15 @@ def from_run(run: Run, helper: str, name: str, summary: str) -> str:
     }
     if helper not in helpers:
         raise InputError(f'{run.id} has no helper "{helper}", and a condition is none; {suggest(helper, helpers)}')
-    wanted, chosen = {helper}, set[int]()
-    while new := {at for at, (node, _) in enumerate(statements) if _defines(node) & wanted} - chosen:
-        chosen |= new
-        wanted |= {used for at in new for used in _uses(statements[at][0])}
-    parts = [statements[at] for at in sorted(chosen)]
+    parts, wanted = _with_dependencies(helper, statements)
     if "lab" in wanted and not any("lab" in _defines(node) for node, _ in parts):
         parts.insert(0, (parse_python("import lab").body[0], "from ascientist import lab"))
     imports = [source for node, source in parts if isinstance(node, ast.Import | ast.ImportFrom)]
     body = "\n\n\n".join(filter(None, ["\n".join(imports), *(source for _, source in parts if source not in imports)]))
     user = next((source for node, source in statements if helper in _uses(node) - _defines(node)), "")
-    example = (
-        f">>> from codeblocks.{name} import {helper}"
-        + f"\n\nIt was used so:\n\n{textwrap.indent(user, '    ')}" * bool(user)
-    )
+    example = f">>> from codeblocks.{name} import {helper}"
+    if user:
+        example += f"\n\nIt was used so:\n\n{textwrap.indent(user, '    ')}"
     fields = {
         "Use when": f'the question is like "{run.plan.title}"',
         "Not when": "the setting is far from that one, in which alone it was tested.",
@@ -83,14 +79,29 @@ def from_run(run: Run, helper: str, name: str, summary: str) -> str:
     return f"{_docstring(summary or about or f'The helper {helper}.', fields, example)}\n\n{body}\n"
 
 
+def _with_dependencies(
+    helper: str, statements: Sequence[tuple[ast.stmt, str]]
+) -> tuple[list[tuple[ast.stmt, str]], set[str]]:
+    """The statements that define the helper and all that it uses, in their order, and the names that they need."""
+    wanted = {helper}
+    chosen: set[int] = set()
+    while True:
+        new = {at for at, (node, _) in enumerate(statements) if _defines(node) & wanted} - chosen
+        if not new:
+            return [statements[at] for at in sorted(chosen)], wanted
+        chosen |= new
+        wanted |= {used for at in new for used in _uses(statements[at][0])}
+
+
 def _statements(cells: Sequence[str]) -> list[tuple[ast.stmt, str]]:
     """Each top-level statement with its source, without the harness's marks. Cells with magics are left out."""
     found = []
     for cell in cells:
         try:
-            nodes, lines = parse_python(cell).body, cell.split("\n")
+            nodes = parse_python(cell).body
         except SyntaxError:
             continue
+        lines = cell.split("\n")
         for node in nodes:
             source = "\n".join(lines[node.lineno - 1 : node.end_lineno])
             if isinstance(node, ast.FunctionDef | ast.ClassDef):
@@ -125,6 +136,9 @@ def _defines(node: ast.stmt) -> set[str]:
 def _uses(node: ast.stmt) -> set[str]:
     """The names that it reads from outside itself."""
     names = [inner for inner in ast.walk(node) if isinstance(inner, ast.Name)]
+    used = {name.id for name in names}
+    if not isinstance(node, ast.FunctionDef | ast.ClassDef):
+        return used
     own = {inner.arg for inner in ast.walk(node) if isinstance(inner, ast.arg)}
     own |= {name.id for name in names if isinstance(name.ctx, ast.Store)}
     defaults = {
@@ -134,4 +148,4 @@ def _uses(node: ast.stmt) -> set[str]:
         for inner in ast.walk(each)
         if isinstance(inner, ast.Name)
     }
-    return {name.id for name in names} - (own - defaults if isinstance(node, ast.FunctionDef | ast.ClassDef) else set())
+    return used - (own - defaults)

@@ -33,7 +33,7 @@ class Needs(NamedTuple):
 
 
 def _paths(study: Path) -> dict[str, Path]:
-    """A study's own file takes the place of a shipped one of its name."""
+    """Each module's file by its name. A study's own file takes the place of a shipped one of its name."""
     found = {path.stem: path for folder in (shipped(FOLDER), study / FOLDER) for path in folder.glob("[!.]*.py")}
     return {name: path for name, path in sorted(found.items()) if name != "__init__"}
 
@@ -42,11 +42,12 @@ def load_codeblocks(study: Path) -> dict[str, Codeblock]:
     """Those that ship with the package, and those in the study's own codeblocks/ folder."""
     blocks = {}
     for name, path in _paths(study).items():
-        if not name.isidentifier() and name[0] != "_":
+        if name.startswith("_"):
+            continue
+        if not name.isidentifier():
             raise InputError(f"{path}: a codeblock needs the name of a Python module. Rename the file.")
-        if name[0] != "_":
-            blocks[name] = read_codeblock(name, read_text(path), str(path))
-            blocks[name].own = path.parent.resolve() != shipped(FOLDER).resolve()
+        blocks[name] = read_codeblock(name, read_text(path), str(path))
+        blocks[name].own = path.parent.resolve() != shipped(FOLDER).resolve()
     return blocks
 
 
@@ -61,12 +62,13 @@ def _read_codeblock(name: str, source: str, where: str) -> Codeblock:
         module = parse_python(source)
     except SyntaxError as error:
         raise InputError(f"{where} line {error.lineno}: {error.msg}. Correct the codeblock.") from error
-    if not (manual := ast.get_docstring(module)):
+    manual = ast.get_docstring(module)
+    if not manual:
         raise InputError(f"{where} has no docstring. Start it with one whose first paragraph says what it is for.")
     fields = _fields(manual)
     try:
         wanted = _needs(fields)
-        needs = _among(fields.get("needs", ""), ("model", "data"), "need")
+        needs = _listed_among(fields.get("needs", ""), ("model", "data"), "need")
     except InputError as error:
         raise InputError(f"{where}: {error}") from error
     # A block in CodeScientist's format is an example to read, more than a module to import.
@@ -89,31 +91,35 @@ def _fields(manual: str) -> dict[str, str]:
 
 
 def _listed(text: str) -> list[str]:
-    """A comma before a version, as in numpy>=2,<3, starts no new item."""
+    """The items of a field. A comma before a version, as in numpy>=2,<3, starts no new item."""
     items = [item.strip() for item in re.split(r"[,;](?!\s*[<>=!~])(?![^\[]*\])", text.rstrip("."))]
     return [item for item in items if item and item.lower() != "none"]
 
 
-def _among(text: str, known: Sequence[str], what: str) -> list[str]:
-    for name in (names := _listed(text.lower())):
+def _listed_among(text: str, known: Sequence[str], what: str) -> list[str]:
+    names = _listed(text.lower())
+    for name in names:
         if name not in known:
             raise InputError(f'"{name[:60]}" is no known {what}; {suggest(name, known)}')
     return names
 
 
 def _needs(fields: Mapping[str, str]) -> Needs:
-    programs = _among(fields.get("programs", ""), PROGRAMS, "program")
+    programs = _listed_among(fields.get("programs", ""), PROGRAMS, "program")
     packages = [str(requirement(text)) for text in _listed(fields.get("packages", ""))]
     return Needs(packages, [name for name in PROGRAMS if name in programs])
 
 
 def needs(sources: Mapping[str, str]) -> Needs:
     """What a sandbox must have for these modules, by their docstrings."""
-    each = [
-        _needs(_fields(((module := _parsed(source)) and ast.get_docstring(module)) or ""))
-        for source in sources.values()
-    ]
-    packages, programs = ({name for found in each for name in found[kind]} for kind in (0, 1))
+    packages: set[str] = set()
+    programs: set[Program] = set()
+    for source in sources.values():
+        module = _parsed(source)
+        manual = ast.get_docstring(module) if module else None
+        found = _needs(_fields(manual or ""))
+        packages.update(found.packages)
+        programs.update(found.programs)
     return Needs(sorted(packages), [name for name in PROGRAMS if name in programs])
 
 
@@ -125,10 +131,12 @@ def imported(source: str) -> set[str]:
 
 def freeze(study: Path, names: Iterable[str], cells: Sequence[Cell] | None = None) -> dict[str, str]:
     """The sources of the blocks that are named or that the cells import, and of all that those import."""
-    paths, sources = _paths(study), dict[str, str]()
+    paths = _paths(study)
+    sources: dict[str, str] = {}
     left = [*names, *sorted(name for cell in cells or () for name in imported(cell.source))]
     while left:
-        if (name := left.pop(0)) in paths and name not in sources:
+        name = left.pop(0)
+        if name in paths and name not in sources:
             sources[name] = read_text(paths[name])
             left += sorted(imported(sources[name]))
     return sources
@@ -139,7 +147,10 @@ def same_blocks(frozen: Mapping[str, str], current: Mapping[str, str]) -> bool:
 
     def code(source: str) -> str:
         module = _parsed(source)
-        return repr([ast.dump(node) for node in module.body[bool(ast.get_docstring(module)) :]]) if module else source
+        if module is None:
+            return source
+        statements = module.body[1:] if ast.get_docstring(module) else module.body
+        return repr([ast.dump(node) for node in statements])
 
     return all(code(source) == code(current.get(name, "")) for name, source in frozen.items())
 
@@ -177,7 +188,8 @@ def _signatures(body: list[ast.stmt], indent: str = "") -> list[str]:
             found.append(f"{indent}{ast.unparse(node.target)}: {ast.unparse(node.annotation)}")
         if not isinstance(node, ast.FunctionDef | ast.ClassDef) or (node.name[0] == "_" and node.name[-1] != "_"):
             continue
-        about = f"  # {one_line(manual)}" if (manual := ast.get_docstring(node)) else ""
+        manual = ast.get_docstring(node)
+        about = f"  # {one_line(manual)}" if manual else ""
         if isinstance(node, ast.ClassDef):
             bases = f"({', '.join(map(ast.unparse, node.bases))})" if node.bases else ""
             members = _signatures(node.body, indent + "    ")

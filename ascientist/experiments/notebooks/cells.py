@@ -19,16 +19,18 @@ def parse_cells(text: str) -> list[Cell]:
         if _MARKER.match(line) and number not in quoted:
             groups.append((bool(re.search(r"\[(markdown|md)\]", line)), []))
         else:
-            groups[-1][1].append(re.sub(r"^# ?", "", line) if groups[-1][0] and number not in quoted else line)
-    return [
-        Cell(source=_unquoted(source), kind="markdown") if prose else Cell(source=source)
-        for prose, lines in groups
-        if (source := re.sub(r"\A\s*\n", "", "\n".join(lines)).rstrip())
-    ]
+            is_prose, lines = groups[-1]
+            lines.append(re.sub(r"^# ?", "", line) if is_prose and number not in quoted else line)
+    cells = []
+    for is_prose, lines in groups:
+        source = re.sub(r"\A\s*\n", "", "\n".join(lines)).rstrip()
+        if source:
+            cells.append(Cell(source=_unquoted(source), kind="markdown") if is_prose else Cell(source=source))
+    return cells
 
 
 def _unquoted(prose: str) -> str:
-    """Markdown may be written as a string in place of comments."""
+    """The prose without its quotes, since Markdown may be written as a string in place of comments."""
     quoted = re.fullmatch(r"r?(\"{3}|'{3})(.*)\1", prose, re.DOTALL)
     return quoted[2].strip() if quoted else prose
 

@@ -35,16 +35,20 @@ def check_plan(text: str, resources: Resources | None = None) -> tuple[Plan | No
     try:
         values, tree = _load(text)
         plan = Plan.model_validate(values)
-        found = [*plan.contradictions(), *(unavailable(plan, resources) if resources else ())]
+        found = list(plan.contradictions())
+        if resources:
+            found += unavailable(plan, resources)
     except _Unreadable as error:
         return None, [error.args]
     except ValidationError as error:
         found = faults(error)
-    return (None, [(_line(tree, where), what) for where, what in found[:10]]) if found else (plan, [])
+    if found:
+        return None, [(_line(tree, where), what) for where, what in found[:10]]
+    return plan, []
 
 
 def plan_for_analysis(given: Path | Mapping[str, Any]) -> Plan:
-    """A plan that is not to be run needs only its conditions, metrics and claims."""
+    """Reads a plan that is not to be run, and so needs only its conditions, metrics and claims."""
     if not isinstance(given, Path | Mapping):
         raise InputError("The plan must be a dict or the path of a plan.yaml.")
     try:
@@ -79,7 +83,8 @@ def unavailable(plan: Plan, resources: Resources) -> Iterator[tuple[Location, st
 
 
 def plan_text(plan: Plan) -> str:
-    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
+    yaml = YAML(typ="safe", pure=True)
+    text = io.StringIO()
     yaml.Representer = _Readable
     yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     yaml.default_flow_style = False
@@ -144,7 +149,8 @@ def _line(node: Node, where: Location) -> int:
             node = node.value[part]
             line = node.start_mark.line
         elif isinstance(node, MappingNode) and (pairs := [pair for pair in node.value if pair[0].value == str(part)]):
-            line, node = pairs[0][0].start_mark.line, pairs[0][1]
+            key, node = pairs[0]
+            line = key.start_mark.line
         else:
             break
     return line + 1
