@@ -56,8 +56,10 @@ def read_text(path: Path, limit_mb: int = 1) -> str:
 
 def read_json(path: Path, limit_mb: int) -> Any:
     """The file's value, also inside a code fence. Several values, as in JSON Lines, come as a list."""
-    text, decoder = unfenced(read_text(path, limit_mb)), json.JSONDecoder(strict=False)
-    values, at = [], 0
+    text = unfenced(read_text(path, limit_mb))
+    decoder = json.JSONDecoder(strict=False)
+    values = []
+    at = 0
     try:
         while start := _VISIBLE.search(text, at):
             value, at = decoder.raw_decode(text, start.start())
@@ -95,7 +97,8 @@ def typed(text: str, what: str) -> str:
     """What a person typed. Raises InputError if it is empty or too long."""
     if len(text) > MAX_TYPED:
         raise InputError(f"The {what} is over the limit of {MAX_TYPED:,} characters. Shorten it.")
-    if not (text := printable(text).strip()):
+    text = printable(text).strip()
+    if not text:
         raise InputError(f"The {what} is empty. Write something.")
     return text
 

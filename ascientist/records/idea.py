@@ -149,7 +149,8 @@ class Idea(Record):
         """What the researchers think of it, from -1 to 1."""
         if self.dismissed:
             return -1.0
-        return max((self.rating - 3) / 2 if self.rating else 0.0, 0.75 if self.selected else -1.0)
+        rated = (self.rating - 3) / 2 if self.rating else 0.0
+        return max(rated, 0.75 if self.selected else -1.0)
 
     def details(self) -> list[tuple[str, str]]:
         """The same as `sections`, as text: a list has one item to a line."""
@@ -157,13 +158,13 @@ class Idea(Record):
 
     def sections(self) -> list[tuple[str, str | list[str]]]:
         """A label and a value for each filled field that says what the experiment is, beyond its hypothesis."""
-        varied, measured, held = (value for _, value in self.variables) if self.variables else ([], [], [])
+        variables = self.variables or Variables(independent=[], dependent=[], controlled=[])
         fields: dict[str, str | list[str]] = {
             "Summary": self.summary,
             "Description": self.description,
-            "Varied": varied,
-            "Measured": measured,
-            "Held the same": held,
+            "Varied": variables.independent,
+            "Measured": variables.dependent,
+            "Held the same": variables.controlled,
             "Metric": self.metric,
             "Baselines": self.baselines,
             "A first design": self.pilot,

@@ -14,9 +14,13 @@ class PartlyAdded(InputError):
 
     def __init__(self, added: Sequence[Paper] | Sequence[Idea], refused: Sequence[str]) -> None:
         super().__init__(added, refused)
-        self.added, self.refused = added, refused
+        self.added = added
+        self.refused = refused
 
     def __str__(self) -> str:
         ids = [record.id for record in self.added]
         more = f" and {len(ids) - _SHOWN:,} more" if len(ids) > _SHOWN else ""
-        return "\n".join([*self.refused, *([f"The rest went in: {', '.join(ids[:_SHOWN])}{more}."] if ids else [])])
+        lines = list(self.refused)
+        if ids:
+            lines.append(f"The rest went in: {', '.join(ids[:_SHOWN])}{more}.")
+        return "\n".join(lines)

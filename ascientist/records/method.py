@@ -36,8 +36,8 @@ class Repository(Record):
 
     @property
     def score(self) -> float:
-        """Relevance counts double: the most popular repositories are of use to no method in particular."""
-        weights = [1 + (name == "relevance") for name in self.scores]
+        """Its mean score, with relevance doubled: the most popular repositories suit no method in particular."""
+        weights = [2 if name == "relevance" else 1 for name in self.scores]
         return fmean(self.scores.values(), weights) if self.scores else 0.0
 
 
@@ -167,7 +167,7 @@ class Method(Record):
     def said(self, *steps: StepName) -> list[str]:
         """What the researchers want of these steps."""
         comments = [f"{each.author}: {each.text}" for each in self.comments if each.step in steps]
-        return [self.guidance] * bool(self.guidance) + comments
+        return [self.guidance, *comments] if self.guidance else comments
 
     def undo(self, step: StepName) -> None:
         """Forgets this step and those after it. The ideas, experiments and runs that they made stay in the study."""

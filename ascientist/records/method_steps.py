@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ascientist.records.idea import Idea
-from ascientist.records.method import CRITERIA, STEPS, Method, Remark, Repository, StepName, short
+from ascientist.records.method import CRITERIA, STEPS, ConceptCheck, Method, Remark, Repository, StepName, short
 from ascientist.records.run import Run
 
 TITLES: dict[StepName, str] = {
@@ -64,7 +64,7 @@ def shown_steps(method: Method, ideas: Mapping[str, Idea], runs: Mapping[str, Ru
         parts = [(name.capitalize(), text) for name, text in method.development]
         steps["plan"].entries = [StepEntry("The plan", parts, record=method.experiment)]
     for advice in method.advice:
-        checks = [(f"{c.concept}: {c.status}", f"Cell {c.cell}: " * bool(c.cell) + c.finding) for c in advice.checks]
+        checks = [_concept_check(check) for check in advice.checks]
         steps["pilot"].entries.append(StepEntry(f"The advisor on iteration {advice.iteration}", checks))
     if run := runs.get(method.run or ""):
         steps["full" if run.stage == "full" else "pilot"].entries.append(_outcome(run.plan.title, run))
@@ -82,6 +82,11 @@ def shown_steps(method: Method, ideas: Mapping[str, Idea], runs: Mapping[str, Ru
     ]
     steps["paper"].entries = [StepEntry("The manuscript", [("File", method.paper)])] if method.paper else []
     return list(steps.values())
+
+
+def _concept_check(check: ConceptCheck) -> tuple[str, str]:
+    finding = f"Cell {check.cell}: {check.finding}" if check.cell else check.finding
+    return f"{check.concept}: {check.status}", finding
 
 
 def _row(repository: Repository) -> list[str]:

@@ -33,7 +33,9 @@ class Paper(Record):
         """What `papers add` takes to fetch it, or nothing."""
         if self.arxiv:
             return f"arXiv:{self.arxiv}"
-        return self.doi or (f"PMID:{self.pmid}" if self.pmid else self.url)
+        if self.doi:
+            return self.doi
+        return f"PMID:{self.pmid}" if self.pmid else self.url
 
 
 class Passage(Record):

@@ -46,7 +46,7 @@ class DataPart(Record):
     def __str__(self) -> str:
         columns = ", ".join(f"{name!r} ({kind})" for name, kind in self.columns.items())
         hidden = self.shape[1] - len(self.columns) if self.columns and len(self.shape) == 2 else 0
-        unlisted = f"{hidden:,} columns in the middle are not listed" * (hidden > 0)
+        unlisted = f"{hidden:,} columns in the middle are not listed" if hidden > 0 else ""
         facts = [f"shape {' x '.join(f'{size:,}' for size in self.shape) or 'none'}", columns, unlisted, self.detail]
         said = self.problem or "; ".join([*filter(None, facts), f"read with {self.read}"])
         return f"{self.name}: {said}" if self.name else said
@@ -75,9 +75,11 @@ class Resources(Record):
         """By their own name or another tool's. Empty where the harness does that job, and None for an unknown name."""
         if name in self.codeblocks:
             return [self.codeblocks[name]]
-        wanted = _gist(name)
-        found = [each for each in self.codeblocks.values() if wanted in map(_gist, [each.name, *each.aliases])]
-        return found or ([] if re.search(r"\bllm\b.*\b(example|proxy)\b", name, re.IGNORECASE) else None)
+        wanted = _normalised(name)
+        found = [each for each in self.codeblocks.values() if wanted in map(_normalised, [each.name, *each.aliases])]
+        if found or re.search(r"\bllm\b.*\b(example|proxy)\b", name, re.IGNORECASE):
+            return found
+        return None
 
     def lacks(self, block: Codeblock) -> str | None:
         """What the study would need before the block is of use."""
@@ -86,7 +88,7 @@ class Resources(Record):
         return "a data set" if "data" in block.needs and not self.data else None
 
 
-def _gist(name: str) -> str:
+def _normalised(name: str) -> str:
     return re.sub(r"\(.*\)|\b(api|example|codeblock|script)\b|[\W_]", "", name.casefold()) or name
 
 

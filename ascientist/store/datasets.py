@@ -39,12 +39,15 @@ def digest_of(entry: Path) -> str:
 
 
 def stamp_of(entry: Path) -> str:
-    marks = [(path.relative_to(entry), (about := path.stat()).st_size, about.st_mtime_ns) for path in files_of(entry)]
+    marks = []
+    for path in files_of(entry):
+        about = path.stat()
+        marks.append((path.relative_to(entry), about.st_size, about.st_mtime_ns))
     return hashlib.sha256(ascii(marks).encode()).hexdigest()
 
 
 def open_to_all(entry: Path) -> None:
-    """A sandbox's user is not the owner."""
+    """Makes it readable by all, since a sandbox's user is not the owner."""
     for path in (entry, *(entry.rglob("*") if entry.is_dir() else ())):
         if not path.is_symlink():
             path.chmod(0o755 if path.is_dir() else 0o644)
@@ -69,5 +72,6 @@ class Datasets:
             except ValidationError as error:
                 raise AscientistError(f"{path} is damaged. Delete it, and add the data set again.") from error
             entry = self.folder / kept.dataset.entry
-            found += [kept] if entry.exists() and not entry.is_symlink() else []
+            if entry.exists() and not entry.is_symlink():
+                found.append(kept)
         return found

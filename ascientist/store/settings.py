@@ -102,7 +102,8 @@ def _approved(study: Path) -> list[str]:
 
 def approve(study: Path, requirements: Sequence[str]) -> None:
     """Adds to the packages that every sandbox of the study has."""
-    path, earlier = study / APPROVED_FILE, _approved(study)
+    path = study / APPROVED_FILE
+    earlier = _approved(study)
     text = read_pasted(path).rstrip() if path.exists() else "# Every sandbox of this study has these packages."
     new = [name for name in dict.fromkeys(map(str.strip, requirements)) if name not in earlier]
     files.write(path, "\n".join([text, *new, ""]))

@@ -1,4 +1,4 @@
-"""What long training leaves while a stage runs: its curves, and the checkpoints from which it can go on."""
+"""What long training leaves while a stage runs: its curves, and the checkpoints from which it can resume."""
 
 import hashlib
 import re
@@ -13,7 +13,9 @@ from ascientist.records.run import Run
 from ascientist.store import files
 
 _NAME = re.compile(r"curves\.kept|[0-9a-f]{16}\.kept")
-MAX_CHECKPOINTS, MAX_CURVES, CURVED_TRIALS = 2000, 500, 5
+MAX_CHECKPOINTS = 2000
+MAX_CURVES = 500
+CURVED_TRIALS = 5
 
 
 class Curve(Record):
@@ -35,7 +37,7 @@ def read_curves(folder: Path, stage: str) -> list[Curve]:
 
 
 def _parsed(content: bytes) -> list[Curve]:
-    """Nothing where the sandbox sent something else."""
+    """The curves, or none where the sandbox sent something else."""
     try:
         return [curve for curve in _CURVES.validate_json(content) if len(curve.steps) == len(curve.values)]
     except ValidationError:
@@ -54,7 +56,7 @@ class Training:
 
     def inputs(self) -> dict[str, str]:
         """The files that the sandbox starts with."""
-        if not self._own.exists():  # else the stage goes on, and its finished trials will not log again
+        if not self._own.exists():  # else the stage resumes, and its finished trials will not log again
             self._curves.unlink(missing_ok=True)
             self._own.mkdir(parents=True, exist_ok=True)
         return {f".checkpoints/{path.name}": path.read_text("ascii", "replace") for path in self._own.glob("*.kept")}
@@ -66,11 +68,11 @@ class Training:
             files.write(self._own / name, content)
 
     def finish(self) -> None:
-        """The stage has its results."""
+        """Deletes the checkpoints, once the stage has its results."""
         shutil.rmtree(self._all, ignore_errors=True)
 
     def _add_curves(self, content: bytes) -> None:
-        """Each kernel sends those of its own trials."""
+        """Merges them with those known, since each kernel sends only those of its own trials."""
         with self._adding:
             known = _parsed(self._curves.read_bytes()) if self._curves.exists() else []
             merged = {(each.condition, each.seed, each.name): each for each in (*known, *_parsed(content))}.values()
