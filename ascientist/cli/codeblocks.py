@@ -22,7 +22,7 @@ app.add_typer(codeblocks, name="codeblocks")
 @codeblocks.command("list")
 def list_codeblocks(folder: Folder = HERE, as_json: Json = False) -> None:
     """List the shipped codeblocks and the study's own."""
-    _list(as_json, Study(folder).codeblocks())
+    _show_blocks(as_json, Study(folder).codeblocks())
 
 
 @codeblocks.command()
@@ -46,12 +46,11 @@ def check(
     checks = Study(folder).check_codeblocks(*names or [])
     lines = []
     for each in checks:
-        ran = count(each.examples, "statement") if each.examples else "imported; it has no example"
-        lines.append(
-            f"ok    {each.name} ({ran})"
-            if each.passed
-            else f"FAIL  {each.name}\n{textwrap.indent(each.problem, ' ' * 6)}"
-        )
+        if each.passed:
+            ran = count(each.examples, "statement") if each.examples else "imported; it has no example"
+            lines.append(f"ok    {each.name} ({ran})")
+        else:
+            lines.append(f"FAIL  {each.name}\n{textwrap.indent(each.problem, ' ' * 6)}")
     output.emit(as_json, [each.model_dump() for each in checks], lines)
     raise typer.Exit(0 if all(each.passed for each in checks) else 1)
 
@@ -63,7 +62,7 @@ def import_codeblocks(
     as_json: Json = False,
 ) -> None:
     """Add codeblocks that have CodeScientist's header."""
-    _list(as_json, Study(folder).import_codeblocks(*paths))
+    _show_blocks(as_json, Study(folder).import_codeblocks(*paths))
 
 
 @codeblocks.command()
@@ -76,13 +75,17 @@ def promote(
     as_json: Json = False,
 ) -> None:
     """Make a codeblock of a helper in a confirmed run."""
-    _list(as_json, [Study(folder).promote_codeblock(id, helper, name=name, summary=summary)])
+    _show_blocks(as_json, [Study(folder).promote_codeblock(id, helper, name=name, summary=summary)])
 
 
-def _list(as_json: bool, blocks: Sequence[Codeblock]) -> None:
+def _show_blocks(as_json: bool, blocks: Sequence[Codeblock]) -> None:
     lines = []
     for block in blocks:
-        notes = [f"codeblocks/{block.name}.py"] * block.own + [*block.packages, *block.programs, *block.needs]
-        text = f"{block.name:15} {block.summary}" + f" [{', '.join(notes)}]" * bool(notes)
+        notes = [*block.packages, *block.programs, *block.needs]
+        if block.own:
+            notes.insert(0, f"codeblocks/{block.name}.py")
+        text = f"{block.name:15} {block.summary}"
+        if notes:
+            text += f" [{', '.join(notes)}]"
         lines.append(textwrap.fill(text, 110, subsequent_indent=" " * 16))
     output.emit(as_json, [block.model_dump(exclude={"source", "reference"}) for block in blocks], lines)

@@ -87,7 +87,7 @@ def show(ids: IdeaIds, folder: Folder = HERE, as_json: Json = False) -> None:
 def import_ideas(file: File, folder: Folder = HERE, as_json: Json = False) -> None:
     """Add the ideas of CodeScientist, AI Scientist, or a CSV, Markdown or YAML file."""
     study = Study(folder)
-    with partly(as_json, _value):
+    with partly(as_json, _json_of):
         _show_some(as_json, study, study.import_ideas(file))
 
 
@@ -100,7 +100,7 @@ def export(
 ) -> None:
     """Write the ideas to a .json or a .csv file."""
     written = Study(folder).export_ideas(file, ids)
-    output.emit(as_json, list(map(_value, written)), [f"Wrote {count(len(written), 'idea')} to {file}"])
+    output.emit(as_json, list(map(_json_of, written)), [f"Wrote {count(len(written), 'idea')} to {file}"])
 
 
 @ideas.command()
@@ -176,7 +176,7 @@ def discover(
     A pilot with no blocking flag goes on to the full stage.
 
     With --budget or --rounds it is a campaign: each round pilots many ideas, confirms the most promising on fresh
-    seeds, and breeds the next round from the findings. It ends with a digest. The same command takes it up again.
+    seeds, and breeds the next round from the findings. It ends with a digest. The same command resumes it.
     """
     study = Study(folder)
     made = study.discover(
@@ -196,15 +196,15 @@ def discover(
 def show_ideas(as_json: bool, found: Sequence[Idea], *, whole: bool = False, nearest: bool = False) -> None:
     lines = [line for idea in found for line in idea_lines(idea, whole, nearest)]
     empty = ["No ideas to show. Make some with `ideas generate`, `ideas add` or `ideas import`."]
-    output.emit(as_json, list(map(_value, found)) if as_json else None, lines or empty)
+    output.emit(as_json, list(map(_json_of, found)) if as_json else None, lines or empty)
 
 
 def _show_some(as_json: bool, study: Study, found: Sequence[Idea], empty: str = "") -> None:
     lines = [line for idea in found[:_SHOWN] for line in idea_lines(idea, bool(idea.proposal) and len(found) <= 5)]
     if len(found) > _SHOWN:
         lines += ["", f"And {len(found) - _SHOWN:,} more. To read few: {output.command(study, 'ideas shortlist')}"]
-    output.emit(as_json, list(map(_value, found)) if as_json else None, lines or [empty])
+    output.emit(as_json, list(map(_json_of, found)) if as_json else None, lines or [empty])
 
 
-def _value(idea: Idea) -> dict[str, Any]:
+def _json_of(idea: Idea) -> dict[str, Any]:
     return idea.model_dump(mode="json")

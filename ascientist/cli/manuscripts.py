@@ -55,5 +55,6 @@ def _scored(found: Scored) -> Iterator[str]:
 def _compared(found: Compared) -> Iterator[str]:
     yield f"{found.papers[0]} against {found.papers[1]}: {found.summary()}"
     for each in found.comparisons:
-        who = f"judge {each.judge} ({each.model}; paper A was {found.papers[each.swapped]})"
+        shown_first = found.papers[1] if each.swapped else found.papers[0]
+        who = f"judge {each.judge} ({each.model}; paper A was {shown_first})"
         yield f"  {each.rating:+} from {who}: {one_line(each.reasons['experiments'])}"

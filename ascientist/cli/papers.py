@@ -31,7 +31,7 @@ def add_papers(
 
     Files are PDF, LaTeX, Markdown or text; exports are BibTeX, RIS or CSL-JSON.
     """
-    with partly(as_json, _value):
+    with partly(as_json, _json_of):
         show_papers(as_json, Study(folder).add_papers(*sources))
 
 
@@ -47,10 +47,13 @@ def show(
 ) -> None:
     """Show a paper's abstract, sections and references."""
     paper = Study(folder).paper(id)
-    lines = [*_lines(paper), *([f"  {paper.identifier}"] if paper.identifier else []), "", _wrapped(paper.abstract), ""]
+    lines = list(_lines(paper))
+    if paper.identifier:
+        lines.append(f"  {paper.identifier}")
+    lines += ["", _wrapped(paper.abstract), ""]
     lines += ["  " * section.level + f"{section.number} {section.title}".strip() for section in paper.sections]
     lines += ["", *(f"  [{number}] {text}" for number, text in enumerate(paper.references, 1))]
-    output.emit(as_json, _value(paper), lines)
+    output.emit(as_json, _json_of(paper), lines)
 
 
 @papers.command()
@@ -61,7 +64,7 @@ def remove(
 ) -> None:
     """Remove papers that no idea came from."""
     removed = Study(folder).remove_papers(*ids)
-    output.emit(as_json, list(map(_value, removed)), [f"Removed {paper.id}  {paper.title}" for paper in removed])
+    output.emit(as_json, list(map(_json_of, removed)), [f"Removed {paper.id}  {paper.title}" for paper in removed])
 
 
 @papers.command()
@@ -95,25 +98,30 @@ def find(
 def show_papers(
     as_json: bool, found: Sequence[Paper], empty: str = "No papers yet. Add some with `papers add`."
 ) -> None:
-    output.emit(as_json, list(map(_value, found)), [line for paper in found for line in _lines(paper)] or [empty])
+    output.emit(as_json, list(map(_json_of, found)), [line for paper in found for line in _lines(paper)] or [empty])
 
 
-def _value(paper: Paper) -> dict[str, Any]:
+def _json_of(paper: Paper) -> dict[str, Any]:
     return {**paper.model_dump(mode="json", exclude={"digest"}), "identifier": paper.identifier}
 
 
 def _lines(paper: Paper) -> Iterator[str]:
-    names = ", ".join(paper.authors[:2]) + " and others" * (len(paper.authors) > 2)
+    names = ", ".join(paper.authors[:2])
+    if len(paper.authors) > 2:
+        names += " and others"
     facts = [names, str(paper.year or "")]
     if isinstance(paper, Found):
-        facts += [f"from {', '.join(paper.services)}", paper.id and f"in the study as {paper.id}"]
+        facts.append(f"from {', '.join(paper.services)}")
+        if paper.id:
+            facts.append(f"in the study as {paper.id}")
     elif not paper.full_text:
         facts.append("abstract only" if paper.abstract else "title only")
     yield f"{paper.identifier if isinstance(paper, Found) else paper.id}  {paper.title}"
     if any(facts):
         yield f"  {'; '.join(filter(None, facts))}"
-    for passage in paper.passages[:2] if isinstance(paper, Hit) else []:
-        yield _wrapped(f"[{passage.section}] {passage.text}" if passage.section else passage.text, "  > ")
+    if isinstance(paper, Hit):
+        for passage in paper.passages[:2]:
+            yield _wrapped(f"[{passage.section}] {passage.text}" if passage.section else passage.text, "  > ")
 
 
 def _wrapped(text: str, indent: str = "  ") -> str:

@@ -73,8 +73,6 @@ def doctor(
 def lab(context: typer.Context, folder: Folder = HERE, as_json: Json = False) -> None:
     """Open the study's workbench in JupyterLab. Other options, such as --port 8890, go to JupyterLab."""
     study = Study(folder)
-    failed = study.lab(*context.args) != 0
-    output.emit(
-        as_json, {"study": str(study.folder), "ok": not failed}, ["JupyterLab has ended. Runs go on without it."]
-    )
-    raise typer.Exit(int(failed))
+    ok = study.lab(*context.args) == 0
+    output.emit(as_json, {"study": str(study.folder), "ok": ok}, ["JupyterLab has ended. Runs go on without it."])
+    raise typer.Exit(0 if ok else 1)

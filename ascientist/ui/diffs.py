@@ -3,15 +3,18 @@
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from itertools import zip_longest
 from typing import Any
 
 from ascientist.records.run import Cell
 
 _CONTEXT_LINES = 2
+_WORD = re.compile(r"\S+\s*|\s+")
 
 
 def words(old: str, new: str) -> list[list[str]]:
-    before, after = (re.findall(r"\S+\s*|\s+", text) for text in (old, new))
+    before = _WORD.findall(old)
+    after = _WORD.findall(new)
     return [
         [mark, "".join(part)]
         for mark, part in _marked(before, after, [w.strip() for w in before], [w.strip() for w in after])
@@ -20,12 +23,21 @@ def words(old: str, new: str) -> list[list[str]]:
 
 def cells(old: Sequence[Cell], new: Sequence[Cell]) -> list[dict[str, Any]]:
     """Each cell that changed, with its changed lines and a few around them."""
-    before, after = ([cell.source for cell in version] for version in (old, new))
+    before = [cell.source for cell in old]
+    after = [cell.source for cell in new]
     changed = []
-    for kind, i, j, k, m in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
-        for step in range(max(j - i, m - k) if kind != "equal" else 0):
-            was, now = before[i + step] if i + step < j else "", after[k + step] if k + step < m else ""
-            title = f"Cell {k + step + 1}{'' if was else ', new'}" if now else f"Cell {i + step + 1}, removed"
+    matcher = SequenceMatcher(None, before, after, autojunk=False)
+    for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        if kind == "equal":
+            continue
+        pairs = zip_longest(before[old_start:old_end], after[new_start:new_end], fillvalue="")
+        for step, (was, now) in enumerate(pairs, 1):
+            if not now:
+                title = f"Cell {old_start + step}, removed"
+            elif not was:
+                title = f"Cell {new_start + step}, new"
+            else:
+                title = f"Cell {new_start + step}"
             changed.append({"title": title, "lines": _lines(was.splitlines(), now.splitlines())})
     return changed
 
@@ -40,6 +52,10 @@ def _lines(old: list[str], new: list[str]) -> list[list[str]]:
 
 def _marked(old: list[str], new: list[str], old_keys: list[str], new_keys: list[str]) -> list[tuple[str, list[str]]]:
     parts = []
-    for kind, i, j, k, m in SequenceMatcher(None, old_keys, new_keys, autojunk=len(new) > 2000).get_opcodes():
-        parts += [("=", new[k:m])] if kind == "equal" else [("-", old[i:j]), ("+", new[k:m])]
+    matcher = SequenceMatcher(None, old_keys, new_keys, autojunk=len(new) > 2000)
+    for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        if kind == "equal":
+            parts.append(("=", new[new_start:new_end]))
+        else:
+            parts += [("-", old[old_start:old_end]), ("+", new[new_start:new_end])]
     return [(mark, part) for mark, part in parts if part]

@@ -40,10 +40,11 @@ class Search:
     def __call__(self, query: str, ideas: list[Idea]) -> list[Idea]:
         for minus, phrase, word in re.findall(r'(-?)(?:"([^"]+)"?|(\S+))', query.casefold()):
             term = phrase or word
+            wanted = not minus
             if re.fullmatch(r"(idea|paper)-\d+", term):
-                ideas = [idea for idea in ideas if (term == idea.id or term in idea.papers) != bool(minus)]
+                ideas = [idea for idea in ideas if (term == idea.id or term in idea.papers) == wanted]
             else:
-                ideas = [idea for idea in ideas if (term in self._text(idea)) != bool(minus)]
+                ideas = [idea for idea in ideas if (term in self._text(idea)) == wanted]
         return ideas
 
     def prepare(self, ideas: Mapping[str, Idea]) -> None:

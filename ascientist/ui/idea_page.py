@@ -26,13 +26,21 @@ def row(idea: Idea) -> Page:
         "comments": len(idea.comments),
         "selected": idea.selected,
         "dismissed": idea.dismissed,
-        "aside": "older version" if idea.replaced_by else "duplicate" if idea.duplicate_of else "",
+        "aside": _aside(idea),
     }
+
+
+def _aside(idea: Idea) -> str:
+    if idea.replaced_by:
+        return "older version"
+    return "duplicate" if idea.duplicate_of else ""
 
 
 def detail(idea: Idea, now: Snapshot) -> Page:
     parents = [now.ideas[id] for id in idea.parents if id in now.ideas]
-    earlier = next((parent for parent in parents if parent.replaced_by), None) if len(parents) == 1 else None
+    earlier = parents[0] if len(parents) == 1 and parents[0].replaced_by else None
+    scores = idea.scores
+    novelty = idea.novelty
     return {
         **idea.model_dump(mode="json", include={"id", "name", "hypothesis", "selected", "dismissed", "ratings"}),
         **idea.model_dump(mode="json", include={"comments", "origin", "created", "replaced_by", "duplicate_of"}),
@@ -43,9 +51,9 @@ def detail(idea: Idea, now: Snapshot) -> Page:
         "children": _named([other for other in now.ideas.values() if idea.id in other.parents]),
         "duplicates": _named([other for other in now.ideas.values() if other.duplicate_of == idea.id]),
         "experiments": [{"id": e.id, "name": e.title} for e in now.experiments.values() if e.idea == idea.id],
-        "changes": earlier and {"from": earlier.id, "fields": _changes(earlier, idea)},
-        "scores": idea.scores and f"{str(idea.scores).capitalize()}, each of 5. {idea.scores.reason}",
-        "novelty": idea.novelty and idea.novelty.model_dump(mode="json") | {"explanation": idea.novelty.explanation},
+        "changes": {"from": earlier.id, "fields": _changes(earlier, idea)} if earlier else None,
+        "scores": f"{str(scores).capitalize()}, each of 5. {scores.reason}" if scores else None,
+        "novelty": {**novelty.model_dump(mode="json"), "explanation": novelty.explanation} if novelty else None,
     }
 
 
@@ -80,10 +88,13 @@ def _changes(old: Idea, new: Idea) -> list[Page]:
 
 def _ancestors(idea: Idea, now: Snapshot, depth: int = 0) -> list[Page]:
     """The lineage, parents first, each followed by its own."""
+    if depth >= _GENERATIONS_SHOWN:
+        return []
     found: list[Page] = []
-    for parent in (now.ideas[id] for id in idea.parents if id in now.ideas and depth < _GENERATIONS_SHOWN):
+    for parent in [now.ideas[id] for id in idea.parents if id in now.ideas]:
         found.append({"id": parent.id, "name": parent.name, "depth": depth, "origin": parent.origin})
-        found += _ancestors(parent, now, depth + 1) if len(found) < _RELATIVES_SHOWN else []
+        if len(found) < _RELATIVES_SHOWN:
+            found += _ancestors(parent, now, depth + 1)
     return found[:_RELATIVES_SHOWN]
 
 

@@ -51,7 +51,7 @@ class IdeaBrowser(DropTarget):
         return [idea.id for idea in self._now.ideas.values() if idea.selected]
 
     @observe("query", "show", "sort")
-    def _asked_anew(self, change: Any) -> None:
+    def _on_filter_change(self, change: Any) -> None:
         if change["new"] == "shortlist" and change["name"] == "show":
             self._ask("shortlist")
         elif change["new"] == "effort" and change["name"] == "sort":
@@ -88,11 +88,13 @@ class IdeaBrowser(DropTarget):
             found = sorted(filter(FILTERS[self.show], ideas.values()), key=lambda idea: places.get(idea.id, len(ideas)))
         else:
             found = sorted(filter(FILTERS[self.show], ideas.values()), key=ORDERS[self.sort])
-        self._known, self._edition = len(ideas), self._edition + 1
+        self._known = len(ideas)
+        self._edition += 1
         self.set_trait("listed", [idea.id for idea in self._search(self.query, found)])
 
     def _make_page(self) -> Page:
-        now, idea = self._now, self._now.ideas.get(self.current or "")
+        now = self._now
+        idea = now.ideas.get(self.current or "")
         planned = {experiment.idea for experiment in now.experiments.values()}
         return {
             "edition": self._edition,
@@ -105,7 +107,7 @@ class IdeaBrowser(DropTarget):
             "selected": len(self.selected),
             "unplanned": [id for id in self.selected if id not in planned],
             "mapped": len(self._answers.get("idea_map", ())),
-            "idea": idea and idea_page.detail(idea, now) | {"notes": self._notes(idea.id)},
+            "idea": {**idea_page.detail(idea, now), "notes": self._notes(idea.id)} if idea else None,
         }
 
     def _notes(self, id: str) -> list[str]:
@@ -114,11 +116,7 @@ class IdeaBrowser(DropTarget):
             picks = self._answers.get("shortlist", [])
             return [f"On the shortlist: {'; '.join(pick['reasons'])}" for pick in picks if pick["id"] == id]
         ranks = self._answers.get("rank_ideas", []) if self.sort == "effort" else []
-        return [
-            f"Effort: {'not known' if effort['points'] is None else effort['points']}"
-            + (f". It lacks: {'; '.join(effort['lacks'])}" if effort["lacks"] else "")
-            for effort in (ranked["effort"] for ranked in ranks if ranked["id"] == id)
-        ]
+        return [_effort_note(ranked["effort"]) for ranked in ranks if ranked["id"] == id]
 
     def _static(self) -> str:
         listed = [self._now.ideas[id] for id in self.listed]
@@ -171,7 +169,8 @@ class IdeaBrowser(DropTarget):
         if id:
             idea = self.study.edit_idea(id, author=self.author, **idea_page.from_form(texts))
         else:
-            name, description = texts.get("name", "").strip() or None, texts.get("description", "").strip()
+            name = texts.get("name", "").strip() or None
+            description = texts.get("description", "").strip()
             idea = self.study.add_idea(texts.get("hypothesis", ""), name=name, description=description)
         self._feed.refresh()
         self.current = idea.id
@@ -209,10 +208,15 @@ class IdeaBrowser(DropTarget):
 
     @action
     def _export(self, suffix: str) -> str:
-        """The listed ideas, under a name that no file has."""
-        names = (
-            f"ideas{f'-{number}' * (number > 1)}.{'csv' if suffix == 'csv' else 'json'}" for number in range(1, 10_000)
-        )
+        """Exports the listed ideas, under a name that no file has."""
+        ending = "csv" if suffix == "csv" else "json"
+        names = (f"ideas.{ending}" if number == 1 else f"ideas-{number}.{ending}" for number in range(1, 10_000))
         name = next(name for name in names if not (self.study.folder / name).exists())
         self.study.export_ideas(self.study.folder / name, ids=self.listed)
         return name
+
+
+def _effort_note(effort: Page) -> str:
+    points = "not known" if effort["points"] is None else effort["points"]
+    lacks = f". It lacks: {'; '.join(effort['lacks'])}" if effort["lacks"] else ""
+    return f"Effort: {points}{lacks}"

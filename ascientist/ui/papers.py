@@ -22,7 +22,8 @@ class PaperShelf(DropTarget):
     current = Unicode(None, allow_none=True, help="The id of the paper in view.").tag(sync=True)
 
     def _follow(self, changed: set[str]) -> None:
-        if hits := "search_papers" in changed and self._answers.get("search_papers"):
+        hits = self._answers.get("search_papers")
+        if "search_papers" in changed and hits:
             self.current = hits[0]["id"]
         if "papers" in changed and self.current not in self._now.papers:
             self.current = next(reversed(self._now.papers), None)
@@ -73,8 +74,8 @@ class PaperShelf(DropTarget):
                 "note": _byline(paper),
                 "abstract": paper.abstract[:400],
                 "identifier": paper.identifier,
+                "added": bool(paper.id) or paper.identifier in own - {""},
             }
-            | {"added": bool(paper.id) or paper.identifier in own - {""}}
             for paper in found
         ]
         return {"rows": rows, "notices": self._notices["find_papers"]}
@@ -89,13 +90,17 @@ class PaperShelf(DropTarget):
 
     @action
     def _add(self, text: str) -> None:
-        """One on each line, or several on a line if it is no path."""
+        """Adds the pasted sources: one on each line, or several on a line if it is no path."""
         sources: list[object] = []
         for line in filter(None, (line.strip().strip("\"'") for line in text.splitlines())):
             path = self.study.folder / line
-            is_path = line.startswith(("/", "~")) or (len(line) < 256 and path.exists())
-            joined = re.sub(r"(?i)\b(arxiv|doi|pmid):\s+", r"\1:", line)
-            sources += [line if line[0] == "~" else path] if is_path else re.split(r"[,;]?\s+", joined.rstrip(",;"))
+            if line.startswith("~"):
+                sources.append(line)
+            elif line.startswith("/") or (len(line) < 256 and path.exists()):
+                sources.append(path)
+            else:
+                joined = re.sub(r"(?i)\b(arxiv|doi|pmid):\s+", r"\1:", line)
+                sources += re.split(r"[,;]?\s+", joined.rstrip(",;"))
         if not sources:
             raise InputError("Paste an arXiv id, a DOI, a URL or a path first.")
         self._submit("add_papers", *sources)
@@ -126,5 +131,7 @@ def _stored(found: Page) -> Page:
 
 
 def _byline(paper: Paper) -> str:
-    authors = paper.authors[0] + " and others" * (len(paper.authors) > 1) if paper.authors else ""
+    authors = paper.authors[0] if paper.authors else ""
+    if len(paper.authors) > 1:
+        authors += " and others"
     return ", ".join(filter(None, [authors, str(paper.year or "")]))
