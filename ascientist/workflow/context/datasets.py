@@ -21,7 +21,8 @@ _MODEL_FILES = ["*.json", "*.txt", "*.model", "*.tiktoken", "*.jinja", "README.m
 
 def datasets(study: Path) -> list[Dataset]:
     """The study's data sets as they are now. One that was edited in place is read again."""
-    store, found = Datasets(study), []
+    store = Datasets(study)
+    found = []
     for kept in store.all():
         entry = store.folder / kept.dataset.entry
         edited = stamp_of(entry) != kept.stamp
@@ -38,7 +39,8 @@ def add_data(study: Path, tell: Tell, start_study: Callable[[], object], source:
     if hub := _HUB.fullmatch(source.strip()):
         tell(f"Fetching {hub[1]} from Hugging Face")
         path = _download(hub[1], hub[2])
-        label, origin = hub[1].rpartition("/")[2], f"hf:{hub[1]}@{path.name}"
+        label = hub[1].rpartition("/")[2]
+        origin = f"hf:{hub[1]}@{path.name}"
         found = [file for file in sorted(path.rglob("*")) if file.is_file()]  # links into the hub's own cache
     else:
         path = Path(source).expanduser().absolute()
@@ -50,7 +52,8 @@ def add_data(study: Path, tell: Tell, start_study: Callable[[], object], source:
         open_to_all(entry)
         return store.keep(_described(entry, origin))
     store.folder.mkdir(exist_ok=True)
-    if (size := sum(file.stat().st_size for file in found)) > shutil.disk_usage(store.folder).free:
+    size = sum(file.stat().st_size for file in found)
+    if size > shutil.disk_usage(store.folder).free:
         raise InputError(f"{source} has {size // MEGABYTE:,} MB, which the study's disk has no room for. Free some.")
     with tempfile.TemporaryDirectory(prefix=".adding-", dir=store.folder) as scratch:
         copy = Path(scratch, entry.name)
@@ -115,7 +118,7 @@ def _own_files(path: Path, source: str, study: Path, tell: Tell) -> list[Path]:
 
 
 def _walk(folder: Path, root: Path, skip: Callable[[Path], None]) -> Iterator[Path]:
-    """A hidden file such as .env, or a link that came with the folder, must not carry a secret into a sandbox."""
+    """The folder's files, less hidden ones such as .env and links out of it, which could give a sandbox a secret."""
     for path in sorted(folder.iterdir()):
         hidden = path.name.startswith(".") or path.name == "__MACOSX"
         if not hidden and path.is_file() and path.resolve().is_relative_to(root):

@@ -30,23 +30,23 @@ def import_ideas(workspace: Workspace, path: Path) -> list[Idea]:
         keeper = Keeper(workspace)
         stored: dict[bytes, deque[Idea]] = defaultdict(deque)
         for idea in keeper.ideas.values():
-            stored[_content(idea)].append(idea)
+            stored[_content_digest(idea)].append(idea)
         # A file's second copy of an idea is the study's second copy, so that every entry of a file is kept once.
-        known = [same.popleft() if (same := stored.get(_content(row.idea))) else None for row in rows]
+        known: list[Idea | None] = []
+        for row in rows:
+            copies = stored.get(_content_digest(row.idea))
+            known.append(copies.popleft() if copies else None)
         new = [row for row, idea in zip(rows, known, strict=True) if idea is None]
         _credit(store, new, path)
-        # An export says for itself which of its ideas are versions of another, and those are never folded.
+        # An export says for itself which of its ideas are versions of another, and those are never duplicates.
         keeper.keep([row.idea for row in new], {at for at, row in enumerate(new) if row.links.get("parents")})
         with store.database.transaction():
             ideas = [_updated(store, old, row.idea) if old else row.idea for row, old in zip(rows, known, strict=True)]
-            _link(
-                store,
-                new,
-                {id: idea.id for row, idea in zip(rows, ideas, strict=True) for id in row.links.get("id", [])},
-            )
-    folded = sum(bool(row.idea.duplicate_of) for row in new)
+            ids = {id: idea.id for row, idea in zip(rows, ideas, strict=True) for id in row.links.get("id", [])}
+            _link(store, new, ids)
+    repeats = sum(1 for row in new if row.idea.duplicate_of)
     workspace.progress.notice(
-        f"{count(len(new), 'new idea')}, with {folded:,} folded as duplicates; {len(rows) - len(new):,} known already."
+        f"{count(len(new), 'new idea')}, with {repeats:,} folded as duplicates; {len(rows) - len(new):,} known already."
     )
     if refused:
         raise PartlyAdded(ideas, refused)
@@ -67,7 +67,7 @@ def export_ideas(store: Store, path: Path, ids: Sequence[str]) -> list[Idea]:
     return ideas
 
 
-def _content(idea: Idea) -> bytes:
+def _content_digest(idea: Idea) -> bytes:
     said = (idea.name, idea.hypothesis, idea.summary, idea.description, idea.metric, idea.pilot, idea.plan)
     plain = normalize("NFC", "\n".join(" ".join(text.split()) for text in said))
     return hashlib.sha256(plain.encode(errors="replace")).digest()
@@ -77,7 +77,8 @@ def _credit(store: Store, rows: Sequence[Imported], path: Path) -> None:
     """Says where each came from, and joins it to those of its papers that the study has."""
     papers = {key: paper.id for paper in store.papers.all() for key in (paper.title, paper.arxiv) if key}
     for row in rows:
-        idea, about = row.idea, row.idea.extra.get("metadata")
+        idea = row.idea
+        about = idea.extra.get("metadata")
         inspiring = (about if isinstance(about, dict) else idea.extra).get("inspiring_paper_ids")
         titles = row.links.get("paper_titles", [])
         idea.papers = list(dict.fromkeys(papers[key] for key in (*titles, *as_list(inspiring)) if key in papers))
@@ -99,11 +100,10 @@ def _updated(store: Store, old: Idea, new: Idea) -> Idea:
 
 
 def _link(store: Store, rows: Sequence[Imported], ids: dict[str, str]) -> None:
-    """Lineage, in this study's ids."""
+    """Stores each idea's lineage, in this study's ids."""
     for row in rows:
-        parents, replaced_by = (
-            [ids[id] for id in row.links.get(key, []) if id in ids] for key in ("parents", "replaced_by")
-        )
+        parents = [ids[id] for id in row.links.get("parents", []) if id in ids]
+        replaced_by = [ids[id] for id in row.links.get("replaced_by", []) if id in ids]
         own = store.ideas.number(row.idea.id) or 0
         # A parent is older and a replacement newer, whatever the file says, so that no lineage is a loop.
         row.idea.parents = [id for id in parents if (store.ideas.number(id) or 0) < own]

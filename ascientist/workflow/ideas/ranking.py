@@ -21,7 +21,8 @@ _RETRIEVED = 10  # from each source
 def shortlist(workspace: Workspace, count: int) -> list[Pick]:
     if count < 1:
         raise InputError("A shortlist needs at least 1 idea.")
-    store, ideas = workspace.store, workspace.store.ideas.all()
+    store = workspace.store
+    ideas = store.ideas.all()
     finished = {run.experiment for run in store.runs.all() if run.status == "completed"}
     tested = {
         experiment.idea for experiment in store.experiments.all() if experiment.id in finished and experiment.idea
@@ -30,13 +31,15 @@ def shortlist(workspace: Workspace, count: int) -> list[Pick]:
 
 
 def rank_ideas(workspace: Workspace) -> list[Ranked]:
-    ideas, resources = workspace.store.ideas.all(), workspace.resources()
+    ideas = workspace.store.ideas.all()
+    resources = workspace.resources()
     ranked = [Ranked(**dict(i), effort=effort(i, resources)) for i in ideas if i.is_open and not i.duplicate_of]
     return sorted(ranked, key=lambda idea: (idea.effort.points is None, idea.effort.points, len(idea.effort.lacks)))
 
 
 def idea_map(workspace: Workspace) -> dict[str, Place]:
-    path, ideas = workspace.folder / ".cache" / "map.json", workspace.store.ideas.all()
+    path = workspace.folder / ".cache" / "map.json"
+    ideas = workspace.store.ideas.all()
     try:
         places = {id: (float(x), float(y)) for id, (x, y) in json.loads(path.read_bytes()).items()}
     except (OSError, ValueError, TypeError, AttributeError):
@@ -56,7 +59,8 @@ def check_novelty(workspace: Workspace, ids: Sequence[str]) -> list[Idea]:
 
     store = workspace.store
     ideas = [store.ideas.get(id) for id in dict.fromkeys(ids)]
-    library, shelf = Library(workspace), shelf_of(store)
+    library = Library(workspace)
+    shelf = shelf_of(store)
     web = Web(store.folder / ".cache" / "services", stale_replies=False)  # an old answer is no check of today's work
 
     def embed(texts: Sequence[str]) -> Any:
@@ -70,10 +74,13 @@ def check_novelty(workspace: Workspace, ids: Sequence[str]) -> list[Idea]:
             hit.id: _neighbour(hit, "this study", hit.passages[0].text)
             for hit in library.search(gist(idea), _RETRIEVED)
         }
-        answers, others = find(web, query, _RETRIEVED, sparing=True), []
+        answers = find(web, query, _RETRIEVED, sparing=True)
+        others = []
         for found in answers.papers:
-            found.id = known.id if (known := shelf.known(found)) else ""
-            others += [_neighbour(found, ", ".join(found.services), found.abstract)] * (found.id not in own)
+            known = shelf.known(found)
+            found.id = known.id if known else ""
+            if found.id not in own:
+                others.append(_neighbour(found, ", ".join(found.services), found.abstract))
         result = Novelty(
             status="checked" if covers_every_field(answers.reached) else "not checked",
             query=query,
@@ -88,7 +95,9 @@ def check_novelty(workspace: Workspace, ids: Sequence[str]) -> list[Idea]:
 
 
 def _neighbour(paper: Paper, source: str, passage: str) -> Neighbour:
-    url = paper.url or (paper.doi and f"https://doi.org/{paper.doi}")
+    url = paper.url
+    if not url and paper.doi:
+        url = f"https://doi.org/{paper.doi}"
     return Neighbour(
         title=paper.title, year=paper.year, url=url, paper=paper.id, source=source, passage=passage, similarity=0
     )

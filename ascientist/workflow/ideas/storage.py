@@ -1,4 +1,4 @@
-"""Adding ideas to a study, each folded under the one that it repeats."""
+"""Adding ideas to a study, each marked as a duplicate if it repeats another."""
 
 from collections.abc import Container, Sequence
 from functools import cached_property
@@ -24,13 +24,14 @@ class Keeper:
         self._groups = Groups(self.ideas, self._embed)
         self._vectors: dict[str, Any] = {}
 
-    def keep(self, new: Sequence[Idea], unfolded: Container[int] = ()) -> list[Idea]:
-        """Stores all of them or none. Those at the places in `unfolded` are left as they are."""
-        originals = self._groups.originals(new, unfolded)  # before the transaction, since embedding can take minutes
+    def keep(self, new: Sequence[Idea], distinct: Container[int] = ()) -> list[Idea]:
+        """Stores all of them or none. Those at the places in `distinct` are never marked as duplicates."""
+        originals = self._groups.originals(new, distinct)  # before the transaction, since embedding can take minutes
         with self._workspace.store.database.transaction():
             for idea, original in zip(new, originals, strict=True):
                 idea.duplicate_of = self._latest(original).id if original else None
-                self.ideas[keep(self._workspace.store, idea).id] = idea
+                stored = keep(self._workspace.store, idea)
+                self.ideas[stored.id] = idea
         return list(new)
 
     def _latest(self, idea: Idea) -> Idea:
@@ -77,7 +78,7 @@ def add_idea(workspace: Workspace, hypothesis: str, name: str | None, descriptio
 
 def unfold(store: Store, ids: Sequence[str]) -> list[Idea]:
     freed = []
-    with store.database.transaction():  # one wrong id unfolds nothing
+    with store.database.transaction():  # with one wrong id, no idea changes
         for id in ids:
             with store.ideas.editing(id) as idea:
                 idea.duplicate_of = None

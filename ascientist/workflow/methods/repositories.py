@@ -20,12 +20,16 @@ from ascientist.text import count
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.papers.library import add_papers, text_of
 
-CHOSEN, FETCHED, CANDIDATES, PAPERS_EACH = 5, 10, 50, 3
+CHOSEN = 5
+FETCHED = 10
+CANDIDATES = 50
+PAPERS_EACH = 3
 
 
 class Acquisition:
     def __init__(self, workspace: Workspace, method: Method) -> None:
-        self._workspace, self._method = workspace, method
+        self._workspace = workspace
+        self._method = method
         self._web = Web(workspace.folder / ".cache" / "services")
         self._papers = {id: workspace.store.papers.get(id) for id in method.references}
         titles = [paper.title for paper in self._papers.values()]
@@ -54,12 +58,11 @@ class Acquisition:
         def add(repositories: Sequence[Repository], paper: Paper | None) -> None:
             for repository in repositories:
                 known = found.setdefault(repository.source.lower().rstrip("/").removesuffix(".git"), repository)
-                known.references += [paper.id] if paper and paper.id not in known.references else []
+                if paper and paper.id not in known.references:
+                    known.references.append(paper.id)
 
-        add(
-            [Repository(name=_name(each), source=each, found_by="given") for each in self._method.given_repositories],
-            None,
-        )
+        given = self._method.given_repositories
+        add([Repository(name=_name(source), source=source, found_by="given") for source in given], None)
         for paper in self._papers.values():
             add(github.links(f"{paper.abstract}\n{text_of(self._workspace.store, paper)}")[:5], paper)
         # The search has a limit of its own, and the cache may answer after either limit is reached.
@@ -74,7 +77,7 @@ class Acquisition:
                 github.describe(self._web, repository)
             except Unreachable as error:
                 self._note(f"{error}, so some repositories are ranked without their stars.")
-        return list(found.values())[: CANDIDATES + len(self._method.given_repositories)]
+        return list(found.values())[: CANDIDATES + len(given)]
 
     def _ranked(self, repositories: list[Repository]) -> list[Repository]:
         for each in repositories:
@@ -85,9 +88,14 @@ class Acquisition:
         return sorted(repositories, key=lambda each: -each.score)
 
     def _citations(self, paper: Paper) -> int | None:
-        if not (key := f"ARXIV:{paper.arxiv}" if paper.arxiv else paper.doi and f"DOI:{paper.doi}"):
+        if paper.arxiv:
+            key = f"ARXIV:{paper.arxiv}"
+        elif paper.doi:
+            key = f"DOI:{paper.doi}"
+        else:
             return None
-        address, query = f"https://api.semanticscholar.org/graph/v1/paper/{key}", {"fields": "citationCount"}
+        address = f"https://api.semanticscholar.org/graph/v1/paper/{key}"
+        query = {"fields": "citationCount"}
         try:
             return self._web.get(semantic_scholar.HOST, address, query, lambda b: int(json.loads(b)["citationCount"]))
         except Unreachable:
@@ -99,13 +107,15 @@ class Acquisition:
             pinned = pin(repository.source)
         except InputError as error:
             repository.problem = str(error)
-            self._note(f"{repository.name}: {error}." if repository.found_by == "given" else "")
+            if repository.found_by == "given":
+                self._note(f"{repository.name}: {error}.")
             return
         if any(scoring.names(text, self._method.withheld) for text in pinned.files.values()):
             repository.problem = "withheld: it names the target paper"
             return
         self._files[repository.source] = pinned.files
-        repository.commit, repository.changed = pinned.commit, pinned.changed or repository.changed
+        repository.commit = pinned.commit
+        repository.changed = pinned.changed or repository.changed
         repository.licence = repository.licence or scoring.licence(pinned.files)
         readme = scoring.readme(pinned.files)
         named = [id for id, paper in self._papers.items() if scoring.names(readme, scoring.marks_of(paper))]
@@ -127,16 +137,20 @@ class Acquisition:
                     repository.added += [id for id in new if id not in self._papers]
             except InputError:
                 missed += 1
-        self._note(f"{count(missed, 'paper')} that {repository.name} names could not be fetched." * bool(missed))
+        if missed:
+            self._note(f"{count(missed, 'paper')} that {repository.name} names could not be fetched.")
 
     def _is_withheld(self, name: str) -> bool:
-        """The same paper may go by another id."""
-        if not self._method.withheld or not (identifier := parse(name)):
+        """Whether the id names the withheld paper, which may go by another id."""
+        if not self._method.withheld:
+            return False
+        identifier = parse(name)
+        if not identifier:
             return False
         return scoring.names(" ".join(scoring.marks_of(fetch(self._web, identifier).paper)), self._method.withheld)
 
     def _note(self, text: str) -> None:
-        if text and text not in self.notes:
+        if text not in self.notes:
             self.notes.append(text)
             self._workspace.progress.notice(text)
 

@@ -18,7 +18,7 @@ PASSAGES_SHOWN = 3
 
 
 def embedder_for(workspace: Workspace, work: str) -> Embedder | None:
-    """None, with a notice that `work` goes by words alone, where it cannot be had."""
+    """The embedder; or None, with a notice that `work` goes by words alone, where it cannot be had."""
     try:
         return Embedder(workspace.folder / ".cache", workspace.progress.notice)
     except NoEmbedder as why:
@@ -30,7 +30,8 @@ class Library:
     """The study's papers, ready for any number of searches."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace, store = workspace, workspace.store
+        self._workspace = workspace
+        store = workspace.store
         self._papers = {paper.id: paper for paper in store.papers.all()}
         self.index = Index(store.folder / ".cache", list(self._papers.values()), lambda paper: text_of(store, paper))
 
@@ -40,8 +41,10 @@ class Library:
 
     def search(self, text: str, limit: int) -> list[Hit]:
         """Papers in the order of their best passage."""
+        if not self._papers:
+            return []
         hits: dict[str, Hit] = {}
-        for match in self.index.search(text, self.embedder, self._workspace.progress.tick) if self._papers else []:
+        for match in self.index.search(text, self.embedder, self._workspace.progress.tick):
             if match.paper not in hits and len(hits) < limit:
                 hits[match.paper] = Hit(**dict(self._papers[match.paper]), passages=[])
             if match.paper in hits and len(hits[match.paper].passages) < PASSAGES_SHOWN:
@@ -50,7 +53,8 @@ class Library:
 
 
 def search_papers(workspace: Workspace, text: str, limit: int) -> list[Hit]:
-    text, library = _query(text, limit), Library(workspace)
+    text = _query(text, limit)
+    library = Library(workspace)
     hits = library.search(text, limit)
     if left := library.index.unembedded:
         workspace.progress.notice(
@@ -82,13 +86,15 @@ def find_papers(workspace: Workspace, text: str, limit: int, services: Sequence[
     if is_study(workspace.folder):
         shelf = shelf_of(workspace.store)
         for found in answers.papers[:limit]:
-            found.id = known.id if (known := shelf.known(found)) else ""
+            known = shelf.known(found)
+            found.id = known.id if known else ""
     return answers.papers[:limit]
 
 
 def _query(text: str, limit: int) -> str:
     if not 1 <= limit <= MAX_RESULTS:
         raise InputError(f"The number of papers must be from 1 to {MAX_RESULTS:,}.")
-    if not re.search(r"[^\W_]", text := typed(text, "search")):
+    text = typed(text, "search")
+    if not re.search(r"[^\W_]", text):
         raise InputError("The search has no words. Write some.")
     return text

@@ -27,7 +27,7 @@ from ascientist.workflow.context.run_status import runs_of
 from ascientist.workflow.context.workspace import Workspace
 
 # The cell that tries one block. The notebook is saved after each, so those before a block that hangs are kept.
-_TRY = """\
+_EXAMPLE_CELL = """\
 import contextlib, doctest, importlib, io, json, traceback
 said = io.StringIO()
 try:
@@ -41,7 +41,7 @@ display({{"application/json": outcome}}, raw=True)
 
 
 def check_codeblocks(workspace: Workspace, names: Sequence[str]) -> list[BlockCheck]:
-    """Blocks with the same needs share a sandbox."""
+    """Runs the blocks' examples. Blocks with the same needs share a sandbox."""
     blocks = library.load_codeblocks(workspace.folder)
     for name in names:
         if name not in blocks:
@@ -59,12 +59,12 @@ def check_codeblocks(workspace: Workspace, names: Sequence[str]) -> list[BlockCh
         except (InputError, Unfetched) as error:
             checks += [BlockCheck(name=name, passed=False, problem=str(error)) for name in group]
         else:
-            checks += _try(workspace, sandbox, group)
+            checks += _run_examples(workspace, sandbox, group)
     return sorted(checks, key=lambda check: check.name)
 
 
-def _try(workspace: Workspace, sandbox: Sandbox, names: Sequence[str]) -> Iterator[BlockCheck]:
-    cells = [v4.new_code_cell(_TRY.format(name=name)) for name in names]
+def _run_examples(workspace: Workspace, sandbox: Sandbox, names: Sequence[str]) -> Iterator[BlockCheck]:
+    cells = [v4.new_code_cell(_EXAMPLE_CELL.format(name=name)) for name in names]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     sent = {f"codeblocks/{name}.py": text for name, text in library.freeze(workspace.folder, names).items()}
     sent["codeblocks/__init__.py"] = ""
@@ -83,17 +83,19 @@ def _try(workspace: Workspace, sandbox: Sandbox, names: Sequence[str]) -> Iterat
         for check in results:
             yield check.model_copy(update={"problem": shorten(printable(check.problem).strip("*\n"), 2000)})
     elif len(names) > 1:
-        yield from (check for name in names for check in _try(workspace, sandbox, [name]))
+        for name in names:
+            yield from _run_examples(workspace, sandbox, [name])
     else:
         why = f"{outcome.failure}" if outcome.failure else outcome.ending.replace("_", " ")
         yield BlockCheck(name=names[0], passed=False, problem=f"The example did not run to its end: {why}.")
 
 
 def import_codeblocks(workspace: Workspace, paths: Sequence[Path]) -> list[Codeblock]:
-    """All or none. Of a folder, the files with no header are passed over."""
+    """Adds all the files as codeblocks, or none. Of a folder, the files with no header are passed over."""
     sources: dict[str, str] = {}
     for given in paths:
-        for path in sorted(given.glob("[!_.]*.py")) if given.is_dir() else [given]:
+        found = sorted(given.glob("[!_.]*.py")) if given.is_dir() else [given]
+        for path in found:
             text = read_text(path)
             try:
                 source = authoring.from_header(text, str(path))
@@ -130,7 +132,8 @@ def promote(workspace: Workspace, id: str, helper: str, name: str, summary: str)
 
 
 def _add(workspace: Workspace, sources: dict[str, str]) -> list[Codeblock]:
-    known, added = library.load_codeblocks(workspace.folder), []
+    known = library.load_codeblocks(workspace.folder)
+    added = []
     for name, source in sources.items():
         if not name.isidentifier() or keyword.iskeyword(name) or name[0] == "_":
             raise InputError(f'"{name}" cannot name a codeblock. Use letters, digits and underscores.')

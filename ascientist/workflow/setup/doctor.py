@@ -17,21 +17,22 @@ from ascientist.workflow.setup import jupyterlab
 
 
 def examine(workspace: Workspace, live: bool = False) -> list[Check]:
-    """Only `live` spends anything."""
+    """Makes every check. Only `live` spends anything."""
     try:
-        settings, study = workspace.settings, _study(workspace)
+        settings = workspace.settings
+        study = _check_study(workspace)
     except AscientistError as error:
         return [Check(name="study", status="fail", message=str(error))]
-    models = {model: _model(workspace, model, uses) for model, uses in _uses(settings).items()}
+    models = {model: _check_model(workspace, model, uses) for model, uses in _uses(settings).items()}
     checks = [study, *models.values()]
     if live:
         from ascientist.workflow.setup import live_check
 
         checks += live_check.examine(workspace, [name for name in models if name and models[name].status != "fail"])
-    return [*checks, _sandbox(workspace), jupyterlab.check()]
+    return [*checks, _check_sandbox(workspace), jupyterlab.check()]
 
 
-def _study(workspace: Workspace) -> Check:
+def _check_study(workspace: Workspace) -> Check:
     if not is_study(workspace.folder):
         return Check(
             name="study", status="warn", message=f"{workspace.folder} is not a study. `ascientist init DIR` starts one."
@@ -53,20 +54,21 @@ def _uses(settings: Settings) -> dict[str | None, list[str]]:
     return uses
 
 
-def _model(workspace: Workspace, model: str | None, uses: list[str]) -> Check:
+def _check_model(workspace: Workspace, model: str | None, uses: list[str]) -> Check:
     try:
         provider = connect(model, workspace.settings.endpoints)
         workspace.say_where_the_key_goes(provider.label)
-        doubts = [doubt] if (doubt := provider.check()) else []
+        doubt = provider.check()
     except AscientistError as error:
         return Check(name="model", status="fail" if model else "warn", message=str(error))
+    doubts = [doubt] if doubt else []
     if budget.cost(provider.label, 1, 1, workspace.settings) is None:
         doubts.append("Its price is unknown, so the limits on tokens hold; give one under [prices] in study.toml.")
     message = " ".join([f"{provider.label} answers, for the {', '.join(uses)}.", *doubts])
     return Check(name="model", status="warn" if doubts else "ok", message=message)
 
 
-def _sandbox(workspace: Workspace) -> Check:
+def _check_sandbox(workspace: Workspace) -> Check:
     settings = workspace.settings
     try:
         sandbox = choose(settings.sandbox, shipped_code=workspace.plays_recording)

@@ -47,14 +47,8 @@ def serve(workspace: Workspace, options: Sequence[str]) -> int:
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in a container, where there is no other user
         own.append("--allow-root")
     given = {option.partition("=")[0] for option in options}
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "jupyterlab",
-        *(o for o in own if o.partition("=")[0] not in given),
-        *options,
-    ]
+    own = [option for option in own if option.partition("=")[0] not in given]
+    command = [sys.executable, "-P", "-m", "jupyterlab", *own, *options]
     # So that the kernel is this Python, which has ascientist, even where the user has a python3 kernel of their own.
     variables = os.environ | {"JUPYTER_PREFER_ENV_PATH": "1"}
     with tempfile.TemporaryDirectory(prefix="ascientist-") as settings:

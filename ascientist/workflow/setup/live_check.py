@@ -66,8 +66,9 @@ _TRIAL_TOKENS = 16
 
 
 def examine(workspace: Workspace, working: Sequence[str]) -> Iterator[Check]:
-    """For the models that passed the free check."""
-    models, live = workspace.settings.models, [model for model in working if model != recording.MODEL]
+    """Checks the models that passed the free check."""
+    models = workspace.settings.models
+    live = [model for model in working if model != recording.MODEL]
     requests: dict[str, list[Request]] = {}
     for role in TASKS:
         model = models.of(role)
@@ -81,9 +82,9 @@ def examine(workspace: Workspace, working: Sequence[str]) -> Iterator[Check]:
     with workspace.any_store() as store:
         earlier = store.calls.usage(pending=True).calls
         for model, own in requests.items():
-            yield from _schemas(workspace, store.calls, model, own)
+            yield from _check_schemas(workspace, store.calls, model, own)
         for model in subjects:
-            yield _trial(workspace, store.calls, model)
+            yield _check_trial(workspace, store.calls, model)
         workspace.progress.notice(f"The live check has ended: {store.calls.outside_runs(earlier)}.")
 
 
@@ -121,7 +122,7 @@ def _input_tokens(request: Request) -> int:
     return 200 + len(json.dumps(schema)) // 2
 
 
-def _schemas(workspace: Workspace, calls: Calls, model: str, requests: Sequence[Request]) -> Iterator[Check]:
+def _check_schemas(workspace: Workspace, calls: Calls, model: str, requests: Sequence[Request]) -> Iterator[Check]:
     provider = workspace.connect(model)
     send = partial(Meter(calls, workspace.settings, None).send, provider.label, provider.complete)
     accepted = []
@@ -154,7 +155,7 @@ def _changes(reply: Reply, but: Option | None = None) -> str:
     return ", and ".join(change.with_reason() for change in changes)
 
 
-def _trial(workspace: Workspace, calls: Calls, model: str) -> Check:
+def _check_trial(workspace: Workspace, calls: Calls, model: str) -> Check:
     gateway = Gateway(Live(workspace.settings, calls, None, workspace.connect))
     request = {**_TRIAL, "task": "ask", "model": model, "max_tokens": _TRIAL_TOKENS, "allow_cut": True}
     origin = {"seed": 0, "order": 0, "condition": "the live check", "knockout": False, "rehearsal": False}
