@@ -159,8 +159,8 @@ def test_text_stays_text_and_every_allowed_formula_is_set(tmp_path):
     assert not any(map(formulas.fault, samples))
     said = nodes.text(HOSTILE)
     blocks = [Node("heading", said, level=1), nodes.bullets([said]), Node("table", said, rows=[said, said])]
-    blocks += [nodes.paragraph([Node("code", text=HOSTILE), *(Node("math", text=sample) for sample in samples)])]
-    blocks += [nodes.paragraph([Node("display", text=sample)]) for sample in samples[-3:]]
+    blocks += [nodes.paragraph(Node("code", text=HOSTILE), *(Node("math", text=sample) for sample in samples))]
+    blocks += [nodes.paragraph(Node("display", text=sample)) for sample in samples[-3:]]
     document = Document(said, blocks, HOSTILE)
     assert "#read(“/x”)" in pdf_text(save(document, "pdf", tmp_path / "a"))
     assert "<script" not in save(document, "html", tmp_path / "a").read_text()

@@ -59,7 +59,7 @@ class Composer:
             for words in texts:
                 content = self.prose.inlines(words)
                 blocks.append(
-                    Node("heading", content, level=2) if kind == "heading" and exhibits else paragraph(content)
+                    Node("heading", content, level=2) if kind == "heading" and exhibits else paragraph(*content)
                 )
                 blocks += self._exhibits() if exhibits else []
         return blocks + (self._exhibits() if exhibits else [])
@@ -70,17 +70,18 @@ class Composer:
         if heading == "Abstract":
             asked = [line for source in sources if source.audited for line in source.recorded["Introduction"]]
             opening = f"The hypothesis: {' '.join(asked)} " if asked else "This sets out what the notebooks show. "
-            return [paragraph([*text(opening), *(item for source in sources for item in self._findings(source))])]
+            return [paragraph(opening, *(item for source in sources for item in self._findings(source)))]
         if heading == "Related work":
             cited = [[*text(f"{paper.title} "), prose.cite(key)] for key, paper in self._material.papers.items()]
-            return [paragraph(text("The study holds these papers.")), nodes.bullets(cited)] if cited else []
+            return [paragraph("The study holds these papers."), nodes.bullets(cited)] if cited else []
         if heading != "Results":
-            return [paragraph(text(line)) for source in sources for line in source.recorded.get(heading, [])]
-        blocks = [paragraph(self._findings(source)) for source in sources if source.claims]
+            return [paragraph(line) for source in sources for line in source.recorded.get(heading, [])]
+        blocks = [paragraph(*self._findings(source)) for source in sources if source.claims]
         for source in (source for source in sources if not source.audited):
             printed = [value for name, value in source.values.items() if not value.setting and ".table" not in name]
             items = [[prose.value(value), *text(f", {value.about}")] for value in printed[-30:]]
-            blocks += [nodes.bullets(items)] * bool(items)
+            if items:
+                blocks.append(nodes.bullets(items))
         for name in self._material.exhibits:
             prose.exhibit(name)
         return blocks + self._exhibits()
@@ -121,20 +122,17 @@ class Composer:
         blocks = [Node("heading", text("Record of the experiments"), level=1)]
         if self._material.claims:
             table = self.prose.exhibit(CLAIMS_TABLE)
-            opening = text("This section is generated from the study's records. ")
-            blocks += [
-                paragraph([*opening, table, *text(" gives every claim, whatever came of it.")]),
-                *self._exhibits(),
-            ]
+            opening = "This section is generated from the study's records. "
+            blocks += [paragraph(opening, table, " gives every claim, whatever came of it."), *self._exhibits()]
         told: dict[str, str] = {}  # a knock-out has the deviations of the code that it shares
         for source in self._material.sources:
-            blocks.append(paragraph([nodes.strong(f"{source.name}: {source.title}"), *text(f" ({source.standing})")]))
+            blocks.append(paragraph(nodes.strong(f"{source.name}: {source.title}"), f" ({source.standing})"))
             lines = [
                 f"It shares deviations with {told[line]}." if line in told else line for line in source.disclosures
             ]
             told = {line: source.name for line in source.disclosures if line.startswith("Deviation")} | told
-            blocks.append(nodes.bullets([text(line) for line in dict.fromkeys(lines)]))
-        return blocks + [paragraph(text(line)) for line in self._manuscript.notes]
+            blocks.append(nodes.bullets(dict.fromkeys(lines)))
+        return blocks + [paragraph(line) for line in self._manuscript.notes]
 
     def _notice(self) -> Node:
         sources, marks = self._material.sources, self.prose.marks
@@ -149,7 +147,7 @@ class Composer:
             said += text("No model wrote this: it is an outline of the records, with no argument of its own. ")
         if marks:
             said.append(nodes.strong(f"Marked in the text: {count(marks, 'passage')} that failed those checks."))
-        return Node("notice", [paragraph(said)])
+        return Node("notice", [paragraph(*said)])
 
     def _cells(self) -> Node:
         blocks = [Node("heading", text("The cells behind the numbers"))]
@@ -158,5 +156,5 @@ class Composer:
                 _, code, printed = source.cells[place.cell - 1]
                 where = [nodes.strong(str(place)), *text(" of "), Node("link", text(source.path), quote(source.path))]
                 shown = [Node("listing", text=shorten(part, 6000)) for part in (code, printed) if part]
-                blocks.append(Node("cell", [paragraph(where), *shown], label=place.anchor))
+                blocks.append(Node("cell", [paragraph(*where), *shown], label=place.anchor))
         return Node("web", blocks)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ascientist.reports.typeset.latex import Latex
-from ascientist.reports.typeset.markdown import Markdown, read_report
+from ascientist.reports.typeset.markdown import Markdown
 from ascientist.reports.typeset.nodes import Document
 from ascientist.reports.typeset.page import Page
 from ascientist.reports.typeset.pdf import Pdf
@@ -20,8 +20,3 @@ def save(document: Document, format: str, stem: Path) -> Path:
     for name, content in made.items():
         files.write(stem.with_name(name), content)
     return files.write(stem.with_suffix(f".{format}"), main)
-
-
-def typeset_markdown(path: Path, format: str) -> Path:
-    """Sets a Markdown report, with the pictures beside it, as LaTeX or PDF."""
-    return save(read_report(path), format, path)

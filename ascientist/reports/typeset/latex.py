@@ -15,6 +15,7 @@ _ESCAPES = str.maketrans(
     | {sign: f"\\{sign}" for sign in "&%$#_"}
     | {"[": "{[}", "]": "{]}", "*": "{*}"}
 )
+_ARROWS = {"↑": r"\ensuremath{\uparrow}", "↓": r"\ensuremath{\downarrow}"}
 _IN_EVERY_TEX = re.compile(
     r"\\ensuremath\{(\\(?!up|mathscr|mathfrak)\w+|-|\\mathbb\{\w\})\}|\\text(e[mn]dash|quote\w+|ellipsis)"
 )
@@ -30,17 +31,24 @@ class Latex(FormatWriter):
         "strong": r"\textbf{%s}",
         "emphasis": r"\emph{%s}",
         "unchecked": r"\unchecked{%s}",
+        "title": r"\emph{%s}",
         "paragraph": "%s\n\n",
+        "flag": "%s\n\n",
+        "note": "{\\small %s\\par}\n\n",
+        "quotation": "\\begin{quote}\n%s\n\\end{quote}\n\n",
         "notice": "\\notice{%s}\n\n",
     }
 
     def files(self) -> dict[str, bytes]:
         document, source = self.document, self.source()
-        made = {
-            name.replace(".svg", ".pdf"): picture_as_pdf(content) if name.endswith(".svg") else content
-            for name, content in document.pictures.items()
-        }
-        made |= {"references.bib": document.bibtex.encode()} if document.bibtex else {}
+        made = {}
+        for name, content in document.pictures.items():
+            if name.endswith(".svg"):
+                made[name.replace(".svg", ".pdf")] = picture_as_pdf(content)
+            else:
+                made[name] = content
+        if document.bibtex:
+            made["references.bib"] = document.bibtex.encode()
         return {**made, "tex": source.replace("%characters\n", _declared(source + document.bibtex), 1).encode()}
 
     def escape(self, text: str) -> str:
@@ -60,7 +68,13 @@ class Latex(FormatWriter):
 
     def heading(self, node: Node) -> str:
         star = "" if node.level and self.document.numbered else "*"
-        return f"\\{'sub' * (node.level > 1)}section{star}{{{self.write(node.children)}}}\n\n"
+        command = "subsection" if node.level > 1 else "section"
+        return f"\\{command}{star}{{{self.write(node.children)}}}\n\n"
+
+    def verdict(self, node: Node) -> str:
+        """Boxes the first paragraph alone, since a box cannot go on to the next page."""
+        first, *rest = node.children
+        return f"\\verdict{{{node.label}}}{{{self.write(first.children)}}}\n\n{self.write(rest)}"
 
     def bullets(self, node: Node) -> str:
         items = "".join(f"\\item {self.write(item.children)}\n" for item in node.children)
@@ -83,7 +97,7 @@ class Latex(FormatWriter):
         shares = column_shares(node)
         columns = "".join(wrapped % share for share in shares) if shares else "l" * len(node.rows[0])
         head, *rows = (" & ".join(self.write([cell]) for cell in row) + " \\\\\n" for row in node.rows)
-        caption = f"\\caption{{{self.write(node.children)}}} \\\\\n" * bool(node.children)
+        caption = f"\\caption{{{self.write(node.children)}}} \\\\\n" if node.children else ""
         body = f"{caption}\\toprule\n{head}\\midrule\n{''.join(rows)}\\bottomrule\n"
         return f"{{\\small\\begin{{longtable}}{{{columns}}}\n{body}\\end{{longtable}}}}\n\n"
 
@@ -92,15 +106,15 @@ class Latex(FormatWriter):
 
 
 def _declared(source: str) -> str:
-    """pdfLaTeX stops at a character that it does not know."""
+    """Declares the source's unusual characters, since pdfLaTeX stops at one that it does not know."""
     from pylatexenc.latexencode import unicode_to_latex
 
     lines = []
     for character in sorted({character for character in source if ord(character) > 0x17F}):
         spelt = unicode_to_latex(character, unknown_char_policy="ignore", unknown_char_warning=False).strip("{}")
-        spelt = {"↑": r"\ensuremath{\uparrow}", "↓": r"\ensuremath{\downarrow}"}.get(
-            character, spelt + "}" * ("{" in spelt)
-        )
+        if "{" in spelt:  # its closing brace was stripped
+            spelt += "}"
+        spelt = _ARROWS.get(character, spelt)
         known = spelt if _IN_EVERY_TEX.fullmatch(spelt) else "?"
         lines.append(rf"\DeclareUnicodeCharacter{{{ord(character):04X}}}{{{known}}}" + "\n")
     return "".join(lines)

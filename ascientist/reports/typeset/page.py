@@ -1,11 +1,14 @@
-"""A document as one HTML page, which runs no script and needs nothing from the network."""
+"""A document as one HTML page that needs nothing from the network, and runs no script unless it is interactive."""
 
-import html
 from base64 import b64encode
+from collections.abc import Sequence
 from typing import ClassVar
 
+import markupsafe
+from jinja2.utils import htmlsafe_json_dumps
+
 from ascientist.reports.typeset import formulas
-from ascientist.reports.typeset.nodes import Node
+from ascientist.reports.typeset.nodes import Document, Node
 from ascientist.reports.typeset.writing import FormatWriter
 
 
@@ -14,13 +17,30 @@ class Page(FormatWriter):
     patterns: ClassVar = {
         "strong": "<strong>%s</strong>",
         "emphasis": "<em>%s</em>",
+        "title": "<cite>%s</cite>",
         "unchecked": '<mark class="unchecked">%s</mark>',
         "paragraph": "<p>%s</p>\n",
+        "flag": "<p>%s</p>\n",
+        "note": '<p class="note">%s</p>\n',
+        "quotation": "<blockquote>%s</blockquote>\n",
         "notice": '<aside class="notice">%s</aside>\n',
     }
 
+    def __init__(self, document: Document, interactive: bool = False) -> None:
+        super().__init__(document)
+        self._figures = document.plotly_figures if interactive else {}
+
+    def template_values(self) -> dict[str, str]:
+        plotly = ""
+        if self._figures:
+            from plotly.offline import get_plotlyjs
+
+            plotly = get_plotlyjs()
+        return {**super().template_values(), "plotly": plotly}
+
     def escape(self, text: str) -> str:
-        return html.escape(text)
+        # Not html.escape: `verify` looks for each number of a stored page, and these spell quotes &#39; and &#34;.
+        return str(markupsafe.escape(text))
 
     def code(self, node: Node) -> str:
         return f"<code>{self.text(node)}</code>"
@@ -32,20 +52,40 @@ class Page(FormatWriter):
         return formulas.mathml(node.text, display=True)
 
     def link(self, node: Node) -> str:
-        title = f' title="{self.escape(node.label)}"' * bool(node.label)
+        title = self._attribute("title", node.label)
         return f'<a class="{node.kind}" href="{self.text(node)}"{title}>{self.write(node.children)}</a>'
 
     value = cite = link
 
+    def file_link(self, node: Node) -> str:
+        return f'<a href="{self.text(node)}">{self.write(node.children)}</a>'
+
+    def document_link(self, node: Node) -> str:
+        return f'<a href="{self.text(node)}.html">{self.write(node.children)}</a>'
+
     def heading(self, node: Node) -> str:
         tag = f"h{max(node.level, 1) + 1}"
-        return f"<{tag}>{self.number(node)}{self.write(node.children)}</{tag}>\n"
+        return f"<{tag}{self._attribute('id', node.label)}>{self.number(node)}{self.write(node.children)}</{tag}>\n"
+
+    def verdict(self, node: Node) -> str:
+        return f'<div class="verdict {node.label}">\n{self.write(node.children)}</div>\n'
 
     def bullets(self, node: Node) -> str:
-        return f"<ul>{''.join(f'<li>{self.write(item.children)}</li>' for item in node.children)}</ul>\n"
+        items = "".join(f"<li>{self.write(item.children)}</li>" for item in node.children)
+        return f"<ul>{items}</ul>\n"
+
+    def facts(self, node: Node) -> str:
+        rows = "".join(
+            f"<tr>{self._cells('th', [name])}{self._cells('td', [value])}</tr>\n" for name, value in node.rows
+        )
+        return f"<table>\n{rows}</table>\n"
 
     def listing(self, node: Node) -> str:
-        return f"<pre>{self.text(node)}</pre>\n"
+        return f"<pre{self._attribute('class', node.label)}>{self.text(node)}</pre>\n"
+
+    def folded(self, node: Node) -> str:
+        summary, *blocks = node.children
+        return f"<details><summary>{self.write([summary])}</summary>{self.write(blocks)}</details>\n"
 
     def figure(self, node: Node) -> str:
         media = "image/svg+xml" if node.text.endswith(".svg") else "image/png"  # as an image, an SVG runs no script
@@ -53,15 +93,19 @@ class Page(FormatWriter):
         image = f'<img alt="{self.escape(node.plain())}" src="data:{media};base64,{content}">'
         return f'<figure id="{node.label}">{image}<figcaption>{self._caption(node)}</figcaption></figure>\n'
 
+    def chart(self, node: Node) -> str:
+        """Writes the SVG inline. Where scripts run, plotly's figure takes its place."""
+        svg = self.document.pictures[node.text].decode()
+        if node.text not in self._figures:
+            return f"<div>{svg}</div>\n"
+        figure = htmlsafe_json_dumps(self._figures[node.text], separators=(",", ":"))
+        return f"<div data-figure='{figure}'>{svg}</div>\n"
+
     def table(self, node: Node) -> str:
-        tags = ["th", *["td"] * (len(node.rows) - 1)]
-        rows = "".join(
-            f"<tr>{''.join(f'<{tag}>{self.write([cell])}</{tag}>' for cell in row)}</tr>\n"
-            for tag, row in zip(tags, node.rows, strict=True)
-        )
-        return (
-            f'<div class="wide"><table id="{node.label}"><caption>{self._caption(node)}</caption>{rows}</table></div>\n'
-        )
+        head, *body = node.rows
+        caption = f"<caption>{self._caption(node)}</caption>" if node.children else ""
+        rows = f"<tr>{self._cells('th', head)}</tr>\n" + "".join(f"<tr>{self._cells('td', row)}</tr>\n" for row in body)
+        return f'<div class="wide"><table{self._attribute("id", node.label)}>{caption}{rows}</table></div>\n'
 
     def references(self, node: Node) -> str:
         entries = (f'<p id="{entry.label}">{self.write(entry.children)}</p>\n' for entry in node.children)
@@ -75,3 +119,9 @@ class Page(FormatWriter):
 
     def _caption(self, node: Node) -> str:
         return f"<strong>{self.number(node)}</strong> {self.write(node.children)}"
+
+    def _cells(self, tag: str, cells: Sequence[Node]) -> str:
+        return "".join(f"<{tag}>{self.write([cell])}</{tag}>" for cell in cells)
+
+    def _attribute(self, name: str, value: str) -> str:
+        return f' {name}="{self.escape(value)}"' if value else ""

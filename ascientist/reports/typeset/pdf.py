@@ -19,7 +19,11 @@ class Pdf(FormatWriter):
         "strong": "#strong[%s];",
         "emphasis": "#emph[%s];",
         "unchecked": "#unchecked[%s];",
+        "title": "#emph[%s];",
         "paragraph": "%s\n\n",
+        "flag": "%s\n\n",
+        "note": "#block(text(size: 9.2pt)[%s])\n\n",
+        "quotation": "#quote(block: true)[%s]\n\n",
         "notice": "#notice[%s]\n\n",
         "references": "#heading(numbering: none)[References]\n#references[%s]\n\n",
     }
@@ -28,7 +32,7 @@ class Pdf(FormatWriter):
         return {"pdf": _compiled(self.source(), self.document.pictures)}
 
     def escape(self, text: str) -> str:
-        """Every sign is escaped but the quotation marks, which Typst curls."""
+        """Escapes every sign but the quotation marks, which Typst curls."""
         return re.sub(r"[!#-&(-/:-@\[-`{-~]", r"\\\g<0>", one_line(f"x{text}x")[1:-1])
 
     def code(self, node: Node) -> str:
@@ -43,6 +47,9 @@ class Pdf(FormatWriter):
     def heading(self, node: Node) -> str:
         plain = "" if node.level and self.document.numbered else ", numbering: none"
         return f"#heading(level: {max(node.level, 1)}{plain})[{self.write(node.children)}]\n\n"
+
+    def verdict(self, node: Node) -> str:
+        return f"#verdict({_quoted(node.label)})[{self.write(node.children)}]\n\n"
 
     def bullets(self, node: Node) -> str:
         return f"#list({''.join(f'[{self.write(item.children)}], ' for item in node.children)})\n\n"
@@ -76,7 +83,7 @@ def _quoted(text: str) -> str:
 
 
 def _compiled(source: str, pictures: Mapping[str, bytes]) -> bytes:
-    """The source can read these pictures and nothing else."""
+    """Compiles Typst source, which can read these pictures and nothing else."""
     import typst
 
     with tempfile.TemporaryDirectory() as folder:
@@ -88,5 +95,5 @@ def _compiled(source: str, pictures: Mapping[str, bytes]) -> bytes:
             made: bytes = typst.compile(str(Path(folder, "main.typ")), root=folder)
         except RuntimeError as error:
             said = one_line(str(error))[:300]
-            raise AscientistError(f"The PDF could not be made ({said}). Write the paper as HTML.") from error
+            raise AscientistError(f"The PDF could not be made ({said}). Write it as HTML.") from error
     return made

@@ -28,6 +28,10 @@
 })
 #let unchecked(body) = highlight(fill: rgb("#ffd9d4"), body)
 #let notice(body) = block(stroke: 0.5pt, inset: 8pt, width: 100%, above: 1.4em, text(size: 9pt, body))
+#let tones = (neutral: rgb("#6b7280"), confirmed: rgb("#15803d"), trouble: rgb("#b91c1c"))
+#let verdict(tone, body) = block(
+  stroke: (left: 3pt + tones.at(tone)), fill: tones.at(tone).lighten(92%), inset: 8pt, width: 100%, body,
+)
 #let references(body) = { set par(hanging-indent: 1.6em, spacing: 0.7em); text(size: 9.5pt, body) }
 
 #align(center)[

@@ -6,13 +6,14 @@ from typing import ClassVar
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from ascientist.reports.typeset import nodes
 from ascientist.reports.typeset.nodes import Document, Node
 
 _LINE = 92  # characters that fit across a table on paper
 
 
 class FormatWriter:
-    """A node is written by the method named for its kind, or else by its pattern, or else as its children."""
+    """Writes a node with the method named for its kind, or else by its pattern, or else as its children."""
 
     suffix: ClassVar[str]
     patterns: ClassVar[dict[str, str]]
@@ -22,25 +23,32 @@ class FormatWriter:
         self._seen: Counter[str] = Counter()
 
     def files(self) -> dict[str, bytes]:
-        """The main file under its suffix, and any others under their names."""
+        """Returns the main file under its suffix, and any others under their names."""
         return {self.suffix: self.source().encode(errors="replace")}
 
     def source(self) -> str:
-        document = self.document
+        """Returns the text of the main file."""
         environment = Environment(
             "<%", "%>", "<<", ">>", "<#", "#>", loader=PackageLoader(__package__, "."), undefined=StrictUndefined
         )
         environment.trim_blocks = environment.keep_trailing_newline = True
-        return environment.get_template(f"template.{self.suffix}").render(
-            title=self.write(document.title),
-            plain_title=self.escape("".join(node.plain() for node in document.title)),
-            byline=self.escape(document.byline),
-            abstract=self.write(document.abstract).strip(),
-            body=self.write(document.blocks).strip(),
-        )
+        return environment.get_template(f"template.{self.suffix}").render(self.template_values())
 
-    def write(self, nodes: Sequence[Node]) -> str:
-        return "".join(map(self._one, nodes))
+    def template_values(self) -> dict[str, str]:
+        """Returns the parts of the format's template, written and escaped."""
+        document = self.document
+        plain_title = nodes.text(document.window_title) if document.window_title else document.title
+        return {
+            "style": document.style,
+            "title": self.write(document.title),
+            "plain_title": self.escape("".join(node.plain() for node in plain_title)),
+            "byline": self.escape(document.byline),
+            "abstract": self.write(document.abstract).strip(),
+            "body": self.write(document.blocks).strip(),
+        }
+
+    def write(self, content: Sequence[Node]) -> str:
+        return "".join(self._write_node(node) for node in content)
 
     def escape(self, text: str) -> str:
         raise NotImplementedError
@@ -51,24 +59,38 @@ class FormatWriter:
     def web(self, node: Node) -> str:
         return ""
 
+    def facts(self, node: Node) -> str:
+        return self.write([nodes.bullets([name, ": ", value] for name, value in node.rows)])
+
+    def folded(self, node: Node) -> str:
+        summary, *blocks = node.children
+        return self.write([nodes.heading(summary, level=2), *blocks])
+
+    def chart(self, node: Node) -> str:
+        return self.write([Node("figure", text=node.text)])
+
     def number(self, node: Node) -> str:
-        """For the formats that do not count headings, figures and tables themselves."""
+        """Gives a heading, figure or table its number, for the formats that do not count them themselves."""
         if node.kind != "heading":
             self._seen[node.kind] += 1
             return f"{node.kind.capitalize()} {self._seen[node.kind]}."
         if not node.level or not self.document.numbered:
             return ""
-        self._seen[key := "section" if node.level == 1 else f"{self._seen['section']}."] += 1
-        return f"{key.removeprefix('section')}{self._seen[key]} "
+        if node.level == 1:
+            self._seen["section"] += 1
+            self._seen["subsection"] = 0
+            return f"{self._seen['section']} "
+        self._seen["subsection"] += 1
+        return f"{self._seen['section']}.{self._seen['subsection']} "
 
-    def _one(self, node: Node) -> str:
+    def _write_node(self, node: Node) -> str:
         if method := getattr(self, node.kind, None):
             return str(method(node))
         return self.patterns.get(node.kind, "%s") % self.write(node.children)
 
 
 def column_shares(table: Node) -> list[float] | None:
-    """None where the table fits the page without wrapping."""
+    """Shares the page's width among the columns. Returns None where the table fits without wrapping."""
     columns = [[cell.plain() for cell in column] for column in zip(*table.rows, strict=True)]
     lengths = [max(map(len, column)) + 3 for column in columns]
     if sum(lengths) <= _LINE:

@@ -86,9 +86,8 @@ def reports(contents: Contents, evidence: Evidence) -> dict[str, str]:
 
 def writer() -> str:
     parts = ("bundles", "evidence", "lab", "records", "reports", "experiments")
-    paths = sorted(
-        path for part in parts for path in (PACKAGE / part).rglob("*") if path.suffix in (".py", ".j2", ".css")
-    )
+    suffixes = (".py", ".j2", ".css", ".html", ".md")
+    paths = sorted(path for part in parts for path in (PACKAGE / part).rglob("*") if path.suffix in suffixes)
     return hashlib.sha256("".join(path.read_text("utf-8") for path in paths).encode()).hexdigest()[:16]
 
 

@@ -10,8 +10,10 @@ from ascientist.evidence.finding import conclude
 from ascientist.evidence.multiplicity import study_findings
 from ascientist.experiments.notebooks.rendering import code_digest, own_cells
 from ascientist.records.run import Run
+from ascientist.reports import typeset
 from ascientist.reports.content import Evidence, Report
 from ascientist.reports.formats import FORMATS, as_html
+from ascientist.reports.run_report import run_document
 from ascientist.store import files
 from ascientist.store.folder import Store
 from ascientist.store.results import BrokenResults, closing_record, read_results, result_files
@@ -20,8 +22,6 @@ from ascientist.workflow.context.run_status import all_runs, runs_of
 
 def report(store: Store, id: str, format: str) -> Path:
     """Writes the report of this run, or of this experiment's latest."""
-    from ascientist.reports import typeset
-
     if format not in typeset.FORMATS:
         raise InputError(f'A report cannot be written as "{format}"; {suggest(format, typeset.FORMATS)}')
     runs = runs_of(store, id)
@@ -30,7 +30,7 @@ def report(store: Store, id: str, format: str) -> Path:
     if runs[-1].status == "running":
         raise InputError(f"{runs[-1].id} is still running. `ascientist status` shows how far it is.")
     if format not in FORMATS:
-        return typeset.typeset_markdown(write_reports(store, runs[-1], ["md"])["md"], format)
+        return typeset.save(run_document(report_of(store, runs[-1])), format, store.run_folder(runs[-1].id) / "report")
     if format == "html":  # the page that every run ends with is the small one
         (page,) = as_html(report_of(store, runs[-1]), interactive=True).values()
         return files.write(store.run_folder(runs[-1].id) / "report.html", page)

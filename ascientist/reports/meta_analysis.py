@@ -1,0 +1,59 @@
+"""A meta-analysis as a document."""
+
+from collections.abc import Sequence
+
+from ascientist.records.meta import Meta
+from ascientist.records.run import Run
+from ascientist.reports.forest import forest
+from ascientist.reports.typeset import nodes
+from ascientist.reports.typeset.nodes import Content, Document, Node, heading, paragraph
+from ascientist.text import count
+
+
+def meta_document(meta: Meta, runs: Sequence[Run], other_runs: int) -> Document:
+    """Builds the report on several runs of one plan. `other_runs` counts the experiment's runs that it leaves out."""
+    plan = runs[0].plan
+    blocks = [_verdict(meta, runs, other_runs), paragraph(plan.hypothesis), _runs_table(runs)]
+    pictures = {}
+    for index, claim in enumerate(meta.claims, 1):
+        picture = f"forest-{index}.svg"
+        pictures[picture] = forest(claim).encode(errors="replace")
+        blocks += [
+            heading(f"Claim {index}: {claim.statement}"),
+            nodes.chart(picture, "Each run's estimate and interval"),
+            paragraph(claim.reading()),
+        ]
+    blocks += _implementations(meta)
+    return Document(
+        nodes.text(plan.title), blocks, pictures=pictures, style="report", window_title=f"Across runs: {plan.title}"
+    )
+
+
+def _verdict(meta: Meta, runs: Sequence[Run], other_runs: int) -> Node:
+    box = [paragraph(nodes.strong(f"Across runs: {meta.summary()}."))]
+    if all(run.stage != "full" for run in runs):
+        box.append(paragraph("These are pilots, which confirm nothing."))
+    if not any(run.built for run in runs):
+        box.append(paragraph("All runs have the researcher's code, so only their seeds differ."))
+    if any(run.blocked and run.verdict for run in runs):
+        box.append(paragraph("A blocked verdict counts as inconclusive."))
+    if other_runs:
+        box.append(paragraph(f"The experiment has {count(other_runs, 'other run')}, not counted here."))
+    return nodes.verdict(box)
+
+
+def _runs_table(runs: Sequence[Run]) -> Node:
+    rows: list[list[Content]] = [
+        [nodes.document_link(run.id, f"../../runs/{run.id}/report"), run.outcome(), run.author] for run in runs
+    ]
+    return nodes.table(["Run", "Verdict", "Code by"], rows)
+
+
+def _implementations(meta: Meta) -> list[Node]:
+    if not meta.implementations:
+        return []
+    blocks = [heading("What differs between the implementations")]
+    for code in meta.implementations:
+        blocks += [heading(f"{code.run}: {code.outcome}", level=2), nodes.bullets(code.facts())]
+        blocks += [nodes.listing(source, "python") for source in code.mechanisms.values()]
+    return blocks
