@@ -25,7 +25,7 @@ _OPTIONS = ("--HistoryManager.enabled=False", "--InteractiveShell.xmode=Plain")
 
 def preload() -> None:
     sys.modules["debugpy"] = None  # type: ignore[assignment]  # slow to import, and nobody can attach a debugger
-    for name in _MODULES:
+    for name in ("ascientist.lab.harness", *_MODULES):
         with suppress(ImportError):
             import_module(name)
     del sys.modules["debugpy"]
