@@ -9,6 +9,7 @@ from ascientist.evidence import intervals
 from ascientist.evidence.intervals import ALPHA, Interval, Values
 from ascientist.evidence.multiplicity import holm
 from ascientist.evidence.power import estimate_power
+from ascientist.lab.kinds.base import Sample
 from ascientist.records.claim import Claim
 from ascientist.records.finding import ClaimResult, Results, Row, Verdict
 from ascientist.records.plan import Plan
@@ -24,25 +25,22 @@ def overlap(claim: Claim, results: Results) -> float:
     return max(results.closing.resampled.get(name, 0.0) for name in claim.compared())
 
 
+def sample_of(plan: Plan, results: Results, knocked_out: Claim | None = None) -> Sample:
+    """Gives the results as the kinds of claim read them. The treatment of `knocked_out` has its mechanism off."""
+
+    def column(condition: str, metric: str) -> list[float]:
+        rows = results.rows
+        if knocked_out and knocked_out.mechanism and condition == knocked_out.treatment:
+            rows = results.knockouts[knocked_out.mechanism]
+        return [float(value) for value in values(rows, condition, metric)]
+
+    return Sample(column, {name: metric.better for name, metric in plan.metrics.items()})
+
+
 def effect(plan: Plan, claim: Claim, results: Results, *, knocked_out: bool = False) -> Interval:
-    """What the claim is about, signed so that positive favours it; with its mechanism on or off."""
-    share = overlap(claim, results)
-    columns = [values(results.rows, name, metric) for name in claim.compared() for metric in claim.measured()]
-    if knocked_out and claim.mechanism:
-        columns[1] = values(results.knockouts[claim.mechanism], claim.treatment, claim.metric)
-    upward = claim.direction == "positive" if claim.direction else plan.metrics[claim.metric].better == "higher"
-    sign = 1 if upward else -1
-    match claim.test:
-        case "difference":
-            return intervals.paired_difference(columns[1], columns[0], share).signed(sign)
-        case "threshold":
-            return intervals.level(columns[0], claim.value, share).signed(sign, claim.value)
-        case "correlation":
-            return intervals.correlation(columns[0], columns[1], share).signed(sign)
-        case "trend":
-            return intervals.slope(np.array(columns), claim.steps(), share).signed(sign)
-        case "equivalence":
-            return intervals.within(intervals.paired_difference(columns[1], columns[0], share), claim.margin)
+    """Estimates what the claim is about, signed so that positive favours it, with its mechanism on or off."""
+    sample = sample_of(plan, results, claim if knocked_out else None)
+    return claim.kind.estimate(sample, intervals, overlap(claim, results))
 
 
 def decide(interval: Interval, adjusted_p: float, min_effect: float) -> Verdict:

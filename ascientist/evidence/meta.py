@@ -74,8 +74,8 @@ def pool(claims: Sequence[ClaimResult]) -> tuple[Pooled, list[float]]:
     """
     estimates = np.array([claim.estimate for claim in claims])
     errors = np.array([claim.standard_error for claim in claims], dtype=float)
-    correlations = claims[0].test == "correlation"
-    if correlations:  # pooled on Fisher's scale
+    correlations = claims[0].kind.on_fishers_scale
+    if correlations:
         estimates = estimates.clip(-1 + 1e-12, 1 - 1e-12)
         estimates, errors = np.arctanh(estimates), errors / (1 - estimates**2)
     unit, freedom = float(errors.mean()), len(claims) - 1

@@ -15,20 +15,21 @@ FEWEST_TRIALS = 10  # below this the exact tests for ties and binary values deci
 
 
 def estimate_power(plan: Plan, claim: Claim, pilot: Interval, trials: int, test_share: float) -> Power | None:
-    """None where the pilot shows no spread, or where neither it nor the plan gives an effect to look for.
+    """Estimates the full stage's chance to show the effect, and the trials that it needs.
 
+    Returns None where the pilot shows no spread, or where neither it nor the plan gives an effect to look for.
     A pilot's estimate is often too high, so the effect is the lower end of its one-sided 80% interval (Perugini's
     safeguard), or `min_effect` if that is more.
     """
     if not pilot.error:
         return None
     effect = max(claim.min_effect, pilot.estimate - float(special.stdtrit(max(trials - 1, 1), WANTED)) * pilot.error)
-    if claim.test == "equivalence" and not effect:
-        effect = claim.margin / 2
+    if not effect:
+        effect = claim.kind.fallback_effect()
     if effect <= 0:
         return None
     size, lost = effect / pilot.error / math.sqrt(effective(trials, test_share)), 0
-    if claim.test == "correlation":
+    if claim.kind.on_fishers_scale:
         size, lost = math.atanh(min(effect, 0.999)), 3
     tail = ALPHA / len(plan.claims) / 2  # Holm's strictest step
 

@@ -1,7 +1,9 @@
 """The plotly figures of trials, which the notebook and the report share."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
+
+Figure = dict[str, Any]  # in plotly's JSON form
 
 MAX_DRAWN = 300
 TRIAL_COLOUR = "#6b8fb8"
@@ -10,17 +12,21 @@ MARK_COLOUR = "#374151"
 
 
 def jitter(trial: int) -> float:
-    """A small sideways shift, so that trials with equal values do not hide each other."""
+    """Gives a small sideways shift, so that trials with equal values do not hide each other."""
     return round(((trial * 0.618034) % 1 - 0.5) * 0.14, 4)
 
 
 def _rounded(value: float) -> float:
-    """nbval compares figures too, and the last digits differ between machines."""
+    """Keeps six digits, since nbval compares figures too and the last digits differ between machines."""
     return float(f"{value:.6g}")
 
 
-def paired_figure(metric: str, better: str, values: Mapping[str, Sequence[float]]) -> dict[str, Any]:
-    """A figure in plotly's JSON form. `values` holds each condition's results in the same order of trials."""
+def metric_title(metric: str, better: str) -> str:
+    return f"{metric} ({better} is better)"
+
+
+def paired_figure(metric: str, better: str, values: Mapping[str, Sequence[float]]) -> Figure:
+    """Draws a line through each trial's results. `values` holds each condition's, in the same order of trials."""
     trials = list(zip(*values.values(), strict=True))
     places = list(range(len(values)))
     x: list[float | None] = []
@@ -54,33 +60,13 @@ def paired_figure(metric: str, better: str, values: Mapping[str, Sequence[float]
                 "showgrid": False,
                 "zeroline": False,
             },
-            "yaxis": {"title": {"text": f"{metric} ({better} is better)"}, "zeroline": False},
+            "yaxis": {"title": {"text": metric_title(metric, better)}, "zeroline": False},
         },
     }
 
 
-def claim_figure(
-    claim: Mapping[str, Any], metrics: Mapping[str, Any], column: Callable[[str, str], Sequence[float]]
-) -> dict[str, Any]:
-    """The figure that suits the claim's test. `column(condition, metric)` gives results in the order of trials."""
-    if claim["test"] == "correlation":
-        return _scatter(claim["x"], claim["y"], *(column(claim["condition"], claim[axis]) for axis in "xy"))
-    metric, better = claim["metric"], metrics[claim["metric"]]["better"]
-    if claim["test"] == "equivalence":
-        treatment, baseline = (column(claim[side], metric) for side in ("treatment", "baseline"))
-        differences = [one - other for one, other in zip(treatment, baseline, strict=True)]
-        figure = _strip(f"{claim['treatment']} minus {claim['baseline']}", differences, f"difference in {metric}")
-        figure["data"].append(_marks("the margin", -claim["margin"], claim["margin"]))
-        return figure
-    if claim["test"] == "threshold":
-        figure = _strip(claim["condition"], column(claim["condition"], metric), f"{metric} ({better} is better)")
-        figure["data"].append(_marks("the threshold", claim["value"]))
-        return figure
-    conditions = claim.get("conditions") or (claim["baseline"], claim["treatment"])
-    return paired_figure(metric, better, {name: column(name, metric) for name in conditions})
-
-
-def _strip(name: str, values: Sequence[float], title: str) -> dict[str, Any]:
+def strip_figure(name: str, values: Sequence[float], title: str) -> Figure:
+    """Draws one column of results as dots, with their mean."""
     figure = paired_figure("", "", {name: values})
     figure["layout"]["yaxis"]["title"]["text"] = title
     for trace in figure["data"]:
@@ -88,15 +74,17 @@ def _strip(name: str, values: Sequence[float], title: str) -> dict[str, Any]:
     return figure
 
 
-def _marks(name: str, *heights: float) -> dict[str, Any]:
+def dashed_lines(name: str, *heights: float) -> dict[str, Any]:
+    """Makes a trace that marks these heights across a strip figure."""
     x = [end for _ in heights for end in (-0.4, 0.4, None)]
     y = [end for height in heights for end in (height, height, None)]
     line = {"width": 1.5, "color": MARK_COLOUR, "dash": "dash"}
     return {"type": "scatter", "mode": "lines", "name": name, "x": x, "y": y, "line": line, "hoverinfo": "y"}
 
 
-def _scatter(x_name: str, y_name: str, x: Sequence[float], y: Sequence[float]) -> dict[str, Any]:
-    figure = _strip("", y, y_name)
+def scatter_figure(x_name: str, y_name: str, x: Sequence[float], y: Sequence[float]) -> Figure:
+    """Draws one metric against another, with their least-squares line."""
+    figure = strip_figure("", y, y_name)
     trials, fit = figure["data"]
     trials |= {"x": [*map(_rounded, x[:MAX_DRAWN])], "y": [*map(_rounded, y[:MAX_DRAWN])]}
     trials["hovertemplate"] = "%{x:.4g}, %{y:.4g}<extra></extra>"

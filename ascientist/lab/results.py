@@ -12,10 +12,10 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ascientist.lab.arms import Arm
-from ascientist.lab.figures import claim_figure, paired_figure
+from ascientist.lab.figures import Figure, paired_figure
+from ascientist.lab.kinds import kind_of
+from ascientist.lab.kinds.base import Sample
 from ascientist.lab.protocol import CLOSING_KEY, OUTPUT_VARIABLE, PROGRESS_FILE, knockout_file, trials_file
 
 
@@ -89,59 +89,36 @@ class StageRows:
 
     def describe(self) -> None:
         """Prints the values that a reviewer compares with the report."""
+        sample = self._sample(self.rows)
         for metric in self._plan["metrics"]:
             print(metric)
             for name in self._plan["conditions"]:
-                print(f"  mean of {name}: {self._mean(self.rows, name, metric):.4g}")
+                print(f"  mean of {name}: {sample.mean(name, metric):.4g}")
+        knockouts = {name: self._sample(rows) for name, rows in self.knockouts.items()}
         for number, claim in enumerate(self._plan.get("claims", []), 1):
-            print(f"claim {number}: {self._estimate(claim)}")
-
-    def _estimate(self, claim: dict[str, Any]) -> str:
-        if claim["test"] == "correlation":
-            x, y = (np.array(self._column(claim["condition"], claim[axis])) for axis in "xy")
-            r = np.corrcoef(x, y)[0, 1] if np.ptp(x) and np.ptp(y) else 0.0
-            return f"correlation of {claim['x']} and {claim['y']} in {claim['condition']}: {r + 0.0:.4g}"
-        metric = claim["metric"]
-        sign = 1 if self._plan["metrics"][metric]["better"] == "higher" else -1
-        if claim["test"] == "threshold":
-            lead = sign * (self._mean(self.rows, claim["condition"], metric) - claim["value"])
-            return f"lead of {claim['condition']} over {claim['value']:g} in {metric}: {lead + 0.0:.4g}"
-        if claim["test"] == "trend":
-            steps = np.array(claim.get("levels") or range(len(claim["conditions"])))
-            centred, means = steps - steps.mean(), [self._mean(self.rows, c, metric) for c in claim["conditions"]]
-            slope = centred @ (np.array(means) - means[0]) / (centred @ centred)
-            return f"slope of {metric} over {', '.join(claim['conditions'])}: {slope + 0.0:.4g}"
-        treatment, baseline = claim["treatment"], self._mean(self.rows, claim["baseline"], metric)
-        difference = self._mean(self.rows, treatment, metric) - baseline
-        if claim["test"] == "equivalence":
-            return f"{treatment} minus {claim['baseline']} in {metric}: {difference + 0.0:.4g}"
-        text = f"gain of {treatment} over {claim['baseline']} in {metric}: {sign * difference + 0.0:.4g}"
-        if name := claim.get("mechanism"):
-            gain = sign * (self._mean(self.knockouts[name], treatment, metric) - baseline)
-            text += f"\n  with {name} switched off: {gain + 0.0:.4g}"
-        return text
+            print(f"claim {number}: {kind_of(claim).printed(sample, knockouts)}")
 
     def show(self, metric: str, *conditions: str) -> None:
         """Shows the metric in these conditions, with a line joining the results of each trial."""
-        values = {name: self._column(name, metric) for name in conditions}
-        figure = paired_figure(metric, self._plan["metrics"][metric]["better"], values)
+        sample = self._sample(self.rows)
+        figure = paired_figure(
+            metric, sample.better[metric], {name: sample.column(name, metric) for name in conditions}
+        )
         _display(figure, f"A figure of {metric} in each trial of {', '.join(conditions)}.")
 
     def show_claim(self, number: int) -> None:
         """Shows the trials behind the claim of this number, counted from 1."""
-        figure = claim_figure(self._plan["claims"][number - 1], self._plan["metrics"], self._column)
+        figure = kind_of(self._plan["claims"][number - 1]).figure(self._sample(self.rows))
         _display(figure, f"A figure of the trials behind claim {number}.")
 
-    def _column(self, condition: str, metric: str) -> list[float]:
-        return [row[metric] for row in self.rows if row["condition"] == condition]
+    def _sample(self, rows: list[dict[str, Any]]) -> Sample:
+        def column(condition: str, metric: str) -> list[float]:
+            return [row[metric] for row in rows if row["condition"] == condition]
 
-    @staticmethod
-    def _mean(rows: list[dict[str, Any]], condition: str, metric: str) -> float:
-        values: list[float] = [row[metric] for row in rows if row["condition"] == condition]
-        return sum(values) / len(values)
+        return Sample(column, {name: metric["better"] for name, metric in self._plan["metrics"].items()})
 
 
-def _display(figure: dict[str, Any], text: str) -> None:
+def _display(figure: Figure, text: str) -> None:
     from IPython.display import display
 
     display({"application/vnd.plotly.v1+json": figure, "text/plain": text}, raw=True)

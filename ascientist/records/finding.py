@@ -91,15 +91,12 @@ class ClaimResult(Claim):
     power: Power | None = Field(default=None, description="at the pilot")
 
     def quantity(self) -> str:
-        """What the estimate is an estimate of."""
-        rising = self.direction == "positive"
-        return {
-            "difference": "Gain",
-            "threshold": f"Lead over {self.value:g}",
-            "correlation": "Correlation" if rising else "Negated correlation",
-            "trend": f"{'Rise' if rising else 'Fall'} per {'unit of level' if self.levels else 'step'}",
-            "equivalence": "Room inside the margin",
-        }[self.test]
+        """Names what the estimate is an estimate of."""
+        return self.kind.quantity()
+
+    def reading(self) -> str:
+        """Explains how the verdict follows from the interval."""
+        return self.kind.reading(self.verdict, self.estimate, self.ci[0], self.min_effect)
 
     def interval(self) -> str:
         low, high = self.ci

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
-from ascientist.evidence.claims import effect, values
+from ascientist.evidence.claims import effect, sample_of, values
 from ascientist.evidence.tries import Try, tries
-from ascientist.lab.figures import claim_figure, paired_figure
+from ascientist.lab.figures import Figure, paired_figure
 from ascientist.records.finding import ClaimResult, Finding, Results, p_value
 from ascientist.records.idea import Idea
 from ascientist.records.meta import StudyFinding
@@ -30,9 +29,8 @@ class Exhibit:
     """One figure, with the claim that it shows if there is one."""
 
     heading: str
-    figure: dict[str, Any]
+    figure: Figure
     claim: ClaimResult | None = None
-    reading: str = ""
     knockout: str = ""
 
 
@@ -48,27 +46,19 @@ class Report:
     bundled: bool = False  # a bundle has the last attempt's notebook alone
 
     def exhibits(self) -> list[Exhibit]:
+        """Draws a figure for each claim, or for each metric where the plan has no claim."""
         assert self.evidence
-        plan, results = self.run.plan, self.evidence.results
-
-        def column(condition: str, metric: str) -> list[float]:
-            return [*map(float, values(results.rows, condition, metric))]
-
-        metrics = {name: metric.model_dump() for name, metric in plan.metrics.items()}
-        claimed = [
-            Exhibit(
-                f"Claim {index}: {claim.statement()}",
-                claim_figure(claim.model_dump(), metrics, column),
-                claim,
-                _reading(claim),
-                _knockout(plan, claim, results),
-            )
-            for index, claim in enumerate(self.evidence.finding.claims, 1)
-        ]
-        return claimed or [
-            Exhibit(name, paired_figure(name, metric.better, {c: column(c, name) for c in plan.conditions}))
-            for name, metric in plan.metrics.items()
-        ]
+        plan, results, claims = self.run.plan, self.evidence.results, self.evidence.finding.claims
+        sample = sample_of(plan, results)
+        exhibits = []
+        for index, claim in enumerate(claims, 1):
+            heading = f"Claim {index}: {claim.statement()}"
+            exhibits.append(Exhibit(heading, claim.kind.figure(sample), claim, _knockout(plan, claim, results)))
+        if not claims:
+            for name, metric in plan.metrics.items():
+                columns = {condition: sample.column(condition, name) for condition in plan.conditions}
+                exhibits.append(Exhibit(name, paired_figure(name, metric.better, columns)))
+        return exhibits
 
     def tries(self) -> list[Try]:
         """Every run of the question, this one included."""
@@ -119,7 +109,8 @@ class Report:
 
     def limits(self) -> list[str]:
         assert self.evidence
-        run, found = self.run, []
+        run = self.run
+        found: list[str] = []
         if run.stage != "full":
             found.append(
                 "This is the pilot, whose seeds were in view while the code was written. Nothing is confirmed "
@@ -127,8 +118,7 @@ class Report:
             )
         if self.evidence.results.closing.resampled:
             found.append("The trials split one data set again and again, so the result speaks for that data set alone.")
-        if any(claim.test == "difference" and claim.mechanism is None for claim in run.plan.claims):
-            found.append("A claim that names no mechanism had no knock-out: the cause of its difference is untested.")
+        found += dict.fromkeys(limit for claim in run.plan.claims for limit in claim.kind.limits())
         if run.plan.claims:
             found.append(self.audit())
         return [*run.plan.limits, *(f"The builder, after the pilot: {caveat}" for caveat in run.caveats), *found]
@@ -149,29 +139,6 @@ class Report:
             versions = self.evidence.results.closing.versions
             facts["Software"] = ", ".join(f"{name} {version}" for name, version in versions.items())
         return {name: fact for name, fact in facts.items() if fact}
-
-
-def _reading(claim: ClaimResult) -> str:
-    if claim.test == "equivalence":
-        return {
-            "support": f"The whole interval of the difference lies within {claim.margin:g} of zero.",
-            "reject": f"The whole interval of the difference lies more than {claim.margin:g} from zero.",
-            "inconclusive": f"The trials do not show whether the difference is within {claim.margin:g}.",
-        }[claim.verdict]
-    least = f"{claim.min_effect:g}"
-    what = {"difference": "gain", "threshold": "lead", "correlation": "correlation", "trend": "slope"}[claim.test]
-    if not claim.min_effect and (claim.verdict != "inconclusive" or (claim.ci[0] or 0) <= 0):
-        place = {"support": "lies above", "reject": "lies below", "inconclusive": "includes"}[claim.verdict]
-        return f"The interval of the {what} {place} zero."
-    if claim.verdict == "support":
-        return f"The interval lies above zero, and the {what} reaches the {least} that the plan asked for."
-    if claim.verdict == "reject":
-        return f"The whole interval lies below the {what} of {least} that the plan asked for."
-    if claim.ci[0] is None or claim.ci[0] <= 0:
-        return f"The interval allows both no {what} and the {least} that the plan asked for."
-    if claim.estimate < claim.min_effect:
-        return f"There is a {what}, but it may be less than the {least} that the plan asked for."
-    return f"The {what} is not significant once the plan's several claims are corrected for."
 
 
 def _knockout(plan: Plan, claim: ClaimResult, results: Results) -> str:

@@ -98,7 +98,7 @@ def _claim(exhibit: Exhibit, claim: ClaimResult, one_of_several: bool) -> list[N
             [claim.quantity(), "95% interval", "Significance", "Trials", "Verdict"],
             [[number(claim.estimate), claim.interval(), claim.chance(), str(claim.trials), strong(claim.verdict)]],
         ),
-        paragraph(f"{exhibit.reading} {exhibit.knockout}".strip()),
+        paragraph(f"{claim.reading()} {exhibit.knockout}".strip()),
     ]
     if claim.power:
         blocks.append(paragraph(f"{claim.power.sentence()}."))

@@ -34,7 +34,7 @@ def measured(case: Case) -> Iterator[Flag]:
 
 def _may_be_a_given(case: Case, seen: Observation) -> bool:
     """A correlation's input is drawn, and a baseline that leaves all to chance is an average of draws."""
-    return case.claim.test == "correlation" or (seen.condition == case.claim.baseline and bool(seen.facts.get("many")))
+    return case.claim.kind.has_drawn_input or (seen.condition == case.claim.baseline and bool(seen.facts.get("many")))
 
 
 def _is_a_bonus(case: Case, seen: Observation) -> bool:

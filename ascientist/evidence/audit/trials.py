@@ -35,7 +35,7 @@ def _table(case: Case, condition: str) -> Values:
 
 def conditions_differ(case: Case) -> Iterator[Flag]:
     claim = case.claim
-    if claim.test not in ("difference", "trend", "equivalence") or claim.trials < 2:
+    if len(case.conditions) < 2 or claim.trials < 2:
         return
     first, *others = case.conditions
     twins = case.seen("twin")
@@ -43,7 +43,7 @@ def conditions_differ(case: Case) -> Iterator[Flag]:
         yield case.flag("same_conditions", True, f"{twins[0].evidence}, so the trials do not test the claim.", twins[0])
     elif all(np.allclose(_table(case, first), _table(case, other), rtol=1e-12, atol=0) for other in others):
         names = " and ".join(case.conditions[::-1])
-        if claim.test == "equivalence":
+        if claim.kind.asserts_sameness:
             yield case.flag("same_conditions", False, f"{names} gave the very same values in every trial.", others[-1])
         elif too_alike_for_chance(case.column(first, claim.metric)) and not really_differ(case):
             message = (

@@ -28,12 +28,9 @@ def render(plan: Plan, cells: Sequence[Cell], stage: StageName, seed: int) -> No
         f"seed = {seed}  # another number draws other trials\n"
         "trials = None  # None: as many as the plan gives the stage"
     )
-    figures = [
-        f"results.show({claim.metric!r}, {claim.baseline!r}, {claim.treatment!r})"
-        if claim.test == "difference"
-        else f"results.show_claim({number})"
-        for number, claim in enumerate(plan.claims, 1)
-    ] or [f"results.show({', '.join(map(repr, (metric, *plan.conditions)))})" for metric in plan.metrics]
+    figures = [claim.kind.figure_cell(number) for number, claim in enumerate(plan.claims, 1)] or [
+        f"results.show({', '.join(map(repr, (metric, *plan.conditions)))})" for metric in plan.metrics
+    ]
     notebook: NotebookNode = v4.new_notebook(
         metadata={"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
     )

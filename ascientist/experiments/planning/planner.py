@@ -10,11 +10,12 @@ from pydantic import BaseModel, Field, ValidationError, WithJsonSchema
 from ascientist.errors import AscientistError, InputError
 from ascientist.experiments.codeblocks.library import retrieve
 from ascientist.experiments.planning.plan_file import unavailable
+from ascientist.lab.kinds import KINDS
 from ascientist.models.agent import Agent
 from ascientist.models.replies import Unusable
 from ascientist.records.base import faults
 from ascientist.records.call import Step
-from ascientist.records.claim import KEYS, Test
+from ascientist.records.claim import Test
 from ascientist.records.idea import Idea
 from ascientist.records.paper import Paper
 from ascientist.records.plan import STAGES, Plan
@@ -68,7 +69,7 @@ class ClaimDraft(BaseModel):
     mechanism: _Name = None
 
     def as_claim(self) -> dict[str, Any]:
-        needed, optional = KEYS[self.test]
+        needed, optional = KINDS[self.test].needed_keys(), KINDS[self.test].optional_keys()
         given = self.model_dump(include={"test", *needed, *(key for key in optional if key != "min_effect")})
         return {key: value for key, value in given.items() if value not in ("", [])}
 

@@ -100,16 +100,16 @@ def _against(phrase: re.Match[str], before: str, after: str, meant: list[Standin
         if phrase["sure"]:
             return claim.confirmed
         if phrase["same"]:
-            equal = result.test == "equivalence" and claim.holds
+            equal = result.kind.asserts_sameness and claim.holds
             return equal or (result.verdict == "reject" and not below) or bool(_KNOCKED_OUT.search(before + after))
         if phrase["denied"]:
-            return not claim.holds or result.test == "equivalence" or bool(_KNOCKED_OUT.search(before + after))
+            return not claim.holds or result.kind.asserts_sameness or bool(_KNOCKED_OUT.search(before + after))
         if phrase["tested"]:
             worse = re.match(r" (?:worse|behind|hurt|harm|degrade)", after) is not None
             return not claim.blocked and (below if worse else claim.holds or (bool(meant) and result.p < 0.05))
         if result.baseline and _says(before, result.baseline) and not _says(before, result.treatment):
-            return below and result.test == "difference"
-        return claim.holds and (result.test != "equivalence" or "support" in phrase[0])
+            return below and not result.kind.asserts_sameness
+        return claim.holds and (not result.kind.asserts_sameness or "support" in phrase[0])
 
     if (any if phrase["denied"] else all)(map(fits, claims)):
         return None

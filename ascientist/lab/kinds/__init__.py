@@ -1,0 +1,24 @@
+"""The kinds of claim, one in each module.
+
+The harness and the host both read them, so they lie in `lab`. The records do too, so they import NumPy only inside
+the functions that compute.
+"""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any
+
+from ascientist.lab.kinds.base import Kind
+from ascientist.lab.kinds.correlation import Correlation
+from ascientist.lab.kinds.difference import Difference
+from ascientist.lab.kinds.equivalence import Equivalence
+from ascientist.lab.kinds.threshold import Threshold
+from ascientist.lab.kinds.trend import Trend
+
+KINDS: dict[str, type[Kind]] = {kind.test: kind for kind in (Difference, Threshold, Correlation, Trend, Equivalence)}
+
+
+def kind_of(claim: Mapping[str, Any]) -> Kind:
+    """Returns the claim as an instance of its test's kind."""
+    kind = KINDS[claim["test"]]
+    return kind(**{field.name: claim[field.name] for field in fields(kind) if field.name in claim})

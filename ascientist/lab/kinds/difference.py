@@ -1,0 +1,50 @@
+"""A treatment beats a baseline, perhaps because of a mechanism."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from ascientist.lab.figures import Figure, paired_figure
+from ascientist.lab.kinds.base import Interval, Kind, Sample, Statistics, by_at_least, four_digits
+
+
+@dataclass(frozen=True)
+class Difference(Kind):
+    test = "difference"
+    noun = "gain"
+
+    metric: str
+    treatment: str
+    baseline: str
+    min_effect: float
+    mechanism: str | None = None
+
+    def statement(self) -> str:
+        cause = f", because of {self.mechanism}" if self.mechanism else ""
+        return f"{self.treatment} beats {self.baseline} on {self.metric}{by_at_least(self.min_effect)}{cause}"
+
+    def quantity(self) -> str:
+        return "Gain"
+
+    def limits(self) -> Iterator[str]:
+        if self.mechanism is None:
+            yield "A claim that names no mechanism had no knock-out: the cause of its difference is untested."
+
+    def estimate(self, sample: Sample, statistics: Statistics[Interval], test_share: float) -> Interval:
+        treatment, baseline = sample.array(self.treatment, self.metric), sample.array(self.baseline, self.metric)
+        return statistics.paired_difference(treatment, baseline, test_share).signed(sample.sign(self.metric))
+
+    def printed(self, sample: Sample, knockouts: Mapping[str, Sample]) -> str:
+        sign, baseline = sample.sign(self.metric), sample.mean(self.baseline, self.metric)
+        gain = sign * (sample.mean(self.treatment, self.metric) - baseline)
+        text = f"gain of {self.treatment} over {self.baseline} in {self.metric}: {four_digits(gain)}"
+        if self.mechanism:
+            left = sign * (knockouts[self.mechanism].mean(self.treatment, self.metric) - baseline)
+            text += f"\n  with {self.mechanism} switched off: {four_digits(left)}"
+        return text
+
+    def figure(self, sample: Sample) -> Figure:
+        columns = {name: sample.column(name, self.metric) for name in (self.baseline, self.treatment)}
+        return paired_figure(self.metric, sample.better[self.metric], columns)
+
+    def figure_cell(self, number: int) -> str:
+        return f"results.show({self.metric!r}, {self.baseline!r}, {self.treatment!r})"

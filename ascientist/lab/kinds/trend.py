@@ -1,0 +1,60 @@
+"""A metric rises or falls over three or more conditions."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from ascientist.lab.figures import Figure, paired_figure
+from ascientist.lab.kinds.base import Interval, Kind, Sample, Statistics, by_at_least, four_digits
+
+
+@dataclass(frozen=True)
+class Trend(Kind):
+    test = "trend"
+    noun = "slope"
+
+    metric: str
+    conditions: Sequence[str]
+    direction: str
+    min_effect: float
+    levels: Sequence[float] = ()
+
+    def statement(self) -> str:
+        moves = "rises" if self.direction == "positive" else "falls"
+        statement = f"{self.metric} {moves} over {', '.join(self.conditions)}"
+        if self.min_effect:
+            unit = "for each unit of level" if self.levels else "a step"
+            statement += f"{by_at_least(self.min_effect)} {unit}"
+        return statement
+
+    def quantity(self) -> str:
+        move = "Rise" if self.direction == "positive" else "Fall"
+        return f"{move} per unit of level" if self.levels else f"{move} per step"
+
+    def impossibilities(self) -> Iterator[str]:
+        if len(self.conditions) < 3:
+            yield "a trend needs three conditions or more; compare two with test: difference."
+        levels = list(self.levels)
+        if levels and (len(levels) != len(self.conditions) or sorted(set(levels)) != levels):
+            yield "levels must be one rising number for each of the trend's conditions."
+
+    def estimate(self, sample: Sample, statistics: Statistics[Interval], test_share: float) -> Interval:
+        import numpy as np
+
+        columns = np.array([sample.column(name, self.metric) for name in self.conditions])
+        return statistics.slope(columns, self._steps(), test_share).signed(1 if self.direction == "positive" else -1)
+
+    def printed(self, sample: Sample, knockouts: Mapping[str, Sample]) -> str:
+        import numpy as np
+
+        steps = np.array(self._steps())
+        centred = steps - steps.mean()
+        means = np.array([sample.mean(name, self.metric) for name in self.conditions])
+        slope = centred @ (means - means[0]) / (centred @ centred)
+        return f"slope of {self.metric} over {', '.join(self.conditions)}: {four_digits(slope)}"
+
+    def figure(self, sample: Sample) -> Figure:
+        columns = {name: sample.column(name, self.metric) for name in self.conditions}
+        return paired_figure(self.metric, sample.better[self.metric], columns)
+
+    def _steps(self) -> list[float]:
+        return list(self.levels) or [float(step) for step in range(len(self.conditions))]
