@@ -27,14 +27,16 @@ def metric_title(metric: str, better: str) -> str:
 
 def paired_figure(metric: str, better: str, values: Mapping[str, Sequence[float]]) -> Figure:
     """Draws a line through each trial's results. `values` holds each condition's, in the same order of trials."""
-    trials = list(zip(*values.values(), strict=True))
+    trials = len(next(iter(values.values())))
+    drawn = zip(*(column[:MAX_DRAWN] for column in values.values()), strict=True)
     places = list(range(len(values)))
     x: list[float | None] = []
     y: list[float | None] = []
-    for number, trial in enumerate(trials[:MAX_DRAWN]):
-        x += [*(place + jitter(number) for place in places), None]
+    for number, trial in enumerate(drawn):
+        shift = jitter(number)
+        x += [*(place + shift for place in places), None]
         y += [*map(_rounded, trial), None]
-    shown = "one trial" if len(trials) <= MAX_DRAWN else f"one trial (the first {MAX_DRAWN})"
+    shown = "one trial" if trials <= MAX_DRAWN else f"one trial (the first {MAX_DRAWN})"
     line = {"type": "scatter", "mode": "lines+markers", "hovertemplate": "%{y:.4g}<extra></extra>"}
     means = [_rounded(sum(column) / len(column)) for column in values.values()]
     return {
@@ -42,7 +44,7 @@ def paired_figure(metric: str, better: str, values: Mapping[str, Sequence[float]
             {**line, "name": shown, "x": x, "y": y, "opacity": 0.6, "line": {"width": 1, "color": TRIAL_COLOUR}},
             {
                 **line,
-                "name": f"mean of {len(trials)} trials",
+                "name": f"mean of {trials} trials",
                 "x": places,
                 "y": means,
                 "line": {"width": 3, "color": MEAN_COLOUR},

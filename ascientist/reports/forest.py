@@ -4,7 +4,7 @@ from html import escape
 
 from ascientist.lab.figures import MARK_COLOUR, MEAN_COLOUR, TRIAL_COLOUR
 from ascientist.records.meta import Synthesis
-from ascientist.reports.picture import WIDTH, document, round_ticks, scale
+from ascientist.reports.picture import WIDTH, Scale, document, round_ticks
 from ascientist.text import number
 
 LEFT, RIGHT, TOP, ROW = 130, 460, 34, 28
@@ -15,8 +15,9 @@ def forest(claim: Synthesis) -> str:
     pooled = claim.pooled
     ends = [*(end for each in claim.estimates for end in (each.estimate, *each.ci)), *(pooled.ci if pooled else ())]
     ticks = round_ticks([0.0, claim.min_effect, *(end for end in ends if end is not None)])
-    across = scale(ticks[0], ticks[-1], LEFT, RIGHT)
-    bottom = TOP + ROW * (len(claim.estimates) + bool(pooled))
+    across = Scale(ticks[0], ticks[-1], LEFT, RIGHT)
+    rows = len(claim.estimates) + (1 if pooled else 0)
+    bottom = TOP + ROW * rows
     parts = []
     for tick in ticks:
         colour = "#e5e7eb" if tick else MARK_COLOUR
@@ -35,7 +36,8 @@ def forest(claim: Synthesis) -> str:
             f'<rect x="{across(each.estimate) - half:.1f}" y="{y - half:.1f}" width="{2 * half}" height="{2 * half}" '
             f'fill="{"#fff" if each.blocked else colour}" stroke="{colour}" stroke-width="1.5"/>'
         )
-        parts.append(_labels(y, each.run + " (blocked)" * each.blocked, each.estimate, low, high))
+        name = f"{each.run} (blocked)" if each.blocked else each.run
+        parts.append(_labels(y, name, each.estimate, low, high))
     if pooled:
         y, (low, high), middle = bottom - ROW / 2, pooled.ci, across(pooled.estimate)
         diamond = f"M{across(low)} {y}L{middle} {y - 8}L{across(high)} {y}L{middle} {y + 8}Z"

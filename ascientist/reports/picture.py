@@ -1,7 +1,9 @@
 """The figure as SVG, for Markdown and for viewers that run no script. Plotly's own export needs a browser."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from html import escape
 from typing import Any
 
@@ -9,13 +11,31 @@ WIDTH, HEIGHT = 680, 380
 LEFT, RIGHT, TOP, BOTTOM = 76, 660, 44, 334
 
 
+@dataclass(frozen=True)
+class Scale:
+    """Maps the values from `low` to `high` onto the pixels from `start` to `end`, to a tenth of a pixel."""
+
+    low: float
+    high: float
+    start: int
+    end: int
+
+    def __call__(self, value: float) -> float:
+        return float(self.texts([value])[0])
+
+    def texts(self, values: Sequence[float | None]) -> list[str]:
+        """Writes each value's pixel, and "" for None."""
+        low, span, start, length = self.low, self.high - self.low, self.start, self.end - self.start
+        return ["" if value is None else f"{start + (value - low) / span * length:.1f}" for value in values]
+
+
 def svg(figure: dict[str, Any]) -> str:
     """Draws a figure that `lab.figures` made."""
     traces, axis = figure["data"], figure["layout"]["xaxis"]
-    xs, ys = ([value for trace in traces for value in trace[key] if value is not None] for key in "xy")
-    ticks, places = round_ticks(ys), axis.get("tickvals") or round_ticks(xs)
+    ticks = round_ticks(_drawn(traces, "y"))
+    places = axis.get("tickvals") or round_ticks(_drawn(traces, "x"))
     first, last = axis.get("range") or (places[0], places[-1])
-    across, up = scale(first, last, LEFT, RIGHT), scale(ticks[0], ticks[-1], BOTTOM, TOP)
+    across, up = Scale(first, last, LEFT, RIGHT), Scale(ticks[0], ticks[-1], BOTTOM, TOP)
     parts = []
     for tick in ticks:
         parts.append(f'<path d="M{LEFT} {up(tick)}H{RIGHT}" stroke="#e5e7eb"/>')
@@ -34,22 +54,42 @@ def svg(figure: dict[str, Any]) -> str:
     return document(title, HEIGHT, parts)
 
 
-def _trace(trace: dict[str, Any], legend: int, across: Callable[[float], float], up: Callable[[float], float]) -> str:
-    colour, width, radius = trace["line"]["color"], trace["line"]["width"], 5 if "marker" in trace else 2.5
-    lines = "lines" in trace["mode"]
-    path, dots, pen = f"M{legend} 18h24" if lines else "", "", "M"
-    for x, y in zip(trace["x"], trace["y"], strict=True):
-        if x is not None:
-            path += f"{pen}{across(x)} {up(y)}" * lines
-            dots += f'<circle cx="{across(x)}" cy="{up(y)}" r="{radius}"/>' * ("markers" in trace["mode"])
-        pen = "M" if x is None else "L"
-    dash = ' stroke-dasharray="6 4"' * ("dash" in trace["line"])
-    line = f'<path d="{path}" fill="none" stroke="{colour}" stroke-width="{width}"{dash}/>'
-    key = f'<ellipse cx="{legend + 18}" cy="18" rx="{radius}" ry="{radius}"/>'
+def _drawn(traces: list[dict[str, Any]], axis: str) -> list[float]:
+    return [value for trace in traces for value in trace[axis] if value is not None]
+
+
+def _trace(trace: dict[str, Any], legend: int, across: Scale, up: Scale) -> str:
+    """Draws a trace, and its entry in the legend. A None in its x ends one line and starts the next."""
+    colour, radius = trace["line"]["color"], 5 if "marker" in trace else 2.5
+    points = list(zip(_places(across, tuple(trace["x"])), up.texts(trace["y"]), strict=True))
+    if "lines" in trace["mode"]:
+        dash = ' stroke-dasharray="6 4"' if "dash" in trace["line"] else ""
+        stroke = f'stroke="{colour}" stroke-width="{trace["line"]["width"]}"{dash}'
+        shapes = f'<path d="M{legend} 18h24{_path(points)}" fill="none" {stroke}/>'
+    else:
+        shapes = f'<ellipse cx="{legend + 18}" cy="18" rx="{radius}" ry="{radius}"/>'
+    if "markers" in trace["mode"]:
+        size = f'r="{radius}"'
+        shapes += "".join([f'<circle cx="{x}" cy="{y}" {size}/>' for x, y in points if x])
     return (
-        f'<g opacity="{trace.get("opacity", 1)}" fill="{colour}">{line if lines else key}{dots}</g>'
+        f'<g opacity="{trace.get("opacity", 1)}" fill="{colour}">{shapes}</g>'
         f'<text x="{legend + 30}" y="22">{escape(trace["name"])}</text>'
     )
+
+
+@lru_cache(maxsize=2)
+def _places(across: Scale, xs: tuple[float | None, ...]) -> list[str]:
+    """Writes the pixels of a trace's x. The figures of all metrics have the same two traces of x, so they are kept."""
+    return across.texts(xs)
+
+
+def _path(points: list[tuple[str, str]]) -> str:
+    steps, pen = [], "M"
+    for x, y in points:
+        if x:
+            steps.append(f"{pen}{x} {y}")
+        pen = "L" if x else "M"
+    return "".join(steps)
 
 
 def document(title: str, height: int, parts: list[str]) -> str:
@@ -60,12 +100,8 @@ def document(title: str, height: int, parts: list[str]) -> str:
     )
 
 
-def scale(low: float, high: float, start: int, end: int) -> Callable[[float], float]:
-    return lambda value: round(start + (value - low) / (high - low) * (end - start), 1)
-
-
 def round_ticks(values: list[float]) -> list[float]:
-    """Round numbers that enclose the values."""
+    """Finds round numbers that enclose the values."""
     low, high = min(values), max(values)
     if high - low <= 1e-5 * abs(high):
         low, high = low - (abs(low) / 10 or 1), high + (abs(high) / 10 or 1)

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import markupsafe
 from jinja2.utils import htmlsafe_json_dumps
+from pydantic_core import to_json
 
 from ascientist.reports.typeset import formulas
 from ascientist.reports.typeset.nodes import Document, Node
@@ -98,7 +99,7 @@ class Page(FormatWriter):
         svg = self.document.pictures[node.text].decode()
         if node.text not in self._figures:
             return f"<div>{svg}</div>\n"
-        figure = htmlsafe_json_dumps(self._figures[node.text], separators=(",", ":"))
+        figure = htmlsafe_json_dumps(self._figures[node.text], dumps=_json)
         return f"<div data-figure='{figure}'>{svg}</div>\n"
 
     def table(self, node: Node) -> str:
@@ -125,3 +126,8 @@ class Page(FormatWriter):
 
     def _attribute(self, name: str, value: str) -> str:
         return f' {name}="{self.escape(value)}"' if value else ""
+
+
+def _json(value: object) -> str:
+    """Writes JSON with pydantic, which is many times faster than `json` on long lists of floats."""
+    return to_json(value).decode()
