@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ascientist.records.finding import Closing, Results, Row
+from ascientist.records.finding import Closing, Results, Trials
 from ascientist.records.plan import Plan
 
 ROOT = Path(__file__).parent.parent
@@ -75,18 +75,18 @@ def make_plan(better="higher", claims=1, **claim):
 
 
 def make_results(plain, boosted, without=(), stage="full", calls=1, resampled=None):
-    def rows(condition, values):
-        return [Row(condition=condition, seed=seed, metrics={"score": value}) for seed, value in enumerate(values)]
+    def trials(**columns):
+        made = Trials()
+        for condition, values in columns.items():
+            rows = [(seed, [value]) for seed, value in enumerate(values)]
+            # One is reversed, since the seed pairs two rows and their order does not.
+            made.add(condition, ["score"], dict(rows[::-1] if condition == "boosted" else rows))
+        return made
 
     closing = Closing(
         stage=stage, files={}, mechanism_calls={"boosted": {"boost": calls}}, resampled=resampled or {}, versions={}
     )
-    # Reversed, since the seed pairs two rows and their order does not.
-    return Results(
-        closing=closing,
-        rows=rows("plain", plain) + rows("boosted", boosted)[::-1],
-        knockouts={"boost": rows("boosted", without)},
-    )
+    return Results(closing, trials(plain=plain, boosted=boosted), {"boost": trials(boosted=without)})
 
 
 def make_pdf(*lines):

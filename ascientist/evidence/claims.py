@@ -11,17 +11,17 @@ from ascientist.evidence.multiplicity import holm
 from ascientist.evidence.power import estimate_power
 from ascientist.lab.kinds.base import Sample
 from ascientist.records.claim import Claim
-from ascientist.records.finding import ClaimResult, Results, Row, Verdict
+from ascientist.records.finding import ClaimResult, Results, Trials, Verdict
 from ascientist.records.plan import Plan
 
 
-def values(rows: Sequence[Row], condition: str, metric: str) -> Values:
-    """In the order of their seeds, which is what pairs two conditions."""
-    chosen = sorted((row for row in rows if row.condition == condition), key=lambda row: row.seed)
-    return np.array([row.metrics[metric] for row in chosen])
+def values(trials: Trials, condition: str, metric: str) -> Values:
+    """Returns a metric's results in the order of their seeds."""
+    return np.array(trials.column(condition, metric), dtype=np.float64)
 
 
 def overlap(claim: Claim, results: Results) -> float:
+    """Returns the test rows for each training row where the trials split one data set, and otherwise 0."""
     return max(results.closing.resampled.get(name, 0.0) for name in claim.compared())
 
 
@@ -29,10 +29,10 @@ def sample_of(plan: Plan, results: Results, knocked_out: Claim | None = None) ->
     """Gives the results as the kinds of claim read them. The treatment of `knocked_out` has its mechanism off."""
 
     def column(condition: str, metric: str) -> list[float]:
-        rows = results.rows
+        trials = results.trials
         if knocked_out and knocked_out.mechanism and condition == knocked_out.treatment:
-            rows = results.knockouts[knocked_out.mechanism]
-        return [float(value) for value in values(rows, condition, metric)]
+            trials = results.knockouts[knocked_out.mechanism]
+        return list(trials.column(condition, metric))
 
     return Sample(column, {name: metric.better for name, metric in plan.metrics.items()})
 
@@ -56,7 +56,8 @@ def judge_claims(plan: Plan, results: Results) -> list[ClaimResult]:
     effects = [effect(plan, claim, results) for claim in plan.claims]
     judged = []
     for claim, interval, p in zip(plan.claims, effects, holm([each.p for each in effects]), strict=True):
-        trials, share = sum(row.condition == claim.compared()[0] for row in results.rows), overlap(claim, results)
+        trials, share = len(results.trials.seeds[claim.compared()[0]]), overlap(claim, results)
+        power = estimate_power(plan, claim, interval, trials, share) if results.closing.stage == "pilot" else None
         judged.append(
             ClaimResult(
                 **claim.model_dump(),
@@ -68,9 +69,7 @@ def judge_claims(plan: Plan, results: Results) -> list[ClaimResult]:
                 method=interval.method,
                 standard_error=interval.error,
                 resampled=share > 0,
-                power=estimate_power(plan, claim, interval, trials, share)
-                if results.closing.stage == "pilot"
-                else None,
+                power=power,
             )
         )
     return judged
@@ -84,4 +83,6 @@ def plan_verdict(claims: Sequence[ClaimResult]) -> Verdict | None:
     verdicts = {claim.verdict for claim in claims}
     if not verdicts:
         return None
-    return "reject" if "reject" in verdicts else "support" if verdicts == {"support"} else "inconclusive"
+    if "reject" in verdicts:
+        return "reject"
+    return "support" if verdicts == {"support"} else "inconclusive"

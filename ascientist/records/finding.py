@@ -1,5 +1,7 @@
 """What a stage measured, and what the host concludes from it."""
 
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 from pydantic import Field
@@ -17,10 +19,22 @@ def p_value(value: float, letter: str = "p") -> str:
     return f"{letter} < 0.001" if value < 0.001 else f"{letter} = {value:.3f}"
 
 
-class Row(Record):
-    condition: str
-    seed: int
-    metrics: dict[str, float]
+@dataclass
+class Trials:
+    """A table of results as columns. Each is in the order of the seeds, which is what pairs two conditions."""
+
+    seeds: dict[str, list[int]] = field(default_factory=dict)  # by condition
+    columns: dict[str, dict[str, Sequence[float]]] = field(default_factory=dict)  # by condition, then by metric
+
+    def add(self, condition: str, metrics: Iterable[str], rows: Mapping[int, Sequence[float]]) -> None:
+        """Adds a condition's results. `rows` has, for each seed, a value of each metric."""
+        self.seeds[condition] = sorted(rows)
+        columns = zip(*(rows[seed] for seed in self.seeds[condition]), strict=True)
+        self.columns[condition] = dict(zip(metrics, columns, strict=bool(rows)))
+
+    def column(self, condition: str, metric: str) -> Sequence[float]:
+        """Returns the metric's values, which are none for a condition that was not run."""
+        return self.columns[condition][metric] if self.seeds.get(condition) else ()
 
 
 class Observation(Record):
@@ -54,10 +68,11 @@ class Closing(Record):
     probes: Probes | None = Field(default=None, description="None where the code was not run again")
 
 
-class Results(Record):
+@dataclass
+class Results:
     closing: Closing
-    rows: list[Row]
-    knockouts: dict[str, list[Row]] = Field(description="mechanism: rows with it switched off")
+    trials: Trials
+    knockouts: dict[str, Trials]  # mechanism: the trials with it switched off
 
 
 class Power(Record):

@@ -104,8 +104,8 @@ class Report:
     def means(self) -> dict[str, list[str]]:
         """For each condition, the mean of each metric."""
         assert self.evidence
-        plan, rows = self.run.plan, self.evidence.results.rows
-        return {name: [f"{values(rows, name, m).mean():.4g}" for m in plan.metrics] for name in plan.conditions}
+        plan, trials = self.run.plan, self.evidence.results.trials
+        return {name: [f"{values(trials, name, m).mean():.4g}" for m in plan.metrics] for name in plan.conditions}
 
     def limits(self) -> list[str]:
         assert self.evidence

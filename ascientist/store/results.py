@@ -3,14 +3,20 @@
 import csv
 import hashlib
 import io
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import product
+from operator import itemgetter
 from typing import Any
+
+from pydantic import ConfigDict, FiniteFloat, TypeAdapter, ValidationError
 
 from ascientist.errors import AscientistError
 from ascientist.lab.protocol import CLOSING_KEY, TRIALS_CELL, knockout_file, trials_file
 from ascientist.lab.trial import seeds
-from ascientist.records.finding import Closing, Results, Row
+from ascientist.records.finding import Closing, Results, Trials
 from ascientist.records.plan import Plan, StageName
+
+_FINITE_FLOATS = TypeAdapter(tuple[FiniteFloat, ...], config=ConfigDict(defer_build=True))
 
 
 class BrokenResults(AscientistError):
@@ -27,24 +33,30 @@ def closing_record(notebook: Mapping[str, Any]) -> Closing:
 
 
 def read_results(closing: Closing, files: Mapping[str, bytes], plan: Plan, stage: StageName, run_seed: int) -> Results:
-    """The rows, once it is certain that they are every trial that the plan asked for, and no other."""
+    """Returns the trials, once it is certain that they are every trial that the plan asked for, and no other."""
     if closing.stage != stage:
         raise BrokenResults(f"the notebook ran the stage {closing.stage}, not {stage}")
     expected = seeds(run_seed, stage, plan.stage(stage).trials)
 
-    def table(name: str, conditions: set[str]) -> list[Row]:
+    def table(name: str, conditions: Collection[str]) -> Trials:
         if name not in files or hashlib.sha256(files[name]).hexdigest() != closing.files.get(name):
             raise BrokenResults(f"{name} is missing or is not the file that the notebook wrote")
-        rows = _rows(name, files[name], plan)
-        wanted = sorted((condition, seed) for condition in conditions for seed in expected)
-        if sorted((row.condition, row.seed) for row in rows) != wanted:
+        try:
+            rows = list(_rows(files[name], plan.metrics))
+        except (LookupError, ValueError, csv.Error) as error:
+            raise BrokenResults(f"{name} has a missing value or one that is not a finite number") from error
+        found = dict(rows)
+        if len(found) < len(rows) or found.keys() != set(product(conditions, expected)):
             raise BrokenResults(f"{name} does not hold one row for each condition and seed of the plan")
-        return rows
+        trials = Trials()
+        for condition in conditions:
+            trials.add(condition, plan.metrics, {seed: found[condition, seed] for seed in expected})
+        return trials
 
     knocked_out = _knocked_out(plan)
     return Results(
         closing=closing,
-        rows=table(trials_file(stage), set(plan.conditions)),
+        trials=table(trials_file(stage), plan.conditions),
         knockouts={name: table(knockout_file(stage, name), treated) for name, treated in knocked_out.items()},
     )
 
@@ -54,7 +66,7 @@ def result_files(plan: Plan, stage: StageName) -> list[str]:
 
 
 def _knocked_out(plan: Plan) -> dict[str, set[str]]:
-    """Each claimed mechanism, and the treatments that are run again without it."""
+    """Maps each claimed mechanism to the treatments that are run again without it."""
     treated: dict[str, set[str]] = {}
     for claim in plan.claims:
         if claim.mechanism:
@@ -62,12 +74,24 @@ def _knocked_out(plan: Plan) -> dict[str, set[str]]:
     return treated
 
 
-def _rows(name: str, content: bytes, plan: Plan) -> list[Row]:
-    try:
-        rows = [
-            Row(condition=line["condition"], seed=int(line["seed"]), metrics={m: float(line[m]) for m in plan.metrics})
-            for line in csv.DictReader(io.StringIO(content.decode()))
-        ]
-    except (KeyError, TypeError, ValueError, csv.Error) as error:
-        raise BrokenResults(f"{name} has a missing value or one that is not a finite number") from error
-    return rows
+def _rows(content: bytes, metrics: Iterable[str]) -> Iterator[tuple[tuple[str, int], tuple[float, ...]]]:
+    """Yields each row's condition and seed, with its values. Raises at the first row that is broken."""
+    reader = csv.reader(line.decode() for line in io.BytesIO(content))
+    places = {name: place for place, name in enumerate(next(reader, []))}
+    wanted = itemgetter(*(places[name] for name in ("condition", "seed", *metrics)))
+    for cells in reader:
+        if not cells:
+            continue
+        condition, seed, *texts = wanted(cells)
+        yield (condition, int(seed)), _finite_floats(texts)
+
+
+def _finite_floats(texts: list[str]) -> tuple[float, ...]:
+    """Parses each text as `float` does. Raises ValueError unless all are finite numbers."""
+    # pydantic gives the same floats several times faster, but it has other rules for underscores and unusual digits.
+    if "_" not in "".join(texts):
+        try:
+            return _FINITE_FLOATS.validate_python(texts)
+        except ValidationError:
+            pass
+    return _FINITE_FLOATS.validate_python([float(text) for text in texts])

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from ascientist.lab.trial import seeds
 from ascientist.records.settings import SandboxSettings
 from ascientist.sandbox.local import LocalSandbox
 from tests.samples import CODE, ROOT, boost, make_plan
@@ -79,8 +80,8 @@ def spread(sandbox, body, seconds=120):
 
 def test_forks_print_in_the_order_of_the_trials(isolated):
     execution = spread(isolated, "print(trial.seed, os.getpid() != kernel); return 1")
-    seeds, forked = zip(*map(str.split, execution.printed.splitlines()), strict=True)
-    assert list(map(int, seeds)) == [row.seed for row in execution.results.rows[::2]]
+    told, forked = zip(*map(str.split, execution.printed.splitlines()), strict=True)
+    assert list(map(int, told)) == seeds(1, "pilot", 12)
     assert forked[0] == "False" and forked[-1] == "True"
 
 

@@ -33,7 +33,7 @@ def test_a_notebook_runs_with_progress_and_no_key(sandbox, monkeypatch):
     sources = ["import os, time; print(dict(os.environ))", *with_boost("time.sleep(0.2); return 1")]
     execution = execute(sandbox, sources, on_trials=lambda done, total: seen.append(total))
     assert execution.problem is None
-    assert (len(execution.results.rows), set(seen)) == (6, {3})
+    assert (sum(map(len, execution.results.trials.seeds.values())), set(seen)) == (6, {3})
     saved = json.dumps(execution.notebook)
     assert "PYTHONHASHSEED" in saved and "sk-test-secret" not in saved
 

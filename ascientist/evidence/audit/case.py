@@ -20,7 +20,7 @@ class Case:
         return self.claim.compared()
 
     def column(self, condition: str, metric: str) -> Values:
-        return values(self.results.rows, condition, metric)
+        return values(self.results.trials, condition, metric)
 
     def seen(self, *kinds: str, condition: str | None = None) -> list[Observation]:
         """The observations of these kinds in the claim's conditions."""

@@ -134,7 +134,7 @@ def _measured(run: Run, execution: Execution) -> list[str]:
     lines = []
     for metric in run.plan.metrics:
         columns = [
-            column for name in run.plan.conditions if len(column := values(execution.results.rows, name, metric))
+            column for name in run.plan.conditions if len(column := values(execution.results.trials, name, metric))
         ]
         columns.sort(key=lambda column: (column.mean(), column.min(), column.max()))
         spans = [f"mean {column.mean():.4g}, from {column.min():.4g} to {column.max():.4g}" for column in columns]

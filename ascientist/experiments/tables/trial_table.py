@@ -4,14 +4,14 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
 from ascientist.errors import InputError, suggest
-from ascientist.records.finding import Row
+from ascientist.records.finding import Trials
 from ascientist.records.plan import Plan
 from ascientist.text import one_line, read_text
 
@@ -22,6 +22,7 @@ _MISSING = {"", "na", "n/a", "#n/a", "nan", "<na>", "none", "null", "-", "\N{EN 
 # In place of a condition or a seed, these mark a summary, or the header again.
 _SUMMARY = re.compile(r"(grand )?(total|sum|summe|gesamt|mean|average|avg|median|sd|std|mittelwert|seed):?", re.I)
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_OTHER_MARK = {".": ",", ",": "."}
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # a thousand and more, or a number with three decimals
 
 
@@ -67,7 +68,7 @@ def _table(path: Path, text: str, skipped: int, delimiter: str) -> GivenTable:
 
 
 def as_table(rows: Any) -> GivenTable:
-    """From a DataFrame, or a list of dicts."""
+    """Takes the cells of a DataFrame, or of a list of dicts."""
     if hasattr(rows, "to_dict") and hasattr(rows, "reset_index"):
         rows = rows.reset_index(drop=not any(rows.index.names)).to_dict("records")
     records: list[Any] = list(rows) if isinstance(rows, Iterable) else [None]
@@ -78,8 +79,8 @@ def as_table(rows: Any) -> GivenTable:
     return GivenTable("The table", list(map(str, header)), cells, [f"Row {n}" for n in range(1, len(cells) + 1)])
 
 
-def trial_rows(table: GivenTable, plan: Plan, decimal: str | None = None) -> list[Row]:
-    """The values that the plan's claims need, once every claim has each of its conditions on each of its seeds.
+def checked_trials(table: GivenTable, plan: Plan, decimal: str | None = None) -> Trials:
+    """Reads the values that the plan's claims need, once every claim has each of its conditions on each of its seeds.
 
     Nothing is dropped to make that so: leaving out the trials that failed would bias the result.
     """
@@ -95,7 +96,7 @@ def trial_rows(table: GivenTable, plan: Plan, decimal: str | None = None) -> lis
     columns = {name: _column(table, name) for name in ("condition", "seed", *metrics)}
     marks = {m: decimal or _decimal_mark(table, m, [columns[other] for other in metrics]) for m in metrics}
     seeds: dict[str, int] = {}
-    rows: dict[tuple[str, str], Row] = {}
+    rows: dict[tuple[str, str], list[float]] = {}
     for index, place in enumerate(table.places):
         given, seed = (str(columns[name][index]).strip() for name in ("condition", "seed"))
         condition = _match(given, plan.conditions)
@@ -111,8 +112,19 @@ def trial_rows(table: GivenTable, plan: Plan, decimal: str | None = None) -> lis
         seed = re.sub(r"^0*(\d+?)(?:[.,]0{1,2})?$", r"\1", seed).casefold()
         if (condition, seed) in rows:
             raise InputError(f"{place}: {condition} has the seed {seed} twice. Give each trial a seed of its own.")
-        values = {m: _value(columns[m][index], marks[m], plan, m, place) for m in needed[condition]}
-        rows[condition, seed] = Row(condition=condition, seed=seeds.setdefault(seed, len(seeds)), metrics=values)
+        rows[condition, seed] = [_value(columns[m][index], marks[m], plan, m, place) for m in needed[condition]]
+        seeds.setdefault(seed, len(seeds))
+    _check_pairs(table, plan, rows)
+    trials = Trials()
+    for condition, own_metrics in needed.items():
+        trials.add(
+            condition, own_metrics, {seeds[seed]: row for (name, seed), row in rows.items() if name == condition}
+        )
+    return trials
+
+
+def _check_pairs(table: GivenTable, plan: Plan, rows: Collection[tuple[str, str]]) -> None:
+    """Raises InputError unless the conditions of each claim have the same seeds. A row is a condition and a seed."""
     for claim in plan.claims:
         wanted = dict.fromkeys(seed for name, seed in rows if name in claim.compared())
         for name in claim.compared():
@@ -123,12 +135,12 @@ def trial_rows(table: GivenTable, plan: Plan, decimal: str | None = None) -> lis
                     "Trials are paired: give every condition the same seeds."
                 )
             if lacking:
+                more = " and others" if len(lacking) > 5 else ""
                 raise InputError(
                     f"{table.name} has no row of {name} for the seed {', '.join(lacking[:5])}"
-                    f"{' and others' * (len(lacking) > 5)}. Add it with the value that a failure counts as; "
+                    f"{more}. Add it with the value that a failure counts as; "
                     "or remove the seed from every condition, and say so when you report."
                 )
-    return list(rows.values())
 
 
 def _plain(name: str) -> str:
@@ -158,13 +170,13 @@ def _digits(cell: str) -> str:
 
 
 def _decimal_mark(table: GivenTable, metric: str, others: list[list[Any]]) -> str:
-    """From a number that shows it: in this column, or else in another metric's."""
+    """Finds the decimal mark from a number that shows it: in this column, or else in another metric's."""
     own = _column(table, metric)
     for column in (own, *others):
         for text in (_digits(cell) for cell in column if isinstance(cell, str)):
             marks = re.findall(r"[.,]", text)
             if marks and re.fullmatch(r"[-+\d.,eE]+", text) and not _EITHER.fullmatch(text):
-                return str(marks[-1]) if marks.count(marks[-1]) == 1 else ",."[marks[-1] == ","]
+                return str(marks[-1]) if marks.count(marks[-1]) == 1 else _OTHER_MARK[marks[-1]]
     usual = "," if table.delimiter == ";" else "."
     for cell, place in zip(own, table.places, strict=True):
         if isinstance(cell, str) and _EITHER.fullmatch(_digits(cell)) and usual not in cell:
@@ -183,7 +195,7 @@ def _value(cell: Any, decimal: str, plan: Plan, metric: str, place: str) -> floa
     value = _WORDS.get(text.lower(), math.nan)
     if math.isnan(value):
         decimal = decimal if isinstance(cell, str) else "."
-        digits, thousands = _digits(text), re.escape(",."[decimal == ","])
+        digits, thousands = _digits(text), re.escape(_OTHER_MARK[decimal])
         whole = rf"(\d*|[1-9]\d{{0,2}}({thousands}\d{{2,3}})*{thousands}\d{{3}})"
         if re.fullmatch(rf"[-+]?(?=.?\d){whole}({re.escape(decimal)}\d*)?([eE][-+]?\d+)?", digits):
             value = float(re.sub(thousands, "", digits).replace(decimal, "."))

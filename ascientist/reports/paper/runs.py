@@ -58,7 +58,7 @@ def run_source(report: Report, notebook: NotebookNode, link: str, curves: Sequen
 def _means(source: Source, report: Report, place: Place) -> None:
     assert report.evidence
     run, results = report.run, report.evidence.results
-    arms = [(slug(name), name, name, results.rows) for name in run.plan.conditions]
+    arms = [(slug(name), name, name, results.trials) for name in run.plan.conditions]
     for claim in run.plan.claims:
         if claim.mechanism:
             label = f"{claim.treatment} without {claim.mechanism}"

@@ -8,7 +8,7 @@ from typing import Any
 from ascientist.errors import InputError
 from ascientist.evidence.claims import judge_claims, plan_verdict
 from ascientist.experiments.planning.plan_file import plan_for_analysis
-from ascientist.experiments.tables.trial_table import as_table, read_table, trial_rows
+from ascientist.experiments.tables.trial_table import as_table, checked_trials, read_table
 from ascientist.records.finding import Analysis, Closing, Results
 
 
@@ -27,5 +27,5 @@ def analyse(
     table = read_table(Path(rows).expanduser()) if isinstance(rows, str | PathLike) else as_table(rows)
     resampled = dict.fromkeys(checked.conditions, test_share / (1 - test_share))
     closing = Closing(stage="full", files={}, mechanism_calls={}, resampled=resampled, versions={})
-    claims = judge_claims(checked, Results(closing=closing, rows=trial_rows(table, checked, decimal), knockouts={}))
+    claims = judge_claims(checked, Results(closing, checked_trials(table, checked, decimal), {}))
     return Analysis(verdict=plan_verdict(claims), claims=claims)
