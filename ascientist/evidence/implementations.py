@@ -17,7 +17,7 @@ MAX_TOKENS = 3000
 
 
 def compare(runs: Sequence[Run]) -> list[Implementation]:
-    """Nothing where all runs have the same code, as the researcher's own does."""
+    """Describes what sets each run's code apart. Returns nothing where all runs have the same code."""
     if len({tuple(cell.source for cell in run.versions[-1].cells) for run in runs if run.versions}) < 2:
         return []
     trees = {run.id: tree for run in runs if run.versions and (tree := _tree(run)).body}
@@ -25,8 +25,9 @@ def compare(runs: Sequence[Run]) -> list[Implementation]:
     if len(set(texts.values())) < 2:
         return []
     words = {id: re.findall(r"\w+", text)[:MAX_TOKENS] for id, text in texts.items()}
-    calls, numbers = ({id: find(tree) for id, tree in trees.items()} for find in (_library_calls, _numbers))
-    common_calls, common_numbers = (set.intersection(*found.values()) for found in (calls, numbers))
+    calls = {id: _library_calls(tree) for id, tree in trees.items()}
+    numbers = {id: _numbers(tree) for id, tree in trees.items()}
+    common_calls, common_numbers = set.intersection(*calls.values()), set.intersection(*numbers.values())
     return [
         Implementation(
             run=run.id,
@@ -55,8 +56,9 @@ def compare(runs: Sequence[Run]) -> list[Implementation]:
 def _tree(run: Run) -> ast.Module:
     statements: list[ast.stmt] = []
     for cell in run.versions[-1].cells:
-        with suppress(SyntaxError, ValueError, RecursionError):  # a failed run's, or one with IPython's magics
-            statements += parse_python(cell.source).body if cell.kind == "code" else []
+        if cell.kind == "code":
+            with suppress(SyntaxError, ValueError, RecursionError):  # a failed run's, or one with IPython's magics
+                statements += parse_python(cell.source).body
     return ast.Module(statements, [])
 
 

@@ -31,13 +31,13 @@ class Interval:
         return self.against(0.0)
 
     def signed(self, sign: int, origin: float = 0.0) -> "Interval":
-        """The same for `sign * (value - origin)`."""
+        """Returns the interval of `sign * (value - origin)`."""
         low, high = sorted((sign * (self.low - origin), sign * (self.high - origin)))
         estimate = sign * (self.estimate - origin) + 0.0
         return replace(self, estimate=estimate, low=low, high=high, against=lambda v: self.against(origin + sign * v))
 
     def no_surer_than(self, exact_p: float) -> "Interval":
-        """An approximate interval must not leave out zero where an exact test cannot."""
+        """Widens an approximate interval to include zero where an exact test cannot leave zero out."""
         low, high = (min(self.low, 0.0), max(self.high, 0.0)) if exact_p >= ALPHA else (self.low, self.high)
         return replace(self, low=low, high=high, against=lambda v: max(self.against(v), 0.0 if v else exact_p))
 
@@ -47,21 +47,21 @@ def effective(trials: float, test_share: float) -> float:
 
 
 def paired_difference(first: Values, second: Values, test_share: float = 0.0) -> Interval:
-    """The mean of `first - second`."""
+    """Estimates the mean of `first - second`."""
     if _binary(first) and _binary(second):
         return _paired_proportions(first - second, test_share)
     return mean(first - second, test_share, "the paired t-test", float(np.abs([first, second]).max()))
 
 
 def level(values: Values, threshold: float, test_share: float = 0.0) -> Interval:
-    """The mean of one condition, which is to be compared with the threshold."""
+    """Estimates the mean of one condition, which is to be compared with the threshold."""
     if _binary(values) and 0 <= threshold <= 1:
         return _proportion(values, test_share)
     return mean(values, test_share, "the one-sample t-test")
 
 
 def slope(columns: Values, steps: list[float], test_share: float = 0.0) -> Interval:
-    """The mean over trials of each trial's least-squares slope. `columns` has one row for each step."""
+    """Estimates the mean of each trial's least-squares slope. `columns` has one row for each step."""
     centred = np.array(steps) - np.mean(steps)
     weights = centred / (centred @ centred)
     scale = float(np.abs(columns).max() * np.abs(weights).max())
@@ -77,7 +77,7 @@ def slope(columns: Values, steps: list[float], test_share: float = 0.0) -> Inter
 
 
 def mean(values: Values, test_share: float, name: str, scale: float = 0.0) -> Interval:
-    """Student's interval, widened on the side of a long tail. A spread under 1e-12 of `scale` is rounding."""
+    """Gives Student's interval, widened on the side of a long tail. A spread under 1e-12 of `scale` is rounding."""
     n, estimate = len(values), float(values.mean())
     rounding = 1e-12 * max(scale, float(np.abs(values).max()))
     if np.ptp(values) <= rounding:
@@ -105,7 +105,7 @@ def mean(values: Values, test_share: float, name: str, scale: float = 0.0) -> In
 
 
 def correlation(x: Values, y: Values, test_share: float = 0.0) -> Interval:
-    """Pearson's r with Fisher's interval, or the jackknife's where a few trials carry the correlation."""
+    """Estimates Pearson's r with Fisher's interval, or the jackknife's where a few trials carry the correlation."""
     n = len(x)
     if any(np.ptp(column) <= 1e-12 * np.abs(column).max() for column in (x, y)):
         return Interval(0.0, -1.0, 1.0, lambda _: 1.0, "no test, as a metric does not vary")
@@ -135,7 +135,7 @@ def correlation(x: Values, y: Values, test_share: float = 0.0) -> Interval:
 
 
 def within(difference: Interval, margin: float) -> Interval:
-    """How far inside the margin a difference lies: two one-sided tests, each at 2.5%."""
+    """Estimates how far inside the margin a difference lies: two one-sided tests, each at 2.5%."""
     farthest, nearest = max(-difference.low, difference.high), max(0.0, difference.low, -difference.high)
     inside = abs(difference.estimate) < margin
     p = max(difference.against(margin), difference.against(-margin)) if inside else 1.0
@@ -146,7 +146,7 @@ def within(difference: Interval, margin: float) -> Interval:
 
 
 def _all_equal(value: float, n: int, rounding: float) -> Interval:
-    """With no spread there is no t-test. The sign test cannot reach 5% in fewer than six trials."""
+    """Applies the sign test to values with no spread. It cannot reach 5% in fewer than six trials."""
     chance = 2.0 ** (1 - n)
     low, high = (value, value) if chance < ALPHA else (-math.inf, math.inf)
     method = "the sign test, as every trial gives the same value"

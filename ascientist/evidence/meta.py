@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 from scipy import special
@@ -15,30 +16,31 @@ from ascientist.records.run import Run
 
 
 def classify(runs: Sequence[Run]) -> Meta:
-    """CodeScientist's rule: limited when at most two complete; consistent when four in five support, or reject; else
-    mixed. A blocked verdict counts as inconclusive.
+    """Classifies the runs by CodeScientist's rule.
+
+    They are limited when at most two complete, consistent when four in five support or four in five reject, and
+    otherwise mixed. A blocked verdict counts as inconclusive.
     """
     completed = _completed(runs)
     verdicts = Counter("inconclusive" if run.blocked else run.verdict for run in completed if run.verdict)
     agree = 5 * max(verdicts["support"], verdicts["reject"]) >= 4 * len(runs)
-    return Meta(
-        classification="limited" if len(completed) <= 2 else "consistent" if agree else "mixed",
-        runs=len(runs),
-        completed=len(completed),
-        verdicts=dict(verdicts),
-    )
+    classification: Literal["limited", "consistent", "mixed"] = "consistent" if agree else "mixed"
+    if len(completed) <= 2:
+        classification = "limited"
+    return Meta(classification=classification, runs=len(runs), completed=len(completed), verdicts=dict(verdicts))
 
 
 def synthesise(runs: Sequence[Run]) -> Meta:
-    """The classification, each claim's estimates with their pool, and what differs between the runs' code."""
+    """Classifies the runs, pools each claim's estimates, and compares the runs' code."""
     meta, completed = classify(runs), _completed(runs)
-    meta.claims = [_synthesis(completed, index) for index in range(len(completed[0].claims) if completed else 0)]
+    if completed:
+        meta.claims = [_synthesis(completed, index) for index in range(len(completed[0].claims))]
     meta.implementations = compare(runs)
     return meta
 
 
 def _completed(runs: Sequence[Run]) -> list[Run]:
-    """Pilots are not counted beside full stages."""
+    """Lists the completed runs. Pilots are not counted beside full stages."""
     stage = "full" if any(run.stage == "full" for run in runs) else None
     return [run for run in runs if run.status == "completed" and stage in (None, run.stage)]
 
@@ -67,7 +69,7 @@ def _synthesis(runs: Sequence[Run], index: int) -> Synthesis:
 
 
 def pool(claims: Sequence[ClaimResult]) -> tuple[Pooled, list[float]]:
-    """A random-effects mean, and each run's weight in it.
+    """Estimates a random-effects mean, and each run's weight in it.
 
     The variance between runs is Paule and Mandel's. The interval is Hartung and Knapp's, and never narrower than the
     usual one. Runs that split the same data set share their errors, so their pool is no surer than the surest of them.

@@ -98,11 +98,18 @@ class Report:
         )
 
     def reviews(self) -> list[str]:
-        said = [(r.author, [r.soundness, r.novelty, r.veto and f"vetoed: {r.veto}"]) for r in self.run.reviews]
-        return [f"{author}: {'; '.join(filter(None, parts))}" for author, parts in said if any(parts)]
+        """Gives a line for each person who rated or vetoed the run."""
+        lines = []
+        for review in self.run.reviews:
+            said: list[str] = [rating for rating in (review.soundness, review.novelty) if rating]
+            if review.veto:
+                said.append(f"vetoed: {review.veto}")
+            if said:
+                lines.append(f"{review.author}: {'; '.join(said)}")
+        return lines
 
     def means(self) -> dict[str, list[str]]:
-        """For each condition, the mean of each metric."""
+        """Gives, for each condition, the mean of each metric."""
         assert self.evidence
         plan, trials = self.run.plan, self.evidence.results.trials
         return {name: [f"{values(trials, name, m).mean():.4g}" for m in plan.metrics] for name in plan.conditions}

@@ -44,7 +44,7 @@ def score(agent: Agent, seat: int, name: str, text: str) -> Assessment:
 
 
 def compare(agent: Agent, seat: int, name: str, first: str, second: str, swapped: bool) -> Comparison:
-    """The rating is of `first` against `second`, in whichever order they were shown."""
+    """Asks a model to rate `first` against `second`, in whichever order they are shown."""
     step = Step(task="compare", subject=name, iteration=2 * seat + swapped + 1)
     papers = [shorten(text, agent.settings.models.paper_characters) for text in (first, second)]
     values = {"papers": papers[::-1] if swapped else papers, "seat": SEATS[seat % len(SEATS)]}

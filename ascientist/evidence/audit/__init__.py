@@ -25,9 +25,13 @@ _ORDER = ("block", "warn", "note")
 
 
 def audit(plan: Plan, claims: list[ClaimResult], results: Results) -> list[Flag]:
-    """The gravest flags first. What two claims both raise is given once, at its gravest."""
+    """Runs every check on every claim, and returns the gravest flags first.
+
+    What two claims both raise is given once, at its gravest.
+    """
     flags = [flag for claim in claims for check in _CHECKS for flag in check(Case(plan, claim, results))]
-    for seen in results.closing.probes.observations if results.closing.probes else ():
+    observations = results.closing.probes.observations if results.closing.probes else []
+    for seen in observations:
         if seen.kind == "unprobed":
             message = f"{seen.evidence}, so that part of the audit is missing."
             flags.append(Flag(check="unprobed", severity="note", message=message, cell=seen.cell))

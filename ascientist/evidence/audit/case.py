@@ -23,7 +23,7 @@ class Case:
         return values(self.results.trials, condition, metric)
 
     def seen(self, *kinds: str, condition: str | None = None) -> list[Observation]:
-        """The observations of these kinds in the claim's conditions."""
+        """Lists the observations of these kinds in the claim's conditions."""
         probes, conditions = self.results.closing.probes, [condition] if condition else self.conditions
         return [s for s in (probes.observations if probes else ()) if s.kind in kinds and s.condition in conditions]
 
@@ -31,17 +31,17 @@ class Case:
         return seen.metric is None or seen.metric in self.claim.measured()
 
     def shared(self, seen: Observation) -> bool:
-        """Whether the claim compares conditions, and the same was seen in all of them."""
+        """Tells whether the claim compares conditions, and the same was seen in all of them."""
         alike = {other.condition for other in self.seen(seen.kind) if other.metric == seen.metric}
         return len(alike) == len(self.conditions) > 1
 
     def declares(self, condition: str, words: str) -> bool:
-        """Whether the plan says of this condition that it does such a thing on purpose."""
+        """Tells whether the plan says of this condition that it does such a thing on purpose."""
         said = f"{condition} {self.plan.conditions[condition]} {self.plan.method} {self.plan.unit}"
         return bool(re.search(words, said, re.IGNORECASE))
 
     def flag(self, check: str, blocks: bool, message: str, about: Observation | str) -> Flag:
-        """`about` gives the cell: an observation, or the name of a condition or mechanism."""
+        """Makes a flag. `about` gives its cell: an observation, or the name of a condition or mechanism."""
         cell = about.cell if isinstance(about, Observation) else self.results.closing.cells.get(about)
         if cell and f"cell {cell}," not in message:
             message = f"In cell {cell}: {message}"

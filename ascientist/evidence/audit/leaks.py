@@ -21,7 +21,7 @@ def _is_a_test_score(metric: str | None) -> bool:
 
 
 def _is_the_subject(case: Case, seen: Observation) -> bool:
-    """Whether the plan sets out to measure what a leak does, and says which condition has it."""
+    """Tells whether the plan sets out to measure what a leak does, and says which condition has it."""
     words = r"leak|optimis(m|tic)|resubstitut|inflat|overestimat"
     described = f"{words}|training (rows|data|set)|all (the )?(rows|data)"
     return bool(re.search(words, case.plan.hypothesis, re.I)) and case.declares(seen.condition, described)

@@ -33,12 +33,12 @@ def measured(case: Case) -> Iterator[Flag]:
 
 
 def _may_be_a_given(case: Case, seen: Observation) -> bool:
-    """A correlation's input is drawn, and a baseline that leaves all to chance is an average of draws."""
+    """Tells whether draws may be meant: a correlation's input, or a baseline that leaves all to chance."""
     return case.claim.kind.has_drawn_input or (seen.condition == case.claim.baseline and bool(seen.facts.get("many")))
 
 
 def _is_a_bonus(case: Case, seen: Observation) -> bool:
-    """Whether the adjustment is to a share, or is all that tells two conditions apart."""
+    """Tells whether the adjustment is to a share, or is all that tells two conditions apart."""
     metric = seen.metric or ""
     if len(case.conditions) < 2:
         return False

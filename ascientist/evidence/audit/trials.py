@@ -14,7 +14,7 @@ _TIMING = re.compile(r"time|seconds|secs?\b|_n?s$|_[mu]s$|latency|duration|elaps
 
 
 def too_alike_for_chance(column: Values) -> bool:
-    """Whether a second column with these values, in another order, would match it under once in 10,000 times.
+    """Tells whether a shuffled copy of the column would match it under once in 10,000 times.
 
     Values at a floor or a ceiling match easily, and say little.
     """
@@ -23,12 +23,12 @@ def too_alike_for_chance(column: Values) -> bool:
 
 
 def really_differ(case: Case) -> bool:
-    """Whether the conditions were seen to fit different estimators, or on different rows."""
+    """Tells whether the conditions were seen to fit different estimators, or on different rows."""
     return len({seen.facts.get("checksum") for seen in case.seen("fitted")}) > 1
 
 
 def _table(case: Case, condition: str) -> Values:
-    """One row for each metric that can tell two trials apart."""
+    """Makes a table with a row for each metric that can tell two trials apart."""
     telling = [name for name, metric in case.plan.metrics.items() if metric.repeatable or name in case.claim.measured()]
     return np.array([case.column(condition, metric) for metric in telling])
 
@@ -99,7 +99,7 @@ def seeds_matter(case: Case) -> Iterator[Flag]:
 
 
 def _arbitrary(table: Values) -> int:
-    """How many of the values are no simple fraction. Counts and shares recur by chance; others do not."""
+    """Counts the values that are no simple fraction. Counts and shares recur by chance; others do not."""
     return sum(abs(Fraction(value).limit_denominator(10_000) - value) > 1e-11 for value in np.unique(table).tolist())
 
 

@@ -8,7 +8,9 @@ from ascientist.text import one_line
 
 
 def entry(paper: Paper) -> str:
-    authors = ", ".join(paper.authors[:8]) + ", and others" * (len(paper.authors) > 8)
+    authors = ", ".join(paper.authors[:8])
+    if len(paper.authors) > 8:
+        authors += ", and others"
     parts = (authors, paper.title, paper.venue, str(paper.year or ""), paper.identifier)
     return " ".join(f"{one_line(part).rstrip('.')}." for part in parts if part)
 
@@ -29,7 +31,7 @@ def bibtex(papers: Sequence[Paper]) -> str:
 
 
 def _name(author: str) -> str:
-    """BibTeX would split a body's name at its commas, or at an "and"."""
+    """Writes an author, in braces where BibTeX would split a body's name at its commas or at an "and"."""
     return f"{{{_escaped(author)}}}" if author.count(",") > 1 or " and " in author else _escaped(author)
 
 

@@ -47,7 +47,7 @@ class Problem:
 
 
 def masked(text: str) -> str:
-    """The text at its own length, with only its words left."""
+    """Blanks out all but the text's words, and keeps its length."""
     return TOKEN.sub(lambda token: f" {token['code']} " if token["code"] else BLANK * len(token[0]), text)
 
 
@@ -69,7 +69,7 @@ def filled(formula: str, material: Material) -> str:
 
 
 def problems(text: str, material: Material) -> list[Problem]:
-    """Those of one paragraph, in order. No two overlap."""
+    """Finds the problems of one paragraph, in order. No two overlap."""
     words, tokens = masked(text), list(TOKEN.finditer(text))
     found = [problem for token in tokens for problem in _in_token(token, material)]
     known = [material.papers[key] for token in tokens for key in cited(token) if key in material.papers]

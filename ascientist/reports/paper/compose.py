@@ -61,11 +61,14 @@ class Composer:
                 blocks.append(
                     Node("heading", content, level=2) if kind == "heading" and exhibits else paragraph(*content)
                 )
-                blocks += self._exhibits() if exhibits else []
-        return blocks + (self._exhibits() if exhibits else [])
+                if exhibits:
+                    blocks += self._exhibits()
+        if exhibits:
+            blocks += self._exhibits()
+        return blocks
 
     def _assembled(self, heading: str) -> list[Node]:
-        """A part that no model wrote, from the records alone."""
+        """Assembles a part that no model wrote, from the records alone."""
         sources, prose = self._material.sources, self.prose
         if heading == "Abstract":
             asked = [line for source in sources if source.audited for line in source.recorded["Introduction"]]
@@ -99,7 +102,7 @@ class Composer:
         return made
 
     def _exhibits(self) -> list[Node]:
-        """Those that have been referred to and not yet shown."""
+        """Places the tables and figures that have been referred to and not yet shown."""
         blocks, prose = [], self.prose
         while self._placed < len(prose.exhibits):
             name = prose.exhibits[self._placed]

@@ -102,7 +102,9 @@ class Material:
 
     @cached_property
     def exhibits(self) -> dict[str, Table | Picture]:
-        found: dict[str, Table | Picture] = {CLAIMS_TABLE: self._claims_table()} if self.claims else {}
+        found: dict[str, Table | Picture] = {}
+        if self.claims:
+            found[CLAIMS_TABLE] = self._claims_table()
         return found | {name: exhibit for source in self.sources for name, exhibit in source.exhibits.items()}
 
     @cached_property
@@ -113,14 +115,13 @@ class Material:
         return frozenset(re.findall(r"[^\W\d_][\w-]*\d[\w-]*", " ".join(texts).lower()))
 
     def _claims_table(self) -> Table:
-        rows: list[list[Value | str]] = [
-            [
-                claim.result.statement() + f" ({name.partition('.')[0]})" * (len(self.sources) > 1),
-                *(self.values[f"{name}.{part}"] for part in ("estimate", "interval", "p")),
-                claim.words,
-            ]
-            for name, claim in self.claims.items()
-        ]
+        rows: list[list[Value | str]] = []
+        for name, claim in self.claims.items():
+            statement = claim.result.statement()
+            if len(self.sources) > 1:
+                statement += f" ({name.partition('.')[0]})"
+            figures = [self.values[f"{name}.{part}"] for part in ("estimate", "interval", "p")]
+            rows.append([statement, *figures, claim.words])
         caption = (
             "Every claim, as it was stated before its code ran. A positive estimate favours the claim. "
             "The p-values of each experiment are corrected by Holm's method."

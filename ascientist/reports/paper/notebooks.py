@@ -33,7 +33,9 @@ def read_notebook(path: Path) -> NotebookNode:
     try:
         notebook: NotebookNode = nbformat.convert(nbformat.reader.reads(read_text(path, MAX_MB)), 4)
         for cell in notebook.cells:
-            cell.source, cell.cell_type, [output.output_type for output in cell.get("outputs", [])]
+            outputs_whole = all(hasattr(output, "output_type") for output in cell.get("outputs", []))
+            if not (outputs_whole and {"source", "cell_type"} <= cell.keys()):
+                raise ValueError("a cell lacks its source or its type, or the type of an output")
     except (ValueError, TypeError, AttributeError, LookupError, RecursionError, nbformat.ValidationError) as error:
         raise InputError(f"{path} is not a notebook that can be read. Open it in Jupyter, and save it.") from error
     return notebook
@@ -45,7 +47,7 @@ def opened(name: str, title: str, link: str, notebook: NotebookNode) -> Source:
 
 
 def ordinary_source(name: str, path: Path, link: str) -> Source:
-    """A notebook that a researcher wrote. Raises InputError if it has never been run."""
+    """Reads a notebook that a researcher wrote. Raises InputError if it has never been run."""
     notebook = read_notebook(path)
     prose = [cell.source for cell in notebook.cells if cell.cell_type == "markdown"]
     title = re.search(r"^# +(.+)", "\n".join(prose), re.MULTILINE)
@@ -177,7 +179,8 @@ class _Grid(HTMLParser):
         self._open: list[str] | None = None
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._row += tag == "tr"
+        if tag == "tr":
+            self._row += 1
         if tag in ("td", "th") and not self._done and self._row < 1000:
             spans = {key: min(int(value), 50) for key, value in attrs if value and re.fullmatch(r"\d{1,4}", value)}
             column = next(at for at in range(len(self.cells) + 1) if (self._row, at) not in self.cells)
@@ -186,9 +189,12 @@ class _Grid(HTMLParser):
                 self.cells |= {(self._row + down, column + at): self._open for at in range(spans.get("colspan", 1))}
 
     def handle_endtag(self, tag: str) -> None:
-        self._done |= tag == "table"
-        self._open = None if tag in ("td", "th") else self._open
-        self.heads = self._row + 1 if tag == "thead" else self.heads
+        if tag == "table":
+            self._done = True
+        elif tag in ("td", "th"):
+            self._open = None
+        elif tag == "thead":
+            self.heads = self._row + 1
 
     def handle_data(self, data: str) -> None:
         if self._open is not None:
@@ -219,7 +225,7 @@ def _table(page: str, place: Place) -> Table | None:
         for row in body
     ]
     cut = height - grid.heads > TABLE_ROWS or width > TABLE_COLUMNS
-    return Table("The first rows and columns of a larger table." * cut, head, rows, place)
+    return Table("The first rows and columns of a larger table." if cut else "", head, rows, place)
 
 
 def _irregularities(notebook: NotebookNode) -> Iterator[str]:

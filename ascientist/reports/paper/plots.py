@@ -26,7 +26,7 @@ def title_of(holder: Mapping[str, Any]) -> str:
 
 
 def draw(figure: Mapping[str, Any]) -> bytes:
-    """Raises ValueError for a figure that would not come out as it is."""
+    """Draws the figure as SVG. Raises ValueError for one that would not come out as it is."""
     from matplotlib import cycler, rc_context  # type: ignore[attr-defined]
     from matplotlib.figure import Figure
 
@@ -45,7 +45,8 @@ def draw(figure: Mapping[str, Any]) -> bytes:
                     axes.set(**{f"{letter}scale": "log"})
                 elif "ticktext" in settings:
                     getattr(axes, f"set_{letter}ticks")(settings["tickvals"], settings["ticktext"])
-                    axes.set(**({f"{letter}lim": settings["range"]} if "range" in settings else {}))
+                    if "range" in settings:
+                        axes.set(**{f"{letter}lim": settings["range"]})
             if 1 < len(axes.get_legend_handles_labels()[0]) <= 12:
                 axes.legend(frameon=False, loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0.2)
         canvas.savefig(picture := io.BytesIO(), format="svg", metadata={"Date": None})
@@ -80,6 +81,7 @@ def _panel(axes: Any, traces: list[Mapping[str, Any]], stacked: bool) -> None:
 def _line(axes: Any, trace: Mapping[str, Any], x: Any, y: Any, label: str) -> None:
     mode, line = trace.get("mode", "lines+markers" if len(y) < 20 else "lines"), trace.get("line", {})
     colour, width = str(line.get("color", "")), float(line.get("width", 2))
+    dashes = "-" if line.get("dash", "solid") == "solid" else "--"
     axes.errorbar(
         x,
         y,
@@ -87,7 +89,7 @@ def _line(axes: Any, trace: Mapping[str, Any], x: Any, y: Any, label: str) -> No
         label=label,
         color=colour if re.fullmatch(r"#[0-9a-fA-F]{6}", colour) else None,
         alpha=trace.get("opacity", 1),
-        linestyle="none" if "lines" not in mode else "-" if line.get("dash", "solid") == "solid" else "--",
+        linestyle=dashes if "lines" in mode else "none",
         linewidth=0.6 * width,
         marker="o" if "markers" in mode else None,
         markersize=1.5 + width,

@@ -21,13 +21,19 @@ _EMPHASIS = re.compile(r"(?<![\w*])(\*\*?)(?=[^\s*])(.*?[^\s*])\1(?![\w*])")
 
 
 def passages(text: str) -> Iterator[tuple[str, str]]:
-    """Each paragraph, item or heading, as its kind and its text on one line."""
+    """Yields each paragraph, item or heading, as its kind and its text on one line."""
     text = re.sub(r"\\\[(.+?)\\\]", r"$$\1$$", text, flags=re.DOTALL)
     text = re.sub(r"\\\(\s*(.+?)\s*\\\)", r"$\1$", text)
     text = re.sub(r"\$\$.+?\$\$", lambda formula: one_line(formula[0]), text, flags=re.DOTALL)
     for part in re.split(r"\n\s*\n|\n(?=\s*(?:[-*]|\d\.) )", re.sub(r"(?m)^#+ .*", r"\n\g<0>\n", text)):
         if found := re.fullmatch(r"(?:(#+) |([-*]|\d\.) )?(.+)", one_line(part)):
-            yield "heading" if found[1] else "item" if found[2] else "paragraph", found[3]
+            hashes, bullet, words = found.groups()
+            if hashes:
+                yield "heading", words
+            elif bullet:
+                yield "item", words
+            else:
+                yield "paragraph", words
 
 
 def all_problems(text: str, material: Material) -> list[Problem]:
@@ -53,14 +59,16 @@ class Prose:
         return Node("value", content, f"#{place.anchor}", f"{about} ({place})".strip())
 
     def exhibit(self, name: str) -> Node:
-        self.exhibits += [name] * (name not in self.exhibits)
+        if name not in self.exhibits:
+            self.exhibits.append(name)
         kind = type(self._material.exhibits[name])
         alike = [other for other in self.exhibits if isinstance(self._material.exhibits[other], kind)]
         label = f"{'Table' if kind is Table else 'Figure'} {alike.index(name) + 1}"
         return Node("link", nodes.text(label), f"#{anchor(name)}")
 
     def cite(self, key: str) -> Node:
-        self.citations += [key] * (key not in self.citations)
+        if key not in self.citations:
+            self.citations.append(key)
         return Node(
             "cite", nodes.text(f"[{self.citations.index(key) + 1}]"), f"#{key}", self._material.papers[key].title
         )

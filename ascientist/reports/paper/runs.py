@@ -80,7 +80,7 @@ def _means(source: Source, report: Report, place: Place) -> None:
 
 
 def _with_spread(mean: float, spread: float) -> str:
-    """Both to the second digit of the spread."""
+    """Writes a mean and its spread, both to the second digit of the spread."""
     if not 1e-5 <= spread < 1e4 or abs(mean) >= 1e4:
         return f"{number(mean)} ± {number(spread)}"
     places = max(0, 1 - math.floor(math.log10(spread)))
@@ -115,8 +115,10 @@ def _claims(source: Source, report: Report, place: Place, analysis: Place) -> No
 def _words(report: Report, index: int) -> str:
     assert report.evidence
     finding = report.evidence.finding
-    note = ", but blocked" if finding.blocked else " (pilot only)" if report.run.stage != "full" else ""
-    return _VERDICTS[finding.claims[index - 1].verdict] + note
+    verdict = _VERDICTS[finding.claims[index - 1].verdict]
+    if finding.blocked:
+        return f"{verdict}, but blocked"
+    return verdict if report.run.stage == "full" else f"{verdict} (pilot only)"
 
 
 def _curves(name: str, curves: list[Curve]) -> dict[str, Any]:
@@ -133,12 +135,14 @@ def _describe(source: Source, report: Report) -> None:
     run, plan = report.run, report.run.plan
     failed = sum(attempt.problem is not None for attempt in run.attempts)
     author = f"{run.author} wrote the code" if run.built else "The researcher wrote the code"
+    flags = [f"{flag.label()} ({flag.severity}): {flag.message}" for flag in report.evidence.finding.flags]
+    if plan.claims and not flags:
+        flags = ["The audit raised no flag."]
     source.disclosures[:0] = [
         f"{author}, in {count(run.iterations, 'version')}. It was executed {count(len(run.attempts), 'time')}, "
         f"with {count(failed, 'failure')}. The results are those of the {STAGE_WORDS[run.stage]}.",
         *(report.context() or ["This was the only run of this question."]),
-        *(f"{flag.label()} ({flag.severity}): {flag.message}" for flag in report.evidence.finding.flags),
-        *(["The audit raised no flag."] if plan.claims and not report.evidence.finding.flags else []),
+        *flags,
         *(f"Deviation, in the builder's words: {deviation}" for deviation in run.deviations),
     ]
     named = [f"{name}: {about.rstrip('.')}." for name, about in (plan.conditions | plan.mechanisms).items()]

@@ -36,7 +36,7 @@ _KNOCKED_OUT = re.compile(r"\b(?:without|switched off|knock\w*|remov\w+)", re.IG
 def contradictions(
     words: str, references: Sequence[tuple[int, str]], citations: Sequence[int], material: Material
 ) -> Iterator[tuple[int, int, str]]:
-    """Each phrase's start and end, and why it goes too far. `references` and `citations` say where those stand."""
+    """Yields each phrase that goes too far: its start, its end and why. `references` and `citations` are positions."""
     for sentence in _SENTENCE.finditer(words):
         start, end = sentence.span()
         named = [name for at, name in references if start <= at < end]
@@ -44,7 +44,8 @@ def contradictions(
         if of_others or sentence[0].endswith("?"):
             continue
         turns = [turn.end() for turn in _TURN.finditer(words, start, end)]
-        turns += [found.end()] if (found := _CONCESSION.match(words, start, end)) else []
+        if concession := _CONCESSION.match(words, start, end):
+            turns.append(concession.end())
         for phrase in _PHRASES.finditer(words, start, end):
             first = max([start, *(at for at in turns if at <= phrase.start())])
             last = min([end, *(at for at in turns if at > phrase.start())])
@@ -80,7 +81,7 @@ def _says(text: str, name: str) -> bool:
 
 
 def _mentioned(text: str, material: Material) -> list[Standing]:
-    """The claims that the text names most of."""
+    """Finds the claims that the text names most of."""
     scores = [
         sum(_says(text, name) for name in (*claim.result.compared(), *claim.result.measured()))
         for claim in material.claims.values()
@@ -111,7 +112,8 @@ def _against(phrase: re.Match[str], before: str, after: str, meant: list[Standin
             return below and not result.kind.asserts_sameness
         return claim.holds and (not result.kind.asserts_sameness or "support" in phrase[0])
 
-    if (any if phrase["denied"] else all)(map(fits, claims)):
+    fitting = [fits(claim) for claim in claims]
+    if all(fitting) or (phrase["denied"] and any(fitting)):
         return None
     claim = next(claim for claim in claims if not fits(claim))
     advice = "" if len(claims) == 1 else " If you mean another claim, refer to its estimate in the same clause."

@@ -60,7 +60,7 @@ class Revision(BaseModel):
 
 
 def assembled() -> Manuscript:
-    """A paper whose parts all come from the records."""
+    """Makes a paper whose parts all come from the records."""
     headings = ("Introduction", "Related work", "Method", "Results", "Limitations")
     return Manuscript(sections=[Section(heading=heading) for heading in headings])
 
@@ -125,7 +125,7 @@ class Writer:
     def _ask(
         self, task: str, iteration: int, schema: type[R], texts: Callable[[R], Sequence[str]], **values: Any
     ) -> tuple[R, list[str]]:
-        """The first reply with no problem, or else the one with the fewest; and what was sent back on the way."""
+        """Asks until a reply has no problem, or else takes the one with the fewest. Also returns what was sent back."""
         tried: list[tuple[R, list[str]]] = []
 
         def accept(reply: R) -> R:

@@ -29,7 +29,7 @@ _LIMITS = ("min", "max", "argmin", "argmax", "lim", "sup", "inf")
 
 @lru_cache(maxsize=2000)
 def fault(formula: str) -> str | None:
-    """Why the formula cannot be set, if it cannot."""
+    """Says why the formula cannot be typeset, or returns None if it can."""
     commands = re.findall(r"\\([A-Za-z]+|.|$)", formula, re.DOTALL)
     unknown = [f"\\{name}" for name in commands if name not in COMMANDS and name not in list(r",;:! \{}|%_&#")]
     unknown += [name for name in re.findall(r"\\begin\s*\{(.*?)\}", formula) if name not in ENVIRONMENTS]
@@ -58,7 +58,7 @@ def mathml(formula: str, display: bool = False) -> str:
 
 
 def elements(formula: str) -> list[Any] | None:
-    """Its MathML as [tag, attributes, *children], for a page that takes no markup. None if it cannot be set."""
+    """Gives its MathML as [tag, attributes, *children], for a page that takes no markup, or None for a fault."""
 
     def plain(element: Element) -> list[Any]:
         attributes = {key: value for key, value in element.attrib.items() if key not in ("href", "style", "xmlns")}
@@ -84,7 +84,7 @@ def _tree(formula: str, display: bool) -> Element:
 
 
 def _typst(element: Element) -> str:
-    """Symbols go in as characters, which every version of Typst knows."""
+    """Writes MathML as Typst. Symbols go in as characters, which every version of Typst knows."""
     parts, text = [_typst(child) for child in element], element.text or ""
     match element.tag, parts:
         case "mi" | "mo" | "mn" | "mtext", _:

@@ -105,7 +105,7 @@ def file_link(words: str, path: str) -> Node:
 
 
 def document_link(words: str, stem: str) -> Node:
-    """Links to the document at this path, to which each format adds its own suffix."""
+    """Makes a link to the document at this path, to which each format adds its own suffix."""
     return Node("document_link", text(words), quote(stem, errors="replace"))
 
 
