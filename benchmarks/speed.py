@@ -1,11 +1,14 @@
 """The figures of docs/speed.md. Each ratio is of two things that take turns in one run, by their median times.
 
-python benchmarks/speed.py [stage repair waiting cores harness start study notebook] [--sandbox NAME] [--rounds N]
+python benchmarks/speed.py [stage repair waiting cores harness start study notebook report]
+                           [--sandbox NAME] [--rounds N]
 """
 
 import argparse
+import json
 import multiprocessing
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -45,9 +48,17 @@ def seconds_of(work):
     return time.perf_counter() - began
 
 
-def medians(rounds, *works):
+def cpu_seconds_of(work):
+    """The user and system time of the processes that the work starts."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    work()
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def medians(rounds, *works, clock=seconds_of):
     """After one round that fills the caches."""
-    times = [[seconds_of(work) for work in works] for _ in range(rounds + 1)]
+    times = [[clock(work) for work in works] for _ in range(rounds + 1)]
     return [statistics.median(column) for column in zip(*times[1:], strict=True)]
 
 
@@ -198,8 +209,46 @@ def study(options):
         print(f"{name}: {more / 1e6:.1f} MB against {less / 1e6:.1f} MB, {more / less:.2f} times", flush=True)
 
 
+def million_values(claims):
+    """A new study whose one run has 1,000 trials of 20 conditions and 50 metrics."""
+    conditions, metrics = [f"c{n}" for n in range(20)], [f"m{n}" for n in range(50)]
+    plan = {
+        "title": "A million values",
+        "hypothesis": "Later conditions score more.",
+        "unit": "one draw of each metric",
+        "conditions": dict.fromkeys(conditions, "draws around its own mean"),
+        "metrics": {name: {"better": "higher"} for name in metrics},
+        "claims": claims,
+        "stages": {"mini_pilot": {"trials": 3}, "pilot": {"trials": 10}, "full": {"trials": 1000}},
+    }
+    cells = [f"from ascientist import lab\n\nMETRICS = {metrics}"]
+    for mean, name in enumerate(conditions):
+        draws = f"trial.rng.normal({mean}, {1 + mean / 10}, len(METRICS)).tolist()"
+        cells.append(f"@lab.condition\ndef {name}(trial):\n    return dict(zip(METRICS, {draws}))")
+    study = Study(Path(f"{next(_studies)}/study"), quiet=True).init()
+    (run,) = study.run(add_experiment(study, cells, json.dumps(plan)), stage="full").runs
+    assert (run.status, run.stage) == ("completed", "full"), run.outcome()
+    return study
+
+
+def report(options):
+    """The CPU time of `ascientist report` in a new process: a million values against the wine example's full stage."""
+    wine = Study(Path(f"{next(_studies)}/study"), quiet=True).init()
+    wine.run(wine.add_experiment(ROOT / "examples" / "knn-scaling").id, stage="full")
+    three_claims = [
+        {"test": "difference", "metric": f"m{n}", "treatment": f"c{n}", "baseline": "c0", "min_effect": 0.1}
+        for n in (1, 2, 3)
+    ]
+    for name, claims in (("three claims", three_claims), ("no claims", [])):
+        large = million_values(claims)
+        for format in ("html", "md"):
+            words = ("-m", "ascientist", "report", "run-1", "--format", format, "--study")
+            works = [command(*words, str(each.folder)) for each in (large, wine)]
+            compare(f"{name}, {format}", *medians(options.rounds, *works, clock=cpu_seconds_of))
+
+
 def main():
-    parts = {part.__name__: part for part in (stage, repair, waiting, cores, harness, start, study, notebook)}
+    parts = {part.__name__: part for part in (stage, repair, waiting, cores, harness, start, study, notebook, report)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}; all by default")
     parser.add_argument("--sandbox", default="bubblewrap", choices=["docker", "bubblewrap", "local"])
