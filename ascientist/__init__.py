@@ -2,22 +2,19 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ascientist import grammar
 from ascientist.errors import AscientistError, InputError
 
 if TYPE_CHECKING:
-    from ascientist.study import Study
+    from ascientist.api import Study
     from ascientist.workflow.findings.analysis import analyse
 
 __all__ = ["AscientistError", "InputError", "Study", "analyse"]
-
-grammar.defer()
 
 
 def __getattr__(name: str) -> Any:
     # Lazy, so that `from ascientist import lab` loads nothing of the host's side.
     if name == "Study":
-        from ascientist.study import Study
+        from ascientist.api import Study
 
         return Study
     if name == "analyse":

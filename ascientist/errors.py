@@ -15,13 +15,25 @@ class InputError(AscientistError):
 class LimitReached(AscientistError):
     """The next model call could pass a spending limit, so it was not sent."""
 
+    def __init__(self, message: str, source: str) -> None:
+        super().__init__(message)
+        self.source = source  # "run", "study", or the id of the operation whose budget it is
+
 
 class OutOfCredit(AscientistError):
-    """The provider's account is empty. The work is paused, and can be taken up as it is."""
+    """The provider's account is empty. The work is paused, and can be resumed as it is."""
 
 
 class BadReply(AscientistError):
     """The model gave no usable reply."""
+
+
+class Infeasible(AscientistError):
+    """The idea cannot be tested with what the sandbox has."""
+
+    def __init__(self, message: str, missing: str = "") -> None:
+        super().__init__(message)
+        self.missing = missing
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -1,6 +1,6 @@
 """The figures of docs/speed.md. Each ratio is of two things that take turns in one run, by their median times.
 
-python benchmarks/speed.py [stage repair waiting cores harness start study notebook report]
+python benchmarks/speed.py [stage repair waiting cores harness start study ending notebook report]
                            [--sandbox NAME] [--rounds N]
 """
 
@@ -29,10 +29,11 @@ from ascientist.experiments.notebooks.cells import parse_cells
 from ascientist.experiments.notebooks.execution import execute_stage
 from ascientist.experiments.notebooks.rendering import render
 from ascientist.experiments.planning.plan_file import read_plan
-from ascientist.records.run import Cell
 from ascientist.records.settings import SandboxSettings
+from ascientist.records.versions import Cell
 from ascientist.sandbox.choice import choose
 from ascientist.sandbox.conversation import Standby
+from ascientist.workflow.findings.run_reports import write_reports
 from tests.samples import CODE, PLAN, ROOT, add_experiment, configure, make_plan, with_boost
 from tests.served import ASKING, ASKING_PLAN, ModelServer
 
@@ -180,7 +181,7 @@ def start(options):
 
 
 def copies(runs):
-    """A study of one experiment, with copies of a real full stage's record."""
+    """A study of one experiment, with copies of a real full stage's record. All are tries at one question."""
     study, run = pilot(10, CODE, PLAN)
     (run,) = study.run(run.id, stage="full").runs
     store = study._workspace().store
@@ -207,6 +208,15 @@ def study(options):
         compare(name, *medians(options.rounds, *works))
         more, less = map(peak, works)
         print(f"{name}: {more / 1e6:.1f} MB against {less / 1e6:.1f} MB, {more / less:.2f} times", flush=True)
+
+
+def ending(options):
+    """The reports that end a run, in a study of 2,500 runs against one of 25."""
+    works = []
+    for runs in (2500, 25):
+        store = copies(runs)._workspace().store
+        works.append(partial(write_reports, store, store.runs.get(f"run-{runs}")))
+    compare("the reports", *medians(10 * options.rounds, *works))
 
 
 def million_values(claims):
@@ -248,7 +258,9 @@ def report(options):
 
 
 def main():
-    parts = {part.__name__: part for part in (stage, repair, waiting, cores, harness, start, study, notebook, report)}
+    parts = {
+        part.__name__: part for part in (stage, repair, waiting, cores, harness, start, study, ending, notebook, report)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}; all by default")
     parser.add_argument("--sandbox", default="bubblewrap", choices=["docker", "bubblewrap", "local"])

@@ -9,7 +9,7 @@ from pathlib import Path
 import httpx2
 import pytest
 
-from ascientist import Study
+from ascientist import Study, grammar
 from ascientist.lab import host_channel
 from ascientist.models.agent import Agent
 from ascientist.models.gateway import Gateway, Live
@@ -25,6 +25,8 @@ from tests.samples import configure
 from tests.scripted import ScriptedModel
 from tests.served import KEY, ModelServer
 from tests.stand_ins.openai import OpenAI
+
+grammar.defer()  # as the command does, which spares each worker two seconds
 
 
 def pytest_make_parametrize_id(val, argname):

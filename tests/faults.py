@@ -153,7 +153,7 @@ class _Player:
         context.set_forkserver_preload(
             [
                 "ascientist.cli",
-                "ascientist.workflow.runs.lifecycle",
+                "ascientist.workflow.runs.command",
                 "ascientist.models.providers.openai",
                 "genai_prices",
                 "scipy.stats",
@@ -162,7 +162,7 @@ class _Player:
         there = ["--scheduler", self._network.address] if self._network else []
         while case.commands <= len(case.struck) + 3:
             # A command that was killed before it had written anything has left nothing to resume.
-            begun = any(self.study.glob(".orders/*.json")) or Study(self.study).status()
+            begun = Study(self.study).operations() or Study(self.study).status()
             arguments = [*(["resume"] if begun else ["run", "exp-1", "--stage", "full"]), "--study", str(self.study)]
             self._line, theirs = context.Pipe()
             self._command = context.Process(

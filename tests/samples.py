@@ -4,6 +4,9 @@ from pathlib import Path
 
 from ascientist.records.finding import Closing, Results, Trials
 from ascientist.records.plan import Plan
+from ascientist.records.run import Run
+from ascientist.records.stage_result import CURRENT_RULES, StageResult
+from ascientist.records.versions import Cell, CodeVersion, PlanVersion
 
 ROOT = Path(__file__).parent.parent
 
@@ -104,3 +107,15 @@ def make_pdf(*lines):
         table += f"{len(text):010} 00000 n \n"
         text += f"{number} 0 obj\n{body}\nendobj\n"
     return f"{text}xref\n0 6\n{table}trailer\n<</Size 6/Root 1 0 R>>\nstartxref\n{len(text)}\n%%EOF\n".encode()
+
+
+def make_run(verdict=None, claims=(), flags=(), plan=None, code=None, **fields):
+    """A run that need not be executed. With a verdict, it has completed its stage with that result."""
+    fields = {"experiment": "exp-1", "author": "a model", "status": "completed", "stage": "full"} | fields
+    run = Run(plans=[PlanVersion(plan=plan or make_plan())], **fields)
+    if code is not None:
+        run.versions.append(CodeVersion(cells=[Cell(source=source) for source in code]))
+    if verdict:
+        judged = {"verdict": verdict, "claims": list(claims), "flags": list(flags)}
+        run.results.append(StageResult(stage=run.stage, plan=1, attempt=1, rules=CURRENT_RULES, **judged))
+    return run

@@ -16,7 +16,7 @@ def printed(program):
         ("import ascientist", {"pydantic", "numpy", "typer"}),
         ("import ascientist.cli; ascientist.Study({folder!r}).status()", {"numpy", "nbformat", "jinja2", "docker"}),
         (
-            "import ascientist.workflow.runs.lifecycle",
+            "import ascientist.grammar as g; g.defer(); import ascientist.workflow.runs.command",
             {"lark", "scipy.stats", "scipy.optimize", "openai", "anthropic", "plotly"},
         ),
     ],
@@ -30,7 +30,18 @@ def test_the_deferred_grammar_is_loaded_by_its_first_use(tmp_path):
     (tmp_path / "rfc3987_syntax.py").write_text("print('loaded')\nis_valid_syntax = lambda term, text: ' ' not in text")
     program = f"""
 import sys; sys.path.insert(0, {str(tmp_path)!r})
-import ascientist, jsonschema
+from ascientist import grammar; grammar.defer()
+import jsonschema
 print("imported")
 print(*(jsonschema.FormatChecker().conforms(text, "iri") for text in ("a:b", "a b")))"""
     assert printed(program) == ["imported", "loaded", "True", "False"]
+
+
+def test_importing_and_using_the_package_changes_nothing_global(study):
+    program = f"""
+import gc, sys
+gc.disable = gc.freeze = None
+import ascientist.cli
+ascientist.Study({str(study.folder)!r}).status()
+print("rfc3987_syntax" in sys.modules)"""
+    assert printed(program) == ["False"]

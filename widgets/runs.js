@@ -114,10 +114,11 @@ function detail(view, run) {
           h(
             ".actions.approval",
             h("span.note.grow", approval.text),
+            approval.advice && button(approval.advice, act("take_advice"), "primary", wait),
             button(
               approval.blocked ? "Approve despite the block" : "Approve the full stage",
               act("approve"),
-              approval.blocked ? "danger" : "primary",
+              approval.blocked ? "danger" : approval.advice ? "" : "primary",
               wait,
             ),
           ),

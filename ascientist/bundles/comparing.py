@@ -4,7 +4,8 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from html.parser import HTMLParser
 from itertools import islice, zip_longest
 
 from ascientist.records.finding import OPINIONS, ClaimResult, Flag
@@ -14,7 +15,9 @@ from ascientist.text import count, one_line
 # Libraries sum in another order on another processor.
 TOLERANCE = 1e-6
 MOST_NAMED = 5
-_FACT = re.compile(r"-?\d+(?:[.,]\d+)*(?:e[-+]?\d+)?|\b(?:support|reject|inconclusive|confirmed|blocked)\b")
+_FACT = re.compile(
+    r"-?\d+(?:[.,]\d+)*(?:e[-+]?\d+)?|\b(?:support|reject|inconclusive|confirmed|blocked)\b", re.IGNORECASE
+)
 
 
 def close(first: float | None, second: float | None) -> bool:
@@ -25,8 +28,10 @@ def close(first: float | None, second: float | None) -> bool:
 
 def rows(name: str, stored: bytes, rerun: bytes, plan: Plan) -> list[str]:
     found = list(_rows(stored, rerun, [metric for metric, about in plan.metrics.items() if about.repeatable]))
-    more = [f"{name}: {count(len(found) - MOST_NAMED, 'more value')} differ."] * (len(found) > MOST_NAMED)
-    return [f"{name}{one_line(sentence)}" for sentence in found[:MOST_NAMED]] + more
+    sentences = [f"{name}{one_line(sentence)}" for sentence in found[:MOST_NAMED]]
+    if len(found) > MOST_NAMED:
+        sentences.append(f"{name}: {count(len(found) - MOST_NAMED, 'more value')} differ.")
+    return sentences
 
 
 def _rows(stored: bytes, rerun: bytes, metrics: Sequence[str]) -> Iterator[str]:
@@ -60,19 +65,32 @@ def claim(reported: ClaimResult, found: ClaimResult, *, numbers: bool) -> str | 
         return f"the verdict is reported as {reported.verdict}, and is {found.verdict} ({found.figures()})"
     if reported.statement() != found.statement():
         return f'it is reported as "{reported.statement()}", which the plan does not claim'
-    pairs = {
-        "the estimate": (reported.estimate, found.estimate),
-        "the interval's lower end": (reported.ci[0], found.ci[0]),
-        "the interval's upper end": (reported.ci[1], found.ci[1]),
-        "p": (reported.p, found.p),
-        "the number of trials": (reported.trials, found.trials),
-    }
-    spread = max(abs(value or 0) for value in (found.estimate, *found.ci))
-    for what, (first, second) in pairs.items() if numbers else ():
-        # A difference of two means, and a p far out in the tail, magnify the rows' last digits.
-        slack = 1e-3 * found.p + 1e-12 if what == "p" else 0 if what.endswith("trials") else 1e-4 * spread
-        if not (close(first, second) or (first is not None and second is not None and abs(first - second) <= slack)):
+    if not numbers:
+        return None
+    # A difference of two means, and a p far out in the tail, magnify the rows' last digits.
+    slack = 1e-4 * max(abs(value or 0) for value in (found.estimate, *found.ci))
+    figures = [
+        ("the estimate", reported.estimate, found.estimate, slack),
+        ("the interval's lower end", reported.ci[0], found.ci[0], slack),
+        ("the interval's upper end", reported.ci[1], found.ci[1], slack),
+        ("p", reported.p, found.p, 1e-3 * found.p + 1e-12),
+        ("the number of trials", reported.trials, found.trials, 0),
+        ("the standard error", reported.standard_error, found.standard_error, slack),
+    ]
+    if reported.power and found.power:
+        figures += [
+            ("the effect that the power assumes", reported.power.effect, found.power.effect, slack),
+            ("the power", reported.power.chance, found.power.chance, 1e-3),
+            ("the planned number of trials", reported.power.trials, found.power.trials, 0),
+            ("the advised number of trials", reported.power.suggested_trials, found.power.suggested_trials, 1),
+        ]
+    for what, first, second, allowed in figures:
+        if not close(first, second) and (first is None or second is None or abs(first - second) > allowed):
             return f"{what} is reported as {first}, and is {second}"
+    if (reported.method, reported.resampled) != (found.method, found.resampled):
+        return f'the method is reported as "{reported.method[:200]}", and is "{found.method}"'
+    if bool(reported.power) != bool(found.power):
+        return "the power is not as reported"
     return None
 
 
@@ -87,25 +105,68 @@ def flags(reported: Sequence[Flag], found: Sequence[Flag]) -> Iterator[tuple[Fla
             yield flag, f"The reported flag {flag.check} ({flag.severity}) is not raised again."
 
 
-def text(name: str, stored: str, fresh: str, *, worded_alike: bool) -> str | None:
-    """The first place where a text is not what its data gives.
-
-    Another release words things otherwise. Then each number and verdict of the stored text must be among the fresh.
-    """
-    lines = stored.splitlines()
-    if worded_alike:
-        for number, (line, wanted) in enumerate(zip_longest(lines, fresh.splitlines(), fillvalue=""), 1):
-            if line != wanted:
-                start = max(0, next(n for n, (a, b) in enumerate(zip_longest(line, wanted)) if a != b) - 40)
-                has, gives = (one_line(each[start : start + 90]) for each in (line, wanted))
-                return f'{name}, line {number}: it has "{has}" in place of "{gives}".'
-        return None
-    facts = set(_FACT.findall(fresh))
-    for number, line in enumerate(lines, 1):
-        if odd := next((fact for fact in _FACT.finditer(line) if fact[0] not in facts), None):
-            around = one_line(line[max(0, odd.start() - 40) : odd.end() + 40])
-            return f'{name}, line {number}: {odd[0][:40]} in "{around[:120]}" does not follow from the trials.'
+def first_difference(name: str, stored: str, fresh: str) -> str | None:
+    """The first place where a text is not what its data gives."""
+    for number, (line, wanted) in enumerate(zip_longest(stored.splitlines(), fresh.splitlines(), fillvalue=""), 1):
+        if line != wanted:
+            place = next(place for place, pair in enumerate(zip_longest(line, wanted)) if pair[0] != pair[1])
+            start = max(0, place - 40)
+            has = one_line(line[start : start + 90])
+            gives = one_line(wanted[start : start + 90])
+            return f'{name}, line {number}: it has "{has}" in place of "{gives}".'
     return None
+
+
+def unknown_fact(name: str, stored: str, known: str) -> str | None:
+    """The first number or verdict of a text that `known` lacks. That none is found does not make the text true."""
+    facts = set(_FACT.findall(known.replace("\\", "").lower()))
+    for line in stored.replace("\\", "").splitlines():
+        for fact in _FACT.finditer(line):
+            if fact[0].lower() not in facts:
+                around = one_line(line[max(0, fact.start() - 40) : fact.end() + 40])
+                return f'{name}: {fact[0][:40]} in "{around[:120]}" does not follow from the trials.'
+    return None
+
+
+def verdict_line(name: str, report: str, standings: Collection[str]) -> str | None:
+    """Every release's report has its verdict after "Verdict:", before anything but the title."""
+    text = visible_text(report) if name.endswith(".html") else report.replace("\\", "").replace("**", "")
+    stated = re.findall(r"^\s*Verdict: (.*?)\.?\s*$", text, re.MULTILINE)
+    if stated and stated[0] in standings:
+        return None
+    said = f'the verdict "{stated[0][:80]}"' if stated else "no verdict"
+    return f'{name}: it gives {said}, and the trials give "{min(standings)}".'
+
+
+def visible_text(page: str) -> str:
+    """What a reader of an HTML page sees, without its figures, and with a line for each block."""
+    parser = _VisibleText()
+    parser.feed(page)
+    return "".join(parser.parts)
+
+
+class _VisibleText(HTMLParser):
+    _HIDDEN = ("style", "script", "svg")
+    _INLINE = ("a", "strong", "em", "cite", "code")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.parts: list[str] = []
+        self._hidden = 0
+
+    def handle_starttag(self, tag: str, attrs: object) -> None:
+        if tag in self._HIDDEN:
+            self._hidden += 1
+        if tag not in self._INLINE:
+            self.parts.append("\n")
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag in self._HIDDEN:
+            self._hidden = max(0, self._hidden - 1)
+
+    def handle_data(self, data: str) -> None:
+        if not self._hidden:
+            self.parts.append(data)
 
 
 def versions(recorded: Mapping[str, str], here: Mapping[str, str]) -> list[str]:

@@ -10,12 +10,11 @@ from typing import NoReturn
 
 import typer
 
+from ascientist import grammar
 from ascientist.cli.app import app
 from ascientist.errors import AscientistError, InputError, explain
 from ascientist.text import printable
 
-_collecting = gc.isenabled()
-gc.disable()  # imports leave no garbage to speak of
 # Each adds its commands to `app`, and --help lists them in this order.
 for _part in (
     "start",
@@ -25,6 +24,7 @@ for _part in (
     "codeblocks",
     "experiments",
     "runs",
+    "operations",
     "batches",
     "findings",
     "manuscripts",
@@ -32,14 +32,13 @@ for _part in (
     "bundles",
 ):
     import_module(f"{__name__}.{_part}")
-if _collecting:
-    gc.enable()
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Exits with 0 when the work was done, 1 when it failed, and 2 for bad input."""
     if arguments is None:  # the process is the command's own, and what it has imported stays to its end
         gc.freeze()
+        grammar.defer()
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a container is cleaned up then too
     try:

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ascientist.api import Study
 from ascientist.cli import output, run_output
 from ascientist.cli.app import HERE, Folder, Json, Scheduler, Stage, app
-from ascientist.study import Study
 from ascientist.text import count, one_line
 
 

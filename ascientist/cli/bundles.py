@@ -9,11 +9,11 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from ascientist.api import Study
 from ascientist.cli import output
 from ascientist.cli.app import HERE, Folder, Json, WorkId, app
 from ascientist.records.bundle import Verification
 from ascientist.records.resources import Dataset
-from ascientist.study import Study
 from ascientist.text import count, one_line
 
 data = typer.Typer(help="Add and list the data sets that experiments can read.")
@@ -61,7 +61,7 @@ def approve(
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Install packages for this study's sandbox. `run` then takes up a run that waited for them."""
+    """Install packages for this study's sandbox. `run` then resumes a run that waited for them."""
     _packages(as_json, Study(folder).approve_packages(*names))
 
 
@@ -99,7 +99,9 @@ def verify(
 
 
 def _verification(found: Verification) -> Iterator[str]:
-    yield f"\n{found.title}" + "\n  This bundle did NOT reproduce. The differences are below." * (not found.reproduced)
+    yield f"\n{found.title}"
+    if not found.reproduced:
+        yield "  This bundle did NOT reproduce. The differences are below."
     for claim in found.claims:
         yield f"  Claim:    {one_line(claim.statement)}: {'reproduced' if claim.reproduced else 'NOT reproduced'}"
         for label, result in (("reported:", claim.reported), ("rerun:", claim.rerun)):
@@ -107,11 +109,16 @@ def _verification(found: Verification) -> Iterator[str]:
                 yield f"            {label:9} {result.verdict}. {result.figures()}"
     yield from (f"  {flag.label() + ':':9} ({flag.severity}) {one_line(flag.message)}" for flag in found.flags)
     yield f"  Verdict:  {found.standing}"
+    if found.by_todays_rules:
+        yield f"            That is by version {found.rules} of the rules. Today's would give: {found.by_todays_rules}."
     yield from (f"  Note:     {note}" for note in found.notes)
     yield from (f"  Differs:  {difference}" for difference in found.differences)
-    seeds = f" on fresh seeds (seed {found.seed})" * found.fresh_seeds
-    yield (
-        f"Reproduced{seeds}."
-        if found.reproduced
-        else f"NOT reproduced{seeds}: {count(len(found.differences), 'difference')}."
-    )
+    if found.report:
+        yield f"  Report:   {output.near(Path(found.report))}, written from the rerun"
+    seeds = f" on fresh seeds (seed {found.seed})" if found.fresh_seeds else ""
+    if not found.reproduced:
+        yield f"NOT reproduced{seeds}: {count(len(found.differences), 'difference')}."
+    elif found.unchecked:
+        yield f"Reproduced{seeds}. Not checked: {', '.join(found.unchecked)}. Rely on the report above."
+    else:
+        yield f"Reproduced{seeds}."

@@ -8,11 +8,11 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from ascientist.api import Study
 from ascientist.cli import output
 from ascientist.cli.app import HERE, Folder, Json, WorkId, app
 from ascientist.errors import InputError, suggest
 from ascientist.records.resources import Codeblock
-from ascientist.study import Study
 from ascientist.text import count
 
 codeblocks = typer.Typer(help="List, check and add the vetted parts that experiments import.")

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 
 import typer
 
+from ascientist.api import Study
 from ascientist.errors import AscientistError
-from ascientist.study import Study
 from ascientist.text import one_line
 
 Offers = list[tuple[str, str]]

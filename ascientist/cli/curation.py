@@ -4,9 +4,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ascientist.api import Study
 from ascientist.cli.app import HERE, Author, Folder, IdeaId, IdeaIds, Json, Remark, ideas
 from ascientist.cli.ideas import show_ideas
-from ascientist.study import Study
 
 Undo = Annotated[bool, Option("--undo", help="Take the mark away.")]
 

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ascientist.api import Study
 from ascientist.cli import output, run_output
 from ascientist.cli.app import HERE, Folder, Format, Json, WorkId, app
 from ascientist.records.finding import p_value
-from ascientist.study import Study
 from ascientist.text import one_line
 
 
@@ -49,7 +49,11 @@ def meta(id: WorkId, folder: Folder = HERE, as_json: Json = False) -> None:
 def findings(folder: Folder = HERE, as_json: Json = False) -> None:
     """List the full stages, with a false-discovery rate across them all."""
     found = Study(folder).findings()
-    lines = [f"{each.run}  {p_value(each.q, 'q')}  {each.outcome}: {one_line(each.title)}" for each in found]
+    lines = []
+    for each in found:
+        lines.append(f"{each.run}  {p_value(each.q, 'q')}  {each.outcome}: {one_line(each.title)}")
+        if each.by_todays_rules:
+            lines.append(f"  An earlier release's rules judged it. Today's would give: {each.by_todays_rules}.")
     values = [each.model_dump(mode="json") for each in found]
     output.emit(as_json, values, lines or ["No full stage has run. Start one with `run ID --stage full`."])
 

@@ -6,12 +6,12 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from ascientist.api import Study
 from ascientist.cli import output, run_output
 from ascientist.cli.app import HERE, Folder, Guidance, IdeaId, IdeaIds, Json, Scheduler, Stage, WorkId, app, ideas
 from ascientist.cli.idea_output import idea_lines
 from ascientist.cli.intake import partly
 from ascientist.records.idea import Idea
-from ascientist.study import Study
 from ascientist.text import count
 
 File = Annotated[Path, Argument(metavar="FILE", help="Its ending gives its format.")]

@@ -6,10 +6,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ascientist.api import Study
 from ascientist.cli import output
 from ascientist.cli.app import HERE, Folder, Format, Json, app
 from ascientist.records.review import Compared, Scored
-from ascientist.study import Study
 from ascientist.text import one_line
 
 Judges = Annotated[int | None, Option(help="How many; by default 3, or one for each model.")]

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ascientist.study import Study
+from ascientist.api import Study
 from ascientist.text import printable
 
 

@@ -7,11 +7,11 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from ascientist.api import Study
 from ascientist.cli import output
 from ascientist.cli.app import HERE, Folder, Json, app
 from ascientist.cli.intake import partly
 from ascientist.records.paper import Found, Hit, Paper
-from ascientist.study import Study
 from ascientist.text import count
 
 papers = typer.Typer(help="Add, list, search and find papers.")

@@ -7,12 +7,13 @@ from typing import Any
 
 import typer
 
+from ascientist.api import Study
 from ascientist.cli.output import command, emit, near
 from ascientist.records.campaign import Digest, price
 from ascientist.records.finding import ClaimResult
 from ascientist.records.meta import Meta
+from ascientist.records.operation import Operation
 from ascientist.records.run import Batch, Run
-from ascientist.study import Study
 from ascientist.text import one_line, printable
 
 
@@ -29,6 +30,9 @@ def batch(as_json: bool, study: Study, made: Batch) -> None:
     if made.digest:
         value["digest"] = {**made.digest.model_dump(mode="json"), "report": str(study.folder / f"{made.digest.report}")}
         lines = list(digest_lines(study, made.digest))
+    if made.operations:
+        value["operations"] = [operation_value(operation) for operation in made.operations]
+        lines += [line for operation in made.operations for line in _resumed_lines(operation)]
     if as_json or lines:
         emit(as_json, value, lines)
     reasons = [f"{run.id}: {run.reason}" for run in made.runs if run.reason and as_json and not made.digest]
@@ -36,6 +40,18 @@ def batch(as_json: bool, study: Study, made: Batch) -> None:
         print(f"Error: {printable(problem)}", file=sys.stderr)
     if not made.completed:
         raise typer.Exit(1)
+
+
+def operation_value(operation: Operation) -> dict[str, Any]:
+    keys = {"id", "task", "arguments", "subject", "status", "activity", "reason", "runs", "result"}
+    return operation.model_dump(mode="json", include=keys)
+
+
+def _resumed_lines(operation: Operation) -> Iterator[str]:
+    yield f"\n{operation.id}  {operation.title}: {operation.status}"
+    made = operation.result if isinstance(operation.result, list) else [operation.result]
+    if names := [each for each in made if isinstance(each, str)]:
+        yield f"  Result:   {textwrap.shorten(', '.join(names), 300, placeholder=' ...')}"
 
 
 def digest_lines(study: Study, digest: Digest) -> Iterator[str]:
@@ -80,6 +96,8 @@ def run_value(study: Study, run: Run) -> dict[str, Any]:
         "notebook": run.notebook and str(study.folder / run.notebook),
         "report": run.report and str(study.folder / run.report),
         "iterations": run.iterations,
+        "revisions": run.revisions(),
+        "rules": run.result.rules if run.result else None,
         "cost_usd": run.cost_usd,
         "input_tokens": run.usage.input_tokens,
         "output_tokens": run.usage.output_tokens,
@@ -92,12 +110,15 @@ def run_lines(study: Study, run: Run) -> Iterator[str]:
         yield from claim_lines(claim)
     for flag in run.flags:
         yield f"  {flag.label() + ':':10}({flag.severity}) {one_line(flag.message)}"
+    for remark in run.remarks():
+        yield f"  Note:     {one_line(remark)}"
     for remark in run.call_remarks():
         yield f"  Calls:    {one_line(remark)}"
     if run.opinion:
         yield f"  Opinion:  {run.opinion.summary()}"
     if run.built or run.usage.calls:
-        yield f"  Cost:     {run.usage}" + f"; iterations: {run.iterations}" * run.built
+        iterations = f"; iterations: {run.iterations}" if run.built else ""
+        yield f"  Cost:     {run.usage}{iterations}"
     if run.status == "completed":
         yield f"  Verdict:  {run.outcome()}"
     else:
@@ -106,9 +127,19 @@ def run_lines(study: Study, run: Run) -> Iterator[str]:
     for label, path in (("Notebook: ", run.notebook), ("Report:   ", run.report)):
         if path:
             yield f"  {label}{near(study.folder / path)}"
+    yield from _next_steps(study, run)
+
+
+def _next_steps(study: Study, run: Run) -> Iterator[str]:
     if run.status == "completed" and run.stage == "pilot":
         yield f"  To approve the full stage: {command(study, f'run {run.id} --stage full')}"
-    if run.stopped or "study.toml" in (run.reason or ""):
-        stage = " --stage full" * (run.stage == "full")
-        when = "To take it up again" if run.stopped else "To go on after a change of settings"
-        yield f"  {when}: {command(study, f'run {run.id}{stage}')}"
+        if run.advised_trials:
+            advised = command(study, f"run {run.id} --stage full --take-advice")
+            yield f"  To approve it with {run.advised_trials:,} trials: {advised}"
+        if run.built and run.result and run.result.saturated:
+            yield f"  To send it back to the planner: {command(study, f'run {run.id} --take-advice')}"
+    again = command(study, f"run {run.id} --stage full" if run.stage == "full" else f"run {run.id}")
+    if run.stopped:
+        yield f"  To resume it: {again}"
+    elif run.failure and run.failure.settings_can_mend:
+        yield f"  To go on after a change of settings: {again}"

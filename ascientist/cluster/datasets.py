@@ -56,6 +56,6 @@ def _receive(channel: Channel, item: MountedData) -> None:
             with Path(scratch, name).open("ab") as file:
                 file.write(part)
         if digest_of(entry) != item.digest:
-            raise AscientistError(f"The data set {item.name} changed while it was sent. Take the run up again.")
+            raise AscientistError(f"The data set {item.name} changed while it was sent. Resume the run.")
         open_to_all(entry)
         entry.rename(item.path)

@@ -15,7 +15,7 @@ from ascientist.errors import AscientistError
 from ascientist.records.resources import Machine
 from ascientist.records.settings import Backend, SandboxSettings
 from ascientist.sandbox import threads
-from ascientist.sandbox.base import STDERR, MountedData, Tell, Unavailable
+from ascientist.sandbox.base import LOST, MountedData, Tell, Unavailable
 from ascientist.sandbox.environments.packages import Unfetched
 from ascientist.text import MEGABYTE, one_line
 
@@ -88,7 +88,7 @@ class RemoteProcess:
                     yield content[0], bytes(content[1])
         except Lost as lost:
             if not lost.orderly:
-                yield STDERR, f"\nthe worker {self.worker} was lost: {lost}".encode()
+                yield LOST, f"the worker {self.worker} was lost: {lost}".encode()
 
     def close(self) -> None:
         if self._channel.longest_gap() > 5 * BEAT_SECONDS:

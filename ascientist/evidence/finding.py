@@ -1,4 +1,4 @@
-"""The host's conclusion from a stage's raw rows."""
+"""The host's conclusion from a stage's raw rows, by the current rules."""
 
 from ascientist.evidence.audit import audit
 from ascientist.evidence.claims import judge_claims, plan_verdict
@@ -8,8 +8,4 @@ from ascientist.records.plan import Plan
 
 def conclude(plan: Plan, results: Results) -> Finding:
     claims = judge_claims(plan, results)
-    flags = audit(plan, claims, results)
-    verdict = plan_verdict(claims)
-    finding = Finding(verdict=verdict, claims=claims, flags=flags)
-    finding.confirmed = verdict == "support" and results.closing.stage == "full" and not finding.blocked
-    return finding
+    return Finding.of(plan_verdict(claims), claims, audit(plan, claims, results), results.closing.stage)

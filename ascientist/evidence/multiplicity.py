@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from ascientist.records.history import discovery_p
 from ascientist.records.meta import StudyFinding
 from ascientist.records.run import Run
 
@@ -17,21 +20,18 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 def benjamini_hochberg(p_values: Sequence[float]) -> list[float]:
     """The q-values, in the order given."""
-    adjusted, lowest = [1.0] * len(p_values), 1.0
-    for rank, index in reversed(list(enumerate(sorted(range(len(p_values)), key=p_values.__getitem__), 1))):
-        adjusted[index] = lowest = min(lowest, p_values[index] * len(p_values) / rank)
-    return adjusted
+    values = np.array(p_values, dtype=float)
+    order = values.argsort(kind="stable")
+    scaled = values[order] * len(values) / np.arange(1, len(values) + 1)
+    adjusted = np.empty(len(values))
+    adjusted[order] = np.minimum.accumulate(scaled[::-1])[::-1].clip(max=1.0)
+    return list(adjusted.tolist())
 
 
 def study_findings(runs: Sequence[Run]) -> list[StudyFinding]:
-    """Every full stage that tested a claim, with the least false-discovery rate at which it is a discovery.
-
-    A plan holds only if all its claims do, so its p-value is the largest of theirs. A claim that points the wrong
-    way, and a finding that is blocked, count as tries with p = 1.
-    """
-    tried = [run for run in runs if run.passed == "full" and run.claims]
-    p_values = [max(c.p if c.estimate > 0 and not run.blocked else 1.0 for c in run.claims) for run in tried]
-    q_values = benjamini_hochberg(p_values)
+    """Every full stage that tested a claim, with the least false-discovery rate at which it is a discovery."""
+    tried = [(run, p) for run in runs if (p := discovery_p(run)) is not None]
+    q_values = benjamini_hochberg([p for _, p in tried])
     return [
         StudyFinding(
             run=run.id,
@@ -42,5 +42,5 @@ def study_findings(runs: Sequence[Run]) -> list[StudyFinding]:
             p=p,
             q=q,
         )
-        for run, p, q in zip(tried, p_values, q_values, strict=True)
+        for (run, p), q in zip(tried, q_values, strict=True)
     ]

@@ -1,33 +1,56 @@
 """Every attempt at one question, so that a second try is never hidden."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 
+from ascientist.records.history import History, Try, TrySummary
 from ascientist.records.run import Run
+from ascientist.records.versions import changed_parts
 
-_PARTS = {"stages": "the trials or parameters", "uses_model": "the use of a model", "model_budget": "the model budget"}
-
-
-@dataclass
-class Try:
-    run: Run
-    version: int
-    changed: list[str]  # against the run before it, where the version is a new one
-    results_seen: bool  # whether an earlier run had given results
+MOST_LISTED = 20
 
 
-def tries(runs: Sequence[Run]) -> list[Try]:
-    """In the order given. Runs of the same plan and the same given code are one version."""
-    found: list[Try] = []
-    for run in runs:
-        same = next((earlier for earlier in found if not changes(earlier.run, run)), None)
-        version = same.version if same else max((earlier.version for earlier in found), default=0) + 1
-        changed = changes(found[-1].run, run) if found and not same else []
-        found.append(Try(run, version, changed, any(earlier.run.passed for earlier in found)))
-    return found
+def history(own: str, summaries: Sequence[TrySummary], load: Callable[[str], Run]) -> History:
+    """Counts all the tries, which come oldest first, and loads only the few that a report lists."""
+    first_places: dict[str, int] = {}
+    for place, summary in enumerate(summaries):
+        first_places.setdefault(summary.version, place)
+    numbers = {version: number for number, version in enumerate(first_places, 1)}
+
+    def changed_at(place: int) -> list[str]:
+        if place == 0 or first_places[summaries[place].version] != place:
+            return []
+        return changes(load(summaries[place - 1].run), load(summaries[place].run))
+
+    own_place = [summary.run for summary in summaries].index(own)
+    tries = []
+    for place in sorted({own_place, *range(len(summaries))[-MOST_LISTED:]}):
+        run = load(summaries[place].run)
+        version = numbers[summaries[place].version]
+        tries.append(
+            Try(
+                run=run.id, experiment=run.experiment, version=version, changed=changed_at(place), outcome=run.outcome()
+            )
+        )
+    own_version = summaries[own_place].version
+    began = first_places[own_version]
+    return History(
+        tries=tries,
+        runs=len(summaries),
+        full_attempts=sum(summary.full_attempts for summary in summaries),
+        version=numbers[own_version],
+        changed=changed_at(began),
+        results_seen=any(summary.has_result for summary in summaries[:began]),
+    )
 
 
 def changes(before: Run, after: Run) -> list[str]:
-    changed = [_PARTS.get(key, f"the {key}") for key, value in after.plan if value != getattr(before.plan, key)]
-    given = [None if run.built else run.versions[0].cells for run in (before, after)]
-    return changed + ["the code"] * (given[0] != given[1] or before.codeblocks != after.codeblocks)
+    """The parts of the plan that differ, and the code where it is not left to a builder."""
+    changed = changed_parts(before.plan, after.plan)
+    both_written = before.versions and after.versions
+    if _given_code(before) != _given_code(after) or (both_written and before.codeblocks != after.codeblocks):
+        changed.append("the code")
+    return changed
+
+
+def _given_code(run: Run) -> object:
+    return None if run.built else [version.cells for version in run.versions[:1]]

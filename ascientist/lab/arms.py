@@ -1,17 +1,23 @@
 """An arm is one call of one condition on one seed, with a mechanism switched off or not."""
 
+import json
 import math
+import os
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ascientist.lab.protocol import FAILED_TRIAL_FILE, OUTPUT_VARIABLE
 from ascientist.lab.trial import Exchange, Trial, seed_globals
 
 Condition = Callable[[Trial], Mapping[str, Any]]
+_FAILED_ARM = "_ascientist_arm"
 
 
 class ExperimentError(Exception):
@@ -51,10 +57,24 @@ def measure(function: Condition, trial: Trial, planned: Mapping[str, Any]) -> Ar
     except BaseException as error:
         without = f", with {arm.off} switched off" if arm.off else ""
         error.add_note(f"In the condition {arm.condition}, seed {arm.seed}{without}.")
+        vars(error).setdefault(_FAILED_ARM, {"condition": arm.condition, "seed": arm.seed, "off": arm.off})
         raise
     finally:
         _running, arm.seconds = None, time.monotonic() - started
     return arm
+
+
+@contextmanager
+def reporting_failure() -> Iterator[None]:
+    """Tells the host which arm raised the error that ends the trials. An interrupt is no arm's failure."""
+    try:
+        yield
+    except BaseException as error:
+        arm, folder = vars(error).get(_FAILED_ARM), os.environ.get(OUTPUT_VARIABLE)
+        if arm and folder and not isinstance(error, KeyboardInterrupt):
+            failed = {**arm, "bad_value": isinstance(error, ExperimentError)}
+            Path(folder, FAILED_TRIAL_FILE).write_text(json.dumps(failed), encoding="utf-8")
+        raise
 
 
 def _metrics(name: str, returned: object, planned: Mapping[str, Any]) -> dict[str, float]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, ParamSpec, TypeVar
 
 from ascientist.lab import cores, gateway
-from ascientist.lab.arms import Arm, Condition, ExperimentError, measure, running
+from ascientist.lab.arms import Arm, Condition, ExperimentError, measure, reporting_failure, running
 from ascientist.lab.ledger import LedgerClient
 from ascientist.lab.probes import probe
 from ascientist.lab.probes.reruns import Reruns
@@ -88,10 +88,11 @@ def run_trials() -> StageRows:
     audited = _current.stage != "mini_pilot" and bool(plan.get("claims"))
     ledger = _current.ledger
     snapshot = SavedState(_current.namespace, _current.conditions.values() if audited or ledger.has_trials else ())
-    for arms in ledger.trials(_current.seeds, functools.partial(_trials, variants)):
-        for arm in arms:
-            results.add(arm)
-        progress.advance()
+    with reporting_failure():
+        for arms in ledger.trials(_current.seeds, functools.partial(_trials, variants)):
+            for arm in arms:
+                results.add(arm)
+            progress.advance()
     source = NotebookSource(_current.namespace, _current.first_cell, plan.get("cells", []))
     conditions = {name: _current.conditions[name] for name in plan["conditions"]}
     ledger.check(Reruns(plan, _current.stage, conditions, source, results.arms), snapshot)

@@ -10,6 +10,7 @@ TRIALS_CELL = "trials"
 NOTEBOOK_FILE = "notebook.ipynb"
 LEDGER_FILE = "ledger.json"  # the trials that are finished already, and the share of them that is wanted
 PROGRESS_FILE = "progress"
+FAILED_TRIAL_FILE = "failed-trial.json"  # which trial ended the stage, if one did
 # Set by the runner alone. Without it the harness writes no file, so Run All cannot replace a stored result.
 OUTPUT_VARIABLE = "ASCIENTIST_LAB_OUTPUT"
 # Where the kernel reaches the runner, which passes model calls on to the host, and how many may wait at once.

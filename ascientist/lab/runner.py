@@ -32,6 +32,7 @@ from ascientist.lab import kernel
 from ascientist.lab.protocol import (
     CLOSING_KEY,
     CONCURRENCY_VARIABLE,
+    FAILED_TRIAL_FILE,
     GATEWAY_VARIABLE,
     KEPT_SUFFIX,
     NOTEBOOK_FILE,
@@ -229,7 +230,7 @@ def _run(job: dict[str, Any], deadline: float) -> str:
             threading.Event().wait()
     send_kept(output)
     for path in sorted(output.iterdir()):
-        if path.suffix in (".ipynb", ".csv", USED_SUFFIX):
+        if path.suffix in (".ipynb", ".csv", USED_SUFFIX) or path.name == FAILED_TRIAL_FILE:
             send_file("file", path)
     return ending
 

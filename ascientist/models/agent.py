@@ -1,7 +1,7 @@
 """A model in a role: it is given a task, and gives back a valid record or a clear error."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -12,6 +12,7 @@ from ascientist.models.outages import Outages
 from ascientist.models.prompts import Prompts
 from ascientist.models.provider import Provider, Request
 from ascientist.models.replies import Schema, Unusable, parse
+from ascientist.models.scope import Scope
 from ascientist.records.call import Call, Effort, Message, Reply, Step
 from ascientist.records.settings import Settings
 from ascientist.store.calls import Calls
@@ -29,8 +30,11 @@ class Agent:
     tell: Callable[[str], None]
     run: str | None = None
     outages: Outages | None = None
-    recall: bool = False  # whether a recorded reply to the same request is used again, as after a kill
+    recall: bool = (
+        False  # whether any earlier reply to the same request is used again, and not only the operation's own
+    )
     effort: Effort | None = None
+    scope: Scope | None = None
     _told: set[str] = field(default_factory=set)
 
     def ask(self, step: Step, schema: type[Schema], accept: Callable[[Schema], T], **values: Any) -> T:
@@ -40,7 +44,7 @@ class Agent:
         the error. Raises BadReply when the attempts are used up, and LimitReached in place of a call that
         could pass a limit.
         """
-        if self.recall:
+        if self.recall or (self.scope and self.scope.answered_before()):
             sent: list[Request] = []
             try:
                 return self._ask(partial(self._recalled, sent), step, schema, accept, values)
@@ -96,13 +100,16 @@ class Agent:
 
     def _recalled(self, sent: list[Request], request: Request) -> Reply:
         asked = Call(step=request.step, model=self.provider.label, run=self.run, messages=request.messages)
-        if not sent and (reply := self.calls.reply_to(asked)):
+        within = self.scope.answered_before() if self.scope and not self.recall else None
+        if not sent and (reply := self.calls.reply_to(asked, within)):
             return reply
         sent.append(request)
         return self._call(request)
 
     def _call(self, request: Request) -> Reply:
-        meter = Meter(self.calls, self.settings, self.run, outages=self.outages)
+        meter = Meter(self.calls, self.settings, self.run, outages=self.outages, scope=self.scope)
+        if self.scope:
+            request = replace(request, stop=self.scope.stop)
         call = room.send_with_room(
             partial(meter.send, self.provider.label, self.provider.complete),
             request,

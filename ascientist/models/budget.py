@@ -5,6 +5,7 @@ import json
 from ascientist.errors import LimitReached
 from ascientist.models.provider import CACHE_MARK, Request
 from ascientist.models.providers import recording
+from ascientist.models.scope import Scope
 from ascientist.records.call import Call, Usage
 from ascientist.records.settings import Limits, Settings
 
@@ -65,7 +66,7 @@ def check_room(scope: str, used: Usage, limits: Limits, tokens: int, usd: float 
     """Raises LimitReached unless a call of this worst case fits the limit of the "study" or the "run"."""
     if used.calls >= (most := getattr(limits, f"{scope}_calls")):
         raise LimitReached(
-            f"The {scope} reached its limit of {most:,} model calls. Raise {scope}_calls in study.toml to go on."
+            f"The {scope} reached its limit of {most:,} model calls. Raise {scope}_calls in study.toml to go on.", scope
         )
     if usd is None:
         key = f"{scope}_tokens"
@@ -80,4 +81,15 @@ def check_room(scope: str, used: Usage, limits: Limits, tokens: int, usd: float 
             return
         spent, next_call = (f"${amount:.{2 if limit >= 0.5 else 4}f}" for amount in (used.priced_usd, usd))
         state = f"${limit:g}: {spent} is spent or reserved, and the next call could cost {next_call}"
-    raise LimitReached(f"The {scope} reached its spending limit of {state}. Raise {key} in study.toml to go on.")
+    raise LimitReached(f"The {scope} reached its spending limit of {state}. Raise {key} in study.toml to go on.", scope)
+
+
+def check_budget(scope: Scope, used: Usage, usd: float | None) -> None:
+    """Raises LimitReached unless a call of this worst case fits the operation's budget."""
+    spent = scope.earlier_usd + used.priced_usd
+    if scope.budget_usd is not None and usd and spent + usd > scope.budget_usd:
+        raise LimitReached(
+            f"${spent:.2f} is spent or reserved, and the next call could pass the budget of ${scope.budget_usd:g}. "
+            "Give the command a larger --budget to go on.",
+            scope.id,
+        )

@@ -98,7 +98,7 @@ def failure(label: str, server: Server, status: int, body: object, headers: Mapp
     if status == 402 or (status in (400, 403, 429) and _NO_CREDIT.search(whole)):
         return OutOfCredit(
             f"The account of {label} is out of credit ({said}), {_PAUSED}. "
-            "Add credit, then take it up with `ascientist resume`."
+            "Add credit, then resume it with `ascientist resume`."
         )
     if status == 200 and _BROKEN_OFF.search(whole):
         return Unanswered(f"The server of {label} broke off its reply ({said}). Try again later.")

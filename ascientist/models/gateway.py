@@ -16,6 +16,7 @@ from ascientist.models.meter import Meter
 from ascientist.models.outages import Outages
 from ascientist.models.provider import Provider, Request
 from ascientist.models.providers.reply_text import with_backslashes
+from ascientist.models.scope import Scope
 from ascientist.records.base import faults
 from ascientist.records.call import Call, ConditionUsage, Question, RecordedCall, Step, TrialRequest
 from ascientist.records.plan import StageName
@@ -74,9 +75,10 @@ class Live:
         run: str | None,
         connect: Callable[[str], Provider],
         outages: Outages | None = None,
+        scope: Scope | None = None,
     ) -> None:
         self._models, self._connect = settings.models, connect
-        self._meter = Meter(calls, settings, run, _TOLD_RETRIES, outages)
+        self._meter = Meter(calls, settings, run, _TOLD_RETRIES, outages, scope)
         self._paid = {(call.model, call.key): call for call in (calls.all(run) if run else []) if call.usable_reply}
         self._thinking: set[str] = set()  # the models that think when they are asked not to
         self._locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)

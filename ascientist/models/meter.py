@@ -10,6 +10,7 @@ from ascientist.models import budget
 from ascientist.models.failures import Passing, PromptCut, Unanswered, Unreadable
 from ascientist.models.outages import Outages
 from ascientist.models.provider import Request
+from ascientist.models.scope import Scope
 from ascientist.records.call import Call, Reply
 from ascientist.records.settings import Settings
 from ascientist.store.calls import Calls
@@ -32,10 +33,12 @@ class Meter:
         run: str | None,
         told_retries: int = RETRIES,
         outages: Outages | None = None,
+        scope: Scope | None = None,
     ) -> None:
         """`told_retries` bounds the retries for which the server names the time. Past those, `outages` waits."""
         self._outages = outages or Outages(0, lambda text: None)
         self._calls, self._settings, self._run, self._told_retries = calls, settings, run, told_retries
+        self._operations = scope.chain() if scope else []
         self._not_before: dict[str, float] = {}  # a server's Retry-After holds for all threads
         self._excess: dict[str, tuple[int, int]] = {}  # the most tokens, in and out, that it charged beyond the bound
         self._first = threading.Lock()
@@ -103,7 +106,7 @@ class Meter:
 
     def _reserve(self, call: Call, bound: tuple[int, int], request: Request, ticket: object) -> int:
         """Waits while calls that are under way may yet make room, so that a limit bites as it would in series."""
-        scopes = {"study": None, "run": self._run} if self._run else {"study": None}
+        operations = [scope.number for scope in self._operations]
         with _changed:
             while True:
                 _go_on(request)
@@ -112,10 +115,8 @@ class Meter:
                 usd = budget.worst_cost(call, *tokens, self._settings)
                 try:
                     with self._calls.database.transaction():
-                        for scope, run in scopes.items():
-                            used = self._calls.usage(run, pending=True)
-                            budget.check_room(scope, used, self._settings.limits, sum(tokens), usd)
-                        number = self._calls.reserve(call, *tokens, usd)
+                        self._check_limits(sum(tokens), usd)
+                        number = self._calls.reserve(call, *tokens, usd, operations)
                 except LimitReached:
                     if not _under_way:
                         raise
@@ -123,6 +124,15 @@ class Meter:
                 else:
                     _under_way.add(ticket)
                     return number
+
+    def _check_limits(self, tokens: int, usd: float | None) -> None:
+        limits = self._settings.limits
+        budget.check_room("study", self._calls.usage(pending=True), limits, tokens, usd)
+        for scope in self._operations:
+            if scope.budget_usd is not None:
+                budget.check_budget(scope, self._calls.usage_of_operation(scope.number, pending=True), usd)
+        if self._run:
+            budget.check_room("run", self._calls.usage(self._run, pending=True), limits, tokens, usd)
 
     def _settle(self, number: int | None, call: Call) -> None:
         if number is not None:
@@ -159,7 +169,7 @@ class Meter:
 
 def _go_on(request: Request) -> None:
     if request.stop.is_set():
-        raise AscientistError("The call was not sent, since its stage had ended.")
+        raise AscientistError("The call was not sent, since the work that it was for had ended.")
 
 
 def _leave(ticket: object) -> None:

@@ -73,7 +73,7 @@ class Outages:
                 if now - outage.began > self._seconds:
                     raise AscientistError(
                         f"{outage.error} It has not answered for {self._duration()} (outage_seconds under [models]), "
-                        "so the work is paused. `ascientist resume` takes it up."
+                        "so the work is paused. `ascientist resume` resumes it."
                     )
                 if now >= outage.next_try:
                     if outage.costly:

@@ -19,6 +19,10 @@ class Record(BaseModel):
         return card(self)
 
 
+class FrozenRecord(Record):
+    model_config = ConfigDict(frozen=True)
+
+
 def now() -> datetime:
     return datetime.now(UTC).replace(microsecond=0)
 

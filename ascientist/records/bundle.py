@@ -4,12 +4,12 @@ from pydantic import Field
 
 from ascientist.records.base import Record
 from ascientist.records.finding import ClaimResult, Flag, Verdict
+from ascientist.records.history import History
 from ascientist.records.idea import Idea
-from ascientist.records.meta import StudyFinding
 from ascientist.records.paper import Paper
 from ascientist.records.run import Run
 
-FORMAT = 2
+FORMAT = 3
 
 
 class Manifest(Record):
@@ -24,9 +24,7 @@ class Contents(Record):
     run: Run
     idea: Idea | None = None
     papers: list[Paper] = Field(default_factory=list)
-    other_runs: list[Run] = Field(default_factory=list)
-    among: StudyFinding | None = None
-    findings: int = 0
+    history: History = Field(default_factory=History)
 
 
 class CheckedClaim(Record):
@@ -40,11 +38,15 @@ class Verification(Record):
     reproduced: bool
     differences: list[str] = Field(description="each names what differs; any of them fails the bundle")
     notes: list[str] = Field(description="what a reviewer should know, and is no failure")
+    unchecked: list[str] = Field(description="the files whose words could not be compared; the notes say why")
+    report: str | None = Field(description="a true report, written where one of the bundle's files is not vouched for")
     title: str
     claims: list[CheckedClaim]
     verdict: Verdict | None = Field(description="of the rerun, as are the next three")
     confirmed: bool
     standing: str
+    rules: int = Field(description="the version of the rules that judged the run, and so the rerun")
+    by_todays_rules: str | None = Field(description="the standing that they would give the rerun, if it is another")
     flags: list[Flag]
     seed: int
     fresh_seeds: bool

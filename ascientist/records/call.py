@@ -167,3 +167,11 @@ class ConditionUsage(Usage):
         counted.append(("the reply was empty, cut or refused", self.unfinished))
         counted.append(("the reply did not fit its schema and was asked for again", self.asked_again))
         return [f"{what} in {calls:,} of {self.calls:,} calls" for what, calls in counted if calls]
+
+
+def total(usages: list[Usage]) -> Usage:
+    return Usage(**{name: sum(getattr(usage, name) for usage in usages) for name in Usage.model_fields})
+
+
+def less(whole: Usage, part: Usage) -> Usage:
+    return Usage(**{name: max(0, getattr(whole, name) - getattr(part, name)) for name in Usage.model_fields})

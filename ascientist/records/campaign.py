@@ -7,6 +7,7 @@ from pydantic import Field
 from ascientist.records.base import Record
 from ascientist.records.call import Usage
 from ascientist.records.finding import p_value
+from ascientist.text import count
 
 Fate = Literal["confirmed", "disputed", "refuted", "inconclusive", "blocked", "failed", "pilot only", "unfinished"]
 MEANINGS: dict[Fate, str] = {
@@ -19,11 +20,11 @@ MEANINGS: dict[Fate, str] = {
     "pilot only": "not taken to the full stage",
     "unfinished": "the campaign stopped first",
 }
-Standing = Literal["running", "completed", "out of budget", "interrupted", "cancelled"]
+CampaignStatus = Literal["running", "completed", "out of budget", "interrupted", "cancelled"]
 
 
 class Terms(Record):
-    """What was asked for. The same terms take an unfinished campaign up again."""
+    """What was asked for. The same terms resume an unfinished campaign."""
 
     rounds: int
     ideas: int = Field(description="piloted in each round")
@@ -50,14 +51,9 @@ class Round(Record):
     entries: list[RoundEntry] = Field(default_factory=list)
 
 
-class Campaign(Record):
-    id: str
-    terms: Terms
-    budget_usd: float | None
-    status: Standing = "running"
-    calls_before: int
-    elsewhere_usd: float = Field(description="what the study has spent apart from the campaign")
-    stopped_at_usd: float | None = Field(default=None, description="the study's spending at an orderly stop")
+class CampaignState(Record):
+    """What a campaign's operation notes, so that it can go on."""
+
     rounds: list[Round] = Field(default_factory=list)
 
 
@@ -77,15 +73,20 @@ class DigestLine(Record):
     report: str | None = None
 
     def facts(self) -> str:
-        source = f"{self.idea}, round {self.round}" + f" ({self.origin})" * bool(self.origin)
-        runs = f"{', '.join(self.runs)} in {self.seconds:,.0f} s" * bool(self.runs)
-        rate = "" if self.q is None else f"false-discovery value {p_value(self.q, 'q')}"
-        return "; ".join(filter(None, [source, runs, f"cost {price(self.usage)}", rate]))
+        facts = [f"{self.idea}, round {self.round}"]
+        if self.origin:
+            facts[0] += f" ({self.origin})"
+        if self.runs:
+            facts.append(f"{', '.join(self.runs)} in {self.seconds:,.0f} s")
+        facts.append(f"cost {price(self.usage)}")
+        if self.q is not None:
+            facts.append(f"false-discovery value {p_value(self.q, 'q')}")
+        return "; ".join(facts)
 
 
 class Digest(Record):
     id: str
-    status: Standing
+    status: CampaignStatus
     rounds: int = Field(description="that were finished")
     terms: Terms
     budget_usd: float | None
@@ -99,7 +100,7 @@ class Digest(Record):
 
     def summary(self) -> str:
         fates = ", ".join(f"{len(lines)} {fate}" for fate, lines in self.by_fate().items()) or "no idea was tried"
-        return f"{self.status} after {self.rounds} of {self.terms.rounds} round{'s' * (self.terms.rounds > 1)}: {fates}"
+        return f"{self.status} after {self.rounds} of {count(self.terms.rounds, 'round')}: {fates}"
 
     def spending(self) -> str:
         budget = "" if self.budget_usd is None else f" of a budget of ${self.budget_usd:g}"
@@ -111,7 +112,3 @@ def price(usage: Usage) -> str:
     if usage.cost_usd is None:
         return f"{usage.input_tokens + usage.output_tokens:,} tokens"
     return f"${usage.cost_usd:.{3 if 0 < usage.cost_usd < 0.1 else 2}f}"
-
-
-def total(usages: list[Usage]) -> Usage:
-    return Usage(**{name: sum(getattr(usage, name) for usage in usages) for name in Usage.model_fields})

@@ -18,7 +18,7 @@ _COLUMNS = {
     "Idea": ("id", "name", "hypothesis", "rating", "selected", "comments"),
     "Run": ("id", "title", "outcome", "claims", "flags"),
     "Method": ("id", "title", "status", "done", "correctness", "paper"),
-    "Job": ("id", "task", "status", "activity", "reason"),
+    "Operation": ("id", "task", "status", "activity", "reason"),
     "Call": ("model", "run", "time", "cost_usd"),
 }
 _LEFT_OUT = {"Paper": ("digest",), "Idea": ("extra",)}

@@ -156,6 +156,17 @@ class Opinion(Record):
         result = f"the {STAGE_WORDS[self.stage]}'s result is {'' if self.interesting else 'not '}interesting"
         return f"In the opinion of {self.model}, the code {code[self.faithfulness]} the plan, and {result}"
 
+    def flags(self) -> list[Flag]:
+        return [
+            Flag(
+                check="model_opinion",
+                severity="warn" if self.faithfulness == "errors" else "note",
+                message=f"In the opinion of {self.model}, on cell {concern.cell}: {concern.problem}",
+                cell=concern.cell,
+            )
+            for concern in self.concerns
+        ]
+
 
 class Analysis(Record):
     """The verdict on a table of trials. There is no code, and so no audit."""
@@ -169,22 +180,15 @@ class Finding(Record):
     confirmed: bool = False
     claims: list[ClaimResult] = Field(default_factory=list)
     flags: list[Flag] = Field(default_factory=list)
-    opinion: Opinion | None = None
 
-    def hear(self, opinion: Opinion) -> None:
-        """A later opinion takes an earlier one's place, but leaves its flags."""
-        self.opinion = opinion
-        for concern in opinion.concerns:
-            message = f"In the opinion of {opinion.model}, on cell {concern.cell}: {concern.problem}"
-            grave = opinion.faithfulness == "errors"
-            flag = Flag(check="model_opinion", severity="warn" if grave else "note", message=message, cell=concern.cell)
-            self.flags += [flag] * (flag not in self.flags)
+    @classmethod
+    def of(cls, verdict: Verdict | None, claims: list[ClaimResult], flags: list[Flag], stage: StageName) -> "Finding":
+        finding = cls(verdict=verdict, claims=claims, flags=flags)
+        finding.confirmed = verdict == "support" and stage == "full" and not finding.blocked
+        return finding
 
-    def with_opinions_of(self, stored: "Finding") -> "Finding":
-        """With what a person or a model has said, which cannot be computed again."""
-        flags = self.flags + [flag for flag in stored.flags if flag.check in OPINIONS]
-        confirmed = self.confirmed and not any(flag.severity == "block" for flag in flags)
-        return self.model_copy(update={"flags": flags, "opinion": stored.opinion, "confirmed": confirmed})
+    def with_flags(self, more: list[Flag], stage: StageName) -> "Finding":
+        return Finding.of(self.verdict, self.claims, self.flags + more, stage)
 
     @property
     def blocked(self) -> bool:

@@ -113,3 +113,4 @@ class StudyFinding(Record):
     confirmed: bool
     p: float
     q: float = Field(description="the least false-discovery rate at which it counts as a discovery")
+    by_todays_rules: str | None = Field(default=None, description="the outcome that they would give, if it is another")

@@ -1,82 +1,150 @@
 """A run: one implementation of a plan, with the journal of how it came to be."""
 
 from datetime import datetime
+from itertools import pairwise
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, computed_field
 
 from ascientist.records.base import Record, now
 from ascientist.records.call import Usage
 from ascientist.records.campaign import Digest
-from ascientist.records.finding import Closing, Finding, Flag
+from ascientist.records.finding import ClaimResult, Closing, Finding, Flag, Opinion, Verdict
 from ascientist.records.idea import Comment
 from ascientist.records.meta import Meta
+from ascientist.records.operation import Operation
 from ascientist.records.plan import STAGE_WORDS, Plan, StageName
 from ascientist.records.provenance import Provenance
 from ascientist.records.rating import Rating
 from ascientist.records.settings import Limits
+from ascientist.records.stage_result import CURRENT_RULES, Failure, StageResult
+from ascientist.records.versions import CodeVersion, PlanVersion, describe_revision, needs_other_code
 
 RESEARCHER = "researcher"
+CODEBLOCKS_FOLDER = "codeblocks"
 Status = Literal["running", "completed", "failed", "interrupted", "cancelled"]
 
 
-class Cell(Record):
-    source: str
-    kind: Literal["code", "markdown"] = "code"
-
-
-class Version(Record):
-    """The code after one iteration, and why it changed."""
-
-    cells: list[Cell]
-    reason: str = ""
-    parent: int | None = Field(default=None, description="the iteration that it patches, if not the one before")
-
-
 class Attempt(Record):
-    """One execution of one version."""
+    """One execution of one version of the code, under one version of the plan."""
 
     iteration: int
+    plan: int = 1
     stage: StageName
     seconds: float
     notebook: str
     problem: str | None = Field(default=None, description="one sentence; None if the stage passed")
+    failure: Failure | None = None
     detail: str = Field(default="", description="the trimmed traceback")
     code_digest: str
     closing: Closing | None = None
     trial_seconds: float = Field(default=0.0, description="the mean time of a trial with all its conditions")
+    trial_bytes: float = Field(default=0.0, description="the mean size of a trial's rows")
     executed: bool = Field(default=True, description="false where reading the code showed the problem")
 
 
-class Run(Finding, Provenance):
+class Run(Provenance):
+    """Its plan, verdict, claims and flags are read from its versions and results, and are not stored twice."""
+
     id: str = ""
     experiment: str
-    plan: Plan
     author: str = Field(description='who wrote the code: "researcher", or the model')
-    codeblocks: dict[str, str] = Field(default_factory=dict, description="name: source")
     seed: int = 0
+    started: datetime = Field(default_factory=now)
+    # Lists that only grow.
+    plans: list[PlanVersion] = Field(min_length=1)
+    versions: list[CodeVersion] = Field(default_factory=list)
+    attempts: list[Attempt] = Field(default_factory=list)
+    results: list[StageResult] = Field(default_factory=list)
+    # Where it stands.
     status: Status = "running"
     stage: StageName = "mini_pilot"
+    goal: StageName | None = Field(default=None, description="the stage that was last asked for")
+    reopened: bool = Field(default=False, description="a hint or a revision has set its last result aside")
+    built_for_plan: int = Field(default=1, description="the version of the plan that the builder last saw")
+    code_unseen: bool = Field(default=False, description="it was patched for a revision, and no pilot has ended since")
     reason: str | None = Field(default=None, description="why it failed or was interrupted")
-    infeasible: bool = Field(default=False, description="whether it failed because the plan cannot be done here")
+    failure: Failure | None = None
     activity: str = Field(default="", description="what a running run is doing")
     trials_done: tuple[int, int] | None = Field(default=None, description="done and planned, while a stage runs")
-    goal: StageName | None = Field(default=None, description="the stage that was last asked for")
-    passed: StageName | None = Field(default=None, description="the last stage with a result; it freezes the code")
+    notebook: str | None = None
+    report: str | None = None
+    # What it used.
     limits: Limits = Field(default_factory=Limits)
-    started: datetime = Field(default_factory=now)
     seconds: float = 0.0
     idle_seconds: float = Field(default=0.0, description="of those, spent waiting for a worker or a provider, or lost")
-    versions: list[Version] = Field(default_factory=list)
-    attempts: list[Attempt] = Field(default_factory=list)
+    usage: Usage = Field(default_factory=Usage)
+    # What models and people said of it.
     deviations: list[str] = Field(default_factory=list)
     caveats: list[str] = Field(default_factory=list, description="what the builder doubted after the pilot")
+    opinion: Opinion | None = None
+    opinion_flags: list[Flag] = Field(default_factory=list)
     hints: list[Comment] = Field(default_factory=list, description="from the researcher to the builder")
     hints_read: int = 0
     reviews: list[Rating] = Field(default_factory=list, description="one for each person who rated or vetoed it")
-    usage: Usage = Field(default_factory=Usage)
-    notebook: str | None = None
-    report: str | None = None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def plan(self) -> Plan:
+        return self.plans[-1].plan
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def codeblocks(self) -> dict[str, str]:
+        """The source of each, by its name."""
+        return codeblocks_in(self.files)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def passed(self) -> StageName | None:
+        """The last stage with a result, which freezes the code."""
+        return self.results[-1].stage if self.results and not self.reopened else None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def verdict(self) -> Verdict | None:
+        return self.result.verdict if self.result else None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def claims(self) -> list[ClaimResult]:
+        return self.result.claims if self.result else []
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def flags(self) -> list[Flag]:
+        flags = list(self.result.flags) if self.result else []
+        if self.failure and self.failure.flag:
+            flags.append(self.failure.flag)
+        return flags + self.remarked_flags()
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def confirmed(self) -> bool:
+        return self.verdict == "support" and self.passed == "full" and not self.blocked
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def infeasible(self) -> bool:
+        return self.failure is not None and self.failure.kind == "infeasible"
+
+    @property
+    def result(self) -> StageResult | None:
+        """The result of the stage that it is at. A pilot's is not the full stage's."""
+        return self.results[-1] if self.passed == self.stage else None
+
+    @property
+    def finding(self) -> Finding:
+        return Finding.of(self.verdict, self.claims, self.flags, self.stage)
+
+    @property
+    def blocked(self) -> bool:
+        return any(flag.severity == "block" for flag in self.flags)
+
+    @property
+    def files(self) -> dict[str, str]:
+        """What lies beside the latest code's notebook, by path."""
+        return next((version.files for version in reversed(self.versions) if version.files is not None), {})
 
     @property
     def cost_usd(self) -> float | None:
@@ -87,42 +155,87 @@ class Run(Finding, Provenance):
         return len(self.versions)
 
     @property
+    def iterations_allowed(self) -> int:
+        """Each version of the plan gives the builder its whole limit again."""
+        return self.plans[-1].iterations_before + self.limits.iterations
+
+    @property
+    def build_seconds(self) -> float:
+        return self.seconds - self.idle_seconds
+
+    @property
     def built(self) -> bool:
         """Whether a model wrote the code."""
         return self.author != RESEARCHER
 
     @property
+    def awaits_patch(self) -> bool:
+        """Whether the plan asks for other code than the one that the builder last saw."""
+        return self.built and needs_other_code(self.plans[self.built_for_plan - 1].plan, self.plan)
+
+    @property
+    def advised_trials(self) -> int | None:
+        """The trials that its pilot asks for, if the plan has fewer and more could change the verdict."""
+        if self.verdict == "reject" or (self.result and self.result.saturated):
+            return None
+        wanted = max((claim.power.suggested_trials or 0 for claim in self.claims if claim.power), default=0)
+        return wanted if wanted > self.plan.stages.full.trials else None
+
+    @property
     def stopped(self) -> bool:
-        """Whether it was cut short, and can be taken up as it is."""
+        """Whether it was cut short, and can be resumed as it is."""
         return self.status in ("interrupted", "cancelled")
+
+    @property
+    def out_of_budget(self) -> bool:
+        """Whether it failed only for lack of money, so that a larger budget lets it go on."""
+        return self.status == "failed" and self.failure is not None and self.failure.kind == "out_of_budget"
 
     @property
     def unread_hints(self) -> list[Comment]:
         return self.hints[self.hints_read :]
 
-    def modules(self) -> dict[str, str]:
-        """The codeblocks as files beside the notebook."""
-        modules = {f"codeblocks/{name}.py": source for name, source in self.codeblocks.items()}
-        return {**modules, "codeblocks/__init__.py": ""} if modules else {}
-
-    def credit(self, model: str) -> None:
-        """Notes a model that takes the run up after another."""
-        if model not in self.author.split(", then "):
-            self.author += f", then {model}"
-
-    def take(self, finding: Finding) -> None:
-        for name, value in finding:
-            setattr(self, name, value)
-        self.weigh_vetoes()
-
-    def weigh_vetoes(self) -> None:
-        """A veto is a blocking flag for as long as it stands."""
-        self.flags = [flag for flag in self.flags if flag.check != "veto"] + [
+    def remarked_flags(self) -> list[Flag]:
+        """The flags that no rows give: a model's concerns, and a blocking one for each veto that stands."""
+        vetoes = [
             Flag(check="veto", severity="block", message=f"{review.author} vetoed this finding: {review.veto}")
             for review in self.reviews
             if review.veto
         ]
-        self.confirmed = self.verdict == "support" and self.passed == "full" and not self.blocked
+        return self.opinion_flags + vetoes
+
+    def credit(self, model: str) -> None:
+        """Notes a model that resumes the run after another."""
+        if model not in self.author.split(", then "):
+            self.author += f", then {model}"
+
+    def add_opinion(self, opinion: Opinion) -> None:
+        """A later opinion takes an earlier one's place, but leaves its flags."""
+        self.opinion = opinion
+        for flag in opinion.flags():
+            if flag not in self.opinion_flags:
+                self.opinion_flags.append(flag)
+
+    def revisions(self) -> list[str]:
+        """A sentence for each time that its plan was revised."""
+        sentences = []
+        for before, after in pairwise(self.plans):
+            when = "after its pilot had been seen" if after.results_seen else "before it had a result"
+            changes = "; ".join(describe_revision(before.plan, after.plan))
+            sentences.append(f"The plan was revised {when}: {changes}. {after.reason}".strip())
+        return sentences
+
+    def remarks(self) -> list[str]:
+        """What must stand beside its verdict in a list of runs."""
+        remarks = self.revisions()
+        if self.result:
+            remarks += [f"{each.sentence()}." for each in self.result.saturated]
+        if self.result and self.result.rules < CURRENT_RULES:
+            remarks.append("An earlier release's rules judged it. `ascientist report` says what today's would give.")
+        return remarks
+
+    def standing(self, stage: StageName) -> str:
+        return self.finding.standing(stage)
 
     def outcome(self) -> str:
         if self.status == "completed":
@@ -133,14 +246,36 @@ class Run(Finding, Provenance):
         return f"at the {STAGE_WORDS[self.stage]}" if self.versions else "before any code was written"
 
 
+def codeblock_files(codeblocks: dict[str, str]) -> dict[str, str]:
+    """Codeblocks as a package beside the notebook."""
+    if not codeblocks:
+        return {}
+    modules = {f"{CODEBLOCKS_FOLDER}/{name}.py": source for name, source in codeblocks.items()}
+    return {**modules, f"{CODEBLOCKS_FOLDER}/__init__.py": ""}
+
+
+def codeblocks_in(files: dict[str, str]) -> dict[str, str]:
+    codeblocks = {}
+    for path, source in files.items():
+        folder, _, name = path.partition("/")
+        if folder == CODEBLOCKS_FOLDER and name != "__init__.py":
+            codeblocks[name.removesuffix(".py")] = source
+    return codeblocks
+
+
 class Batch(Record):
     """The runs that one command made."""
 
     runs: list[Run]
     meta: Meta | None = None
-    problems: list[str] = Field(default_factory=list, description="work that ended before it had a run")
+    problems: list[str] = Field(default_factory=list, description="work that came to no run, or could not go on")
     digest: Digest | None = Field(default=None, description="of a campaign, in which some runs are expected to fail")
+    operations: list[Operation] = Field(default_factory=list, description="those that `resume` went on with")
 
     @property
     def completed(self) -> bool:
         return not self.problems and (bool(self.digest) or all(run.status == "completed" for run in self.runs))
+
+    @property
+    def cancelled(self) -> bool:
+        return any(run.status == "cancelled" for run in self.runs)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from ascientist.records.call import Usage
 from ascientist.records.idea import Idea
-from ascientist.records.job import Job
+from ascientist.records.operation import Operation
 from ascientist.records.paper import Paper
 from ascientist.records.plan import Experiment
 from ascientist.records.run import Run
@@ -17,7 +17,7 @@ class Snapshot:
     ideas: dict[str, Idea] = field(default_factory=dict)
     experiments: dict[str, Experiment] = field(default_factory=dict)
     runs: dict[str, Run] = field(default_factory=dict)
-    jobs: dict[str, Job] = field(default_factory=dict)
+    operations: dict[str, Operation] = field(default_factory=dict)
     usage: Usage = field(default_factory=Usage)
     settings: Settings = field(default_factory=Settings)
     problem: str = ""  # why the settings cannot be read

@@ -4,24 +4,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ascientist.evidence.claims import effect, sample_of, values
-from ascientist.evidence.tries import Try, tries
 from ascientist.lab.figures import Figure, paired_figure
-from ascientist.records.finding import ClaimResult, Finding, Results, p_value
+from ascientist.records.finding import ClaimResult, Finding, Results
+from ascientist.records.history import History
 from ascientist.records.idea import Idea
-from ascientist.records.meta import StudyFinding
 from ascientist.records.paper import Paper
 from ascientist.records.plan import STAGE_WORDS, Plan
-from ascientist.records.run import Cell, Run
+from ascientist.records.run import Run
+from ascientist.records.versions import Cell
 from ascientist.text import count, number
 
 
 @dataclass
 class Evidence:
-    """What was read from the executed notebook and its trial files."""
+    """A result, with the code and the trials that it rests on."""
 
     cells: list[Cell]
     results: Results
-    finding: Finding
+    finding: Finding  # as it was judged
+    by_todays_rules: Finding | None = None  # where earlier ones judged it
 
 
 @dataclass
@@ -40,10 +41,9 @@ class Report:
     evidence: Evidence | None
     idea: Idea | None = None
     papers: Sequence[Paper] = ()
-    other_runs: Sequence[Run] = field(default_factory=list)  # of the same question
-    among: StudyFinding | None = None
-    findings: int = 0  # in the whole study
+    history: History = field(default_factory=History)
     bundled: bool = False  # a bundle has the last attempt's notebook alone
+    origin: str = ""  # who wrote it, where that was not the run's own study
 
     def exhibits(self) -> list[Exhibit]:
         """Draws a figure for each claim, or for each metric where the plan has no claim."""
@@ -60,31 +60,36 @@ class Report:
                 exhibits.append(Exhibit(name, paired_figure(name, metric.better, columns)))
         return exhibits
 
-    def tries(self) -> list[Try]:
-        """Every run of the question, this one included."""
-        return tries(sorted([*self.other_runs, self.run], key=lambda run: (len(run.id), run.id)))
-
     def context(self) -> list[str]:
-        """What a reader must know of the model calls, and of the other tries in this question and in the study."""
-        every, found = self.tries(), self.run.call_remarks()
-        own = next(each for each in every if each.run is self.run)
-        first = next(each for each in every if each.version == own.version)
-        if first.changed:
-            when = "after results had been seen" if first.results_seen else "before any run had results"
-            found.append(f"This is version {own.version} of the experiment: {', '.join(first.changed)} changed {when}.")
-        if self.other_runs:
-            full = sum(attempt.stage == "full" for each in every for attempt in each.run.attempts)
-            others = "; ".join(f"{other.id}: {other.outcome()}" for other in self.other_runs[-10:])
-            found.append(
-                f"When this was written, the question had had {count(len(every), 'run')}, and "
-                f"{count(full, 'attempt')} at a full stage ({others}{'; and others' * (len(self.other_runs) > 10)})."
-            )
-        if self.among and self.findings > 1 and self.run.confirmed:
-            holds, q = "holds" if self.among.q <= 0.05 else "does not hold", p_value(self.among.q, "q")
-            found.append(
-                f"Among the study's {self.findings} full stages, it {holds} at a 5% false-discovery rate ({q})."
-            )
-        return found
+        """What a reader must know beside the verdict: the rules, revisions, model calls, and other tries."""
+        run = self.run
+        sentences = [self.origin] if self.origin else []
+        sentences += self._rules()
+        sentences += run.revisions()
+        if run.result:
+            sentences += [f"{each.sentence()}." for each in run.result.saturated]
+        return sentences + run.call_remarks() + self.history.sentences(run.id)
+
+    def _rules(self) -> list[str]:
+        today = self.evidence.by_todays_rules if self.evidence else None
+        if not (self.evidence and today and self.run.result):
+            return []
+        stage, stored = self.run.stage, self.evidence.finding
+        judged = f"It was judged by version {self.run.result.rules} of the rules, and keeps that verdict."
+        if today.standing(stage) == stored.standing(stage):
+            sentences = [f"{judged} Today's rules give the same."]
+        else:
+            sentences = [f"{judged} Today's rules would give: {today.standing(stage)}."]
+        for index, (claim, earlier) in enumerate(zip(today.claims, stored.claims, strict=False), 1):
+            if (claim.verdict, claim.figures()) != (earlier.verdict, earlier.figures()):
+                sentences.append(
+                    f"Claim {index} by today's rules: {claim.verdict}. {claim.figures()}, by {claim.method}."
+                )
+        raised = {(flag.check, flag.severity) for flag in stored.flags}
+        for flag in today.flags:
+            if (flag.check, flag.severity) not in raised:
+                sentences.append(f"Today's audit ({flag.severity}): {flag.message}")
+        return sentences
 
     def audit(self) -> str:
         assert self.evidence
@@ -134,7 +139,7 @@ class Report:
         run = self.run
         facts = {
             "Code by": run.author,
-            "Iterations": f"{run.iterations} of at most {run.limits.iterations}" if run.built else "",
+            "Iterations": f"{run.iterations} of at most {run.iterations_allowed}" if run.built else "",
             "Model cost of this run": str(run.usage),
             "Executed in": run.machine,
             "Execution time": f"{sum(attempt.seconds for attempt in run.attempts):.0f} s for all stages; "

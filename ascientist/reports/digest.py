@@ -1,6 +1,7 @@
 """A campaign's digest as a document."""
 
-from ascientist.records.campaign import MEANINGS, Digest, DigestLine, price, total
+from ascientist.records.call import total
+from ascientist.records.campaign import MEANINGS, Digest, DigestLine, price
 from ascientist.reports.typeset import nodes
 from ascientist.reports.typeset.nodes import Content, Document, Node, heading, paragraph
 

@@ -168,7 +168,7 @@ def _history(report: Report) -> list[Node]:
     blocks = [heading("Cost and history"), nodes.facts(report.provenance())]
     if report.run.attempts:
         blocks.append(_attempts_table(report))
-    if report.other_runs:
+    if report.history.runs > 1:
         blocks.append(_tries_table(report))
     for iteration, version in enumerate(report.run.versions[1:], 2):
         blocks.append(paragraph(f"The builder's reason for iteration {iteration}: {version.reason}"))
@@ -188,8 +188,8 @@ def _attempts_table(report: Report) -> Node:
 
 def _tries_table(report: Report) -> Node:
     rows = [
-        [f"{each.run.id} of {each.run.experiment}", str(each.version), ", ".join(each.changed), each.run.outcome()]
-        for each in report.tries()
+        [f"{each.run} of {each.experiment}", str(each.version), ", ".join(each.changed), each.outcome]
+        for each in report.history.tries
     ]
     return nodes.table(["Run", "Version", "Changed", "Outcome"], rows)
 

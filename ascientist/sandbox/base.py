@@ -11,7 +11,7 @@ from ascientist.records.resources import Machine
 from ascientist.records.settings import Backend, SandboxSettings
 from ascientist.sandbox import threads
 
-STDOUT, STDERR = 1, 2
+STDOUT, STDERR, LOST = 1, 2, 3
 NOBODY = 65534
 WORK = "/work"
 WRITABLE = (WORK, "/tmp", "/dev/shm")
@@ -45,7 +45,7 @@ class Process(Protocol):
         """Sends to standard input, which stays open for as long as the host lives."""
 
     def chunks(self) -> Iterator[tuple[int, bytes]]:
-        """Output as it comes, marked STDOUT or STDERR, until the process ends."""
+        """Output as it comes, marked STDOUT or STDERR, until the process ends. LOST marks why it is out of reach."""
 
     def close(self) -> None:
         """Ends the process with all that it started, and removes what it wrote."""

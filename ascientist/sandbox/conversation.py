@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
-from ascientist.sandbox.base import STDERR, WORK, WRITABLE, MountedData, Sandbox
+from ascientist.sandbox.base import LOST, STDERR, WORK, WRITABLE, MountedData, Sandbox
 from ascientist.shipped import PACKAGE
 from ascientist.text import MEGABYTE
 
@@ -60,6 +60,7 @@ class SandboxOutput:
     ending: Ending = "crashed"
     files: dict[str, bytes] = field(default_factory=dict)  # the names are the sandbox's: never use one as a path
     log: str = ""
+    lost: str = ""  # why the sandbox is out of reach, where that is known
     seconds: float = 0.0
     failure: Exception | None = None  # what the answerer raised
 
@@ -193,6 +194,9 @@ class _Conversation:
             held += len(data)
             if held > MAX_OUTPUT_MB * MEGABYTE:
                 return SandboxOutput("too_much_output")
+            if stream == LOST:
+                outcome.lost = data.decode(errors="replace")
+                continue
             if stream == STDERR:
                 outcome.log = (outcome.log + data.decode(errors="replace"))[-4000:]
                 continue

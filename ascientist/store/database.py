@@ -1,4 +1,4 @@
-"""The SQLite file, its transactions and its migrations."""
+"""The SQLite file, and its transactions."""
 
 import sqlite3
 import threading
@@ -7,40 +7,7 @@ from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 
 from ascientist.errors import AscientistError, InputError
-
-# The schema version is the number of migrations applied. Append to this list; never edit a released entry.
-# Records are JSON, so a change to their keys needs an entry too.
-MIGRATIONS: list[list[str]] = [
-    [
-        *(
-            f"CREATE TABLE {table} (number INTEGER PRIMARY KEY AUTOINCREMENT, record TEXT NOT NULL)"
-            for table in ("papers", "ideas", "experiments", "runs")
-        ),
-        """CREATE TABLE calls (
-            number INTEGER PRIMARY KEY AUTOINCREMENT,
-            run TEXT,
-            input_tokens INTEGER NOT NULL,
-            output_tokens INTEGER NOT NULL,
-            cost_usd REAL,
-            pending INTEGER NOT NULL,
-            record TEXT NOT NULL
-        )""",
-        "CREATE INDEX calls_by_run ON calls (run)",
-    ],
-    [
-        "CREATE TABLE jobs (number INTEGER PRIMARY KEY AUTOINCREMENT, record TEXT NOT NULL)",
-        # Each write gives its row the table's next revision, so that a view reads only what has changed.
-        *(
-            statement
-            for table in ("papers", "ideas", "experiments", "runs", "jobs")
-            for statement in (
-                f"ALTER TABLE {table} ADD COLUMN revision INTEGER NOT NULL DEFAULT 1",
-                f"CREATE INDEX {table}_by_revision ON {table} (revision)",
-            )
-        ),
-    ],
-    [],  # Calls and runs gain keys with defaults. An earlier release cannot read those, and now asks to be upgraded.
-]
+from ascientist.store.migrations import MIGRATIONS
 
 
 class Database:
@@ -53,8 +20,11 @@ class Database:
                 return
         with self.transaction() as db:
             for migration in MIGRATIONS[self._version(db) :]:
-                for statement in migration:
-                    db.execute(statement)
+                for step in migration:
+                    if isinstance(step, str):
+                        db.execute(step)
+                    else:
+                        step(db, path.parent)
             db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
 
     def _version(self, db: sqlite3.Connection) -> int:

@@ -8,13 +8,15 @@ from filelock import FileLock, Timeout
 
 from ascientist.errors import InputError
 from ascientist.records.idea import Idea
-from ascientist.records.job import Job
 from ascientist.records.paper import Paper
 from ascientist.records.plan import Experiment
 from ascientist.records.run import Run
 from ascientist.store import files
 from ascientist.store.calls import Calls
 from ascientist.store.database import Database
+from ascientist.store.evidence import EvidenceFiles
+from ascientist.store.operations import OperationTable
+from ascientist.store.runs import RunTable
 from ascientist.store.settings import TEMPLATE
 from ascientist.store.tables import RecordTable
 from ascientist.text import read_text
@@ -26,7 +28,7 @@ JOBS = ".jobs"
 
 
 class Busy(InputError):
-    """Another command has the run or the job in hand."""
+    """Another command is at work on the run, method or operation."""
 
 
 def is_study(folder: Path) -> bool:
@@ -51,8 +53,9 @@ class Store:
         self.papers = RecordTable(self.database, Paper, "paper", "papers list")
         self.ideas = RecordTable(self.database, Idea, "idea", "ideas list --all")
         self.experiments = RecordTable(self.database, Experiment, "exp", "status")
-        self.runs = RecordTable(self.database, Run, "run", "status")
-        self.jobs = RecordTable(self.database, Job, "job", "status")
+        self.runs = RunTable(self.database)
+        self.operations = OperationTable(self.database)
+        self.evidence = EvidenceFiles(self.database)
         self.calls = Calls(self.database)
         self.uploads = folder / JOBS / "uploads"
 
@@ -74,7 +77,7 @@ class Store:
 
     def edited_codeblocks(self, run: Run) -> list[Path]:
         """The files beside the run's notebook that are no longer what it imported."""
-        paths = {self.run_folder(run.id) / name: source for name, source in run.modules().items()}
+        paths = {self.run_folder(run.id) / name: source for name, source in run.files.items()}
         return [path for path, source in paths.items() if path.exists() and read_text(path) != source]
 
     def relative(self, path: Path) -> str:
@@ -83,12 +86,12 @@ class Store:
 
     @contextmanager
     def working_on(self, id: str) -> Iterator[None]:
-        """Holds the lock of a run or a job. The system frees it if the process dies, which is how that is seen."""
+        """Holds the lock of a run, method or operation. The system frees it if the process dies, which shows that."""
         lock = FileLock(self._lock_file(id))
         try:
             lock.acquire(timeout=1)
         except Timeout as error:
-            raise Busy(f"{id} is being run by another process. Wait for it to end.") from error
+            raise Busy(f"{id} is being worked on by another process. Wait for it to end.") from error
         try:
             yield
         finally:
@@ -96,7 +99,7 @@ class Store:
             lock.release()
 
     def cancel_request(self, id: str) -> Path:
-        """The file that asks whoever works on a run or a job to stop."""
+        """The file that asks whoever holds that lock to stop."""
         return self._lock_file(id).with_suffix(".cancel")
 
     def is_worked_on(self, id: str) -> bool:
@@ -107,6 +110,6 @@ class Store:
             return True
 
     def _lock_file(self, id: str) -> Path:
-        folder = self.run_folder(id) if self.runs.number(id) else self.job_folder(id)
-        folder.mkdir(parents=True, exist_ok=True)
-        return folder / ".lock"
+        path = self.run_folder(id) / ".lock" if self.runs.number(id) else self.folder / JOBS / "locks" / f"{id}.lock"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path

@@ -6,13 +6,14 @@ from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 from pydantic import ValidationError
 
 from ascientist.errors import InputError
 from ascientist.records.base import faults
 from ascientist.records.method import Method
 from ascientist.store import files
+from ascientist.store.folder import Store
 from ascientist.text import read_text
 
 
@@ -21,8 +22,9 @@ def is_method(id: str) -> bool:
 
 
 class MethodFiles:
-    def __init__(self, study: Path) -> None:
-        self._root = study / "methods"
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._root = store.folder / "methods"
 
     def folder(self, id: str) -> Path:
         return self._root / id.strip().lower()
@@ -43,10 +45,10 @@ class MethodFiles:
     def get(self, id: str) -> Method:
         """As it stands: one whose process has ended is no longer running."""
         method = self._read(id)
-        if method.status == "running":
-            with suppress(Timeout), FileLock(self.folder(id) / ".lock").acquire(blocking=False):
-                method = self._read(id)
-                method.status = "waiting" if method.status == "running" else method.status
+        if method.status == "running" and not self._store.is_worked_on(method.id):
+            method = self._read(id)  # it may have ended since it was read
+            if method.status == "running":
+                method.status = "waiting"
         return method
 
     def save(self, method: Method) -> None:
@@ -60,18 +62,6 @@ class MethodFiles:
         with FileLock(self.folder(self._read(id).id) / ".writing.lock"):
             yield (method := self._read(id))
             self._write(method)
-
-    @contextmanager
-    def working_on(self, id: str) -> Iterator[Method]:
-        lock = FileLock(self.folder(self._read(id).id) / ".lock")
-        try:
-            lock.acquire(timeout=1)
-        except Timeout as error:
-            raise InputError(f"{id} is being worked on by another process. Wait for it to end.") from error
-        try:
-            yield self._read(id)
-        finally:
-            lock.release()
 
     def _read(self, id: str) -> Method:
         if not (is_method(id) and (path := self.folder(id) / "method.json").is_file()):

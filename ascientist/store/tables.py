@@ -1,6 +1,5 @@
 """The records in the database."""
 
-import gc
 import re
 import time
 from collections.abc import Iterable, Iterator
@@ -12,13 +11,13 @@ from pydantic import ValidationError
 from ascientist.errors import AscientistError, InputError
 from ascientist.records.base import faults
 from ascientist.records.idea import Idea
-from ascientist.records.job import Job
+from ascientist.records.operation import Operation
 from ascientist.records.paper import Paper
 from ascientist.records.plan import Experiment
 from ascientist.records.run import Run
 from ascientist.store.database import Database
 
-R = TypeVar("R", Paper, Idea, Experiment, Run, Job)
+R = TypeVar("R", Paper, Idea, Experiment, Run, Operation)
 
 
 class RecordTable(Generic[R]):
@@ -34,13 +33,13 @@ class RecordTable(Generic[R]):
     def add(self, record: R) -> R:
         with self._database.transaction() as db:
             number = db.execute(f"INSERT INTO {self._noun}s (record) VALUES ('')").lastrowid
-            record.id = f"{self._prefix}-{number}"
+            record.id = self._new_id(record, number or 0)
             self.save(record)
         return record
 
     def save(self, record: R) -> None:
         with self._database.transaction() as db:
-            values = (record.model_dump_json(), time.time_ns(), self.number(record.id))
+            values = (record.model_dump_json(round_trip=True), time.time_ns(), self.number(record.id))
             # By the clock too, so that it still rises after the newest row is removed.
             revision = f"(SELECT max(max(revision) + 1, ?) FROM {self._noun}s)"
             db.execute(f"UPDATE {self._noun}s SET record = ?, revision = {revision} WHERE number = ?", values)
@@ -53,8 +52,12 @@ class RecordTable(Generic[R]):
         return self._load(row[0])
 
     def all(self) -> list[R]:
+        return self.where("1")
+
+    def where(self, condition: str, *values: object) -> list[R]:
+        """The records that meet a condition in SQL, oldest first."""
         with self._database.transaction(write=False) as db:
-            rows = db.execute(f"SELECT record FROM {self._noun}s ORDER BY number").fetchall()
+            rows = db.execute(f"SELECT record FROM {self._noun}s WHERE {condition} ORDER BY number", values).fetchall()
         return self._load_many(row[0] for row in rows)
 
     def changed(self, since: int) -> tuple[list[R], int, int]:
@@ -80,16 +83,10 @@ class RecordTable(Generic[R]):
             self.save(record)
 
     def _load_many(self, records: Iterable[str]) -> list[R]:
-        collecting = gc.isenabled()
-        gc.disable()  # its passes over records that are all kept would double the time
-        try:
-            return [self._load(record) for record in records]
-        finally:
-            if gc.get_count()[0] > 10_000 and not gc.get_freeze_count():  # what another froze stays frozen
-                gc.freeze()
-                gc.unfreeze()  # they are now among the oldest, and spared the two passes that would get them there
-            if collecting:
-                gc.enable()
+        return [self._load(record) for record in records]
+
+    def _new_id(self, record: R, number: int) -> str:
+        return f"{self._prefix}-{number}"
 
     def _load(self, record: str) -> R:
         try:

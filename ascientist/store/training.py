@@ -49,7 +49,9 @@ class Training:
 
     def __init__(self, folder: Path, run: Run, stage: str) -> None:
         self._curves = folder / f"{stage}-curves.json"
-        version = hashlib.sha256(run.versions[-1].model_dump_json().encode()).hexdigest()[:12]
+        code = run.versions[-1].model_dump_json(exclude={"files"})
+        revision = f" under plan {len(run.plans)}" if len(run.plans) > 1 else ""
+        version = hashlib.sha256(f"{code}{revision}".encode()).hexdigest()[:12]
         self._adding = threading.Lock()
         self._all = folder / ".checkpoints"
         self._own = self._all / f"{stage}-{version}"

@@ -1,7 +1,7 @@
-"""The public object. It delegates, and imports what a method needs when that method is called."""
+"""The methods of a study. Each delegates, and imports what it needs when it is called."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Self
 
 from ascientist.records.resources import Check
 from ascientist.study.batches import Batches
@@ -11,18 +11,15 @@ from ascientist.study.curation import Curation
 from ascientist.study.experiments import Experiments
 from ascientist.study.findings import Findings
 from ascientist.study.ideas import Ideas
-from ascientist.study.jobs import Jobs
 from ascientist.study.manuscripts import Manuscripts
 from ascientist.study.methods import MethodCommands
+from ascientist.study.operations import Operations
 from ascientist.study.papers import Papers
 from ascientist.study.runs import Runs
 from ascientist.workflow.context.workspace import Workspace
 
-if TYPE_CHECKING:
-    from ascientist.ui.workbench import Workbench
 
-
-class Study(
+class StudyCore(
     Papers,
     Ideas,
     Curation,
@@ -34,23 +31,19 @@ class Study(
     Manuscripts,
     MethodCommands,
     Bundles,
-    Jobs,
+    Operations,
 ):
-    """A folder of papers, ideas, experiments and runs. Each command has its twin here.
-
-    Methods raise InputError for a wrong file, argument or setting, and AscientistError where the work
-    could not be done. Progress goes to standard error unless `quiet`. Paths in records are relative to `folder`.
-    """
+    """All the methods of `ascientist.Study` but its workbench."""
 
     def __repr__(self) -> str:
         return f"Study({str(self.folder)!r})"
 
-    def init(self) -> "Study":
+    def init(self) -> Self:
         """Makes the folder a study, if it is none yet. Adding a paper, an idea or an experiment does so too."""
         self._workspace().start_study()
         return self
 
-    def classroom(self, *, tour: bool = False) -> "Study":
+    def classroom(self, *, tour: bool = False) -> Self:
         """Like `init`, for a lesson: a recording stands in for the model, and no container engine is needed.
 
         With `tour`, it also gets three papers and six ideas, each of which the recording can plan and build.
@@ -74,15 +67,6 @@ class Study(
         from ascientist.workflow.setup.doctor import examine
 
         return examine(self._workspace(), live)
-
-    def workbench(self) -> "Workbench":
-        """The widget that a notebook shows for a study. Its views are attributes: `workbench().ideas`."""
-        from ascientist.ui.workbench import Workbench
-
-        return Workbench(self)
-
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        return self.workbench()._repr_mimebundle_(**options)
 
     def lab(self, *options: str) -> int:
         """Runs JupyterLab on the study's workbench notebook, with these options of its own, until it is shut down.

@@ -1,11 +1,15 @@
 """What every part of `Study` starts from."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
+from ascientist.store.folder import is_study
 from ascientist.workflow.context.people import signature
 from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.operations.lifecycle import begin
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -21,6 +25,13 @@ class Base:
 
     def _workspace(self) -> Workspace:
         return Workspace(self.folder, self._quiet)  # anew each time, so that edited settings count
+
+    @contextmanager
+    def _operation(self, task: str, /, *arguments: Any, **options: Any) -> Iterator[Workspace]:
+        """A workspace for this call as an operation. A folder that is no study has nowhere to record one."""
+        workspace = self._workspace()
+        with begin(workspace, task, arguments, options) if is_study(self.folder) else nullcontext():
+            yield workspace
 
     @staticmethod
     def _signature(author: str | None = None) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ascientist.records.display import Listing
 from ascientist.records.outcome import Outcome
 from ascientist.records.run import Batch
+from ascientist.study.arguments import several
 from ascientist.study.base import AnyPath, Base, Scheduler, as_path
 
 
@@ -24,22 +25,23 @@ class Batches(Base):
         Without `comments`, neither the planner nor the builder sees the researcher's. `table` names a CSV or TSV file
         for `outcomes`. An idea that gets no run is in the batch's `problems`, and the others go on.
         """
-        from ascientist.workflow.discovery import batches
+        from ascientist.workflow.discovery.batches import run_batch
+        from ascientist.workflow.discovery.outcomes import check_table
 
-        if table is not None:
-            batches.check_table(as_path(table))
-        ids = [ideas] if isinstance(ideas, str) else ideas or []
+        path = None if table is None else as_path(table)
+        if path:
+            check_table(path)
         with self._workspace().on(scheduler) as workspace:
-            batch = batches.run_batch(workspace, ids, repeats, stage, comments)
+            batch = run_batch(workspace, several(ideas), repeats, stage, comments, path)
         if table is not None:
             self.outcomes(table)
         return batch
 
     def outcomes(self, path: AnyPath | None = None) -> list[Outcome]:
         """A row for each run of an idea and each infeasible idea. With `path`, they are written as CSV or TSV too."""
-        from ascientist.workflow.discovery import batches
+        from ascientist.workflow.discovery import outcomes
 
-        rows = batches.outcomes(self._workspace().store)
+        rows = outcomes.outcomes(self._workspace().store)
         if path is not None:
-            batches.write_table(as_path(path), rows)
+            outcomes.write_table(as_path(path), rows)
         return Listing(rows)

@@ -33,7 +33,8 @@ class Bundles(Base):
         """Installs packages, such as "networkx>=3", for every later sandbox of the study. Returns `packages()`."""
         from ascientist.workflow.runs.packages import approve_packages
 
-        approve_packages(self._workspace(), requirements)
+        with self._operation("approve_packages", *requirements) as workspace:
+            approve_packages(workspace, requirements)
         return self.packages()
 
     def export(self, id: str, path: AnyPath, *, data: bool = True) -> Path:

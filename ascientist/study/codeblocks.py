@@ -17,7 +17,8 @@ class Codeblocks(Base):
         """Runs the examples of these blocks, or of all, in the sandbox. A failure is returned, not raised."""
         from ascientist.workflow.plans.codeblocks import check_codeblocks
 
-        return Listing(check_codeblocks(self._workspace(), names))
+        with self._operation("check_codeblocks", *names) as workspace:
+            return Listing(check_codeblocks(workspace, names))
 
     def import_codeblocks(self, *paths: AnyPath) -> list[Codeblock]:
         """Adds files with CodeScientist's header, or a folder of them. None of their code is run."""

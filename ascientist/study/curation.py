@@ -31,4 +31,5 @@ class Curation(Base):
 
     def revise_idea(self, idea: str) -> Idea:
         """A new version, in which the ideator has followed the comments."""
-        return curation.revise(self._workspace(), idea)
+        with self._operation("revise_idea", idea) as workspace:
+            return curation.revise(workspace, idea)

@@ -13,7 +13,8 @@ class Experiments(Base):
         """A new experiment, whose plan can be edited at experiments/ID/plan.yaml."""
         from ascientist.workflow.plans.creation import plan_idea
 
-        return plan_idea(self._workspace(), idea)
+        with self._operation("plan", idea) as workspace:
+            return plan_idea(workspace, idea)
 
     def add_experiment(self, folder: AnyPath) -> Experiment:
         """Copies in a plan.yaml, and the experiment.py beside it if there is one."""

@@ -15,18 +15,17 @@ class Findings(Base):
     def report(self, id: str, *, format: str = "html") -> Path:
         """Writes the report of a run, or of an experiment's latest run, and returns its path.
 
-        Raises AscientistError if the notebook or the trial files are no longer those that the run made.
+        It rests on the evidence that the study keeps, whatever has become of the copies in the run's folder.
         """
         from ascientist.workflow.findings.run_reports import report
 
-        return report(self._workspace().store, id, format)
+        return report(self._workspace(), id, format)
 
     def findings(self) -> Listing[StudyFinding]:
         """Every full stage with a claim, and its false-discovery value `q` among them all."""
-        from ascientist.evidence.multiplicity import study_findings
-        from ascientist.workflow.context.run_status import all_runs
+        from ascientist.workflow.findings.listing import list_findings
 
-        return Listing(study_findings(all_runs(self._workspace().store)))
+        return Listing(list_findings(self._workspace().store))
 
     def meta(self, id: str) -> Meta:
         """How the runs of an experiment's latest version agree. Writes the page that `report` in the result names."""
@@ -38,7 +37,8 @@ class Findings(Base):
         """Has a model read the code of a run, or of an experiment's latest, against its plan. See `Run.opinion`."""
         from ascientist.workflow.runs.opinions import ask_opinion
 
-        return ask_opinion(self._workspace(), id)
+        with self._operation("opinion", id) as workspace:
+            return ask_opinion(workspace, id)
 
     @staticmethod
     def analyse(

@@ -27,7 +27,7 @@ class Ideas(Base):
     ) -> list[Idea]:
         """`count` new ideas (6 if left out) from papers crossed with codeblocks, and from earlier ideas.
 
-        The same arguments again, or `resume`, take up a batch that was stopped. With `method="directions"`: five
+        The same arguments again, or `resume`, go on with a batch that was stopped. With `method="directions"`: five
         directions from the gaps in the papers, scored, the best first and developed into a proposal.
         """
         from ascientist.workflow.ideas.generation import generate_ideas
@@ -55,25 +55,29 @@ class Ideas(Base):
         """A new idea that asks the same question with less to build. The old one stays."""
         from ascientist.workflow.ideas.refinement import simplify_idea
 
-        return simplify_idea(self._workspace(), id)
+        with self._operation("simplify_idea", id) as workspace:
+            return simplify_idea(workspace, id)
 
     def develop_idea(self, id: str) -> Idea:
         """The idea with a `proposal`, which the planner will read."""
         from ascientist.workflow.ideas.refinement import develop_idea
 
-        return develop_idea(self._workspace(), id)
+        with self._operation("develop_idea", id) as workspace:
+            return develop_idea(workspace, id)
 
     def score_ideas(self, *ids: str) -> list[Idea]:
         """Has the model score these ideas, or all that have no `scores` yet. The best comes first."""
         from ascientist.workflow.ideas.refinement import score_ideas
 
-        return Listing(score_ideas(self._workspace(), ids))
+        with self._operation("score_ideas", *ids) as workspace:
+            return Listing(score_ideas(workspace, ids))
 
     def follow_up(self, id: str, count: int = 3) -> list[Idea]:
         """New ideas from what a finished run found, or failed to find."""
         from ascientist.workflow.ideas.refinement import follow_up
 
-        return Listing(follow_up(self._workspace(), id, count))
+        with self._operation("follow_up", id, count) as workspace:
+            return Listing(follow_up(workspace, id, count))
 
     def add_idea(self, hypothesis: str, *, name: str | None = None, description: str = "") -> Idea:
         return storage.add_idea(self._workspace(), hypothesis, name, description)
@@ -121,7 +125,8 @@ class Ideas(Base):
         """The ideas with their `novelty`: the nearest papers in the study and at the scholarly services."""
         from ascientist.workflow.ideas.ranking import check_novelty
 
-        return Listing(check_novelty(self._workspace(), ids))
+        with self._operation("check_novelty", *ids) as workspace:
+            return Listing(check_novelty(workspace, ids))
 
     def idea_map(self) -> dict[str, tuple[float, float]]:
         """A place from (0, 0) to (1, 1) for each idea's id. Like ideas lie together; larger distances mean little."""

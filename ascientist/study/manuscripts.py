@@ -14,11 +14,13 @@ class Manuscripts(Base):
         """Writes a paper from runs, experiments and executed notebooks, and returns its path.
 
         The text is kept, and used again until the results change or `rewrite` is set. With no model, the paper is
-        assembled from the records. Raises AscientistError if a run's files are no longer those that it made.
+        assembled from the records.
         """
         from ascientist.workflow.findings.manuscripts import write_paper
 
-        return write_paper(self._workspace(), [os.fspath(each) for each in sources], format, guidance, rewrite)
+        stored = [as_path(each) if os.fspath(each).lower().endswith(".ipynb") else each for each in sources]
+        with self._operation("write_paper", *stored, format=format, guidance=guidance, rewrite=rewrite) as workspace:
+            return write_paper(workspace, [os.fspath(each) for each in sources], format, guidance, rewrite)
 
     def review(
         self, *papers: AnyPath, judges: int | None = None, models: Sequence[str] | None = None
@@ -26,4 +28,5 @@ class Manuscripts(Base):
         """Has models score one paper, or compare two in both orders. The judges take `models` in turn."""
         from ascientist.workflow.findings.paper_reviews import review
 
-        return review(self._workspace(), [*map(as_path, papers)], judges, several(models))
+        with self._operation("review", *map(as_path, papers), judges=judges, models=several(models)) as workspace:
+            return review(workspace, [*map(as_path, papers)], judges, several(models))

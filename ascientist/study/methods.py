@@ -7,10 +7,11 @@ from typing import Any
 
 from ascientist.records.method import Method
 from ascientist.records.task import TaskResult
-from ascientist.store import methods
+from ascientist.store.methods import MethodFiles
 from ascientist.store.training import Curve, read_curves
 from ascientist.study.base import AnyPath, Base, as_path
 from ascientist.workflow.methods.lifecycle import comment, new_method, run_method
+from ascientist.workflow.operations.lifecycle import as_stored_paths
 
 
 class MethodCommands(Base):
@@ -41,10 +42,10 @@ class MethodCommands(Base):
         return run_method(self._workspace(), id, until, redo, follow_ups, _paths(repositories))
 
     def methods(self) -> list[Method]:
-        return methods.MethodFiles(self._workspace().store.folder).all()
+        return MethodFiles(self._workspace().store).all()
 
     def method(self, id: str) -> Method:
-        return methods.MethodFiles(self._workspace().store.folder).get(id)
+        return MethodFiles(self._workspace().store).get(id)
 
     def comment_on_method(self, id: str, step: str, text: str, *, author: str | None = None) -> Method:
         """The step reads the comment when it is next taken."""
@@ -76,14 +77,18 @@ class MethodCommands(Base):
         """Runs a Scientist-Bench task unattended. `target` is its paper's file, which only the reviewer reads."""
         from ascientist.workflow.methods.scientist_bench import bench
 
-        file, sources = None if target is None else as_path(target), _paths(repositories)
-        return bench(self._workspace(), as_path(task), level, file, sources, guidance, until, follow_ups, judges)
+        file = None if target is None else as_path(target)
+        sources = as_stored_paths(_paths(repositories))
+        options = {"level": level, "guidance": guidance, "until": until, "follow_ups": follow_ups, "judges": judges}
+        with self._operation("bench", as_path(task), target=file, repositories=sources, **options) as workspace:
+            return bench(workspace, as_path(task), level, file, sources, guidance, until, follow_ups, judges)
 
     def make_task(self, paper: AnyPath, task: AnyPath) -> Path:
         """Writes a Scientist-Bench task from a paper's file or identifier."""
         from ascientist.workflow.methods.scientist_bench import make_task
 
-        return make_task(self._workspace(), os.fspath(paper), as_path(task))
+        with self._operation("make_task", *as_stored_paths([paper]), as_path(task)) as workspace:
+            return make_task(workspace, os.fspath(paper), as_path(task))
 
 
 def _paths(given: Sequence[AnyPath] | None) -> list[str]:

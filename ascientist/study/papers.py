@@ -6,6 +6,7 @@ from ascientist.records.display import Listing
 from ascientist.records.paper import Found, Hit, Paper
 from ascientist.study.arguments import several
 from ascientist.study.base import AnyPath, Base
+from ascientist.workflow.operations.lifecycle import as_stored_paths
 
 
 class Papers(Base):
@@ -16,7 +17,8 @@ class Papers(Base):
         """
         from ascientist.workflow.papers.library import add_papers
 
-        return Listing(add_papers(self._workspace(), paths))
+        with self._operation("add_papers", *as_stored_paths(paths)) as workspace:
+            return Listing(add_papers(workspace, paths))
 
     def papers(self) -> list[Paper]:
         return Listing(self._workspace().store.papers.all())
@@ -40,7 +42,8 @@ class Papers(Base):
         """Embeds every passage now, which searches otherwise do a part at a time. Returns how many there are."""
         from ascientist.workflow.papers.search import index_papers
 
-        return index_papers(self._workspace())
+        with self._operation("index_papers") as workspace:
+            return index_papers(workspace)
 
     def find_papers(self, text: str, limit: int = 10, services: Sequence[str] | None = None) -> list[Found]:
         """Asks the scholarly services, and adds nothing. Raises AscientistError if none of them answers."""

@@ -10,7 +10,7 @@ from typing import Protocol
 
 from ascientist.errors import explain
 from ascientist.records.snapshot import Snapshot
-from ascientist.study import Study
+from ascientist.study import StudyCore
 
 _SECONDS = 0.5
 
@@ -20,7 +20,7 @@ class Reader(Protocol):
 
 
 class Feed:
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: StudyCore) -> None:
         self._study = study
         self.now = Snapshot()
         self.problem = ""  # why the snapshot is out of date
@@ -70,7 +70,7 @@ class Feed:
 _feeds: weakref.WeakValueDictionary[Path, Feed] = weakref.WeakValueDictionary()
 
 
-def feed_of(study: Study) -> Feed:
+def feed_of(study: StudyCore) -> Feed:
     """Up to date. An empty folder becomes a study, since the workbench is where one starts."""
     study.init()
     feed = _feeds.setdefault(study.folder, Feed(study))

@@ -13,7 +13,7 @@ from ascientist.ui.view import Page, View, action
 
 class FindingsBoard(View):
     _name = "findings"
-    _watches: ClassVar = {"runs", "jobs"}
+    _watches: ClassVar = {"runs", "operations"}
 
     current = Unicode(None, allow_none=True, help="The id of the run whose finding is in view.").tag(sync=True)
     pilots = Bool(True, help="Whether runs that have only a pilot are shown.").tag(sync=True)

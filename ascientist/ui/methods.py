@@ -19,7 +19,7 @@ _FORMATS = {"pdf": "PDF", "html": "HTML", "md": "Markdown", "tex": "LaTeX"}
 
 class MethodTrack(View):
     _name = "methods"
-    _watches: ClassVar = {"papers", "ideas", "runs", "jobs"}
+    _watches: ClassVar = {"papers", "ideas", "runs", "operations"}
 
     current = Unicode(None, allow_none=True, help="The id of the method in view.").tag(sync=True)
     step = Unicode("", help="The step in view; if empty, the one that the method has reached.").tag(sync=True)
@@ -55,7 +55,7 @@ class MethodTrack(View):
 
     def _detail(self, method: Method, run: Run | None, charts: list[Page]) -> Page:
         steps = shown_steps(method.model_copy(update={"run": run and run.id}), self._now.ideas, self._now.runs)
-        asked = any(job.live and method.id in job.arguments for job in self._now.jobs.values())
+        asked = any(job.live and method.id in job.arguments for job in self._now.operations.values())
         reached = method.next if method.status != "waiting" or method.reason else next(reversed(method.done), None)
         name = self.step if self.step in STEPS else reached or STEPS[-1 if method.done else 0]
         trained = run and ("full" if run.stage == "full" else "pilot")

@@ -15,7 +15,7 @@ from ascientist.ui.view import Page, View, action
 
 class PlanEditor(View):
     _name = "plans"
-    _watches: ClassVar = {"experiments", "ideas", "runs", "jobs", "settings", "usage"}
+    _watches: ClassVar = {"experiments", "ideas", "runs", "operations", "settings", "usage"}
 
     current = Unicode(None, allow_none=True, help="The id of the experiment in view.").tag(sync=True)
     _on_start: Callable[[str], None] | None = None
@@ -29,7 +29,9 @@ class PlanEditor(View):
         now = self._now
         latest = {run.experiment: run for run in now.runs.values()}
         planned = {experiment.idea for experiment in now.experiments.values()}
-        planning = {job.arguments[0] for job in now.jobs.values() if job.live and job.task == "plan" and job.arguments}
+        planning = {
+            job.arguments[0] for job in now.operations.values() if job.live and job.task == "plan" and job.arguments
+        }
         return {
             "rows": [
                 {

@@ -41,7 +41,7 @@ def result(run: Run) -> Page:
         "outcome": run.outcome(),
         "claims": claims(run),
         "flags": [flag.model_dump(include={"severity", "message"}) for flag in run.flags],
-        "notes": [*run.call_remarks(), *opinion],
+        "notes": [*run.remarks(), *run.call_remarks(), *opinion],
         "caveats": run.caveats,
         "deviations": run.deviations,
     }

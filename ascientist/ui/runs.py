@@ -13,7 +13,7 @@ from ascientist.ui.view import Page, View, action
 
 class RunMonitor(View):
     _name = "runs"
-    _watches: ClassVar = {"runs", "jobs", "settings"}
+    _watches: ClassVar = {"runs", "operations", "settings"}
 
     current = Unicode(None, allow_none=True, help="The id of the run in view.").tag(sync=True)
     running = List(Unicode(), read_only=True, help="The ids of the runs under way.")
@@ -48,7 +48,8 @@ class RunMonitor(View):
 
     def _detail(self, run: Run) -> Page:
         asked = any(
-            job.live and (run.id in job.arguments or job.task == "approve_packages") for job in self._now.jobs.values()
+            job.live and (run.id in job.arguments or job.task == "approve_packages")
+            for job in self._now.operations.values()
         )
         idle = run.status != "running" and not asked
         limits = run.limits if run.status == "running" else self._now.settings.limits
@@ -58,7 +59,7 @@ class RunMonitor(View):
             "title": run.plan.title,
             "badge": results.badge(run),
             "steps": _steps(run),
-            "iterations": [run.iterations, limits.iterations] if run.built else None,
+            "iterations": [run.iterations, run.plans[-1].iterations_before + limits.iterations] if run.built else None,
             "spending": results.spending(run.usage, limits.run_usd, limits.run_tokens),
             "stage": STAGE_WORDS[run.stage],
             "trials": run.plan.stage(run.stage).trials,
@@ -80,6 +81,15 @@ class RunMonitor(View):
     @action
     def _approve(self, id: str) -> None:
         self._submit("run", id, stage="full")
+
+    @action
+    def _take_advice(self, id: str) -> None:
+        """More trials are approved with the same click. A plan that the planner revises waits after its new pilot."""
+        if self._now.runs[id].advised_trials:
+            self._submit("run", id, stage="full", take_advice=True)
+        else:
+            self._need_model("planner")
+            self._submit("run", id, take_advice=True)
 
     @action
     def _resume(self, id: str) -> None:
@@ -112,11 +122,11 @@ class RunMonitor(View):
 def _steps(run: Run) -> list[Page]:
     names = ["Code", "Mini pilot", "Pilot", "Approval", "Full stage"]
     at = {"mini_pilot": 1, "pilot": 2, "full": 4}[run.stage] if run.versions else 0
-    at += run.status == "completed"
+    if run.status == "completed":
+        at += 1
     state = {"running": "busy", "completed": "yours"}.get(run.status, "stopped")
-    return [
-        {"name": name, "state": "done" if n < at else state if n == at else "later"} for n, name in enumerate(names)
-    ]
+    states = [*["done"] * at, state, *["later"] * len(names)]
+    return [{"name": name, "state": state} for name, state in zip(names, states, strict=False)]
 
 
 def _approval(run: Run) -> Page:
@@ -127,7 +137,17 @@ def _approval(run: Run) -> Page:
     return {
         "text": f"The full stage runs this code, frozen, on {full.trials:,} fresh seeds.{like}",
         "blocked": run.blocked,
+        "advice": _advice(run),
     }
+
+
+def _advice(run: Run) -> str | None:
+    """The words on the button that takes the pilot's advice."""
+    if run.blocked or not run.result:
+        return None
+    if run.result.saturated and run.built:
+        return "Send it back to the planner"
+    return f"Approve with {run.advised_trials:,} trials" if run.advised_trials else None
 
 
 def _history(run: Run) -> list[Page]:

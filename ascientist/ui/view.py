@@ -8,8 +8,9 @@ from anywidget import AnyWidget
 from traitlets import Bool, Dict, List, Unicode
 
 from ascientist.errors import InputError, explain
+from ascientist.records.registry import REGISTRY
 from ascientist.records.snapshot import Snapshot
-from ascientist.study import Study
+from ascientist.study import StudyCore
 from ascientist.ui import front_end, jobs
 from ascientist.ui.feed import feed_of
 
@@ -34,10 +35,10 @@ class View(AnyWidget):
     _place = Dict().tag(sync=True)
     _linked = Bool(False).tag(sync=True)
 
-    def __init__(self, study: Study, *, _within: Callable[[str, str | None], None] | None = None, **traits: Any):
+    def __init__(self, study: StudyCore, *, _within: Callable[[str, str | None], None] | None = None, **traits: Any):
         self._esm = front_end.module(f"{self._name}.js")
         self._css = front_end.styles()
-        self.study = Study(study.folder, quiet=True)
+        self.study = type(study)(study.folder, quiet=True)
         self._feed = feed_of(self.study)
         self._within = _within
         self._awake = False  # a tab that has never been opened makes no page
@@ -51,7 +52,7 @@ class View(AnyWidget):
         self.observe(lambda _: self._show(), [name for name in self.keys if name[0] != "_" and name != "layout"])
         with self._feed.lock:
             self._awake = _within is None
-            self._hear({*self._watches, "jobs"})
+            self._hear({*self._watches, "operations"})
             self._feed.add(self)
 
     @property
@@ -77,7 +78,7 @@ class View(AnyWidget):
             with self.hold_sync():
                 changed = changed | (answered := self._take_answers())
                 self._follow(changed)
-                if "jobs" in changed:
+                if "operations" in changed:
                     self._jobs = jobs.lines(self._now, self._name, self._submitted)
                 if changed & self._watches or answered or self._stale():
                     self._show()
@@ -120,7 +121,7 @@ class View(AnyWidget):
     def _take_answers(self) -> set[str]:
         answered = set()
         for task, id in list(self._asked.items()):
-            if (job := self._now.jobs.get(id)) and not job.live:
+            if (job := self._now.operations.get(id)) and not job.live:
                 del self._asked[task]
                 if job.status == "completed" and job.result is not None:
                     self._answers[task], self._notices[task] = job.result, job.notices
@@ -152,7 +153,8 @@ class View(AnyWidget):
     @action
     def _retry_job(self, id: str) -> None:
         job = self.study._clear(id)
-        (self._ask if job.task in jobs.QUESTIONS else self._submit)(job.task, *job.arguments, **job.options)
+        start = self._ask if REGISTRY[job.task].question else self._submit
+        start(job.task, *job.arguments, **job.options)
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         self._wake()

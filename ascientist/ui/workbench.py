@@ -9,7 +9,7 @@ from traitlets import Enum, link, observe
 from ascientist.errors import InputError
 from ascientist.records import display
 from ascientist.records.suggested_models import ANTHROPIC, OPENAI
-from ascientist.study import Study
+from ascientist.study import StudyCore
 from ascientist.ui import results
 from ascientist.ui.findings import FindingsBoard
 from ascientist.ui.ideas import IdeaBrowser
@@ -26,7 +26,7 @@ _KEYS = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY"}
 
 class Workbench(DropTarget):
     _name = "workbench"
-    _watches: ClassVar = {"papers", "ideas", "experiments", "runs", "jobs", "usage", "settings"}
+    _watches: ClassVar = {"papers", "ideas", "experiments", "runs", "operations", "usage", "settings"}
 
     tab = Enum(list(_VIEWS), "papers", help="The view that is shown.").tag(sync=True)
     papers = WidgetTrait().tag(sync=True)
@@ -36,7 +36,7 @@ class Workbench(DropTarget):
     findings = WidgetTrait().tag(sync=True)
     methods = WidgetTrait().tag(sync=True)
 
-    def __init__(self, study: Study, **traits: Any) -> None:
+    def __init__(self, study: StudyCore, **traits: Any) -> None:
         views = {name: view(study, _within=self._turn_to) for name, view in _VIEWS.items()}
         now = views["runs"]._now
         busy = any(run.status == "running" or run.stopped or run.passed == "pilot" for run in now.runs.values())

@@ -9,13 +9,11 @@ import pytest
 
 from ascientist.errors import InputError
 from ascientist.experiments.codeblocks import library
-from ascientist.records.finding import Finding
-from ascientist.records.run import Cell, Run, Version
 from ascientist.sandbox.environments import programs
 from tests import scripted
 from tests.blocks.needing import require
 from tests.conftest import lacking
-from tests.samples import CODE, PLAN, ROOT, add_experiment, configure, make_plan
+from tests.samples import CODE, PLAN, ROOT, add_experiment, configure, make_run
 
 SHIPPED = sorted(path.stem for path in (ROOT / "codeblocks").glob("[!_]*.py"))
 HEADER = '''\
@@ -127,13 +125,11 @@ def test_a_helper_is_promoted_with_what_it_uses_and_only_from_a_confirmed_run(st
         CODE[2],
     ]
     store = study._workspace().store
-    run = Run(experiment=add_experiment(study), plan=make_plan(), author="researcher", status="completed")
-    run.versions = [Version(cells=[Cell(source=source) for source in cells])]
+    run = make_run(experiment=add_experiment(study), author="researcher", code=cells)
     store.runs.add(run)
     with pytest.raises(InputError, match="no confirmed finding"):
         study.promote_codeblock(run.id, "boost")
-    run.passed = "full"
-    run.take(Finding(verdict="support"))
+    run.results = make_run("support").results
     store.runs.save(run)
     block, names = study.promote_codeblock(run.id, "boost", name="roots"), {}
     exec(block.source, names)

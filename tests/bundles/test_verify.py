@@ -1,19 +1,19 @@
 """From a model-calling experiment to a reviewer's machine, which has no study and no key."""
 
-import hashlib
 import json
 import os
 import shutil
 import subprocess
 import sys
-import zipfile
 
 import pytest
 
 from ascientist import Study
 from ascientist.cli import main
 from ascientist.errors import InputError
-from ascientist.workflow.bundles.inspection import inspect, open_bundle
+from ascientist.workflow.bundles.inspection import inspect
+from ascientist.workflow.bundles.reading import open_bundle
+from tests.bundles.editing import edited, members
 from tests.samples import ROOT, add_experiment
 from tests.served import ASKING, ASKING_PLAN, KEY, ModelServer
 from tests.stored import stored_study
@@ -44,26 +44,6 @@ def exported(tmp_path_factory):
 @pytest.fixture
 def reviewer(tmp_path):
     return Study(tmp_path / "no-study")
-
-
-def members(path):
-    with zipfile.ZipFile(path) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
-
-
-def edited(source, target, edits, rehash=True):
-    """A copy with (file, old, new) replaced, and by default with a manifest that hides it."""
-    files = members(source)
-    for name, old, new in edits:
-        assert old.encode() in files.get(name, b"")
-        files[name] = files.get(name, b"").replace(old.encode(), new.encode(), 1)
-    if rehash:
-        digests = {name: hashlib.sha256(each).hexdigest() for name, each in files.items() if name != "manifest.json"}
-        files["manifest.json"] = json.dumps(json.loads(files["manifest.json"]) | {"files": digests})
-    with zipfile.ZipFile(target, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return target
 
 
 def command(capsys, *words):
@@ -130,7 +110,7 @@ def test_a_bundle_holds_what_a_rerun_needs_and_no_key_or_other_data(exported, tm
     ],
 )  # fmt: skip
 def test_an_edit_is_named_even_where_the_manifest_hides_it(exported, tmp_path, edit, named):
-    differences, _ = inspect(open_bundle(edited(exported[1], tmp_path / "b.zip", [edit]), tmp_path / "out"))
+    differences = inspect(open_bundle(edited(exported[1], tmp_path / "b.zip", [edit]), tmp_path / "out")).differences
     assert any(named in difference for difference in differences), differences
 
 
@@ -206,9 +186,9 @@ def test_a_run_of_the_first_release_is_exported_and_verified(tmp_path, reviewer)
     assert found.differences == [] and found.confirmed
 
 
-def test_a_bundle_of_format_1_verifies_with_its_replies_read_as_they_were(reviewer):
+def test_a_bundle_of_format_1_verifies_with_its_replies_read_as_they_were(reviewer, tmp_path):
     r"""All its replies were cut, and its results depend on reading their \beta as a backspace and "eta"."""
-    verification = reviewer.verify(ROOT / "tests/fixtures/bundle-format-1.zip")
+    verification = reviewer.verify(shutil.copy(ROOT / "tests/fixtures/bundle-format-1.zip", tmp_path))
     assert (verification.differences, verification.confirmed) == ([], True)
 
 

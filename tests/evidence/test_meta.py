@@ -11,11 +11,11 @@ from scipy import stats
 from ascientist.evidence.finding import conclude
 from ascientist.evidence.meta import classify, synthesise
 from ascientist.evidence.multiplicity import study_findings
-from ascientist.evidence.tries import tries
+from ascientist.evidence.tries import history
 from ascientist.records.finding import Flag
-from ascientist.records.run import Cell, Run, Version
+from ascientist.records.history import TrySummary
 from ascientist.reports.formats import meta_report
-from tests.samples import make_plan, make_results
+from tests.samples import make_plan, make_results, make_run
 
 PLAN = make_plan()
 NOISE = np.tile([-1.0, 1.0], 8) * np.sqrt(15 / 16)  # with 16 trials, a standard error of 0.25
@@ -24,9 +24,8 @@ BLOCK = Flag(check="knockout", severity="block", message="")
 
 def run_of(number, gain=1.0, code="x = 1", resampled=None, **fields):
     finding = conclude(PLAN, make_results(np.zeros(16), gain + NOISE, resampled=resampled))
-    base = {"experiment": "exp-1", "plan": PLAN, "author": "a model", "status": "completed", "stage": "full"}
-    versions = [Version(cells=[Cell(source=code)])]
-    return Run(**dict(finding) | base | {"id": f"run-{number}", "passed": "full", "versions": versions} | fields)
+    judged = {"verdict": finding.verdict, "claims": finding.claims, "flags": finding.flags}
+    return make_run(id=f"run-{number}", code=[code], **judged | fields)
 
 
 @pytest.mark.parametrize(
@@ -56,11 +55,11 @@ def test_how_runs_agree(outcomes, expected):
 def test_the_rule_on_codescientists_250_runs():
     if not (folder := os.environ.get("ASCIENTIST_TEST_DATA")):
         pytest.skip("ASCIENTIST_TEST_DATA does not name a folder with data/ideas/")
-    ideas, one = defaultdict(list), run_of(1)
+    ideas = defaultdict(list)
     with (Path(folder) / "data/ideas/codescientist-250-runs.tsv").open(encoding="utf-8") as file:
         for row in csv.DictReader(file, delimiter="\t"):
             status = "completed" if row["status"] == "completed" else "failed"
-            run = one.model_copy(update={"status": status, "verdict": row["hypothesis_category"] or None})
+            run = make_run(row["hypothesis_category"] or None, status=status)
             ideas[row["experiment_name"].rpartition("-copy")[0], row["original_idea"]].append(run)
     found = [classify(runs) for runs in ideas.values()]
     assert (len(found), sum(meta.completed for meta in found)) == (50, 103)
@@ -104,7 +103,7 @@ def test_a_blocked_run_is_drawn_but_not_pooled_and_its_code_is_told_apart():
 
 def test_a_marginal_finding_is_no_discovery_among_many_tries():
     marginal = run_of(1, 0.6)
-    others = [run_of(2, -3), run_of(3, 3, flags=[BLOCK]), run_of(4, 3, stage="pilot", passed="pilot")]
+    others = [run_of(2, -3), run_of(3, 3, flags=[BLOCK]), run_of(4, 3, stage="pilot")]
     assert study_findings([marginal])[0].q == marginal.claims[0].p < 0.05
     assert [each.q for each in study_findings([marginal, *others])] == pytest.approx([3 * marginal.claims[0].p, 1, 1])
 
@@ -117,5 +116,6 @@ def test_a_changed_plan_or_changed_own_code_is_a_new_version_and_a_models_second
         run_of(4, plan=make_plan(min_effect=0.01), author="researcher"),
         run_of(5),
     ]
-    found = [(each.version, each.changed) for each in tries(runs)]
+    tries = history("run-5", list(map(TrySummary.of, runs)), {run.id: run for run in runs}.get).tries
+    found = [(each.version, each.changed) for each in tries]
     assert found == [(1, []), (1, []), (2, ["the claims"]), (3, ["the code"]), (1, [])]

@@ -5,7 +5,7 @@ from ascientist.ideas.genetic import OPERATORS
 from ascientist.records.idea import Proposal
 from tests import scripted
 from tests.ideas.samples import FORAGING, REWORDED, UNLIKE, Prolific, change, draft, imported
-from tests.samples import configure, make_plan
+from tests.samples import configure, make_run
 
 PRICES = "[prices]\n'openai:gpt-5' = {input = 0, output = 100}\n[models]\nmax_output_tokens = 500\n"  # 2 cents a call
 
@@ -66,12 +66,11 @@ def test_the_studys_limit_still_binds_and_an_unknown_price_cannot_be_budgeted(wi
 
 def finished_run(study, idea, **fields):
     from ascientist.records.plan import Experiment
-    from ascientist.records.run import Run
 
     store = study._workspace().store
     experiment = store.experiments.add(Experiment(title="t", idea=idea))
     fields = {"status": "completed", "stage": "full", "verdict": "reject"} | fields
-    return store.runs.add(Run(experiment=experiment.id, plan=make_plan(), author="researcher", **fields))
+    return store.runs.add(make_run(experiment=experiment.id, author="researcher", **fields))
 
 
 def test_ratings_comments_and_a_negative_finding_steer_the_next_generation(study, model):

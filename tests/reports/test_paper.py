@@ -13,7 +13,7 @@ import pytest
 from nbformat import v4
 from PIL import Image
 
-from ascientist.errors import AscientistError, InputError
+from ascientist.errors import InputError
 from ascientist.reports.paper import checks
 from ascientist.reports.paper.material import Material
 from ascientist.reports.paper.notebooks import ordinary_source
@@ -76,15 +76,15 @@ def test_what_is_never_mended_is_marked_in_every_format_and_the_text_is_written_
     compile_latex(path.with_suffix(".tex"))
 
 
-def test_a_number_typed_into_the_kept_text_is_marked_and_an_edited_notebook_is_refused(finished, model):
+def test_a_number_typed_into_the_kept_text_is_marked_and_edited_rows_change_nothing(finished, model):
     model.say(OUTLINE, {"text": GOOD}, {"text": "We add a boost."}, UNCHANGED)
     kept = finished.write_paper("run-1").with_name("manuscript.json")
     kept.write_text(kept.read_text().replace("{{run-1.claim1.estimate}}", "4.5"))
-    assert "4.5 **\\[unbound number" in finished.write_paper("run-1", format="md").read_text()
+    written = finished.write_paper("run-1", format="md").read_text()
+    assert "4.5 **\\[unbound number" in written
     trials = finished.folder / "runs/run-1/pilot-trials.csv"
     trials.write_text(trials.read_text().replace("0.", "1.", 1))
-    with pytest.raises(AscientistError, match="Restore"):
-        finished.write_paper("run-1")
+    assert finished.write_paper("run-1", format="md").read_text() == written
 
 
 def test_writing_goes_on_where_it_stopped(finished, model):

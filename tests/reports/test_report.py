@@ -10,7 +10,6 @@ import pytest
 from markdown_it import MarkdownIt
 
 from ascientist import Study
-from ascientist.errors import AscientistError
 from ascientist.lab.figures import paired_figure
 from ascientist.reports.picture import svg
 from ascientist.store.results import closing_record
@@ -60,22 +59,23 @@ def test_in_markdown_and_the_notebook_the_plans_text_stays_text(finished):
 
 
 @pytest.mark.parametrize(
-    ("name", "old", "new", "words"),
+    ("name", "old", "new"),
     [
-        ("full-trials.csv", "boosted,", "boosted,1", "not the file that the notebook wrote"),
-        ("full.ipynb", "/ 10", "/ 20", "code was edited"),
-        ("full.ipynb", "results.describe()", "print(0.9)", "code was edited"),
-        ("full.ipynb", '"full-trials.csv": "', '"full-trials.csv": "0', "other results"),
-        ("full.ipynb", '"resampled": {}', '"resampled": {"plain": 9}', "other results"),
-        ("full.ipynb", "{", "", "No report can be made"),
+        ("full-trials.csv", "boosted,", "boosted,1"),
+        ("full.ipynb", "/ 10", "/ 20"),
+        ("full.ipynb", '"resampled": {}', '"resampled": {"plain": 9}'),
+        ("full.ipynb", "{", ""),
     ],
 )
-def test_edited_evidence_gives_no_report(copy, name, old, new, words):
+def test_an_edited_copy_changes_no_report_and_no_bundle(copy, name, old, new, capsys):
+    before = copy.report("run-1", format="md").read_text()
+    bundle = copy.export("run-1", copy.folder / "before.zip").read_bytes()
     path = copy.folder / "runs/run-1" / name
-    assert old in path.read_text()
+    assert old in path.read_text() and "Changed" not in capsys.readouterr().err
     path.write_text(path.read_text().replace(old, new))
-    with pytest.raises(AscientistError, match=words):
-        copy.report("run-1")
+    assert copy.report("run-1", format="md").read_text() == before
+    assert f"since it was executed: {name}." in capsys.readouterr().err
+    assert copy.export("run-1", copy.folder / "after.zip").read_bytes() == bundle
 
 
 def digests(notebook):

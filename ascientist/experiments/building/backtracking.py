@@ -10,7 +10,7 @@ TIMES = 3
 def way_back(run: Run) -> Attempt | None:
     """The best version's last attempt if, since it last turned back, the builder has met one failure three times, or
     has stayed three times below its best. None while there is progress."""
-    outcomes = list({attempt.iteration: attempt for attempt in run.attempts}.values())
+    outcomes = list({attempt.iteration: attempt for attempt in run.attempts if attempt.plan == len(run.plans)}.values())
     turned = max((number for number, version in enumerate(run.versions, 1) if version.parent), default=1)
     recent = [attempt for attempt in outcomes if attempt.iteration >= turned]
     if len(recent) < TIMES or not recent[-1].problem:

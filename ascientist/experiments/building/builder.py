@@ -1,7 +1,8 @@
 """The builder's two tasks: write the cells, and reflect on what came of them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from difflib import unified_diff
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
@@ -18,8 +19,10 @@ from ascientist.records.base import Text
 from ascientist.records.call import Step
 from ascientist.records.finding import Flag
 from ascientist.records.idea import Comment
+from ascientist.records.plan import Plan
 from ascientist.records.resources import Resources
-from ascientist.records.run import Cell, Run
+from ascientist.records.run import Attempt, Run
+from ascientist.records.versions import Cell
 
 _DEVIATIONS = "where the code differs from the plan, or makes an open choice that could change the result"
 
@@ -64,23 +67,38 @@ def write(agent: Agent, run: Run, brief: dict[str, Any]) -> Decision:
 
 
 def reflect(agent: Agent, run: Run, brief: dict[str, Any], execution: Execution, flags: Sequence[Flag]) -> Decision:
-    """The builder is shown no verdict, nor which condition has which values: it must not repair toward a result.
+    """Asks what to do after an execution.
 
-    Where its repairs go round in circles, it is given its best version to patch, and asked for another way.
+    The builder is shown no verdict, nor which condition has which values: it must not repair toward a result. Where
+    its repairs go round in circles, it is given its best version to patch, and asked for another way.
     """
     best = way_back(run)
+    shown = {"execution": execution, "measured": _measured(run, execution), "flags": flags, "revision": ""}
+    return _decide(agent, run, brief | shown, best, may_accept=not execution.problem)
+
+
+def follow_revision(agent: Agent, run: Run, brief: dict[str, Any]) -> Decision:
+    """Asks for the patch with which the code follows a revised plan."""
+    earlier = plan_text(run.plans[run.built_for_plan - 1].plan)
+    lines = unified_diff(earlier.splitlines(), plan_text(run.plan).splitlines(), "before", "now", lineterm="")
+    return _decide(agent, run, brief | {"revision": "\n".join(lines)}, None, may_accept=True)
+
+
+def _decide(agent: Agent, run: Run, shown: dict[str, Any], best: Attempt | None, may_accept: bool) -> Decision:
     current = run.versions[best.iteration - 1 if best else -1].cells
+    # Code of an earlier plan may be just what a revision needs.
+    tried = run.versions[max(0, run.plans[-1].iterations_before - 1) :]
 
     def accept(reply: Reflection) -> Decision:
         deviations = run.deviations if reply.deviations is None else reply.deviations
-        if reply.action == "accept" and execution.problem:
+        if reply.action == "accept" and not may_accept:
             raise Unusable("Code that failed cannot be accepted. Patch it, or say that the plan is infeasible.")
         if reply.action != "patch":
             if reply.patches:
                 raise Unusable('Patches go only with the action "patch".')
             return Decision(reply.action, reply.reason, current, deviations, reply.caveats)
         cells = patch_cells(current, _sources(current, reply.patches))
-        if not cells or any(_code(cells) == _code(version.cells) for version in run.versions):
+        if not cells or any(_code(cells) == _code(version.cells) for version in tried):
             raise Unusable("These patches leave no code, or code that has been tried already. Try another way.")
         return Decision("patch", reply.reason, cells, deviations, parent=best.iteration if best else None)
 
@@ -88,14 +106,11 @@ def reflect(agent: Agent, run: Run, brief: dict[str, Any], execution: Execution,
         Step(task="reflect", subject=run.plan.title, iteration=run.iterations),
         Reflection,
         accept,
-        **brief,
+        **shown,
         run=run,
         cells=current,
         best=best,
         outcomes={attempt.iteration: attempt.problem for attempt in run.attempts},
-        execution=execution,
-        measured=_measured(run, execution),
-        flags=flags,
     )
 
 
@@ -120,11 +135,12 @@ def _code(cells: Sequence[Cell]) -> list[str]:
     return [line.rstrip() for cell in cells for line in cell.source.split("\n") if line.strip()]
 
 
-def briefing(run: Run, resources: Resources, comments: Sequence[Comment], notes: str = "") -> dict[str, Any]:
+def briefing(
+    plan: Plan, codeblocks: Mapping[str, str], resources: Resources, comments: Sequence[Comment], notes: str = ""
+) -> dict[str, Any]:
     """What every prompt of the builder starts with."""
-    blocks = [read_codeblock(name, source, name) for name, source in run.codeblocks.items() if name[0] != "_"]
-    plan = plan_text(run.plan)
-    return {"plan": plan, "resources": resources, "codeblocks": blocks, "comments": comments, "notes": notes}
+    blocks = [read_codeblock(name, source, name) for name, source in codeblocks.items() if name[0] != "_"]
+    return {"plan": plan_text(plan), "resources": resources, "codeblocks": blocks, "comments": comments, "notes": notes}
 
 
 def _measured(run: Run, execution: Execution) -> list[str]:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from ascientist.errors import InputError, suggest
 from ascientist.records.resources import Codeblock, Resources
-from ascientist.records.run import Cell
 from ascientist.records.settings import PROGRAMS, Program
+from ascientist.records.versions import Cell
 from ascientist.sandbox.environments.packages import requirement
 from ascientist.shipped import shipped
 from ascientist.text import STOP_WORDS, one_line, parse_python, read_text, shorten

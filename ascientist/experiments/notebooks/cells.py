@@ -6,7 +6,7 @@ import tokenize
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from ascientist.records.run import Cell
+from ascientist.records.versions import Cell
 
 _MARKER = re.compile(r"#\s*%%(\s.*)?$")
 

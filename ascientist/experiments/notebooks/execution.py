@@ -7,15 +7,18 @@ from dataclasses import dataclass, field
 
 import nbformat
 from nbformat import NotebookNode
+from pydantic import Field, ValidationError
 
 from ascientist.experiments.notebooks.handover import Assignment, Handover
 from ascientist.experiments.notebooks.rendering import OWN_PREFIX, code_digest, render
-from ascientist.lab.protocol import NOTEBOOK_FILE, USED_SUFFIX
+from ascientist.lab.protocol import FAILED_TRIAL_FILE, NOTEBOOK_FILE, USED_SUFFIX
 from ascientist.models.gateway import Gateway, Playback, Unserved
+from ascientist.records.base import Record
 from ascientist.records.call import ConditionUsage, RecordedCall
-from ascientist.records.finding import Results
+from ascientist.records.finding import Flag, Results
 from ascientist.records.plan import Plan, StageName
-from ascientist.records.run import Cell
+from ascientist.records.stage_result import Failure, FailureKind
+from ascientist.records.versions import Cell
 from ascientist.sandbox import conversation
 from ascientist.sandbox.base import MountedData, Sandbox
 from ascientist.store.results import BrokenResults, closing_record, read_results, result_files
@@ -29,8 +32,16 @@ _LIMIT_ERRORS: dict[str, conversation.Ending] = {
     r"\[Errno 28\]": "disk_full",
     r"can't start new thread": "too_many_processes",
 }
+_LIMIT_ENDINGS = ("timeout", "out_of_memory", "disk_full", "too_many_processes")
 # Python's own words, and those of pandas for a format that it cannot read alone.
 _MISSING = r"(?:No module named '|Missing optional dependency '|`Import |usable engine; tried using: ')(\w+)['`]"
+
+
+class FailedTrial(Record):
+    condition: str = Field(max_length=200)
+    seed: int
+    off: str | None = Field(max_length=200)
+    bad_value: bool
 
 
 @dataclass
@@ -42,11 +53,18 @@ class Execution:
     files: dict[str, bytes] = field(default_factory=dict)
     problem: str | None = None
     detail: str = ""
+    failure: Failure | None = None  # of the problem
+    lost: str = ""  # why its sandbox went out of reach
     missing_module: str = ""
     ending: conversation.Ending | None = None  # None where the gateway ended it
     data: list[str] = field(default_factory=list)  # the names of the data sets that it opened
     exchanges: list[RecordedCall] = field(default_factory=list)
     usage: dict[str, ConditionUsage] = field(default_factory=dict)
+
+    def fail(self, kind: FailureKind, problem: str, outputs: Mapping[str, bytes] | None = None) -> None:
+        """`outputs` are the sandbox's files, in which the harness may have named the trial that failed."""
+        self.problem = problem
+        self.failure = Failure(kind=kind, flag=_failed_trial_flag(outputs or {}, problem))
 
     @property
     def printed(self) -> str:
@@ -106,24 +124,39 @@ def execute_stage(
             execution.missing_module = missing[1]
     execution.ending = None if outcome.failure else outcome.ending
     if isinstance(outcome.failure, Unserved):
-        execution.problem = one_line(str(outcome.failure))
+        execution.fail("model", one_line(str(outcome.failure)))
     elif outcome.failure:
         raise outcome.failure
     elif outcome.ending != "finished":
-        execution.problem = _stopped(outcome, stage, seconds, sandbox, place)
-        execution.detail = execution.detail or printable(outcome.log).strip()
+        kind: FailureKind = "limit" if outcome.ending in _LIMIT_ENDINGS else "code"
+        execution.fail(kind, _stopped(outcome, stage, seconds, sandbox, place), outcome.files)
+        execution.lost = outcome.lost
+        execution.detail = execution.detail or printable(f"{outcome.log}\n{outcome.lost}").strip()
     elif unusable := gateway.problem(stage):  # before the code's own error, which such a reply may have caused
-        execution.problem = one_line(unusable)[:1000]
+        execution.fail("model", one_line(unusable)[:1000], outcome.files)
     elif error:
-        execution.problem = error
+        execution.fail("code", error, outcome.files)
     else:
         try:
             closing = closing_record(execution.notebook)
             execution.results = read_results(closing, outcome.files, plan, stage, seed)
             execution.files = {name: outcome.files[name] for name in result_files(plan, stage)}
         except BrokenResults as broken:
-            execution.problem = f"There are no results: {broken}. Do not exit, or touch the harness, from a cell."
+            execution.fail("code", f"There are no results: {broken}. Do not exit, or touch the harness, from a cell.")
     return execution
+
+
+def _failed_trial_flag(outputs: Mapping[str, bytes], problem: str) -> Flag | None:
+    """No trial is ever dropped: one that fails or gives a bad value ends the stage, and this says which."""
+    try:
+        trial = FailedTrial.model_validate_json(outputs.get(FAILED_TRIAL_FILE, b""))
+    except ValidationError:
+        return None
+    place = f"In the condition {trial.condition}, seed {trial.seed}"
+    if trial.off:
+        place += f", with {trial.off} switched off"
+    check = "bad_value" if trial.bad_value else "failed_trial"
+    return Flag(check=check, severity="block", message=f"{one_line(place)}: {problem}")
 
 
 def _returned(outcome: conversation.SandboxOutput, sent: NotebookNode) -> NotebookNode:
@@ -164,10 +197,13 @@ def _stopped(
                 "Make it start fewer, or raise processes in study.toml."
             )
         case "too_much_output":
-            return f"The notebook's output passed {conversation.MAX_OUTPUT_MB} MB and was dropped. Make it show less."
+            return (
+                f"The stage's output passed {conversation.MAX_OUTPUT_MB} MB and was dropped. That counts its rows "
+                "and all that the notebook shows. Make it show less, or run fewer trials."
+            )
         case "kernel_died":
             return "The kernel died. Look for a call to exit, a crash in compiled code, or too much memory in use."
-    last = one_line((outcome.log.strip().splitlines() or ["it said nothing"])[-1])[:300]
+    last = one_line(outcome.lost or (outcome.log.strip().splitlines() or ["it said nothing"])[-1])[:300]
     return f"The sandbox ended before the notebook did ({last}). Run `ascientist doctor`, then try again."
 
 

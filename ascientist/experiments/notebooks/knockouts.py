@@ -3,7 +3,8 @@
 from ascientist.experiments.building.advisor import callers
 from ascientist.records.claim import Claim
 from ascientist.records.plan import Plan
-from ascientist.records.run import Cell, Run
+from ascientist.records.run import Run
+from ascientist.records.versions import Cell
 
 _CONDITION = '@lab.condition\ndef {name}(trial):\n    return lab.without("{mechanism}", {treatment}, trial)'
 

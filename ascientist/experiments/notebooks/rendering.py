@@ -10,10 +10,11 @@ from nbformat import NotebookNode, v4
 from ascientist.lab.protocol import TRIALS_CELL
 from ascientist.records.finding import Finding
 from ascientist.records.plan import Plan, StageName
-from ascientist.records.run import Cell
+from ascientist.records.versions import Cell
 from ascientist.text import markdown
 
 OWN_PREFIX = "experiment-"
+VERDICT_CELL = "verdict"
 
 
 def render(plan: Plan, cells: Sequence[Cell], stage: StageName, seed: int) -> NotebookNode:
@@ -72,14 +73,18 @@ def code_digest(notebook: NotebookNode) -> str:
 
 
 def add_verdict(notebook: NotebookNode, finding: Finding, stage: StageName) -> None:
-    lines = [
+    notebook.cells.append(_prose(VERDICT_CELL, "\n\n".join(verdict_paragraphs(finding, stage))))
+
+
+def verdict_paragraphs(finding: Finding, stage: StageName) -> list[str]:
+    """Stored notebooks are compared with these words, so a change to them needs a new version of the rules."""
+    return [
         f"## Verdict: {finding.standing(stage)}",
         "Computed outside the sandbox from the rows of this execution. Running the notebook again does not change it.",
         *(f"- {markdown(claim.statement())}: **{claim.verdict}**. {claim.figures()}." for claim in finding.claims),
         *(f"- {markdown(claim.power.sentence())}." for claim in finding.claims if claim.power),
         *(f"- **{flag.severity}**: {markdown(flag.message)}" for flag in finding.flags),
     ]
-    notebook.cells.append(_prose("verdict", "\n\n".join(lines)))
 
 
 def _introduction(plan: Plan) -> str:

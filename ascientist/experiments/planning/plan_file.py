@@ -13,6 +13,7 @@ from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 from ruamel.yaml.representer import SafeRepresenter
 
 from ascientist.errors import InputError, suggest
+from ascientist.experiments.planning import stage_size
 from ascientist.records.base import Location, faults
 from ascientist.records.plan import STAGES, Plan
 from ascientist.records.resources import Resources
@@ -77,6 +78,8 @@ def unavailable(plan: Plan, resources: Resources) -> Iterator[tuple[Location, st
             package_name(name)
         except InputError as error:
             yield ("packages", index), str(error)
+    for stage, problem in stage_size.oversized(plan):
+        yield ("stages", stage), problem
     if plan.uses_model and not (resources.models or resources.embedders):
         fix = "set ASCIENTIST_MODEL, or experiment under [models] in study.toml"
         yield ("uses_model",), f"no language model is set for experiments; {fix}."

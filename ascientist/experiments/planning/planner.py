@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError, WithJsonSchema
 
-from ascientist.errors import AscientistError, InputError
+from ascientist.errors import Infeasible, InputError
 from ascientist.experiments.codeblocks.library import retrieve
-from ascientist.experiments.planning.plan_file import unavailable
+from ascientist.experiments.planning.plan_file import plan_text, unavailable
 from ascientist.lab.kinds import KINDS
 from ascientist.models.agent import Agent
 from ascientist.models.replies import Unusable
@@ -20,14 +20,7 @@ from ascientist.records.idea import Idea
 from ascientist.records.paper import Paper
 from ascientist.records.plan import STAGES, Plan
 from ascientist.records.resources import Resources
-
-
-class Infeasible(AscientistError):
-    """The idea cannot be tested with what the sandbox has."""
-
-    def __init__(self, message: str, missing: str = "") -> None:
-        super().__init__(message)
-        self.missing = missing
+from ascientist.records.run import Run
 
 
 # Strict JSON schemas allow no free-form mapping, so the reply has lists where the plan has mappings.
@@ -110,7 +103,26 @@ class Planning(BaseModel):
 
 def make_plan(agent: Agent, idea: Idea, papers: Sequence[Paper], resources: Resources, iteration: int) -> Plan:
     """Raises Infeasible where the planner finds no honest test that the sandbox can run."""
+    return _ask(agent, idea, papers, resources, iteration)
 
+
+def revise_plan(agent: Agent, run: Run, idea: Idea | None, resources: Resources) -> Plan:
+    """A plan whose task can tell the conditions apart. The planner is not told which of them did better."""
+    assert run.result
+    idea = idea or Idea(id=run.experiment, name=run.plan.title, hypothesis=run.plan.hypothesis)
+    idea = idea.model_copy(update={"codeblocks": run.plan.codeblocks})
+    piloted = {"plan": plan_text(run.plan), "problems": [each.sentence() for each in run.result.saturated]}
+    return _ask(agent, idea, [], resources, len(run.plans) + 1, piloted)
+
+
+def _ask(
+    agent: Agent,
+    idea: Idea,
+    papers: Sequence[Paper],
+    resources: Resources,
+    iteration: int,
+    piloted: dict[str, Any] | None = None,
+) -> Plan:
     def accept(reply: Planning) -> Plan:
         if reply.plan is None:
             if not reply.obstacle:
@@ -142,6 +154,7 @@ def make_plan(agent: Agent, idea: Idea, papers: Sequence[Paper], resources: Reso
         accept,
         idea=idea,
         papers=papers,
+        piloted=piloted,
         resources=resources,
         codeblocks=retrieve(resources, idea.codeblocks, about),
         unknown=[name for name in idea.codeblocks if resources.blocks_called(name) is None],

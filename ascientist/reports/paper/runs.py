@@ -141,7 +141,8 @@ def _describe(source: Source, report: Report) -> None:
     source.disclosures[:0] = [
         f"{author}, in {count(run.iterations, 'version')}. It was executed {count(len(run.attempts), 'time')}, "
         f"with {count(failed, 'failure')}. The results are those of the {STAGE_WORDS[run.stage]}.",
-        *(report.context() or ["This was the only run of this question."]),
+        *report.context(),
+        *(["This was the only run of this question."] if report.history.runs == 1 else []),
         *flags,
         *(f"Deviation, in the builder's words: {deviation}" for deviation in run.deviations),
     ]

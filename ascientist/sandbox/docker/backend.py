@@ -13,7 +13,7 @@ from ascientist.errors import InputError
 from ascientist.records.resources import Machine
 from ascientist.records.settings import Backend, SandboxSettings
 from ascientist.sandbox import base, threads
-from ascientist.sandbox.base import NOBODY, SPARE_TASKS, STDERR, WORK, WRITABLE, MountedData, Tell
+from ascientist.sandbox.base import LOST, NOBODY, SPARE_TASKS, WORK, WRITABLE, MountedData, Tell
 from ascientist.sandbox.docker import image, podman
 from ascientist.sandbox.docker.attachment import Attachment
 from ascientist.sandbox.docker.engine import Engine
@@ -53,7 +53,7 @@ class DockerProcess:
             except DockerException:  # the engine answers, and the container has removed itself
                 pass
             except OSError:
-                yield STDERR, b"\nthe connection to the container's engine was lost"
+                yield LOST, b"the connection to the container's engine was lost"
 
     def close(self) -> None:
         self._closed = True

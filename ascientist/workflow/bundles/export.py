@@ -2,7 +2,6 @@
 
 import hashlib
 import zipfile
-from dataclasses import fields
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -15,21 +14,23 @@ from ascientist.lab.protocol import DATA_FOLDER, calls_file
 from ascientist.records.bundle import FORMAT, Contents, Manifest
 from ascientist.records.paper import Paper
 from ascientist.records.plan import STAGES
-from ascientist.records.run import Run, Version
+from ascientist.records.run import Run
 from ascientist.reports.content import Evidence, Report
 from ascientist.reports.formats import as_html, as_markdown
 from ascientist.sandbox.environments.packages import pins
 from ascientist.shipped import PACKAGE
 from ascientist.store.datasets import files_of
-from ascientist.store.folder import CODE_FILE, PLAN_FILE
+from ascientist.store.folder import CODE_FILE, PLAN_FILE, Store
 from ascientist.store.results import result_files
 from ascientist.text import MEGABYTE, markdown
 from ascientist.workflow.context.datasets import datasets
 from ascientist.workflow.context.run_status import runs_of
 from ascientist.workflow.context.workspace import Workspace
-from ascientist.workflow.findings.run_reports import report_of
+from ascientist.workflow.findings.evidence import evidence_file, executed_notebook
+from ascientist.workflow.findings.run_reports import report_of, tell_of_edited_copies
 
 RECORD_FILE = "run.json"
+README_FILE = "README.md"
 MAX_DATA_MB = 200
 
 
@@ -40,14 +41,13 @@ def export(workspace: Workspace, id: str, target: Path, with_data: bool) -> Path
     if not (completed := [run for run in runs_of(store, id) if run.status == "completed"]):
         raise InputError(f"{id} has no completed run to export. `ascientist run {id}` makes one.")
     run = completed[-1]
-    report, folder = report_of(store, run), store.run_folder(run.id)
+    tell_of_edited_copies(workspace, run)
+    report = report_of(store, run)
     assert report.evidence
     contents = _contents(report)
-    if run.models and not (folder / calls_file(run.stage)).is_file():
-        raise InputError(f"{folder / calls_file(run.stage)} is missing. Restore it, or run {run.experiment} again.")
     texts = {**sources(run), **reports(contents, report.evidence), RECORD_FILE: contents.model_dump_json(indent=1)}
     members: dict[str, bytes | Path] = {name: text.encode(errors="replace") for name, text in texts.items()}
-    members |= {name: folder / name for name in executed(run) if (folder / name).is_file()}
+    members |= _executed_files(store, run)
     members |= _data(workspace, run) if with_data else {}
     digests = {name: hashlib.sha256(archive.content(member)).hexdigest() for name, member in sorted(members.items())}
     manifest = Manifest(format=FORMAT, writer=writer(), files=digests)
@@ -74,8 +74,8 @@ def sources(run: Run) -> dict[str, str]:
         PLAN_FILE: plan_text(run.plan),
         CODE_FILE: format_cells(run.versions[-1].cells),
         "requirements.txt": "".join(f"{pin}\n" for pin in pins(environment(run))),
-        "README.md": pages.get_template("README.md.j2").render(run=run),
-        **run.modules(),
+        README_FILE: pages.get_template("README.md.j2").render(run=run),
+        **run.files,
     }
 
 
@@ -91,19 +91,25 @@ def writer() -> str:
     return hashlib.sha256("".join(path.read_text("utf-8") for path in paths).encode()).hexdigest()[:16]
 
 
+def _executed_files(store: Store, run: Run) -> dict[str, bytes | Path]:
+    folder = store.run_folder(run.id)
+    found: dict[str, bytes | Path] = {
+        name: folder / name for name in map(calls_file, STAGES) if (folder / name).is_file()
+    }
+    found[f"{run.stage}.ipynb"] = executed_notebook(store, run)
+    for name in result_files(run.plan, run.stage):
+        found[name] = evidence_file(store, run, name)
+    if run.models:
+        found[calls_file(run.stage)] = evidence_file(store, run, calls_file(run.stage))
+    return found
+
+
 def _contents(report: Report) -> Contents:
-    """Of the rest of the study, only what the report tells."""
-    told = {field.name: getattr(report, field.name) for field in fields(report) if field.name in Contents.model_fields}
+    """Of the run's results only the one whose rows go with it, and of the papers only what cites them."""
+    run = report.run.model_copy(update={"results": report.run.results[-1:]})
     cited = {"title", "authors", "year", "doi", "arxiv"}
     papers = [Paper(**paper.model_dump(include=cited)) for paper in report.papers]
-    return Contents.model_validate(told | {"papers": papers, "other_runs": list(map(_outline, report.other_runs))})
-
-
-def _outline(run: Run) -> Run:
-    """Another attempt at the question: how it ended, and the plan and given code that tell its version."""
-    attempts = [each.model_copy(update={"detail": "", "closing": None}) for each in run.attempts]
-    versions = [Version(cells=[] if run.built else each.cells) for each in run.versions[:1]]
-    return run.model_copy(update={"attempts": attempts, "versions": versions, "hints": [], "environment": {}})
+    return Contents(run=run, idea=report.idea, papers=papers, history=report.history)
 
 
 def _data(workspace: Workspace, run: Run) -> dict[str, Path]:

@@ -1,37 +1,37 @@
 """Running a bundle's notebook again in a sandbox, and saying what reproduced."""
 
-import json
 import secrets
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from nbformat import NotebookNode
-
 from ascientist.bundles import comparing
 from ascientist.errors import InputError
 from ascientist.evidence.finding import conclude
+from ascientist.evidence.rules import conclude_by
 from ascientist.experiments.notebooks.execution import Execution
-from ascientist.experiments.notebooks.rendering import OWN_PREFIX
 from ascientist.lab.protocol import DATA_FOLDER, calls_file
 from ascientist.models.gateway import Live, Playback, ReplySource, read_exchanges
 from ascientist.records.bundle import CheckedClaim, Verification
-from ascientist.records.finding import Finding
+from ascientist.records.finding import Finding, Results
 from ascientist.records.plan import STAGE_WORDS
 from ascientist.records.provenance import Provenance
 from ascientist.records.settings import Settings
+from ascientist.records.stage_result import CURRENT_RULES
 from ascientist.sandbox.base import MountedData
 from ascientist.sandbox.environments import packages
 from ascientist.store.datasets import digest_of, open_to_all
 from ascientist.store.folder import create_study
 from ascientist.text import one_line
-from ascientist.workflow.bundles import export
-from ascientist.workflow.bundles.inspection import Bundle, cell_name, inspect, open_bundle
+from ascientist.workflow.bundles import export, notebook_checks
+from ascientist.workflow.bundles.inspection import inspect
+from ascientist.workflow.bundles.reading import Bundle, open_bundle
+from ascientist.workflow.bundles.true_report import write_true_report
 from ascientist.workflow.context import datasets
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.runs.executor import Executor
 
-MOST_DIFFERENCES = 40
+MOST_SENTENCES = 40
 
 
 def verify(path: Path, settings: Settings, fresh_seeds: bool, given: Sequence[str], quiet: bool) -> Verification:
@@ -42,55 +42,93 @@ def verify(path: Path, settings: Settings, fresh_seeds: bool, given: Sequence[st
         workspace = Workspace(Path(scratch, "study"), quiet)
         workspace.settings = settings.model_copy(deep=True)
         workspace.settings.sandbox.packages = []
-        return _Rerun(bundle, workspace, fresh_seeds).verification(given)
+        return _Rerun(bundle, workspace, fresh_seeds).verification(path, given)
 
 
 class _Rerun:
     def __init__(self, bundle: Bundle, workspace: Workspace, fresh_seeds: bool) -> None:
-        self._bundle, self._workspace, self._fresh = bundle, workspace, fresh_seeds
+        self._bundle = bundle
+        self._workspace = workspace
+        self._fresh = fresh_seeds
         self._run = bundle.run.model_copy(update={"seed": 10**6 + secrets.randbelow(10**9)} if fresh_seeds else {})
         self._timed = not all(metric.repeatable for metric in self._run.plan.metrics.values())
-        self._differences, self._notes = inspect(bundle)
+        self._checklist = inspect(bundle)
 
-    def verification(self, given: Sequence[str]) -> Verification:
-        run, workspace = self._run, self._workspace
-        source, shown = self._source(), self._data(given)
-        bench = self._bench(source)
-        doing = f"Running the {STAGE_WORDS[run.stage]} {'on fresh seeds' if self._fresh else 'again'}"
-        workspace.progress.step(doing)
-        seconds = workspace.settings.limits.seconds(run.stage)
-        execution = bench.execute(
-            run,
-            run.stage,
-            seconds,
-            shown,
-            lambda done, total: workspace.progress.tick(f"{doing}, trial {done} of {total}"),
-        )
-        finding = conclude(run.plan, execution.results).with_opinions_of(run) if execution.results else None
-        if finding is None:
-            problem = str(execution.problem)
-            self._differences.append(f"The notebook did not run to its end: {problem}")
-            self._notes += ["To change a setting, give --study a folder with a study.toml."] * ("study.toml" in problem)
+    def verification(self, path: Path, given: Sequence[str]) -> Verification:
+        run, checklist = self._run, self._checklist
+        executor, execution = self._execute(given)
+        judged = None
+        if execution.results:
+            judged = conclude_by(self._bundle.result.rules, run.plan, execution.results)
+            self._compare(execution, judged)
         else:
-            self._compare(execution, finding)
-        claims = list(self._claims(finding))
-        self._note_versions(bench, execution)
-        differences = [one_line(each)[:600] for each in dict.fromkeys(self._differences)]
-        if len(differences) > MOST_DIFFERENCES:
-            differences[MOST_DIFFERENCES:] = [f"There are {len(differences) - MOST_DIFFERENCES:,} more differences."]
+            checklist.differs(f"The notebook did not run to its end: {execution.problem}")
+            if execution.failure and execution.failure.settings_can_mend:
+                checklist.notes.append("To change a setting, give --study a folder with a study.toml.")
+        claims = list(self._claims(judged))
+        self._note_versions(executor, execution)
+        finding = judged.with_flags(run.remarked_flags(), run.stage) if judged else Finding()
+        standing = finding.standing(run.stage) if judged else "none, as the notebook did not run to its end"
+        today = self._by_todays_rules(execution.results)
+        report = self._write_true_report(path, execution.results, judged)
+        differences = _shortened(checklist.differences, "differences")
         return Verification(
             reproduced=not differences,
             differences=differences,
-            notes=[one_line(each)[:600] for each in self._notes[:MOST_DIFFERENCES]],
+            notes=_shortened(checklist.unchecked_notes() + checklist.notes, "notes"),
+            unchecked=list(checklist.unchecked),
+            report=str(report) if report else None,
             title=one_line(run.plan.title),
             claims=claims,
-            **(finding or Finding()).model_dump(include={"verdict", "confirmed", "flags"}),
-            standing=finding.standing(run.stage) if finding else "none, as the notebook did not run to its end",
+            verdict=finding.verdict,
+            confirmed=finding.confirmed and not (today and today.blocked),
+            standing=standing,
+            rules=self._bundle.result.rules,
+            by_todays_rules=today.standing(run.stage) if today and today.standing(run.stage) != standing else None,
+            flags=finding.flags,
             seed=run.seed,
             fresh_seeds=self._fresh,
-            sandbox=bench.sandbox.describe(),
-            cost_usd=workspace.store.calls.usage().cost_usd,
+            sandbox=executor.sandbox.describe(),
+            cost_usd=self._workspace.store.calls.usage().cost_usd,
         )
+
+    def _execute(self, given: Sequence[str]) -> tuple[Executor, Execution]:
+        run, progress = self._run, self._workspace.progress
+        source = self._source()
+        data = self._data(given)
+        executor = self._executor(source)
+        doing = f"Running the {STAGE_WORDS[run.stage]} {'on fresh seeds' if self._fresh else 'again'}"
+        progress.step(doing)
+
+        def on_trials(done: int, total: int) -> None:
+            progress.tick(f"{doing}, trial {done} of {total}")
+
+        seconds = self._workspace.settings.limits.seconds(run.stage)
+        return executor, executor.execute(run, run.stage, seconds, data, on_trials)
+
+    def _by_todays_rules(self, results: Results | None) -> Finding | None:
+        """Where earlier rules judged the run. What today's audit finds in the rerun is noted."""
+        run, result = self._run, self._bundle.result
+        if results is None or result.rules == CURRENT_RULES:
+            return None
+        today = conclude(run.plan, results)
+        raised = {(flag.check, flag.severity) for flag in result.flags}
+        for flag in today.flags:
+            if (flag.check, flag.severity) not in raised:
+                self._checklist.notes.append(f"Today's audit ({flag.severity}): {flag.message}")
+        return today.with_flags(run.remarked_flags(), run.stage)
+
+    def _write_true_report(self, path: Path, results: Results | None, judged: Finding | None) -> Path | None:
+        """Only a rerun can vouch for a report. One on fresh seeds has other rows, and says that it does."""
+        checklist = self._checklist
+        if results is None or judged is None or not (checklist.unchecked or checklist.differences):
+            return None
+        origin = "its rerun on fresh seeds" if self._fresh else "its rerun"
+        try:
+            return write_true_report(self._bundle, path, results, judged, origin)
+        except (ValueError, LookupError, TypeError):  # a stranger's record can break a report
+            checklist.differs(f"No report can be made from {export.RECORD_FILE}.")
+            return None
 
     def _source(self) -> ReplySource:
         run, workspace = self._run, self._workspace
@@ -106,7 +144,7 @@ class _Rerun:
         try:
             return Playback(read_exchanges(name := calls_file(run.stage), self._bundle.read(name)))
         except InputError as error:
-            self._differences.append(str(error))
+            self._checklist.differs(str(error))
             return Playback([])
 
     def _data(self, given: Sequence[str]) -> list[MountedData]:
@@ -130,17 +168,17 @@ class _Rerun:
                 entry.parent.mkdir(exist_ok=True)
                 supplied.pop(item.digest).rename(entry)
             elif digest_of(entry) != item.digest:
-                self._differences.append(f"{DATA_FOLDER}/{item.entry} is not the data that the run used.")
+                self._checklist.differs(f"{DATA_FOLDER}/{item.entry} is not the data that the run used.")
             open_to_all(entry)
             found.append(MountedData(item.name, entry, digest_of(entry)))
         return list({item.path: item for item in found}.values())
 
-    def _bench(self, source: ReplySource) -> Executor:
+    def _executor(self, source: ReplySource) -> Executor:
         """With the recorded versions, where this machine can have them."""
         run, recorded = self._run, export.environment(self._run)
         named = [*run.plan.packages, *run.packages]
         exact = packages.pins({name: recorded[name] for name in packages.offered(named) if name in recorded})
-        self._workspace.sandbox  # noqa: B018 (a failure to build the standard environment is no matter of versions)
+        self._workspace.prepare_sandbox()  # a failure to build the standard environment is no matter of versions
         try:
             return Executor(self._workspace, run.codeblocks, [*named, *exact], source, recorded)
         except packages.Unfetched:
@@ -148,61 +186,59 @@ class _Rerun:
 
     def _compare(self, execution: Execution, finding: Finding) -> None:
         run, bundle = self._run, self._bundle
-        for flag, sentence in comparing.flags(run.flags, finding.flags):
-            (self._differences if flag.severity == "block" else self._notes).append(sentence)
+        notebook = f"{run.stage}.ipynb"
+        for flag, sentence in comparing.flags(bundle.result.flags, finding.flags):
+            if flag.severity == "block":
+                self._checklist.differs(sentence)
+            else:
+                self._checklist.notes.append(sentence)
         if self._fresh:
+            self._checklist.skip(notebook, "its outputs are of other seeds than the rerun's")
             if (models := sorted({exchange.model for exchange in execution.exchanges})) != run.models:
-                self._notes.append(f"The rerun called {', '.join(models)}, and the run {', '.join(run.models)}.")
+                self._checklist.notes.append(
+                    f"The rerun called {', '.join(models)}, and the run {', '.join(run.models)}."
+                )
             return
         for name, content in execution.files.items():
-            self._differences += comparing.rows(name, bundle.read(name), content, run.plan)
+            self._checklist.differences += comparing.rows(name, bundle.read(name), content, run.plan)
         for condition in run.plan.conditions:
             reported, used = (usage.get(condition) for usage in (run.model_usage, execution.usage))
             if (reported and (reported.calls, str(reported))) != (used and (used.calls, str(used))):
-                self._differences.append(f"The model calls of {condition} are reported as {reported}, and are {used}.")
+                self._checklist.differs(f"The model calls of {condition} are reported as {reported}, and are {used}.")
             elif reported and used and reported.adjusted != used.adjusted:
-                self._differences.append(f"The changes to the model calls of {condition} are not those reported.")
-        self._notes += Provenance(model_usage=execution.usage).call_remarks()
+                self._checklist.differs(f"The changes to the model calls of {condition} are not those reported.")
+        self._checklist.notes += Provenance(model_usage=execution.usage).call_remarks()
         if self._timed:
-            self._notes.append("A metric that the plan marks as not repeatable was not compared row by row.")
-        elif bundle.notebook:
-            stored, fresh = _printed(bundle.notebook), _printed(execution.notebook)
-            for id, text in stored.items():
-                where = f"{cell_name(run, id)}, its output"
-                if found := comparing.text(where, text, fresh.get(id, ""), worded_alike=bundle.worded_alike):
-                    # The experiment's own code is free to print the time.
-                    (self._notes if id.startswith(OWN_PREFIX) or id == "trials" else self._differences).append(found)
+            self._checklist.notes.append("A metric that the plan marks as not repeatable was not compared row by row.")
+            self._checklist.skip(notebook, "its outputs hold values that no rerun repeats")
+        else:
+            notebook_checks.check_outputs(bundle, execution.notebook, self._checklist)
 
     def _claims(self, finding: Finding | None) -> Iterator[CheckedClaim]:
         run = self._run
-        blocks = finding and [flag for flag, _ in comparing.flags(run.flags, finding.flags) if flag.severity == "block"]
+        other_flags = comparing.flags(run.flags, finding.flags) if finding else []
+        blocks = [flag for flag, _ in other_flags if flag.severity == "block"]
         for index, claim in enumerate(run.plan.claims):
             reported = run.claims[index] if index < len(run.claims) else None
             rerun = finding.claims[index] if finding else None
             how = reported and rerun and comparing.claim(reported, rerun, numbers=not (self._fresh or self._timed))
             if how:
-                self._differences.append(f"Claim {index + 1}, {'anew' if self._fresh else 'in the rerun'}: {how}.")
+                self._checklist.differs(f"Claim {index + 1}, {'anew' if self._fresh else 'in the rerun'}: {how}.")
             reproduced = bool(reported and rerun and not how and not blocks)
             yield CheckedClaim(statement=claim.statement(), reproduced=reproduced, reported=reported, rerun=rerun)
 
-    def _note_versions(self, bench: Executor, execution: Execution) -> None:
+    def _note_versions(self, executor: Executor, execution: Execution) -> None:
         def python(closing: object) -> dict[str, str]:
             return {name: version for name, version in getattr(closing, "versions", {}).items() if name == "Python"}
 
         then = python(self._run.attempts[-1].closing) | export.environment(self._run)
-        now = python(execution.results and execution.results.closing) | bench.sandbox.versions()
+        now = python(execution.results and execution.results.closing) | executor.sandbox.versions()
         if other := comparing.versions(then, now):
-            self._notes.append(f"The rerun had other versions: {'; '.join(other)}.")
+            self._checklist.notes.append(f"The rerun had other versions: {'; '.join(other)}.")
 
 
-def _printed(notebook: NotebookNode) -> dict[str, str]:
-    """What each cell printed, with the values of its figures."""
-
-    def shown(output: NotebookNode) -> str:
-        if output.output_type == "stream":
-            return str(output.text) if output.name == "stdout" else ""
-        figure = output.get("data", {}).get("application/vnd.plotly.v1+json")
-        return f"{json.dumps(figure, sort_keys=True)}\n" if figure else ""
-
-    cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    return {cell.get("id", ""): "".join(map(shown, cell.outputs)) for cell in cells}
+def _shortened(sentences: list[str], noun: str) -> list[str]:
+    lines = [one_line(sentence)[:600] for sentence in dict.fromkeys(sentences)]
+    if len(lines) > MOST_SENTENCES:
+        lines[MOST_SENTENCES:] = [f"There are {len(lines) - MOST_SENTENCES:,} more {noun}."]
+    return lines

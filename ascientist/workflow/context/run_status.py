@@ -15,14 +15,22 @@ def runs_of(store: Store, id: str) -> list[Run]:
         return [as_it_stands(store, store.runs.get(id))]
     if store.ideas.number(id) is not None:
         raise InputError(f'"{id}" is an idea. Make an experiment of it first, with `ascientist plan {id}`.')
-    experiment = store.experiments.get(id)
-    return [run for run in all_runs(store) if run.experiment == experiment.id]
+    return [as_it_stands(store, run) for run in store.runs.of_experiment(store.experiments.get(id).id)]
+
+
+def latest_run(store: Store, id: str) -> Run:
+    """The run with this id, or the latest of the experiment with this id."""
+    if not (runs := runs_of(store, id)):
+        raise InputError(f"{id} has not been run. Start it with `ascientist run {id}`.")
+    return runs[-1]
 
 
 def as_it_stands(store: Store, run: Run) -> Run:
     if run.status == "running" and not store.is_worked_on(run.id):
         run = store.runs.get(run.id)  # it may have ended since it was read
         if run.status == "running":
-            run.status, run.activity, run.reason = "interrupted", "", "The process that ran it ended."
+            run.status = "interrupted"
+            run.reason = "The process that ran it ended."
+            run.activity = ""
             run.trials_done = None
     return run

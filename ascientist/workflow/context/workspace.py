@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 from urllib.parse import urlsplit
 
+from ascientist.models.scope import Scope
 from ascientist.records.resources import Machine, Resources
 from ascientist.records.run import RESEARCHER
 from ascientist.records.settings import Program, Role, SandboxSettings, Settings
 from ascientist.store.folder import SETTINGS_FILE, Store, create_study, is_study
 from ascientist.store.settings import load_settings
+from ascientist.workflow.context.active_operation import current_operation, outermost_operation
 from ascientist.workflow.context.progress import Progress
 
 if TYPE_CHECKING:  # imported where they are used, so that `status` and `ideas list` start quickly
@@ -27,6 +29,8 @@ class Workspace:
     def __init__(self, folder: Path, quiet: bool = False) -> None:
         self.folder = folder
         self.progress = Progress(self._spent, quiet)
+        if job := outermost_operation():
+            self.progress.listeners.append(job.hear)
         self.cluster: Cluster | None = None
         self._providers: dict[str | None, Provider] = {}
         self._keys_named: set[str] = set()
@@ -37,13 +41,21 @@ class Workspace:
 
     @cached_property
     def store(self) -> Store:
-        return Store(self.folder)
+        """An operation's own, so that its record can be written in one transaction with the work."""
+        operation = current_operation(self.folder)
+        return operation.store if operation else Store(self.folder)
 
     @cached_property
     def outages(self) -> "Outages":
         from ascientist.models.outages import Outages
 
         return Outages(self.settings.models.outage_seconds, self.progress.notice)
+
+    @property
+    def scope(self) -> Scope | None:
+        """The operation that model calls are now made for."""
+        operation = current_operation(self.folder)
+        return operation.scope if operation else None
 
     @contextmanager
     def on(self, scheduler: object) -> Iterator["Workspace"]:
@@ -130,10 +142,21 @@ class Workspace:
         from ascientist.models.agent import Agent
         from ascientist.models.prompts import Prompts
 
-        provider, prompts, effort = self.provider(role), Prompts(self.folder), self.settings.models.effort.get(role)
         return Agent(
-            provider, prompts, self.store.calls, self.settings, self.progress.step, run, self.outages, effort=effort
+            self.provider(role),
+            Prompts(self.folder),
+            self.store.calls,
+            self.settings,
+            self.progress.step,
+            run,
+            self.outages,
+            effort=self.settings.models.effort.get(role),
+            scope=self.scope,
         )
+
+    def prepare_sandbox(self) -> None:
+        """Raises InputError, before anything is spent, where no back end can start."""
+        _ = self.sandbox
 
     @cached_property
     def sandbox(self) -> "Sandbox":

@@ -1,37 +1,33 @@
 """Rounds of discovery inside one budget: ideate, pilot widely, confirm the best, and breed from what was found."""
 
 import math
-import threading
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from os import PathLike
 from typing import get_args
 
 from ascientist.errors import BadReply, InputError, LimitReached
 from ascientist.evidence.pilot_ranking import most_promising
-from ascientist.experiments.planning.planner import Infeasible
-from ascientist.models import budget
-from ascientist.records.campaign import Campaign, Round, RoundEntry, Terms, total
+from ascientist.records.call import less, total
+from ascientist.records.campaign import CampaignState, CampaignStatus, Round, RoundEntry, Terms
 from ascientist.records.idea import Idea
 from ascientist.records.run import Batch, Run
 from ascientist.records.settings import Role
-from ascientist.sandbox.environments.packages import Unfetched
-from ascientist.store.folder import SETTINGS_FILE
+from ascientist.store.folder import SETTINGS_FILE, Busy, Store
 from ascientist.text import count
+from ascientist.workflow.context.active_operation import ActiveOperation
 from ascientist.workflow.context.run_status import as_it_stands, runs_of
 from ascientist.workflow.context.workspace import Workspace
-from ascientist.workflow.discovery import campaign_files
-from ascientist.workflow.discovery.digest import at_study_limit, write_digest
+from ascientist.workflow.discovery.digest import CAMPAIGNS, write_digest
+from ascientist.workflow.discovery.driver import with_papers
 from ascientist.workflow.discovery.single_pass import in_turn, waiting_ideas
 from ascientist.workflow.findings.meta_analysis import write_meta
-from ascientist.workflow.ideas.generation import MAX_IDEAS, NO_PAPERS, generate_ideas
+from ascientist.workflow.ideas.generation import MAX_IDEAS, NO_PAPERS, check_price, generate_ideas
 from ascientist.workflow.ideas.refinement import follow_up
-from ascientist.workflow.operations.cancellation import Cancelled, cancellable
-from ascientist.workflow.operations.parallel import together
-from ascientist.workflow.papers.library import add_papers
-from ascientist.workflow.plans.creation import plan_idea
-from ascientist.workflow.runs.journal import Unapproved
-from ascientist.workflow.runs.lifecycle import MAX_REPEATS, check_stage, join, start_run
+from ascientist.workflow.operations.cancellation import Cancelled
+from ascientist.workflow.runs import unattended
+from ascientist.workflow.runs.lifecycle import MAX_REPEATS, check_stage
+from ascientist.workflow.runs.unattended import Setback
 
 ROUNDS, IDEAS, REPEATS = 3, 12, 3
 MAX_ROUNDS = 100
@@ -62,107 +58,99 @@ def terms_of(
 def run_campaign(
     workspace: Workspace, papers: Sequence[str | PathLike[str]], terms: Terms, budget_usd: float | None
 ) -> Batch:
-    """Takes up the unfinished campaign of these terms, or else starts one."""
+    """Resumes the unfinished campaign of these terms, or else starts one."""
     if budget_usd is not None and not 0 < budget_usd < math.inf:
         raise InputError("The budget must be a number of dollars above 0.")
     workspace.connect_all_roles()
     if budget_usd:
-        _check_prices(workspace)
-    add_papers(workspace, papers)
-    store = workspace.store
-    if not (store.papers.all() or store.ideas.all()):
-        raise InputError(NO_PAPERS)
-    workspace.sandbox  # noqa: B018 (a missing engine shows now, before anything is spent)
-    with campaign_files.alone(store.folder):
-        used = store.calls.usage(pending=True)
-        earlier = [
-            c for c in campaign_files.all_campaigns(store.folder) if c.terms == terms and c.status != "completed"
-        ]
-        if earlier:
-            campaign = earlier[-1]
-            campaign.budget_usd = budget_usd or campaign.budget_usd
-            if campaign.stopped_at_usd is not None:  # after a crash, all that was spent since counts as its own
-                campaign.elsewhere_usd += used.priced_usd - campaign.stopped_at_usd
-            workspace.progress.notice(f"Going on with {campaign.id}.")
+        agents = [workspace.provider(role).label for role in get_args(Role)]
+        for model in [*agents, *workspace.settings.models.experiment]:
+            check_price(workspace, model)
+    options = {**terms.model_dump(), "budget_usd": budget_usd}
+    with with_papers(workspace, papers, options, terms.model_dump()) as operation, _alone(workspace.store):
+        store = workspace.store
+        if not (store.papers.all() or store.ideas.all()):
+            raise InputError(NO_PAPERS)
+        if operation.record.subject:
+            workspace.progress.notice(f"Going on with {operation.record.subject}.")
         else:
-            campaign = Campaign(
-                id=campaign_files.new_id(store.folder),
-                terms=terms,
-                budget_usd=budget_usd,
-                calls_before=used.calls,
-                elsewhere_usd=used.priced_usd,
-            )
-        return _Campaigner(workspace, campaign).run()
+            operation.record.subject = _new_id(store)
+        operation.set_budget(budget_usd or operation.record.budget_usd)
+        return operation.end_with(_Campaign(workspace, operation, terms).run())
 
 
-def resume_campaign(workspace: Workspace) -> Batch | None:
-    """Takes up the latest campaign that was interrupted, if there is one."""
-    campaigns = campaign_files.all_campaigns(workspace.folder)
-    stopped = [each for each in campaigns if each.status in ("running", "interrupted")]
-    if not stopped or campaign_files.under_way(workspace.folder):
-        return None
-    return run_campaign(workspace, [], stopped[-1].terms, stopped[-1].budget_usd)
-
-
-def _check_prices(workspace: Workspace) -> None:
-    agents = [workspace.provider(role).label for role in get_args(Role)]
-    for model in [*agents, *workspace.settings.models.experiment]:
-        if budget.cost(model, 1, 1, workspace.settings) is None:
+@contextmanager
+def _alone(store: Store) -> Iterator[None]:
+    """A study has one campaign at a time, since each takes the study's newest ideas for its own."""
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(store.working_on("campaign"))
+        except Busy as error:
             raise InputError(
-                f"{model} has no known price, so a budget in dollars cannot hold it. Give its price under [prices] "
-                f"in {SETTINGS_FILE}, or leave --budget out and set study_tokens under [limits]."
-            )
+                "A campaign is under way in this study. Wait for it, or `ascientist cancel` it."
+            ) from error
+        yield
 
 
-class _Campaigner:
-    def __init__(self, workspace: Workspace, campaign: Campaign) -> None:
-        self._workspace, self._store, self._campaign, self._terms = workspace, workspace.store, campaign, campaign.terms
-        self._saving = threading.Lock()
-        self._room = max(0.0, workspace.settings.limits.study_usd - campaign.elsewhere_usd)
-        self._budget = min(self._room, campaign.budget_usd or math.inf)
-        if campaign.budget_usd and self._room < campaign.budget_usd:
+def _new_id(store: Store) -> str:
+    number = 1
+    while store.operations.about(f"campaign-{number}") or (store.folder / CAMPAIGNS / f"campaign-{number}").exists():
+        number += 1
+    return f"campaign-{number}"
+
+
+class _Campaign:
+    def __init__(self, workspace: Workspace, operation: ActiveOperation, terms: Terms) -> None:
+        self._workspace = workspace
+        self._store = workspace.store
+        self._operation = operation
+        self._terms = terms
+        self._state = operation.state(CampaignState)
+        asked = operation.record.budget_usd
+        elsewhere = self._store.calls.usage(pending=True).priced_usd - self._spent()
+        room = max(0.0, workspace.settings.limits.study_usd - elsewhere)
+        self._budget = min(room, asked or math.inf)
+        if asked and room < asked:
             workspace.progress.notice(
-                f"The study's own limit leaves only ${self._room:.2f} of the budget of ${campaign.budget_usd:g}. "
+                f"The study's own limit leaves only ${room:.2f} of the budget of ${asked:g}. "
                 f"Raise study_usd in {SETTINGS_FILE} to use it all."
             )
 
     def run(self) -> Batch:
-        campaign, limits, problems = self._campaign, self._workspace.settings.limits, []
-        # Every call holds its worst case against the study's limit before it is sent, so the budget becomes that.
-        own_limit, limits.study_usd = limits.study_usd, campaign.elsewhere_usd + self._budget
-        campaign.status, campaign.stopped_at_usd = "running", None
+        operation, id = self._operation, self._operation.record.subject
+        status: CampaignStatus = "completed"
+        problems = []
         try:
             self._save()
-            with cancellable(campaign_files.cancel_request(self._store.folder)):
-                for number in range(self._terms.rounds):
-                    self._round(number)
-            campaign.status = "completed"
+            for number in range(self._terms.rounds):
+                self._round(number)
         except LimitReached as error:
-            campaign.status = "out of budget"
-            if "study_usd" not in str(error) or self._budget == self._room:
+            status = "out of budget"
+            operation.end_early("completed", str(error))
+            if error.source != operation.id:
                 problems.append(str(error))
-            elif not any(entry.runs for each in campaign.rounds for entry in each.entries):
+            elif not operation.record.runs:
                 problems.append(f"A budget of ${self._budget:g} pays for no run. Give a larger --budget.")
             else:
                 self._workspace.progress.notice("The budget is spent. The same command with a larger one goes on.")
         except Cancelled:
-            campaign.status = "cancelled"
-            problems.append(f"{campaign.id} was cancelled. The same command takes it up again.")
+            status = "cancelled"
+            operation.end_early("cancelled", "It was cancelled.")
+            problems.append(f"{id} was cancelled. `ascientist resume {id}`, or the same command, goes on with it.")
         except BaseException:
-            campaign.status = "interrupted"
-            self._workspace.progress.notice(f"`ascientist resume` takes {campaign.id} up again.")
+            status = "interrupted"
+            self._workspace.progress.notice(f"`ascientist resume` goes on with {id}.")
             raise
         finally:
-            limits.study_usd = own_limit
-            campaign.stopped_at_usd = campaign.elsewhere_usd + self._spent()
             self._save()
-            batch = write_digest(self._store, campaign)
+            batch = write_digest(operation, self._terms, self._state, status)
         if not problems and not any(run.passed for run in batch.runs):
-            problems.append(f"No run of {campaign.id} came to a result. Its digest says why.")
-        return batch.model_copy(update={"problems": problems})
+            problems.append(f"No run of {id} came to a result. Its digest says why.")
+        batch.problems = problems
+        return batch
 
     def _round(self, number: int) -> None:
-        rounds, terms = self._campaign.rounds, self._terms
+        rounds, terms = self._state.rounds, self._terms
         if number == len(rounds):
             rounds.append(Round(ideas_before=len(self._store.ideas.all()), spent_before=self._spent()))
             self._save()
@@ -196,24 +184,34 @@ class _Campaigner:
         Plans and runs are made in order and in this thread, so that they get the same seeds on any cluster.
         """
 
-        def in_order() -> Iterator[RoundEntry]:
+        entry_of: dict[str, RoundEntry] = {}
+        stop: BaseException | None = None
+
+        def next_runs() -> Iterator[str]:
             for place, entry in enumerate(entries):
-                run = self._run(entry.runs[build]) if build < len(entry.runs) else None
-                begun = run.goal == stage or build > 0 if run else entry.experiment and not build
-                if (begun or place == build == 0 or self._spent() <= until_usd) and self._prepared(entry, build):
-                    yield entry
+                if stop:
+                    return
+                always_runs = place == build == 0  # so that every round gets somewhere
+                if not (always_runs or self._has_begun(entry, build, stage) or self._spent() <= until_usd):
+                    continue
+                if self._prepared(entry, build):
+                    entry_of[entry.runs[build]] = entry
+                    yield entry.runs[build]
 
-        def work(entry: RoundEntry) -> None:
-            try:
-                run = self._take(entry.runs[build], "pilot")
-                if stage == "full" and run.passed and not (run.blocked and run.stage == "pilot"):
-                    self._take(run.id, "full")
-            except (Unapproved, Unfetched) as error:
-                if not build:
-                    self._pass_over(entry, error)
+        for run, setback in unattended.advance_each(self._workspace, next_runs(), stage):
+            if setback and not build:
+                self._pass_over(entry_of[run.id], setback)
+            elif run.status == "cancelled":
+                stop = Cancelled()
+            elif run.out_of_budget and run.failure:
+                stop = stop or LimitReached(run.reason or "", run.failure.source)
+        if stop:
+            raise stop
 
-        for _ in together(self._workspace, in_order(), work):
-            pass
+    def _has_begun(self, entry: RoundEntry, build: int, stage: str) -> bool:
+        if build >= len(entry.runs):
+            return build == 0 and entry.experiment is not None
+        return build > 0 or self._run(entry.runs[build]).goal == stage
 
     def _ideas(self, this: Round, earlier: Sequence[Round], usd: float) -> list[Idea]:
         """Those that the researcher selected, follow-ups of the last round, those it had no money for, and new ones."""
@@ -252,31 +250,33 @@ class _Campaigner:
         if entry.problem or not entry.experiment:
             return False
         if build >= len(entry.runs):
-            runs = [run.id for run in runs_of(self._store, entry.experiment)]  # a crash may have left one unnoted
-            try:
-                entry.runs = (
-                    runs if build < len(runs) else [*runs, start_run(self._workspace, entry.experiment, "pilot").id]
-                )
-            except InputError as error:  # a plan of the researcher's own that has faults
-                self._pass_over(entry, error)
-            self._save()
-        return not entry.problem
+            entry.runs = [run.id for run in runs_of(self._store, entry.experiment)]  # a crash may have left one unnoted
+        if build >= len(entry.runs):
+            run = unattended.new_run(self._workspace, entry.experiment)
+            if isinstance(run, Setback):
+                self._pass_over(entry, run)
+                return False
+            entry.runs.append(run.id)
+        self._operation.add_run(entry.runs[build])
+        self._save()
+        return True
 
     def _plan(self, entry: RoundEntry) -> None:
-        calls = self._store.calls.usage(pending=True).calls
-        planned = [each for each in self._store.experiments.all() if each.idea == entry.idea]
+        before = self._operation.usage(with_runs=False)
         try:
-            entry.experiment = (planned[-1] if planned else plan_idea(self._workspace, entry.idea)).id
-        except (Infeasible, BadReply) as error:
-            self._pass_over(entry, error)
+            experiment = unattended.experiment_for(self._workspace, entry.idea)
+            if isinstance(experiment, Setback):
+                self._pass_over(entry, experiment)
+            else:
+                entry.experiment = experiment
         finally:
-            entry.planning = total([entry.planning, self._store.calls.outside_runs(after=calls)])
+            entry.planning = total([entry.planning, less(self._operation.usage(with_runs=False), before)])
             self._save()
 
-    def _pass_over(self, entry: RoundEntry, error: Exception) -> None:
-        entry.problem = str(error)
+    def _pass_over(self, entry: RoundEntry, setback: Setback) -> None:
+        entry.problem = setback.message
         self._save()
-        self._workspace.progress.step(f"Passing over {entry.idea}. {error}")
+        self._workspace.progress.step(f"Passing over {entry.idea}. {setback.message}")
 
     def _best(self, this: Round) -> list[RoundEntry]:
         """Those that were chosen before a stop stay chosen, whatever their full stage showed."""
@@ -286,25 +286,11 @@ class _Campaigner:
         ranked = [*chosen, *most_promising([run for run in runs if run.goal != "full"])]
         return [entries[run.id] for run in ranked[: self._terms.top]]
 
-    def _take(self, id: str, stage: str) -> Run:
-        run = self._run(id)
-        if run.passed in (stage, "full") and (run.status == "completed" or stage == "pilot"):
-            return run
-        if run.status == "failed" and not at_study_limit(run):
-            return run
-        run = join(self._workspace, id, stage)
-        if run.status == "cancelled":
-            raise Cancelled
-        if at_study_limit(run):
-            raise LimitReached(run.reason)
-        return run
-
     def _run(self, id: str) -> Run:
         return as_it_stands(self._store, self._store.runs.get(id))
 
     def _spent(self) -> float:
-        return self._store.calls.usage(pending=True).priced_usd - self._campaign.elsewhere_usd
+        return self._operation.usage(pending=True).priced_usd
 
     def _save(self) -> None:
-        with self._saving:
-            campaign_files.save(self._store.folder, self._campaign)
+        self._operation.note(self._state)

@@ -2,23 +2,20 @@
 
 from ascientist.evidence.multiplicity import study_findings
 from ascientist.evidence.pilot_ranking import fate
-from ascientist.records.call import Usage
-from ascientist.records.campaign import Campaign, Digest, DigestLine, RoundEntry, total
+from ascientist.records.call import less, total
+from ascientist.records.campaign import CampaignState, CampaignStatus, Digest, DigestLine, RoundEntry, Terms
 from ascientist.records.run import Batch, Run
 from ascientist.reports.formats import digest_report
 from ascientist.store import files
-from ascientist.store.folder import Store
 from ascientist.text import count, one_line
+from ascientist.workflow.context.active_operation import ActiveOperation
 from ascientist.workflow.context.run_status import all_runs
-from ascientist.workflow.discovery import campaign_files
+
+CAMPAIGNS = "campaigns"
 
 
-def at_study_limit(run: Run) -> bool:
-    """Whether it failed only for lack of money, so that a larger budget takes it on."""
-    return run.status == "failed" and "The study reached its" in (run.reason or "")
-
-
-def write_digest(store: Store, campaign: Campaign) -> Batch:
+def write_digest(operation: ActiveOperation, terms: Terms, campaign: CampaignState, status: CampaignStatus) -> Batch:
+    store, id = operation.store, str(operation.record.subject)
     runs = {run.id: run for run in all_runs(store)}
     q_values = {finding.run: finding.q for finding in study_findings(list(runs.values()))}
     latest = {entry.idea: (number, entry) for number, each in enumerate(campaign.rounds, 1) for entry in each.entries}
@@ -27,7 +24,7 @@ def write_digest(store: Store, campaign: Campaign) -> Batch:
         if not (entry.experiment or entry.problem):  # its turn never came
             continue
         idea, own = store.ideas.get(entry.idea), [runs[id] for id in entry.runs]
-        waits = not own or at_study_limit(own[0])
+        waits = not own or own[0].out_of_budget
         lines.append(
             DigestLine(
                 idea=idea.id,
@@ -43,16 +40,19 @@ def write_digest(store: Store, campaign: Campaign) -> Batch:
                 report=own[0].report if own else None,
             )
         )
-    apart, planning = store.calls.outside_runs(campaign.calls_before), total([e.planning for _, e in latest.values()])
-    ideation = Usage(**{name: max(0, used - getattr(planning, name)) for name, used in apart})
+    planning = total([entry.planning for _, entry in latest.values()])
+    ideation = less(operation.usage(with_runs=False), planning)
     digest = Digest(
-        **campaign.model_dump(include={"id", "status", "terms", "budget_usd"}),
+        id=id,
+        status=status,
+        terms=terms,
+        budget_usd=operation.record.budget_usd,
         rounds=sum(each.phase == "done" for each in campaign.rounds),
         usage=total([ideation, *(line.usage for line in lines)]),
         ideation=ideation,
         lines=lines,
     )
-    folder = campaign_files.folder(store.folder, campaign.id)
+    folder = store.folder / CAMPAIGNS / id
     for name, text in digest_report(digest).items():
         files.write(folder / name, text)
     digest.report = store.relative(folder / "digest.html")
@@ -62,7 +62,7 @@ def write_digest(store: Store, campaign: Campaign) -> Batch:
 def _details(entry: RoundEntry, runs: list[Run]) -> list[str]:
     if entry.problem:
         return [entry.problem]
-    if not runs or at_study_limit(runs[0]):
+    if not runs or runs[0].out_of_budget:
         return ["The campaign stopped before it had a result."]
     first = runs[0]
     if first.status != "completed":
@@ -71,6 +71,6 @@ def _details(entry: RoundEntry, runs: list[Run]) -> list[str]:
     details += [f"{flag.label()}: {flag.message}" for flag in first.flags if flag.severity != "note"]
     if first.stage != "full":
         details.append("This is the pilot's result. No full stage was run.")
-    if others := [f"{run.id} {'ran out of budget' if at_study_limit(run) else run.outcome()}" for run in runs[1:]]:
+    if others := [f"{run.id} {'ran out of budget' if run.out_of_budget else run.outcome()}" for run in runs[1:]]:
         details.append(f"Built again {count(len(others), 'time')}: {'; '.join(others)}.")
     return details

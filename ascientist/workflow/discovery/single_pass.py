@@ -1,24 +1,32 @@
-"""From papers to reports with nobody watching. The policies here stand in for the researcher."""
+"""`discover`: from papers to reports in one pass, with nobody watching."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from os import PathLike
 
-from ascientist.errors import BadReply, InputError, LimitReached
-from ascientist.experiments.planning.planner import Infeasible
+from pydantic import Field
+
+from ascientist.errors import InputError
+from ascientist.records.base import Record
 from ascientist.records.idea import Idea
 from ascientist.records.run import Batch, Run
 from ascientist.store.folder import Store
 from ascientist.text import count
+from ascientist.workflow.context.active_operation import ActiveOperation
 from ascientist.workflow.context.run_status import all_runs, runs_of
 from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.discovery.driver import drive, with_papers
 from ascientist.workflow.ideas import curation
 from ascientist.workflow.ideas.generation import generate_ideas
-from ascientist.workflow.operations import orders
-from ascientist.workflow.operations.parallel import together
-from ascientist.workflow.papers.library import add_papers
-from ascientist.workflow.plans.creation import plan_idea
-from ascientist.workflow.runs.lifecycle import check_stage, in_order, join, waiting_or_new
+from ascientist.workflow.runs import unattended
+from ascientist.workflow.runs.lifecycle import check_stage
+from ascientist.workflow.runs.source import read_experiment
+from ascientist.workflow.runs.unattended import Setback
+
+
+class _Queue(Record):
+    ideas: list[str] = Field(default_factory=list, description="those that it has yet to try")
+    generated: bool = Field(default=False, description="whether it has asked for its new ideas")
 
 
 def discover(
@@ -28,38 +36,11 @@ def discover(
     if top < 1 or generate < 1:
         raise InputError("The numbers of ideas to generate and to run must be at least 1.")
     workspace.connect_all_roles()
-    add_papers(workspace, papers)
-    workspace.store, workspace.sandbox  # noqa: B018 (what is missing shows now, before anything is spent)
-    runs, passed_over, problems = list[Run](), list[str](), list[str]()
-    with orders.standing(
-        workspace, "discover", papers=[], generate=generate, top=top, stage=stage, guidance=guidance
-    ) as order:
-
-        def begun() -> Iterator[str]:
-            yield from list(order.runs)
-            candidates = _candidates(workspace, order, max(generate, top), guidance)
-            while len(order.runs) < top and all(run.status != "cancelled" for run in runs):
-                if not (idea := next(candidates, None)):
-                    problems.extend(
-                        [f"Only {count(len(order.runs), 'idea')} of {top} could be run.", *passed_over[-1:]]
-                    )
-                    return
-                new = []
-                try:
-                    new = [_run_of(workspace, idea).id]
-                except (Infeasible, BadReply) as error:
-                    passed_over.append(str(error))
-                    workspace.progress.step(f"Passing over {idea}. {error}")
-                order.runs, order.ideas = order.runs + new, order.ideas[1:]
-                order.save(workspace.folder)
-                yield from new
-
-        try:
-            for _, run in together(workspace, begun(), lambda id: _test(workspace, id, stage)):
-                runs.append(run)
-        except (LimitReached, BadReply) as error:
-            problems.append(str(error))
-    return Batch(runs=in_order(runs), problems=problems)
+    options = {"ideas": generate, "top": top, "stage": stage, "guidance": guidance}
+    with with_papers(workspace, papers, options, terms=[[], options]) as operation:
+        batch = Batch(runs=[])
+        runs = _next_runs(workspace, operation, batch, max(generate, top), top, guidance)
+        return drive(workspace, operation, batch, runs, stage)
 
 
 def in_turn(proposed: Sequence[Idea]) -> list[Idea]:
@@ -78,39 +59,54 @@ def waiting_ideas(store: Store) -> list[Idea]:
     return [idea for idea in store.ideas.all() if idea.selected and idea.is_open and idea.id not in taken]
 
 
-def _candidates(workspace: Workspace, order: orders.Order, generate: int, guidance: str) -> Iterator[str]:
-    """The first of the order's ideas, for as long as it has any: those that wait, then new ones if they are needed."""
-    store = workspace.store
-    if not (order.runs or order.ideas or order.generated):
-        order.ideas = [idea.id for idea in waiting_ideas(store)]
-        order.generated = bool(order.ideas) and not store.papers.all()  # there is nothing to draw more from
-    while order.ideas or not order.generated:
-        if not order.ideas:
-            order.ideas = [idea.id for idea in in_turn(generate_ideas(workspace, generate, guidance))]
-            order.generated = True
-        order.save(workspace.folder)
-        yield from order.ideas[:1]
+def _next_runs(
+    workspace: Workspace, operation: ActiveOperation, batch: Batch, generate: int, top: int, guidance: str
+) -> Iterator[str]:
+    """The runs that it has begun, then one for each idea that waits, then for new ideas if those are needed."""
+    store, runs = workspace.store, operation.record.runs
+    queue = operation.state(_Queue)
+    if not operation.record.state:
+        queue.ideas = [idea.id for idea in waiting_ideas(store)]
+        queue.generated = bool(queue.ideas) and not store.papers.all()  # there is nothing to draw more from
+    yield from list(runs)
+    last_setback: list[str] = []
+    while len(runs) < top:
+        if not queue.ideas and not queue.generated:
+            queue.ideas = [idea.id for idea in in_turn(generate_ideas(workspace, generate, guidance))]
+            queue.generated = True
+        if not queue.ideas:
+            batch.problems += [f"Only {count(len(runs), 'idea')} of {top} could be run.", *last_setback]
+            return
+        operation.note(queue)
+        idea = queue.ideas[0]
+        run = _run_of(workspace, idea)
+        queue.ideas.pop(0)
+        with store.database.transaction():
+            operation.note(queue)
+            if isinstance(run, Run):
+                operation.add_run(run.id)
+        if isinstance(run, Run):
+            yield run.id
+        else:
+            workspace.progress.step(f"Passing over {idea}. {run.message}")
+            if run.kind in ("infeasible", "bad_reply"):
+                last_setback = [run.message]
+            else:  # the researcher has something to mend
+                batch.problems.append(f"{idea}: {run.message}")
 
 
-def _run_of(workspace: Workspace, idea: str) -> Run:
-    planned = [experiment for experiment in workspace.store.experiments.all() if experiment.idea == idea]
-    experiment = planned[-1] if planned else plan_idea(workspace, idea)
+def _run_of(workspace: Workspace, idea: str) -> Run | Setback:
+    """One that was approved, or else one of its files as they are that was cut short, or else a new one."""
+    experiment = unattended.experiment_for(workspace, idea)
+    if isinstance(experiment, Setback):
+        return experiment
     curation.select(workspace.store, [idea])
-    approved = [run for run in runs_of(workspace.store, experiment.id) if run.stage == "full"]
-    return approved[-1] if approved else waiting_or_new(workspace, experiment.id)
-
-
-def _test(workspace: Workspace, id: str, stage: str) -> Run:
-    (run,) = runs_of(workspace.store, id)
-    if run.status == "failed":
-        return run
-    if run.stage == "full":  # it was approved before it was cut short
-        return join(workspace, id, "full")
-    run = join(workspace, id, "pilot")
-    if stage != "full" or run.status != "completed":
-        return run
-    if run.blocked:
-        workspace.progress.step(f"{run.id}: the audit blocks the pilot, so the full stage waits for a person")
-        return run
-    workspace.progress.step(f"{run.id}: the pilot passed with no blocking flag, which approves the full stage")
-    return join(workspace, id, "full")
+    runs = runs_of(workspace.store, experiment)
+    if approved := [run for run in runs if run.stage == "full"]:
+        return approved[-1]
+    files = unattended.attempt(lambda: read_experiment(workspace, experiment))
+    if isinstance(files, Setback):
+        return files
+    if stopped := [run for run in runs if run.stopped and files.are_those_of(run)]:
+        return stopped[-1]
+    return unattended.new_run(workspace, experiment)

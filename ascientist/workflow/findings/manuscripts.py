@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import nbformat
 from pydantic import ValidationError
 
 from ascientist.errors import BadReply, InputError, suggest
@@ -17,7 +18,7 @@ from ascientist.records.run import Run
 from ascientist.reports import typeset
 from ascientist.reports.paper.compose import Composer
 from ascientist.reports.paper.material import Material, Source, slug
-from ascientist.reports.paper.notebooks import ordinary_source, read_notebook
+from ascientist.reports.paper.notebooks import ordinary_source
 from ascientist.reports.paper.runs import run_source
 from ascientist.reports.paper.writer import Writer, assembled
 from ascientist.store import files
@@ -27,6 +28,7 @@ from ascientist.store.training import read_curves
 from ascientist.text import count, one_line, read_text, typed
 from ascientist.workflow.context.run_status import runs_of
 from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.findings.evidence import executed_notebook
 from ascientist.workflow.findings.run_reports import report_of
 from ascientist.workflow.papers.library import text_of
 
@@ -42,8 +44,8 @@ def write_paper(
         raise InputError(f'A paper cannot be written as "{format}"; {suggest(format, typeset.FORMATS)}')
     if not 1 <= len(sources) <= MAX_SOURCES:
         raise InputError(f"Name from 1 to {MAX_SOURCES} runs, experiments or notebooks.")
-    guidance = guidance.strip() and typed(guidance, "guidance")
-    methods = [MethodFiles(workspace.store.folder).get(source) for source in sources if is_method(source)]
+    guidance = typed(guidance, "guidance") if guidance.strip() else ""
+    methods = [MethodFiles(workspace.store).get(source) for source in sources if is_method(source)]
     named = {_key(each): each for each in (_resolve(workspace, each) for each in sources if not is_method(each))}
     found = {_key(run): run for method in methods for run in _runs_of(workspace, method)} | named
     folder = workspace.folder / MANUSCRIPTS / "+".join([*(method.id for method in methods), *named])[:200]
@@ -127,8 +129,9 @@ def _link(path: Path, folder: Path) -> str:
 
 
 def _run_source(store: Store, run: Run, folder: Path) -> Source:
-    report, path = report_of(store, run), store.run_folder(run.id) / f"{run.stage}.ipynb"
-    return run_source(report, read_notebook(path), _link(path, folder), read_curves(path.parent, run.stage))
+    path = store.run_folder(run.id) / f"{run.stage}.ipynb"
+    notebook = nbformat.reads(executed_notebook(store, run).decode(), as_version=4)
+    return run_source(report_of(store, run), notebook, _link(path, folder), read_curves(path.parent, run.stage))
 
 
 def _citable(workspace: Workspace, own: Sequence[str], sources: Sequence[Source]) -> dict[str, Paper]:

@@ -59,4 +59,7 @@ def _panel(workspace: Workspace, models: Sequence[str]) -> Iterator[list[Agent]]
     settings, effort = workspace.settings, workspace.settings.models.effort.get("planner")
     with workspace.any_store() as store:
         prompts, tell = Prompts(store.folder), workspace.progress.notice
-        yield [Agent(provider, prompts, store.calls, settings, tell, effort=effort) for provider in providers]
+        yield [
+            Agent(provider, prompts, store.calls, settings, tell, effort=effort, scope=workspace.scope)
+            for provider in providers
+        ]

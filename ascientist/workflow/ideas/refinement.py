@@ -3,10 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from pydantic import Field
+
 from ascientist.errors import InputError
 from ascientist.ideas import directions
 from ascientist.ideas.effort import effort
 from ascientist.ideas.ideator import Ideator
+from ascientist.records.base import Record
 from ascientist.records.idea import Idea
 from ascientist.records.paper import Paper
 from ascientist.records.run import Run
@@ -16,6 +19,7 @@ from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.ideas.generation import NO_PAPERS, WORKERS, ideator_for, readable
 from ascientist.workflow.ideas.storage import Keeper, keep
 from ascientist.workflow.operations.concurrent_calls import concurrently
+from ascientist.workflow.operations.lifecycle import begin
 from ascientist.workflow.papers.library import text_of
 from ascientist.workflow.papers.search import Library
 
@@ -24,20 +28,35 @@ MAX_FOLLOW_UPS = 10
 SCORED_PER_CALL = 10
 
 
+class _Directions(Record):
+    ideas: list[str] = Field(default_factory=list)
+
+
 def explore(workspace: Workspace, guidance: str, ids: Sequence[str]) -> list[Idea]:
     """Five directions, the best first and with its proposal. Each step's result is stored before the next."""
     if len(ids) > MAX_PAPERS:
         raise InputError(f"Directions are drawn from at most {MAX_PAPERS} papers. Name fewer.")
-    store, keeper = workspace.store, Keeper(workspace)
-    earlier = list(keeper.ideas.values())
-    ideator = ideator_for(workspace, earlier, guidance)
-    papers = _set_of_papers(workspace, readable(store, ids), earlier, guidance)
-    workspace.progress.step(f"Looking for the gaps in {counted(len(papers), 'paper')}")
-    ideas = keeper.keep(directions.diverge(ideator, papers, [text_of(store, paper) for paper in papers], earlier))
-    workspace.progress.step(f"Scoring {ideas[0].id} to {ideas[-1].id}")
-    ranked = directions.best_first(_scored(store, ideator, ideas, papers))
-    best = next((idea for idea in ranked if not idea.duplicate_of), ranked[0])
-    return [_developed(workspace, ideator, best), *(idea for idea in ranked if idea is not best)]
+    store = workspace.store
+    options = {"method": "directions", "guidance": guidance, "papers": list(ids)}
+    with begin(workspace, "generate_ideas", [], options) as operation:
+        keeper = Keeper(workspace)
+        made = operation.state(_Directions)
+        earlier = [idea for idea in keeper.ideas.values() if idea.id not in made.ideas]
+        ideator = ideator_for(workspace, earlier, guidance)
+        papers = _set_of_papers(workspace, readable(store, ids), earlier, guidance)
+        if not made.ideas:
+            workspace.progress.step(f"Looking for the gaps in {counted(len(papers), 'paper')}")
+            proposed = directions.diverge(ideator, papers, [text_of(store, paper) for paper in papers], earlier)
+            made.ideas = [idea.id for idea in keeper.keep(proposed)]
+            operation.note(made)
+        ideas = [store.ideas.get(id) for id in made.ideas]
+        if not all(idea.scores for idea in ideas):
+            workspace.progress.step(f"Scoring {ideas[0].id} to {ideas[-1].id}")
+            ideas = _scored(store, ideator, ideas, papers)
+        ranked = directions.best_first(ideas)
+        best = next((idea for idea in ranked if not idea.duplicate_of), ranked[0])
+        others = [idea for idea in ranked if idea is not best]
+        return [best if best.proposal else _developed(workspace, ideator, best), *others]
 
 
 def score_ideas(workspace: Workspace, ids: Sequence[str]) -> list[Idea]:

@@ -44,7 +44,8 @@ def bench(
     task, last, sources = tasks.read_task(path), step_named(until), [*map(source_of, repositories)]
     if not (instruction := (task.task1, task.task2)[level - 1].strip()):
         raise InputError(f'{path} has no "task{level}", the instruction of level {level}. Add it.')
-    target_text, guidance = target and paper_text(target), guidance.strip() and typed(guidance, "guidance")
+    target_text = paper_text(target) if target else None
+    guidance = typed(guidance, "guidance") if guidance.strip() else ""
     workspace.connect_all_roles()
     store, name = workspace.start_study(), one_line(str(task.instance_id or path.stem))
     identifier = parse(task.url or "")
@@ -52,7 +53,7 @@ def bench(
     for paper in store.papers.all():
         if letters(paper.title) == letters(task.target) or scoring.names(f"{paper.arxiv} {paper.doi}", withheld):
             raise InputError(f"{paper.id} is this task's target, which no agent may see. Use a study without it.")
-    methods, title = MethodFiles(workspace.folder), f"{name}, level {level}"
+    methods, title = MethodFiles(store), f"{name}, level {level}"
     method = next((each for each in methods.all() if (each.title, each.withheld) == (title, withheld)), None)
     if method is None:
         # The task's notes on each reference are left out: they say how the target used it.
@@ -66,7 +67,9 @@ def bench(
         methods.add(method)
     method = run_method(workspace, method.id, last, None, follow_ups)
     bare = sum(not store.papers.get(id).full_text for id in method.references)
-    notes = [method.reason, f"The full text of {count(bare, 'reference')} could not be had." * bool(bare)]
+    notes = [method.reason]
+    if bare:
+        notes.append(f"The full text of {count(bare, 'reference')} could not be had.")
     pairwise, kept = None, methods.folder(method.id) / "bench.json"
     if method.paper:
         target_text, note = (target_text, "") if target_text else _target_text(workspace, task)

@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-from ascientist.errors import AscientistError, BadReply
+from ascientist.errors import AscientistError
 from ascientist.experiments.building import advisor
 from ascientist.experiments.notebooks.cells import format_cells
 from ascientist.experiments.notebooks.knockouts import knockouts
 from ascientist.experiments.planning.plan_file import plan_text
-from ascientist.experiments.planning.planner import Infeasible, make_plan
+from ascientist.experiments.planning.planner import make_plan
 from ascientist.literature import concepts
 from ascientist.literature.repositories.snippets import CodeIndex, Snippet
 from ascientist.literature.search.passages import Match
@@ -32,8 +32,11 @@ from ascientist.workflow.ideas import refinement, storage
 from ascientist.workflow.methods.repositories import Acquisition
 from ascientist.workflow.papers.search import Library
 from ascientist.workflow.plans import creation
-from ascientist.workflow.runs.lifecycle import advance, run_experiment
+from ascientist.workflow.runs import unattended
+from ascientist.workflow.runs.lifecycle import advance, start_run
+from ascientist.workflow.runs.source import read_experiment
 from ascientist.workflow.runs.stages import NOTES_FILE
+from ascientist.workflow.runs.unattended import Setback
 
 ADVISOR = "advisor"
 ROUNDS, PASSAGES, SNIPPETS, PROPOSED, AT_ONCE = 3, 6, 4, 3, 4
@@ -67,7 +70,7 @@ class Steps:
             method.idea = method.given_idea
         elif method.instruction:
             first = re.split(r"(?<=[.:])\s", one_line(method.instruction))[0][:400]
-            rest = method.instruction * (first != method.instruction)
+            rest = "" if first == method.instruction else method.instruction
             # A task's name may give its method away.
             name = "The proposed model" if method.withheld else short_name(method.title)
             idea = Idea(name=name, hypothesis=first, description=rest, papers=method.references)
@@ -114,23 +117,20 @@ class Steps:
         if not method.run:
             every = runs_of(self._store, method.experiment)
             known = [run for run in every if run.status != "failed" and run.stage != "full"]
-            run = known[-1] if known else run_experiment(self._workspace, method.experiment, "pilot", 1).runs[0]
-            method.run = run.id
+            method.run = (known[-1] if known else self._new_run(method.experiment)).id
             self._save()
-            if not known:
-                _completed(run)
         while True:
             run = self._store.runs.get(method.run)
             if run.stage != "full":
                 wishes = [each for each in method.comments if each.step == "pilot"]
                 self._hint(run, [Comment(author=each.author, text=each.text, time=each.time) for each in wishes])
-                run = _completed(advance(self._workspace, run.id, "pilot"))
+                run = self._advance(run, "pilot")
             if method.advice and method.advice[-1].iteration == run.iterations:
                 break  # the builder has read the findings, and keeps its code
             self._tell(f"The advisor checks iteration {run.iterations} against each concept")
             advice = advisor.advise(self._workspace.agent("planner", run.id), method, self._the_idea(), run)
             method.advice.append(advice)
-            room = len(method.advice) < ROUNDS and run.iterations < run.limits.iterations
+            room = len(method.advice) < ROUNDS and run.iterations < run.iterations_allowed
             if advice.faults and room and run.built and run.stage != "full":
                 self._hint(run, [Comment(author=ADVISOR, text=f"{c.concept}: {c.finding}") for c in advice.faults])
             self._save()
@@ -142,12 +142,13 @@ class Steps:
         if run.blocked and run.stage != "full":
             self._note("full", f"Not run, since the pilot is blocked. `ascientist run {run.id} --stage full` runs it.")
         else:
-            _completed(advance(self._workspace, run.id, "full"))
+            self._advance(run, "full")
 
     def _ablations(self) -> None:
         method, run = self._method, self._the_run()
         if run.passed != "full":
-            return self._note("ablations", "None were run, since the full stage has no result.")
+            self._note("ablations", "None were run, since the full stage has no result.")
+            return
         if not method.follow_ups:
             guidance = "\n".join(method.said("full", "ablations"))
             proposed = refinement.follow_up(self._workspace, run.id, max(PROPOSED, self._follow_ups), guidance)
@@ -159,12 +160,9 @@ class Steps:
             self._save()
         proposals = [each for each in method.follow_ups if each.idea][: self._follow_ups]
         for each in [*(each for each in method.follow_ups if not each.idea), *proposals]:
-            try:
-                self._follow(each, run)
-            except (Infeasible, BadReply) as error:
-                each.problem = str(error)
+            setback = self._follow(each, run)
+            each.problem = setback.message if setback else ""
             self._save()
-        return None
 
     def _judge(self) -> None:
         method, run, idea = self._method, self._the_run(), self._the_idea()
@@ -181,24 +179,44 @@ class Steps:
         path = write_paper(self._workspace, [self._method.id], "pdf", guidance, self._rewrite)
         self._method.paper = self._store.relative(path)
 
-    def _follow(self, follow_up: FollowUp, parent: Run) -> None:
+    def _advance(self, run: Run, stage: str) -> Run:
+        """Raises Halted unless the run completes. One that failed is tried again, since a person asked to go on."""
+        if run.status == "failed":
+            run = advance(self._workspace, run.id, "full" if run.stage == "full" else "pilot")
+            if run.status != "completed":
+                raise Halted(run)
+        run, setback = unattended.advance_unattended(self._workspace, run.id, stage)
+        if setback:
+            raise AscientistError(setback.message)
+        if run.status != "completed":
+            raise Halted(run)
+        return run
+
+    def _new_run(self, experiment: str) -> Run:
+        return start_run(self._workspace, read_experiment(self._workspace, experiment), "pilot")
+
+    def _follow(self, follow_up: FollowUp, parent: Run) -> Setback | None:
         if not follow_up.experiment:
-            assert follow_up.idea
-            idea = self._store.ideas.get(follow_up.idea)
-            follow_up.experiment = self._experiment(idea, parent, self._method.said("ablations"))
+            idea = self._store.ideas.get(follow_up.idea or "")
+            planned = unattended.attempt(lambda: self._experiment(idea, parent, self._method.said("ablations")))
+            if isinstance(planned, Setback):
+                return planned
+            follow_up.experiment = planned
             self._save()
         known = runs_of(self._store, follow_up.experiment)
-        run = known[-1] if known else run_experiment(self._workspace, follow_up.experiment, "pilot", 1).runs[0]
-        if run.stopped and known and not run.passed:
-            run = advance(self._workspace, run.id, "pilot")
+        run = known[-1] if known else unattended.new_run(self._workspace, follow_up.experiment)
+        if isinstance(run, Setback):
+            return run
+        run, setback = unattended.advance_unattended(self._workspace, run.id, "pilot")
         if not follow_up.idea and run.passed and run.author != parent.author:  # the code is not the researcher's
             with self._store.runs.editing(run.id) as run:
                 run.author, run.deviations = parent.author, parent.deviations
             write_reports(self._store, run)
-        if run.passed and not run.blocked and run.status != "failed":
-            run = advance(self._workspace, run.id, "full")
-        if run.stopped:
+        if not setback and run.status != "cancelled":
+            run, setback = unattended.advance_unattended(self._workspace, run.id, "full")
+        if run.status == "cancelled":
             raise Halted(run)
+        return setback
 
     def _experiment(self, idea: Idea, parent: Run | None, said: Sequence[str]) -> str:
         """The planner and the builder are both given the concepts, and a follow-up the code that it starts from."""
@@ -235,10 +253,4 @@ class Steps:
         self._workspace.progress.notice(text)
 
     def _save(self) -> None:
-        MethodFiles(self._workspace.folder).save(self._method)
-
-
-def _completed(run: Run) -> Run:
-    if run.status != "completed":
-        raise Halted(run)
-    return run
+        MethodFiles(self._store).save(self._method)

@@ -5,7 +5,9 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import dropwhile
 from pathlib import Path
+from typing import NamedTuple
 
 
 class Cancelled(KeyboardInterrupt):
@@ -21,43 +23,53 @@ def interrupt(thread: int, error: type[KeyboardInterrupt]) -> None:
     ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(error))
 
 
-_requests: dict[int, list[Path]] = {}  # for each thread at work
+class _Watched(NamedTuple):
+    request: Path
+    stop: threading.Event
+
+
+_watched: dict[int, list[_Watched]] = {}  # for each thread at work, the outermost first
 _changing = threading.Lock()
 
 
 @contextmanager
-def cancellable(request: Path) -> Iterator[None]:
-    """Raises Cancelled in this thread when the file appears.
+def cancellable(request: Path, stop: threading.Event | None = None) -> Iterator[None]:
+    """Raises Cancelled in this thread when the file appears, and sets `stop` for the threads that work for it.
 
     Nested uses raise it once between them, so that a second request cannot break into the clean-up.
     """
     thread = threading.get_ident()
+    watched = _Watched(request, stop or threading.Event())
     with ExitStack() as stack:
-        if thread not in _requests:
+        if thread not in _watched:
             stack.enter_context(_watching(thread))
-        _requests[thread].append(request)
+        _watched[thread].append(watched)
         try:
             yield
         finally:
             with _changing:
-                _requests[thread].remove(request)
+                _watched[thread].remove(watched)
 
 
 @contextmanager
 def _watching(thread: int) -> Iterator[None]:
-    over, requests = threading.Event(), _requests.setdefault(thread, [])
+    over = threading.Event()
+    nested = _watched.setdefault(thread, [])
     # A signal also ends a wait for a model's reply. Elsewhere the work stops when that wait is over.
     by_signal = hasattr(signal, "pthread_kill") and threading.current_thread() is threading.main_thread()
 
     def watch() -> None:
         while not over.wait(0.2):
             with _changing:
-                if not any(request.exists() for request in requests):
+                cancelled = list(dropwhile(lambda watched: not watched.request.exists(), nested))
+                if not cancelled:
                     continue
                 if by_signal:
                     signal.pthread_kill(thread, signal.SIGUSR1)
                 else:
                     interrupt(thread, Cancelled)
+                for watched in cancelled:
+                    watched.stop.set()
                 return
 
     earlier = signal.signal(signal.SIGUSR1, _raise) if by_signal else None
@@ -66,6 +78,6 @@ def _watching(thread: int) -> Iterator[None]:
         yield
     finally:
         over.set()
-        del _requests[thread]
+        del _watched[thread]
         if by_signal:
             signal.signal(signal.SIGUSR1, earlier)

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from contextvars import copy_context
 from queue import Empty, SimpleQueue
 from typing import TypeVar
 
@@ -15,7 +16,7 @@ Result = TypeVar("Result")
 _SECONDS_TO_CLEAN_UP = 10
 
 
-def together(
+def in_parallel(
     workspace: Workspace, items: Iterable[Item], work: Callable[[Item], Result]
 ) -> Iterator[tuple[Item, Result]]:
     """Each item with its result, as they end. `items` is read in the calling thread, one each time there is room.
@@ -40,10 +41,14 @@ def together(
         while more or running:
             while more and ended.empty() and len(running) < workspace.cluster.room():
                 try:
-                    thread = threading.Thread(target=attempt, args=[next(left)], daemon=True)
+                    item = next(left)
+                except StopIteration:
+                    more = False
                 except Exception as error:
-                    more, failure = False, None if isinstance(error, StopIteration) else error
+                    more, failure = False, error
                 else:
+                    # With the caller's context, which says what operation the work is for.
+                    thread = threading.Thread(target=copy_context().run, args=[attempt, item], daemon=True)
                     running.add(thread)
                     thread.start()
             with suppress(Empty):

@@ -6,7 +6,7 @@ from ascientist.errors import InputError
 from ascientist.records.snapshot import Snapshot
 from ascientist.workflow.context import run_status
 from ascientist.workflow.context.workspace import Workspace
-from ascientist.workflow.operations import jobs
+from ascientist.workflow.operations import status
 
 
 def refresh(workspace: Workspace, snapshot: Snapshot) -> set[str]:
@@ -14,7 +14,7 @@ def refresh(workspace: Workspace, snapshot: Snapshot) -> set[str]:
     store, parts = workspace.store, dict[str, Any]()
     revisions = dict(snapshot.revisions)
     with store.database.transaction(write=False):
-        for name in ("papers", "ideas", "experiments", "runs", "jobs"):
+        for name in ("papers", "ideas", "experiments", "runs", "operations"):
             table, known = getattr(store, name), getattr(snapshot, name)
             written, revisions[name], total = table.changed(revisions.get(name, 0))
             parts[name] = known | {record.id: record for record in written} if written else known
@@ -22,7 +22,7 @@ def refresh(workspace: Workspace, snapshot: Snapshot) -> set[str]:
                 parts[name] = {record.id: record for record in table.all()}
         parts["usage"] = store.calls.usage()
     # A process that is killed writes nothing, so its end shows only in its lock.
-    for name, as_it_stands in (("runs", run_status.as_it_stands), ("jobs", jobs.as_it_stands)):
+    for name, as_it_stands in (("runs", run_status.as_it_stands), ("operations", status.as_it_stands)):
         stand: Any = as_it_stands
         parts[name] = {id: stand(store, record) for id, record in parts[name].items()}
     try:

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from ascientist.errors import InputError
+from ascientist.errors import Infeasible, InputError
 from ascientist.experiments.planning.plan_file import plan_text, read_plan
-from ascientist.experiments.planning.planner import Infeasible, make_plan
+from ascientist.experiments.planning.planner import make_plan
 from ascientist.records.plan import Experiment
 from ascientist.store import files
 from ascientist.store.folder import CODE_FILE, PLAN_FILE, Store

@@ -48,18 +48,19 @@ class Executor:
     ) -> Execution:
         """Executes the run's latest code, and again after installing an allowed package that it lacked."""
         timed = not all(metric.repeatable for metric in run.plan.metrics.values())
-        cells, modules, installs = run.versions[-1].cells, run.modules(), 0
+        installs = 0
         self.proposed = None
         # A result that counts gets a new sandbox, and a cluster's worker is not held while the builder thinks.
-        if not (repairing := run.built and stage == "mini_pilot" and not self._workspace.cluster):
+        repairing = run.built and stage == "mini_pilot" and not self._workspace.cluster
+        if not repairing:
             self.standby.close()
         while True:
             with closing(Gateway(self._source, timed=timed)) as gateway:
                 execution = execute_stage(
                     self.sandbox,
                     run.plan,
-                    cells,
-                    modules,
+                    run.versions[-1].cells,
+                    run.files,
                     stage,
                     run.seed,
                     seconds,

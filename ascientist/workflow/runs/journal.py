@@ -9,22 +9,25 @@ from functools import cached_property, partial
 import nbformat
 
 from ascientist.errors import AscientistError
-from ascientist.experiments.codeblocks.library import needs
-from ascientist.experiments.notebooks.cells import format_cells
+from ascientist.evidence.finding import conclude
+from ascientist.evidence.saturation import saturated
+from ascientist.experiments.codeblocks.library import freeze, needs
 from ascientist.experiments.notebooks.execution import Execution
 from ascientist.experiments.notebooks.handover import Assignment
 from ascientist.experiments.notebooks.rendering import add_verdict, code_digest
+from ascientist.experiments.planning import stage_size
 from ascientist.lab.protocol import calls_file
 from ascientist.lab.trial import seeds
 from ascientist.models.gateway import Live, write_exchanges
-from ascientist.records.finding import Finding
 from ascientist.records.plan import STAGE_WORDS, StageName
 from ascientist.records.resources import Dataset, Resources
-from ascientist.records.run import Attempt, Cell, Run, Version
+from ascientist.records.run import Attempt, Run, codeblock_files
+from ascientist.records.stage_result import CURRENT_RULES, Failure, StageResult
+from ascientist.records.versions import Cell, CodeVersion
 from ascientist.sandbox.environments.allowed import is_allowed
 from ascientist.sandbox.environments.packages import package_name
 from ascientist.store import files, ledger
-from ascientist.store.folder import CODE_FILE
+from ascientist.store.folder import PLAN_FILE
 from ascientist.store.ledger import Ledger
 from ascientist.store.results import BrokenResults, read_results
 from ascientist.store.training import Training
@@ -32,11 +35,20 @@ from ascientist.workflow.context.datasets import datasets, shown
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.runs.executor import Executor
 from ascientist.workflow.runs.packages import waiting
-from ascientist.workflow.runs.restarts import carry
+from ascientist.workflow.runs.restarts import execute_to_the_end
+from ascientist.workflow.runs.source import write_copies
 
 
 class Unapproved(AscientistError):
     """The plan names a package that waits for the researcher."""
+
+
+class RunFailed(AscientistError):
+    """The run ends with no result, for the reason given."""
+
+    def __init__(self, message: str, failure: Failure) -> None:
+        super().__init__(message)
+        self.failure = failure
 
 
 class Journal:
@@ -44,31 +56,40 @@ class Journal:
         self.workspace = workspace
         self.run = run
         self.folder = workspace.store.run_folder(run.id)
+        self.was_infeasible = workspace.store.runs.get(run.id).infeasible
         self._saved = self._opened = time.monotonic()
         self._outage_seconds = 0
 
     @cached_property
-    def _bench(self) -> Executor:
+    def codeblocks(self) -> dict[str, str]:
+        """Those of the run's code. For code that is yet to follow the plan, also the ones that the plan names."""
+        run = self.run
+        if run.versions and not run.awaits_patch:
+            return run.codeblocks
+        return freeze(self.workspace.folder, run.plan.codeblocks) | run.codeblocks
+
+    @cached_property
+    def _executor(self) -> Executor:
         """Raises AscientistError, before anything is spent, for a missing model or a package that needs approval."""
         run, workspace, settings = self.run, self.workspace, self.workspace.settings
         if run.plan.uses_model:
             workspace.connect_trials()
         planned = run.plan.packages if workspace.store.idea_of(run) else []  # a researcher's own plan needs no approval
-        approved = [*settings.sandbox.packages, *needs(run.codeblocks).packages]
+        approved = [*settings.sandbox.packages, *needs(self.codeblocks).packages]
         if unknown := [name for name in planned if not is_allowed(name, approved)]:
             run.proposed_packages = [package_name(name) for name in unknown]
             raise Unapproved(waiting(unknown))
-        live = Live(settings, workspace.store.calls, run.id, workspace.connect, workspace.outages)
-        return Executor(workspace, run.codeblocks, [*run.plan.packages, *run.added_packages], live)
+        live = Live(settings, workspace.store.calls, run.id, workspace.connect, workspace.outages, workspace.scope)
+        return Executor(workspace, self.codeblocks, [*run.plan.packages, *run.added_packages], live)
 
     def close(self) -> None:
         """Ends the sandbox that waits for a repair, if there is one."""
-        if "_bench" in vars(self):
-            self._bench.standby.close()
+        if "_executor" in vars(self):
+            self._executor.standby.close()
 
     def resources(self) -> Resources:
         """What this run's code has to work with."""
-        return self.workspace.resources(self._bench.sandbox.machine())
+        return self.workspace.resources(self._executor.sandbox.machine())
 
     def save(self) -> None:
         now = time.monotonic()
@@ -77,12 +98,14 @@ class Journal:
         self._outage_seconds = self.workspace.outages.seconds_since(self._opened)
         self.run.idle_seconds += self._outage_seconds - earlier
         self.run.usage = self.workspace.store.calls.usage(self.run.id)
+        self._store(self.run)
+
+    def _store(self, run: Run) -> None:
         store = self.workspace.store
         with store.database.transaction():
-            stored = store.runs.get(self.run.id)  # people add to these while the run is at work
-            self.run.hints, self.run.reviews = stored.hints, stored.reviews
-            self.run.weigh_vetoes()
-            store.runs.save(self.run)
+            stored = store.runs.get(run.id)  # people add to these while the run is at work
+            run.hints, run.reviews = stored.hints, stored.reviews
+            store.runs.save(run)
 
     def doing(self, activity: str) -> None:
         self.run.activity, self.run.trials_done = activity, None
@@ -90,19 +113,38 @@ class Journal:
         self.workspace.progress.step(f"{self.run.id}: {activity}")
 
     def add_version(self, cells: list[Cell], reason: str, parent: int | None = None) -> None:
-        self.run.versions.append(Version(cells=cells, reason=reason, parent=parent))
+        run = self.run
+        beside = codeblock_files(self.codeblocks)
+        changed_files = None if beside == run.files else beside
+        run.versions.append(CodeVersion(cells=cells, files=changed_files, reason=reason, parent=parent))
+        run.built_for_plan = len(run.plans)
+        if run.results and len(run.plans) > run.results[-1].plan:
+            run.code_unseen = True
         self.save()
-        files.write(self.folder / CODE_FILE, format_cells(cells))
+        write_copies(self.workspace.store, run)
         ledger.clear(self.folder)
+
+    def check_sizes(self) -> None:
+        """Raises RunFailed if a stage's rows could not be brought back, at the size that they have had so far."""
+        run = self.run
+        trial_bytes = next((attempt.trial_bytes for attempt in reversed(run.attempts) if attempt.trial_bytes), 0.0)
+        for _, problem in stage_size.oversized(run.plan, trial_bytes):
+            raise RunFailed(
+                f"The run was stopped, since {problem} Edit the study's experiments/{run.experiment}/{PLAN_FILE}; "
+                f"`ascientist run {run.id}` then goes on with the same code.",
+                Failure(kind="limit"),
+            )
 
     def execute(self, stage: StageName) -> Execution:
         run, workspace = self.run, self.workspace
-        bench, run.stage = self._bench, stage
+        executor, run.stage = self._executor, stage
         data = datasets(workspace.folder)
         progress = Ledger(self.folder, stage, self._digest(data))
         if ended := self._ended(stage, progress):
             return ended
-        label = STAGE_WORDS[stage] + (f" of iteration {run.iterations}" if run.built and stage != "full" else "")
+        label = STAGE_WORDS[stage]
+        if run.built and stage != "full":
+            label += f" of iteration {run.iterations}"
         self.doing(f"running the {label}")
 
         def on_trials(done: int, total: int) -> None:
@@ -114,10 +156,10 @@ class Journal:
                 self.save()
 
         training, sets = Training(self.folder, run, stage), shown(workspace.folder, data)
-        execute = partial(bench.execute, run, stage, run.limits.seconds(stage), sets, on_trials, training)
+        execute = partial(executor.execute, run, stage, run.limits.seconds(stage), sets, on_trials, training)
         whole = Assignment(progress, seeds(run.seed, stage, run.plan.stage(stage).trials))
         began, idle = time.monotonic(), run.idle_seconds
-        execution = carry(workspace, run, whole, execute)
+        execution = execute_to_the_end(workspace, run, whole, execute)
         run.idle_seconds = max(run.idle_seconds, idle + time.monotonic() - began - execution.seconds)
         if execution.results:
             training.finish()
@@ -133,14 +175,16 @@ class Journal:
         """Of all that a trial's values depend on and that can change while a run is stopped."""
         run, models = self.run, self.workspace.settings.models
         asked = [models.for_trials(), models.for_embedding(), models.trial_output_tokens] if run.plan.uses_model else []
-        parts = [run.iterations, run.seed, [item.digest for item in data], asked, self._bench.sandbox.versions()]
+        parts = [run.iterations, run.seed, [item.digest for item in data], asked, self._executor.sandbox.versions()]
+        if len(run.plans) > 1:
+            parts.append(len(run.plans))
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
 
     def _ended(self, stage: StageName, progress: Ledger) -> Execution | None:
         """The latest code's execution of this stage, if that came to its end before the run was cut short."""
         run = self.run
         for number, attempt in reversed(list(enumerate(run.attempts, 1))):
-            if (attempt.iteration, attempt.stage) == (run.iterations, stage):
+            if self._is_current(attempt) and attempt.stage == stage:
                 latest = number == len(run.attempts) or (stage == "mini_pilot" and not attempt.problem)
                 if not latest or (tables := progress.attempt(number)) is None:
                     break
@@ -148,58 +192,111 @@ class Journal:
                     notebook = nbformat.read(self.workspace.folder / attempt.notebook, as_version=4)
                     closing = attempt.closing
                     results = read_results(closing, tables, run.plan, stage, run.seed) if closing else None
-                    return Execution(stage, notebook, attempt.seconds, results, tables, attempt.problem, attempt.detail)
+                    return Execution(
+                        stage,
+                        notebook,
+                        attempt.seconds,
+                        results,
+                        tables,
+                        attempt.problem,
+                        attempt.detail,
+                        attempt.failure,
+                    )
                 break
         return None
+
+    def _is_current(self, attempt: Attempt) -> bool:
+        return attempt.iteration == self.run.iterations and attempt.plan == len(self.run.plans)
 
     def record(self, execution: Execution, executed: bool = True, trial_seconds: float = 0.0) -> Execution:
         run = self.run
         run.stage = stage = execution.stage
-        if not executed and any(attempt.iteration == run.iterations for attempt in run.attempts):
+        if not executed and any(map(self._is_current, run.attempts)):
             return execution  # it was refused before the run was cut short
         run.notebook = self._write_notebook(f"attempts/{len(run.attempts) + 1:02}-{stage}.ipynb", execution)
         run.attempts.append(
             Attempt(
                 iteration=run.iterations,
+                plan=len(run.plans),
                 stage=stage,
                 seconds=execution.seconds,
                 notebook=run.notebook,
                 problem=execution.problem,
+                failure=execution.failure,
                 detail=execution.detail,
                 code_digest=code_digest(execution.notebook),
                 closing=execution.results.closing if execution.results else None,
                 executed=executed,
                 trial_seconds=trial_seconds,
+                trial_bytes=_bytes_of_rows(execution) / run.plan.stage(stage).trials,
             )
         )
         self.save()
         return execution
 
-    def publish(self, execution: Execution, finding: Finding) -> None:
-        """Makes the last attempt the run's result."""
-        run = self.run
+    def publish(self, execution: Execution) -> None:
+        """Judges the last attempt, and makes it the run's result. The study keeps its evidence."""
+        assert execution.results
+        run, store, stage = self.run, self.workspace.store, execution.stage
+        finding = conclude(run.plan, execution.results)
+        add_verdict(execution.notebook, finding, stage)
         for name, content in execution.files.items():
             files.write(self.folder / name, content)
-        add_verdict(execution.notebook, finding, execution.stage)
         draft = self.workspace.folder / run.attempts[-1].notebook
-        run.notebook = run.attempts[-1].notebook = self._write_notebook(f"{execution.stage}.ipynb", execution)
-        run.passed = execution.stage
-        run.take(finding)
-        self.save()
+        self._set_earlier_result_aside(stage)
+        run.notebook = run.attempts[-1].notebook = self._write_notebook(f"{stage}.ipynb", execution)
+        evidence = {**execution.files, f"{stage}.ipynb": _notebook_text(execution).encode(errors="replace")}
+        if run.models:
+            evidence[calls_file(stage)] = (self.folder / calls_file(stage)).read_bytes()
+        with store.database.transaction():
+            result = StageResult(
+                stage=stage,
+                plan=len(run.plans),
+                attempt=len(run.attempts),
+                rules=CURRENT_RULES,
+                verdict=finding.verdict,
+                claims=finding.claims,
+                flags=finding.flags,
+                saturated=saturated(run.plan, finding.claims, execution.results),
+                evidence={name: store.evidence.keep(content) for name, content in evidence.items()},
+            )
+            published = run.model_copy(update={"results": [*run.results, result], "reopened": False})
+            self._store(published)
+        # Only now, since a run that is interrupted is saved as it stands, and no result may lack its evidence.
+        run.results, run.reopened = published.results, False
         draft.unlink()
         ledger.clear(self.folder)
 
+    def _set_earlier_result_aside(self, stage: StageName) -> None:
+        """An earlier pilot's notebook goes among the attempts, so that the history still leads to it."""
+        run, store = self.run, self.workspace.store
+        for result in run.results[-1:]:
+            if result.stage == stage and (digest := result.evidence.get(f"{stage}.ipynb")):
+                path = files.write(
+                    self.folder / f"attempts/{result.attempt:02}-{stage}.ipynb", store.evidence.read(digest)
+                )
+                run.attempts[result.attempt - 1].notebook = store.relative(path)
+
     def _note_provenance(self, execution: Execution, data: list[Dataset]) -> None:
-        run, bench = self.run, self._bench
-        run.added_packages = list(dict.fromkeys([*run.added_packages, *bench.added]))
-        run.proposed_packages = [bench.proposed] if bench.proposed else []
-        run.packages = list(dict.fromkeys(map(package_name, bench.sandbox.settings.packages)))
-        run.environment = bench.sandbox.versions()
+        run, executor = self.run, self._executor
+        run.added_packages = list(dict.fromkeys([*run.added_packages, *executor.added]))
+        run.proposed_packages = [executor.proposed] if executor.proposed else []
+        run.packages = list(dict.fromkeys(map(package_name, executor.sandbox.settings.packages)))
+        run.environment = executor.sandbox.versions()
         run.data = [item for item in data if item.name in execution.data]
         run.models = sorted({exchange.model for exchange in execution.exchanges})
         run.model_usage = execution.usage
 
     def _write_notebook(self, name: str, execution: Execution) -> str:
         # Never signed as trusted: its outputs could then run scripts in the researcher's JupyterLab.
-        path = files.write(self.folder / name, nbformat.writes(execution.notebook) + "\n")
+        path = files.write(self.folder / name, _notebook_text(execution))
         return self.workspace.store.relative(path)
+
+
+def _notebook_text(execution: Execution) -> str:
+    return f"{nbformat.writes(execution.notebook)}\n"
+
+
+def _bytes_of_rows(execution: Execution) -> int:
+    """Without the tables' first lines, which do not grow with the trials."""
+    return sum(len(content) - content.find(b"\n") - 1 for content in execution.files.values())

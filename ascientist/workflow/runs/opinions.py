@@ -14,7 +14,7 @@ from ascientist.workflow.findings.run_reports import write_reports
 def add_opinion(workspace: Workspace, run: Run, recall: bool = False) -> None:
     """The planner's model reads where it has one of its own, since the builder's wrote the code."""
     role: Role = "planner" if workspace.settings.models.of("planner") else "builder"
-    run.hear(read_code(replace(workspace.agent(role, run.id), recall=recall), run))
+    run.add_opinion(read_code(replace(workspace.agent(role, run.id), recall=recall), run))
 
 
 def ask_opinion(workspace: Workspace, id: str) -> Run:

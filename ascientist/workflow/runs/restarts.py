@@ -1,4 +1,4 @@
-"""Carries one stage to its end: shared among workers if it is large, and taken up again where its sandbox is lost."""
+"""Executes one stage to its end: shared among workers if it is large, and restarted where its sandbox is lost."""
 
 import shutil
 import tempfile
@@ -13,7 +13,7 @@ from ascientist.experiments.notebooks.handover import Assignment
 from ascientist.records.run import Run
 from ascientist.text import MEGABYTE, count
 from ascientist.workflow.context.workspace import Workspace
-from ascientist.workflow.operations.parallel import together
+from ascientist.workflow.operations.parallel import in_parallel
 
 # The same end this often with no trial finished in between is taken for the code's own doing.
 _TIMES = {"kernel_died": 3, "crashed": 3}
@@ -23,33 +23,34 @@ MOST_RESTARTS = 20
 Execute = Callable[[Assignment], Execution]
 
 
-def carry(workspace: Workspace, run: Run, assignment: Assignment, execute: Execute) -> Execution:
+def execute_to_the_end(workspace: Workspace, run: Run, assignment: Assignment, execute: Execute) -> Execution:
     """The execution that has the stage's results, or its problem. It is always of the whole notebook, in one kernel."""
-    started, ledger, handed_on = time.monotonic(), assignment.ledger, list[bool]()
-    was_dependent, persist = ledger.dependent, partial(_persist, workspace, run, execute)
+    started = time.monotonic()
+    ledger = assignment.ledger
+    was_dependent = ledger.dependent
+    with_restarts = partial(_with_restarts, workspace, run, execute)
+    handed_on = False
 
     def enough() -> bool:
         """The stage has turned out to be large, or more workers have come."""
-        if _shares(workspace, run, assignment) > 1:
-            handed_on.append(True)
-        return bool(handed_on)
+        nonlocal handed_on
+        handed_on = handed_on or _shares(workspace, run, assignment) > 1
+        return handed_on
 
     if not enough():
-        execution = persist(replace(assignment, enough=enough))
+        execution = with_restarts(replace(assignment, enough=enough))
     if handed_on:
-        left, number = (
-            [seed for seed in assignment.seeds if seed not in ledger.seeds],
-            _shares(workspace, run, assignment),
-        )
+        left = [seed for seed in assignment.seeds if seed not in ledger.seeds]
+        number = _shares(workspace, run, assignment)
         workspace.progress.step(f"{run.id}: its trials go to the cluster in {count(number, 'share')}")
         parts = [replace(assignment, share=left[start::number]) for start in range(number)]
         # A share's error shows again in the last kernel, at the same trial as it would on one machine.
-        late = [ended for _, ended in together(workspace, parts, persist) if ended.ending == "timeout"]
-        execution = late[0] if late else persist(assignment)
+        late = [ended for _, ended in in_parallel(workspace, parts, with_restarts) if ended.ending == "timeout"]
+        execution = late[0] if late else with_restarts(assignment)
         execution.seconds = time.monotonic() - started
     if ledger.dependent and not was_dependent:
         workspace.progress.step(f"{run.id}: its trials depend on each other, so they all run again in one kernel")
-        execution = persist(assignment)
+        execution = with_restarts(assignment)
     return execution
 
 
@@ -63,7 +64,7 @@ def _shares(workspace: Workspace, run: Run, assignment: Assignment) -> int:
     return min(cluster.slots(), left, int(left * each / cluster.settings.share_seconds))
 
 
-def _persist(workspace: Workspace, run: Run, execute: Execute, assignment: Assignment) -> Execution:
+def _with_restarts(workspace: Workspace, run: Run, execute: Execute, assignment: Assignment) -> Execution:
     times, ledger = _TIMES_ON_A_CLUSTER if workspace.cluster else _TIMES, assignment.ledger
     wanted, fruitless = set(assignment.share or assignment.seeds), 0
     for _ in range(MOST_RESTARTS):
@@ -86,12 +87,11 @@ def _persist(workspace: Workspace, run: Run, execute: Execute, assignment: Assig
         ):
             cause = "its time ran out while a worker was out of reach"
         elif fruitless < times.get(execution.ending or "", 0):
-            lost = execution.detail.rpartition("\n")[2] if "was lost" in execution.detail else "its sandbox ended"
-            cause = "its kernel died" if execution.ending == "kernel_died" else lost
+            cause = "its kernel died" if execution.ending == "kernel_died" else execution.lost or "its sandbox ended"
         else:
             break
-        kept = f", and keeps the {count(len(ledger.seeds), 'trial')} that had finished" * bool(ledger.seeds)
-        workspace.progress.step(f"{run.id}: {cause}. The stage is taken up again{kept}")
+        kept = f", and keeps the {count(len(ledger.seeds), 'trial')} that had finished" if ledger.seeds else ""
+        workspace.progress.step(f"{run.id}: {cause}. The stage is resumed{kept}")
     return execution
 
 

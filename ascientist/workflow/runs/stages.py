@@ -1,37 +1,71 @@
 """Takes a run through its stages. For a model's code that is a loop: write, execute, reflect."""
 
-import re
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from ascientist.errors import AscientistError, OutOfCredit
 from ascientist.evidence.finding import conclude
 from ascientist.experiments.building import builder, static_check
 from ascientist.experiments.notebooks.execution import Execution
 from ascientist.experiments.notebooks.rendering import render
+from ascientist.models.agent import Agent
 from ascientist.models.providers.recording import Player
-from ascientist.records.finding import Flag
+from ascientist.records.run import Run
+from ascientist.records.stage_result import Failure
 from ascientist.store.folder import CODE_FILE
 from ascientist.text import count, read_text
-from ascientist.workflow.runs.journal import Journal
+from ascientist.workflow.runs.journal import Journal, RunFailed
 from ascientist.workflow.runs.opinions import add_opinion
 
 NOTES_FILE = "notes.md"
 
 
-class RunFailed(AscientistError):
-    """The run ends with no results, for the reason given."""
+def run_stages(journal: Journal, stage: str, cut_short: bool) -> None:
+    """Does what is left of the run up to the end of `stage`."""
+    run = journal.run
+    if not run.passed:
+        _reach_the_pilot(journal)
+    elif (
+        cut_short and run.built and run.stage == "pilot" and not run.opinion and run.results[-1].plan == len(run.plans)
+    ):
+        _have_it_read(journal)
+    # Approval of a revised plan is no approval of code that was patched for it afterwards.
+    if stage == "full" and run.passed != "full" and not run.code_unseen:
+        journal.check_sizes()
+        _publish(journal, journal.execute("full"))  # frozen code, on seeds that no repair has seen
 
 
-def build(journal: Journal) -> None:
+def keeps_its_code(run: Run) -> bool:
+    """Whether code that the builder has accepted is to be piloted again as it is, under a revised plan."""
+    if not run.results or run.awaits_patch or run.unread_hints:
+        return False
+    last = run.results[-1]
+    return last.plan < len(run.plans) and run.attempts[last.attempt - 1].iteration == run.iterations
+
+
+def _reach_the_pilot(journal: Journal) -> None:
+    run = journal.run
+    if not run.built:
+        _publish(journal, _pilot(journal))
+        return
+    if keeps_its_code(run):
+        execution = _refused(journal) or _pilot(journal)
+        if execution.results:
+            journal.publish(execution)
+            return
+    _build(journal)
+    _have_it_read(journal)
+
+
+def _build(journal: Journal) -> None:
     """Returns when the pilot has passed and the builder accepts its code."""
     run, workspace = journal.run, journal.workspace
     agent = workspace.agent("builder", run.id)
-    idea = workspace.store.idea_of(run)
-    comments = idea.comments if idea and workspace.store.experiments.get(run.experiment).with_comments else []
-    notes = workspace.store.experiment_folder(run.experiment) / NOTES_FILE
-    brief = builder.briefing(run, journal.resources(), comments, read_text(notes) if notes.is_file() else "")
-    agent.recall, run.infeasible = not run.infeasible, False
+    agent.recall = not journal.was_infeasible  # that answer would only be given again
+    brief = _briefing(journal)
+    run.opinion = None
+    run.opinion_flags = []
     if not run.versions:
         journal.doing("writing the code")
         first = _with_hints(journal, lambda: builder.write(agent, run, brief))
@@ -40,33 +74,65 @@ def build(journal: Journal) -> None:
     if isinstance(agent.provider, Player) and not agent.provider.wrote_code_for(run.plan):
         raise RunFailed(
             "You changed the plan's conditions, mechanisms or method, which the recorded code cannot follow, so it was "
-            'not run. Make the same change in the code: "write it yourself" under Plans gives you that code as a file.'
+            'not run. Make the same change in the code: "write it yourself" under Plans gives you that code as a file.',
+            Failure(kind="code"),
         )
+    if run.awaits_patch:
+        _patch_for_the_revision(journal, agent, brief)
     while True:
         execution = _refused(journal) or _pilot(journal)
-        finding = execution.results and conclude(run.plan, execution.results)
         if execution.problem:
             workspace.progress.step(f"{run.id}: {execution.problem}")
             _check_room(journal, execution.problem)
         journal.doing("reflecting on the outcome")
-        flags = finding.flags if finding else []
+        flags = conclude(run.plan, execution.results).flags if execution.results else []
         decision = _with_hints(journal, partial(builder.reflect, agent, run, brief, execution, flags))
-        if decision.action == "infeasible":
-            run.infeasible = True
-            raise RunFailed(f"The builder found that the plan cannot be done here: {decision.reason}")
-        if decision.action == "accept" and finding:
-            run.deviations, run.caveats = decision.deviations, list(decision.caveats)
+        if decision.action == "accept":
+            run.deviations = decision.deviations
+            run.caveats = list(decision.caveats)
             if isinstance(agent.provider, Player):
                 run.caveats.append(
                     "The builder's remarks were recorded on another run, whose times and numbers they give."
                 )
-            journal.publish(execution, finding)
-            return have_it_read(journal)
-        _check_room(journal, decision.reason)
-        back = f" iteration {decision.parent}, since the repairs after it went round in circles" * bool(decision.parent)
-        workspace.progress.step(f"{run.id}: patching{back}. {decision.reason}")
-        run.deviations = decision.deviations
-        journal.add_version(decision.cells, decision.reason, decision.parent)
+            journal.publish(execution)
+            return
+        _apply(journal, decision)
+
+
+def _briefing(journal: Journal) -> dict[str, Any]:
+    run, store = journal.run, journal.workspace.store
+    idea = store.idea_of(run)
+    comments = idea.comments if idea and store.experiments.get(run.experiment).with_comments else []
+    notes_file = store.experiment_folder(run.experiment) / NOTES_FILE
+    notes = read_text(notes_file) if notes_file.is_file() else ""
+    return builder.briefing(run.plan, journal.codeblocks, journal.resources(), comments, notes)
+
+
+def _patch_for_the_revision(journal: Journal, agent: Agent, brief: dict[str, Any]) -> None:
+    run = journal.run
+    run.code_unseen = True
+    journal.doing("patching the code for the revised plan")
+    decision = _with_hints(journal, partial(builder.follow_revision, agent, run, brief))
+    if decision.action != "accept":
+        _apply(journal, decision)
+    elif journal.codeblocks != run.codeblocks:
+        journal.add_version(decision.cells, decision.reason)
+    run.built_for_plan = len(run.plans)
+    journal.save()
+
+
+def _apply(journal: Journal, decision: builder.Decision) -> None:
+    run = journal.run
+    if decision.action == "infeasible":
+        message = f"The builder found that the plan cannot be done here: {decision.reason}"
+        raise RunFailed(message, Failure(kind="infeasible"))
+    _check_room(journal, decision.reason)
+    what = "patching"
+    if decision.parent:
+        what += f" iteration {decision.parent}, since the repairs after it went round in circles"
+    journal.workspace.progress.step(f"{run.id}: {what}. {decision.reason}")
+    run.deviations = decision.deviations
+    journal.add_version(decision.cells, decision.reason, decision.parent)
 
 
 def _refused(journal: Journal) -> Execution | None:
@@ -75,12 +141,14 @@ def _refused(journal: Journal) -> Execution | None:
     cells = run.versions[-1].cells
     if not (faults := static_check.faults(run.plan, cells, run.codeblocks)):
         return None
-    problem = f"The code was not run, since reading it shows {count(len(faults), 'fault')}. {' '.join(faults)}"
-    notebook = render(run.plan, cells, "mini_pilot", run.seed)
-    return journal.record(Execution("mini_pilot", notebook, 0, problem=problem), executed=False)
+    execution = Execution("mini_pilot", render(run.plan, cells, "mini_pilot", run.seed), 0)
+    execution.fail(
+        "code", f"The code was not run, since reading it shows {count(len(faults), 'fault')}. {' '.join(faults)}"
+    )
+    return journal.record(execution, executed=False)
 
 
-def have_it_read(journal: Journal) -> None:
+def _have_it_read(journal: Journal) -> None:
     """The result stands without the reading, so a model that fails here does not fail the run."""
     run, workspace = journal.run, journal.workspace
     if workspace.plays_recording:  # which has no such reply
@@ -107,49 +175,37 @@ def _with_hints(journal: Journal, decide: Callable[[], builder.Decision]) -> bui
             return decision
 
 
-def pilot_as_given(journal: Journal) -> None:
-    _publish(journal, _pilot(journal))
-
-
-def full_stage(journal: Journal) -> None:
-    """Frozen code on seeds that no repair has seen. It is never patched."""
-    _publish(journal, journal.execute("full"))
-
-
 def _pilot(journal: Journal) -> Execution:
     execution = journal.execute("mini_pilot")
-    return execution if execution.problem else journal.execute("pilot")
+    if execution.problem:
+        return execution
+    journal.check_sizes()
+    return journal.execute("pilot")
 
 
 def _publish(journal: Journal, execution: Execution) -> None:
-    if execution.results is None:
-        run = journal.run
-        run.flags += _failed_trial(execution)
-        code = f"the study's experiments/{run.experiment}/{CODE_FILE}"
-        edit = f"copy {CODE_FILE} to {code} and edit it there" if run.built else f"edit {code}"
-        raise RunFailed(f"{execution.problem} To change the code, {edit}, then run {run.experiment} again.")
-    journal.publish(execution, conclude(journal.run.plan, execution.results).with_opinions_of(journal.run))
-
-
-def _failed_trial(execution: Execution) -> list[Flag]:
-    """No trial is ever dropped: one that fails or gives a bad value ends the stage, and this says which."""
-    place = re.search(r"^In the condition \w+, seed \d+.*(?=\.$)", execution.detail, re.MULTILINE)
-    if not (place and execution.problem) or "KeyboardInterrupt" in execution.detail:
-        return []
-    check = "bad_value" if "ExperimentError" in execution.detail else "failed_trial"
-    return [Flag(check=check, severity="block", message=f"{place[0]}: {execution.problem}")]
+    """For code that nobody may patch: a problem ends the run."""
+    if execution.results:
+        journal.publish(execution)
+        return
+    run = journal.run
+    code = f"the study's experiments/{run.experiment}/{CODE_FILE}"
+    edit = f"copy {CODE_FILE} to {code} and edit it there" if run.built else f"edit {code}"
+    message = f"{execution.problem} To change the code, {edit}, then run {run.experiment} again."
+    raise RunFailed(message, execution.failure or Failure(kind="code"))
 
 
 def _check_room(journal: Journal, problem: str) -> None:
     """Raises RunFailed unless the limits allow one more iteration."""
     journal.save()
     run = journal.run
-    if run.iterations >= run.limits.iterations:
+    if run.iterations >= run.iterations_allowed:
         reached, key = count(run.limits.iterations, "iteration"), "iterations"
-    elif run.seconds - run.idle_seconds >= run.limits.build_seconds:
+    elif run.build_seconds - run.plans[-1].build_seconds_before >= run.limits.build_seconds:
         reached, key = f"{run.limits.build_seconds:g} seconds", "build_seconds"
     else:
         return
-    raise RunFailed(
+    message = (
         f"The builder reached its limit of {reached}; raise {key} in study.toml to go on. What was left: {problem}"
     )
+    raise RunFailed(message, Failure(kind="limit"))

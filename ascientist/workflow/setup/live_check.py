@@ -17,7 +17,7 @@ from ascientist.models.gateway import Gateway, Live
 from ascientist.models.meter import Meter
 from ascientist.models.provider import Request
 from ascientist.models.providers import recording
-from ascientist.records.call import Message, Option, Reply, Step
+from ascientist.records.call import Message, Option, Reply, Step, less
 from ascientist.records.idea import Proposal
 from ascientist.records.method import Development, Score
 from ascientist.records.resources import Check
@@ -80,12 +80,12 @@ def examine(workspace: Workspace, working: Sequence[str]) -> Iterator[Check]:
         return
     _say_cost(workspace, requests, subjects)
     with workspace.any_store() as store:
-        earlier = store.calls.usage(pending=True).calls
+        earlier = store.calls.usage()
         for model, own in requests.items():
             yield from _check_schemas(workspace, store.calls, model, own)
         for model in subjects:
             yield _check_trial(workspace, store.calls, model)
-        workspace.progress.notice(f"The live check has ended: {store.calls.outside_runs(earlier)}.")
+        workspace.progress.notice(f"The live check has ended: {less(store.calls.usage(), earlier)}.")
 
 
 def _requests(workspace: Workspace, role: Role) -> Iterator[Request]:

@@ -8,9 +8,8 @@ from ascientist.cli import main
 from ascientist.errors import AscientistError, InputError
 from ascientist.evidence.pilot_ranking import fate, most_promising
 from ascientist.records.finding import ClaimResult, Flag
-from ascientist.records.run import Run
 from tests import scripted
-from tests.samples import CODE, ROOT, configure, make_plan, with_boost
+from tests.samples import CODE, ROOT, configure, make_plan, make_run, with_boost
 
 PAPERS = ROOT / "demo/papers"
 CALL_USD = 0.00325  # a scripted call at the price of gpt-5
@@ -79,13 +78,13 @@ def test_pilots_leave_money_for_later_and_their_turn_comes_in_the_next_round(stu
 
 
 def test_cancel_stops_a_campaign_between_runs_and_the_same_command_goes_on(study, model, monkeypatch, capsys):
-    def plan_slowly(*_):
+    def plan_slowly(*_, **__):
         study.cancel(wait=False)
         time.sleep(60)
 
     model.say(scripted.ideas("alpha"), INFEASIBLE)
     with monkeypatch.context() as patched:
-        patched.setattr("ascientist.workflow.discovery.campaigns.plan_idea", plan_slowly)
+        patched.setattr("ascientist.workflow.runs.unattended.plan_idea", plan_slowly)
         assert study.discover([PAPERS], rounds=1, ideas=1).digest.status == "cancelled"
     with pytest.raises(SystemExit):
         main(["discover", "--rounds", "1", "--ideas", "1", "--study", str(study.folder)])
@@ -120,7 +119,7 @@ def pilot(id, verdict, estimate=1.0, p=0.01, **changes):
         "stage": "pilot",
         "claims": [ClaimResult(**plan.claims[0].model_dump(), **figures)],
     }
-    return Run(id=id, experiment="exp-1", plan=plan, author="m", verdict=verdict, **fields | changes)
+    return make_run(verdict, id=id, **fields | changes)
 
 
 def test_pilots_are_ranked_by_the_strength_of_their_evidence():
@@ -136,6 +135,6 @@ def test_pilots_are_ranked_by_the_strength_of_their_evidence():
 
 
 def test_an_independent_build_that_disagrees_disputes_a_finding_and_one_that_fails_does_not():
-    first = pilot("1", "support", stage="full", confirmed=True)
+    first = pilot("1", "support", stage="full")
     assert fate([first, pilot("2", "reject", stage="full")]) == "disputed"
     assert fate([first, pilot("2", "support", status="failed")]) == "confirmed"

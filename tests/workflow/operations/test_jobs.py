@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from ascientist import InputError
-from ascientist.records.job import Job
+from ascientist.records.operation import Operation
 from ascientist.workflow.operations import jobs
 from ascientist.workflow.operations.cancellation import Cancelled, cancellable
 from tests import scripted
@@ -87,12 +87,15 @@ def test_a_wrong_call_starts_no_job(study, call, words):
 def test_a_run_waits_behind_others_and_a_plan_does_not(study, monkeypatch):
     monkeypatch.setattr("os.cpu_count", lambda: 2)
     workspace = study._workspace()
-    first, _, third, plan = (workspace.store.jobs.add(Job(task=task, author="a")) for task in ["run"] * 3 + ["plan"])
+    first, _, third, plan = (
+        workspace.store.operations.add(Operation(task=task, author="a", detached=True))
+        for task in ["run"] * 3 + ["plan"]
+    )
     told = []
 
     def tell(ahead):
         told.append(ahead)
-        with workspace.store.jobs.editing(first.id) as job:
+        with workspace.store.operations.editing(first.id) as job:
             job.status = "completed"
 
     jobs.wait_for_turn(workspace, plan, tell)

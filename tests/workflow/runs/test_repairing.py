@@ -7,9 +7,10 @@ import pytest
 
 from ascientist.errors import InputError
 from ascientist.experiments.building.backtracking import way_back
-from ascientist.records.run import Attempt, Run, Version
+from ascientist.records.run import Attempt
+from ascientist.records.versions import CodeVersion
 from tests import scripted
-from tests.samples import CODE, add_experiment, boost, configure, make_plan, with_boost
+from tests.samples import CODE, add_experiment, boost, configure, make_run, with_boost
 
 STABLE = "<!-- The text above is the same in every request of this run. -->"
 GIVE_UP = scripted.accept() | {"action": "infeasible", "reason": "=No GPU."}
@@ -37,10 +38,10 @@ def edit(cell, old, source):
     ],
 )
 def test_circles_are_one_failure_three_times_or_three_steps_below_the_best(problems, turned, best):
-    run = Run(experiment="", plan=make_plan(), author="model")
+    run = make_run()
     for number, problem in enumerate(problems.split(), 1):
         how = {"stage": "pilot"} if problem == "ok" else {"stage": "mini_pilot", "problem": problem}
-        run.versions.append(Version(cells=[], parent=1 if number == turned else None))
+        run.versions.append(CodeVersion(cells=[], parent=1 if number == turned else None))
         run.attempts.append(Attempt(iteration=number, seconds=1, notebook="", code_digest="", **how))
     assert (back := way_back(run)) and back.iteration == best if best else way_back(run) is None
 

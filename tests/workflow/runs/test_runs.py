@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from ascientist import Study
-from ascientist.errors import AscientistError, InputError
+from ascientist.errors import InputError
 from tests.samples import CODE, PLAN, ROOT, add_experiment, with_boost
 from tests.waiting import eventually
 
@@ -58,7 +58,7 @@ def test_repeats_have_their_own_seeds_and_can_import_codeblocks(study):
     assert batch.meta.claims[0].pooled.runs == 2 and "Pooled" in (study.folder / batch.meta.report).read_text()
 
 
-def test_a_killed_command_leaves_nothing_running_and_its_run_can_be_taken_up(study, tmp_path):
+def test_a_killed_command_leaves_nothing_running_and_its_run_can_be_resumed(study, tmp_path):
     stuck, gate = tmp_path / "stuck", tmp_path / "gate"
     wait = (
         f"import os, time\nopen({str(stuck)!r}, 'w').close()\nwhile not os.path.exists({str(gate)!r}): time.sleep(0.1)"
@@ -97,5 +97,4 @@ def test_a_runs_codeblocks_are_frozen_and_in_its_report(study):
     (study.folder / "runs/run-1/codeblocks/mine.py").write_text("GAIN = 9")
     with pytest.raises(InputError, match=r"mine\.py was edited"):
         study.run("run-1", stage="full")
-    with pytest.raises(AscientistError, match=r"mine\.py was edited"):
-        study.report("run-1")
+    assert "GAIN = 9" not in study.report("run-1", format="md").read_text()

@@ -6,9 +6,9 @@ import pytest
 from nbformat.sign import NotebookNotary
 
 from ascientist import AscientistError, InputError, Study
-from ascientist.records.job import Job
-from ascientist.records.run import Run
+from ascientist.records.operation import Operation
 from ascientist.workflow.operations import jobs
+from tests.samples import make_run
 from tests.stored import stored_study
 
 pytestmark = pytest.mark.usefixtures("no_engine")
@@ -92,7 +92,7 @@ def test_code_written_by_hand_starts_from_the_latest_runs(tmp_path):
 def test_code_of_a_live_model_gets_no_local_sandbox_by_a_switch_to_the_recording(tour):
     experiment = tour.plan("idea-1")
     plan = tour.read_plan(experiment.id).plan
-    tour._workspace().store.runs.add(Run(experiment=experiment.id, plan=plan, author="openai:gpt-5", sandbox="docker"))
+    tour._workspace().store.runs.add(make_run(experiment=experiment.id, plan=plan, author="openai:gpt-5"))
     with pytest.raises(AscientistError, match="There is no sandbox"):
         tour.run(experiment.id)
 
@@ -109,7 +109,7 @@ def test_lessons_are_copied_but_never_over_a_students_own(tmp_path):
 
 def test_a_server_with_one_gigabyte_runs_one_job_at_a_time(study, monkeypatch):
     workspace = study._workspace()
-    _, second = (workspace.store.jobs.add(Job(task="run", author="Ada")) for _ in range(2))
+    _, second = (workspace.store.operations.add(Operation(task="run", author="Ada", detached=True)) for _ in range(2))
 
     def refuse(ahead):
         raise TimeoutError(ahead)

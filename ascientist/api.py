@@ -1,0 +1,25 @@
+"""`ascientist.Study`. It adds the workbench to the study's methods, which the workbench itself is built on."""
+
+from typing import TYPE_CHECKING, Any
+
+from ascientist.study import StudyCore
+
+if TYPE_CHECKING:
+    from ascientist.ui.workbench import Workbench
+
+
+class Study(StudyCore):
+    """A folder of papers, ideas, experiments and runs. Each command has its twin here.
+
+    Methods raise InputError for a wrong file, argument or setting, and AscientistError where the work
+    could not be done. Progress goes to standard error unless `quiet`. Paths in records are relative to `folder`.
+    """
+
+    def workbench(self) -> "Workbench":
+        """The widget that a notebook shows for a study. Its views are attributes: `workbench().ideas`."""
+        from ascientist.ui.workbench import Workbench
+
+        return Workbench(self)
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        return self.workbench()._repr_mimebundle_(**options)

@@ -1,0 +1,88 @@
+"""Commands that list, cancel and resume long work."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from typer import Argument
+
+from ascientist.api import Study
+from ascientist.cli import output, run_output
+from ascientist.cli.app import HERE, Folder, Json, Scheduler, app
+from ascientist.records.operation import Operation
+from ascientist.text import one_line
+
+Ids = Annotated[
+    list[str] | None,
+    Argument(metavar="[ID]...", help="Operations (op-1, job-2), runs, experiments, methods or campaigns."),
+]
+
+
+@app.command()
+def status(folder: Folder = HERE, as_json: Json = False) -> None:
+    """Show the work that is under way or waits, the experiments, their runs and the spending."""
+    study = Study(folder)
+    runs = study.status()
+    experiments = study.experiments()
+    usage = study.usage()
+    operations = study.operations()
+    started = {run.experiment for run in runs}
+    lines = [f"Spent so far: {usage}"]
+    lines += [line for operation in operations for line in _operation_lines(study, operation)]
+    lines += [line for run in runs for line in run_output.run_lines(study, run)]
+    lines += [f"\n{item.id}  {one_line(item.title)}\n  Not run yet." for item in experiments if item.id not in started]
+    if not experiments and not operations:
+        lines.append("No experiments yet. `plan IDEA` makes one.")
+    jobs = [operation for operation in operations if operation.detached and operation.live]
+    value = {
+        "runs": [run_output.run_value(study, run) for run in runs],
+        "experiments": [item.model_dump() for item in experiments],
+        "operations": [run_output.operation_value(operation) for operation in operations],
+        "jobs": [job.model_dump(mode="json", include={"id", "task", "status", "activity"}) for job in jobs],
+        "cost_usd": usage.cost_usd,
+        **usage.model_dump(include={"calls", "input_tokens", "output_tokens"}),
+    }
+    output.emit(as_json, value, lines)
+
+
+@app.command()
+def cancel(ids: Ids = None, folder: Folder = HERE, as_json: Json = False) -> None:
+    """Stop the work that is named, or else all of the study's. `resume` goes on with it.
+
+    Work that had stopped already is dismissed from `status`.
+    """
+    study = Study(folder)
+    before = {operation.id: operation for operation in study.operations()}
+    runs = study.cancel(*ids or ())
+    changed = [each for each in study.operations(all=True) if each.id in before and _was_stopped(before[each.id], each)]
+    lines = [line for operation in changed for line in _operation_lines(study, operation)]
+    lines += [line for run in runs for line in run_output.run_lines(study, run)]
+    value = {
+        "runs": [run_output.run_value(study, run) for run in runs],
+        "operations": [run_output.operation_value(operation) for operation in changed],
+    }
+    output.emit(as_json, value, lines or ["Nothing was under way."])
+
+
+@app.command()
+def resume(ids: Ids = None, scheduler: Scheduler = None, folder: Folder = HERE, as_json: Json = False) -> None:
+    """Go on with the work that is named, or else with what was interrupted, or else with what was cancelled last."""
+    study = Study(folder)
+    batch = study.resume(*ids or (), scheduler=scheduler)
+    if not (batch.runs or batch.operations or as_json):
+        print("Nothing waits to be resumed.")
+    run_output.batch(as_json, study, batch)
+
+
+def _was_stopped(before: Operation, after: Operation) -> bool:
+    return (before.live and not after.live) or after.cleared
+
+
+def _operation_lines(study: Study, operation: Operation) -> Iterator[str]:
+    yield f"\n{operation.id}  {operation.title}"
+    state = "dismissed" if operation.cleared else operation.status
+    detail = operation.activity if operation.live else operation.reason
+    yield f"  Status:   {state}"
+    if detail and operation.status != "cancelled":
+        yield f"            {one_line(detail)}"
+    if operation.waits:
+        yield f"  To go on: {output.command(study, f'resume {operation.id}')}"

@@ -1,0 +1,24 @@
+"""The versions of the rules that judge a result.
+
+A version is all that `conclude` returns for given rows: numbers, verdicts, and flags with their words. To change any
+of that, freeze a copy of the current rules as first_rules.py does, name it here, and raise CURRENT_RULES.
+"""
+
+from ascientist.evidence.finding import conclude
+from ascientist.records.finding import Finding, Results
+from ascientist.records.plan import Plan
+from ascientist.records.stage_result import CURRENT_RULES
+
+
+def can_judge(rules: int, plan: Plan) -> bool:
+    if rules == 1:
+        return all(claim.test == "difference" for claim in plan.claims)
+    return rules == CURRENT_RULES
+
+
+def conclude_by(rules: int, plan: Plan, results: Results) -> Finding:
+    if rules == 1:
+        from ascientist.evidence import first_rules  # which imports scipy.stats, and takes half a second
+
+        return first_rules.conclude(plan, results)
+    return conclude(plan, results)

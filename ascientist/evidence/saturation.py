@@ -1,0 +1,34 @@
+"""Whether a task is too easy or too hard to tell its conditions apart."""
+
+from collections.abc import Sequence
+
+from ascientist.evidence.claims import values
+from ascientist.records.finding import ClaimResult, Results
+from ascientist.records.plan import Plan
+from ascientist.records.stage_result import Saturation
+
+# Of a metric's range, the share next to either end that counts as that end.
+MARGIN = 0.01
+
+
+def saturated(plan: Plan, claims: Sequence[ClaimResult], results: Results) -> list[Saturation]:
+    """Only a declared range has ends. A gain that was shown in spite of them needs no other task."""
+    found = []
+    for claim in claims:
+        shows_a_gain = claim.verdict == "support" and not claim.margin
+        if len(claim.compared()) < 2 or shows_a_gain:
+            continue
+        metric = plan.metrics[claim.metric]
+        low, high = metric.range or (None, None)
+        reach = 0.0 if low is None or high is None else MARGIN * (high - low)
+        means = [float(values(results.trials, name, claim.metric).mean()) for name in claim.compared()]
+        if high is not None and min(means) >= high - reach:
+            at_the_best = metric.better == "higher"
+        elif low is not None and max(means) <= low + reach:
+            at_the_best = metric.better == "lower"
+        else:
+            continue
+        saturation = Saturation(metric=claim.metric, end="ceiling" if at_the_best else "floor")
+        if saturation not in found:
+            found.append(saturation)
+    return found

@@ -1,0 +1,127 @@
+"""The checks on a bundle's notebook: its cells against the record, and its outputs against the rerun's."""
+
+import json
+import re
+
+from nbformat import NotebookNode
+
+from ascientist.bundles import comparing
+from ascientist.experiments.notebooks.rendering import OWN_PREFIX, VERDICT_CELL, code_digest, render, verdict_paragraphs
+from ascientist.lab.protocol import TRIALS_CELL
+from ascientist.records.finding import Finding, Flag
+from ascientist.records.run import Run
+from ascientist.records.stage_result import CURRENT_RULES
+from ascientist.workflow.bundles.checklist import Checklist
+from ascientist.workflow.bundles.reading import Bundle
+
+_VETO = re.compile(r"- \*\*block\*\*: [^\n]* vetoed this finding: [^\n]*")
+
+
+def check_cells(bundle: Bundle, checklist: Checklist) -> None:
+    run, notebook = bundle.run, bundle.notebook
+    name = f"{run.stage}.ipynb"
+    if notebook is None:
+        checklist.differs(f"{name} is missing or is no valid notebook.")
+        return
+    wanted = {cell.id: cell for cell in render(run.plan, run.versions[-1].cells, run.stage, run.seed).cells}
+    as_executed = code_digest(notebook) == run.attempts[-1].code_digest
+    for cell in notebook.cells:
+        id = cell.get("id", "")
+        if cell.get("attachments"):
+            checklist.skip(name, f"{_place(id)} has attachments")
+        if "injected-parameters" in cell.metadata.get("tags", []):
+            if cell.source.split() != ["#", "Parameters", "stage", "=", f'"{run.stage}"']:
+                checklist.differs(f"{name}: the injected parameters are not those of the run.")
+        elif id == VERDICT_CELL and cell.cell_type == "markdown":
+            _check_verdict(bundle, cell.source, checklist)
+        elif id not in wanted or cell.cell_type != wanted[id].cell_type:
+            checklist.differs(f"{_cell_name(run, id)} is no cell of the run.")
+        else:
+            _check_source(run, cell, wanted.pop(id).source, as_executed, checklist)
+    if not any(cell.get("id") == VERDICT_CELL for cell in notebook.cells):
+        checklist.differs(f"{_cell_name(run, VERDICT_CELL)} is missing.")
+    for id in wanted:
+        if id.startswith(OWN_PREFIX) or not as_executed:
+            checklist.differs(f"{_cell_name(run, id)} is missing.")
+        else:
+            checklist.notes.append(f"{_cell_name(run, id)} is missing.")
+
+
+def check_outputs(bundle: Bundle, rerun: NotebookNode, checklist: Checklist) -> None:
+    if bundle.notebook is None:
+        return
+    name = f"{bundle.run.stage}.ipynb"
+    fresh = {cell.get("id"): cell for cell in rerun.cells}
+    for cell in bundle.notebook.cells:
+        id = cell.get("id", "")
+        stored, stored_warnings = _shown(cell)
+        again, warnings = _shown(fresh.get(id, {}))
+        where = f"{_cell_name(bundle.run, id)}, its output"
+        difference = comparing.first_difference(where, stored, again)
+        if stored_warnings and stored_warnings != warnings:
+            checklist.skip(name, f"{_place(id)} has other warnings than in the rerun")
+        if not difference:
+            continue
+        if id.startswith(OWN_PREFIX) or id == TRIALS_CELL:  # the experiment's own code is free to print the time
+            checklist.skip(name, f"{_place(id)} shows something else than in the rerun")
+            checklist.notes.append(difference)
+        elif bundle.worded_alike and bundle.result.rules == CURRENT_RULES:
+            checklist.differs(difference)
+        else:
+            checklist.skip(name, f"another release wrote the output of {_place(id)}, in other words")
+            checklist.differs(comparing.unknown_fact(where, stored, again))
+
+
+def _check_source(run: Run, cell: NotebookNode, wanted: str, as_executed: bool, checklist: Checklist) -> None:
+    """A run may be older than the release that exported it, whose own cells then differ."""
+    where = _cell_name(run, cell.id)
+    difference = comparing.first_difference(where, cell.source, wanted)
+    if not difference:
+        return
+    if cell.id.startswith(OWN_PREFIX) or (cell.cell_type == "code" and not as_executed):
+        checklist.differs(difference)
+        return
+    checklist.skip(f"{run.stage}.ipynb", f"{_place(cell.id)} is not as this release writes it")
+    if cell.cell_type != "code":
+        checklist.differs(comparing.unknown_fact(where, cell.source, wanted))
+
+
+def _check_verdict(bundle: Bundle, source: str, checklist: Checklist) -> None:
+    """It must be the record's result, word for word. Earlier releases added the opinions and vetoes of the time."""
+    run, result = bundle.run, bundle.result
+    finding = Finding.of(result.verdict, result.claims, result.flags, run.stage)
+    stored = source.split("\n\n")
+    remarks = verdict_paragraphs(Finding(flags=run.remarked_flags()), run.stage)[2:]
+    vetoes = [paragraph for paragraph in stored if _VETO.fullmatch(paragraph)]
+    if any(veto not in remarks for veto in vetoes):
+        checklist.skip(f"{run.stage}.ipynb", "its verdict cell has a veto that the record has not")
+    wanted = verdict_paragraphs(finding, run.stage)
+    if vetoes:
+        vetoed = finding.with_flags([Flag(check="veto", severity="block", message="")], run.stage)
+        wanted[0] = verdict_paragraphs(vetoed, run.stage)[0]
+    stored = [paragraph for paragraph in stored if paragraph not in remarks and paragraph not in vetoes]
+    # Releases differ in which signs they escape.
+    texts = ["\n\n".join(paragraphs).replace("\\", "") for paragraphs in (stored, wanted)]
+    checklist.differs(comparing.first_difference(_cell_name(run, VERDICT_CELL), *texts))
+
+
+def _shown(cell: NotebookNode | dict[str, object]) -> tuple[str, str]:
+    """All that the cell printed and displayed, and apart from that what it wrote to standard error."""
+    shown, warnings = [], []
+    outputs: list[NotebookNode] = cell.get("outputs", [])  # type: ignore[assignment]
+    for output in outputs:
+        if output.output_type != "stream":
+            shown.append(json.dumps(output.get("data", output), sort_keys=True) + "\n")
+        elif output.name == "stdout":
+            shown.append(output.text)
+        else:
+            warnings.append(output.text)
+    return "".join(shown), "".join(warnings)
+
+
+def _place(id: str) -> str:
+    return f"cell {id.removeprefix(OWN_PREFIX)} of the experiment" if id.startswith(OWN_PREFIX) else f'the cell "{id}"'
+
+
+def _cell_name(run: Run, id: str) -> str:
+    return f"{run.stage}.ipynb, {_place(id)}"

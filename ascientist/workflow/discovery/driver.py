@@ -1,0 +1,49 @@
+"""What the unattended commands share around testing their ideas."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from os import PathLike
+from typing import Any
+
+from ascientist.errors import BadReply, LimitReached
+from ascientist.records.run import Batch
+from ascientist.workflow.context.active_operation import ActiveOperation
+from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.operations.cancellation import Cancelled
+from ascientist.workflow.operations.lifecycle import as_stored_paths, begin, cancelled_message
+from ascientist.workflow.papers.library import add_papers
+from ascientist.workflow.runs import unattended
+from ascientist.workflow.runs.lifecycle import in_order
+
+
+@contextmanager
+def with_papers(
+    workspace: Workspace, papers: Sequence[str | PathLike[str]], options: Mapping[str, Any], terms: Any
+) -> Iterator[ActiveOperation]:
+    """Begins a `discover` by adding its papers. What is missing shows now, before anything is spent."""
+    if papers:
+        workspace.start_study()
+    with begin(workspace, "discover", [as_stored_paths(papers)], options, terms) as operation:
+        add_papers(workspace, papers)
+        operation.record.call.arguments = []  # their files need not be there when it is resumed
+        operation.save()
+        workspace.prepare_sandbox()
+        yield operation
+
+
+def drive(workspace: Workspace, operation: ActiveOperation, batch: Batch, runs: Iterable[str], stage: str) -> Batch:
+    """Tests each run as it comes, until they run out, the money does, or the work is cancelled."""
+    try:
+        for run, setback in unattended.advance_each(workspace, runs, stage):
+            batch.runs.append(run)
+            if setback:
+                idea = workspace.store.experiments.get(run.experiment).idea
+                batch.problems.append(f"{idea}: {setback.message}")
+                workspace.progress.step(batch.problems[-1])
+    except (LimitReached, BadReply) as error:  # the latter from the ideator
+        batch.problems.append(str(error))
+    except Cancelled:
+        batch.problems.append(cancelled_message(operation.id))
+        operation.end_early("cancelled", "It was cancelled.")
+    batch.runs = in_order(batch.runs)
+    return operation.end_with(batch)

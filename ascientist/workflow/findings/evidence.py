@@ -1,0 +1,92 @@
+"""Reading the files that a run's result rests on."""
+
+import json
+from collections.abc import Mapping
+
+import nbformat
+from nbformat import NotebookNode
+
+from ascientist.errors import AscientistError
+from ascientist.evidence.finding import conclude
+from ascientist.experiments.notebooks.rendering import code_digest
+from ascientist.records.finding import Results
+from ascientist.records.run import Run
+from ascientist.records.stage_result import CURRENT_RULES
+from ascientist.reports.content import Evidence
+from ascientist.store import files
+from ascientist.store.folder import Store
+from ascientist.store.results import BrokenResults, closing_record, read_results, result_files
+
+
+def evidence_file(store: Store, run: Run, name: str) -> bytes:
+    """A file of the run's result, as it was executed.
+
+    Of a result from before studies kept their evidence, a file that had been changed by then is read from its folder.
+    """
+    assert run.result
+    if digest := run.result.evidence.get(name):
+        return store.evidence.read(digest)
+    try:
+        return (store.run_folder(run.id) / name).read_bytes()
+    except OSError as error:
+        raise _lost(store, run, f"{name} is missing") from error
+
+
+def evidence_of(store: Store, run: Run) -> Evidence:
+    tables = {name: evidence_file(store, run, name) for name in result_files(run.plan, run.stage)}
+    try:
+        return with_results(run, checked_results(run, tables))
+    except BrokenResults as error:
+        raise _lost(store, run, str(error)) from error
+
+
+def executed_notebook(store: Store, run: Run) -> bytes:
+    content = evidence_file(store, run, f"{run.stage}.ipynb")
+    try:
+        check_notebook(run, nbformat.v4.to_notebook(json.loads(content)))
+    except (BrokenResults, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise _lost(store, run, f"{run.stage}.ipynb is not as it was executed ({error})") from error
+    return content
+
+
+def edited_copies(store: Store, run: Run) -> list[str]:
+    """The files in the run's folder that are no longer those that its result rests on."""
+    assert run.result
+    folder = store.run_folder(run.id)
+    edited = [path.relative_to(folder).as_posix() for path in store.edited_codeblocks(run)]
+    for name, digest in run.result.evidence.items():
+        if not (folder / name).is_file() or files.sha256(folder / name) != digest:
+            edited.append(name)
+    return edited
+
+
+def with_results(run: Run, results: Results) -> Evidence:
+    """The run's stored finding with its rows and, where earlier rules judged it, with what today's give."""
+    assert run.result
+    by_todays_rules = None
+    if run.result.rules < CURRENT_RULES:
+        by_todays_rules = conclude(run.plan, results).with_flags(run.remarked_flags(), run.stage)
+    return Evidence(run.versions[-1].cells, results, run.finding, by_todays_rules)
+
+
+def checked_results(run: Run, tables: Mapping[str, bytes]) -> Results:
+    """Raises BrokenResults unless the tables are those that the run's last execution wrote."""
+    closing = run.attempts[-1].closing
+    if closing is None:
+        raise BrokenResults("its last execution did not run to the end of its trials")
+    return read_results(closing, tables, run.plan, run.stage, run.seed)
+
+
+def check_notebook(run: Run, notebook: NotebookNode) -> None:
+    """Raises BrokenResults unless it has the code and the closing record of the run's last execution."""
+    if code_digest(notebook) != run.attempts[-1].code_digest:
+        raise BrokenResults("the notebook's code was edited")
+    if closing_record(notebook) != run.attempts[-1].closing:
+        raise BrokenResults("the notebook was saved with other results")
+
+
+def _lost(store: Store, run: Run, cause: str) -> AscientistError:
+    return AscientistError(
+        f"The evidence of {run.id} in {store.run_folder(run.id)} cannot be used: {cause}. "
+        f"Restore the run's files, or start a new run with `ascientist run {run.experiment}`."
+    )

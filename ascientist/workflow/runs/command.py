@@ -1,0 +1,119 @@
+"""`run`: which runs the command works on, for the id that it is given."""
+
+from collections.abc import Iterator
+
+from ascientist.errors import InputError
+from ascientist.records.run import Batch, Run
+from ascientist.store.folder import Store
+from ascientist.workflow.context.active_operation import ActiveOperation
+from ascientist.workflow.context.run_status import runs_of
+from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.findings.meta_analysis import write_meta
+from ascientist.workflow.operations.lifecycle import begin, give_up, unfinished_of
+from ascientist.workflow.operations.parallel import in_parallel
+from ascientist.workflow.runs import advice
+from ascientist.workflow.runs.lifecycle import (
+    advance,
+    advance_when_free,
+    check_repeats,
+    check_stage,
+    in_order,
+    start_run,
+)
+from ascientist.workflow.runs.revision import can_revise, follow_edits, revise
+from ascientist.workflow.runs.source import ExperimentFiles, read_experiment
+
+
+def run_experiment(workspace: Workspace, id: str, stage: str, repeats: int = 1, take_advice: bool = False) -> Batch:
+    """A run's id takes that run further. An experiment's id starts runs, unless it has some that wait."""
+    check_stage(stage)
+    check_repeats(repeats)
+    store = workspace.store
+    earlier = runs_of(store, id)
+    experiment = earlier[0].experiment if earlier else store.experiments.get(id).id
+    if take_advice and (repeats > 1 or not earlier):
+        raise InputError(f"Advice comes from one run's pilot. Run `ascientist run {experiment}`, and name that run.")
+    one_run = earlier[-1] if take_advice or (store.runs.number(id) and repeats == 1) else None
+    options = {"stage": stage, "repeats": repeats}
+    if take_advice:
+        options["take_advice"] = True
+    with begin(workspace, "run", [one_run.id if one_run else experiment], options) as operation:
+        if one_run:
+            batch = Batch(runs=[_take_further(workspace, operation, one_run, stage, take_advice)])
+        else:
+            batch = _repeat(workspace, operation, read_experiment(workspace, experiment), stage, repeats)
+        operation.end_with(batch)
+    close_finished_operations(store)
+    return batch
+
+
+def close_finished_operations(store: Store) -> None:
+    """A `run` that was cut short has no work left once another command has finished its runs."""
+    for operation in unfinished_of(store, "run"):
+        runs = [run for id in operation.runs for run in runs_of(store, id)]
+        if len(runs) == operation.call.options.get("repeats") and all(
+            run.status in ("completed", "failed") for run in runs
+        ):
+            give_up(store, operation.id)
+
+
+def _take_further(workspace: Workspace, operation: ActiveOperation, run: Run, stage: str, take_advice: bool) -> Run:
+    if not operation.by_resume:  # which goes on with what was asked, whatever has been edited since
+        follow_edits(workspace, run)
+    if take_advice and not operation.record.runs:
+        advice.take_advice(workspace, runs_of(workspace.store, run.id)[0])
+    if operation.resumed:
+        operation.add_run(run.id)
+        return advance_when_free(workspace, run.id, stage)
+    try:
+        operation.add_run(run.id)
+        return advance(workspace, run.id, stage)
+    except InputError:  # the run was refused, and so leaves nothing to resume
+        operation.record.runs.clear()
+        raise
+
+
+def _repeat(
+    workspace: Workspace, operation: ActiveOperation, files: ExperimentFiles, stage: str, repeats: int
+) -> Batch:
+    store = workspace.store
+    earlier = runs_of(store, files.experiment)
+    begun = [run for run in earlier if run.id in operation.record.runs]
+    if not all(files.are_those_of(run) for run in begun):  # the files were edited while it was stopped
+        if operation.by_resume:
+            return Batch(runs=[])
+        begun = []
+    waiting = [run for run in earlier if run not in begun and _waits(store, run, files, stage)]
+    taken = begun + waiting[max(0, len(waiting) + len(begun) - repeats) :]
+    taken = [run if run.plan == files.plan else revise(workspace, run.id, files.plan) for run in taken]
+    operation.record.runs = [run.id for run in taken]
+    operation.save()
+    batch = Batch(runs=[])
+
+    def next_runs() -> Iterator[Run]:
+        for number in range(repeats):
+            if batch.cancelled:
+                return
+            yield taken[number] if number < len(taken) else start_run(workspace, files, stage, operation)
+
+    def work(run: Run) -> Run:
+        return run if run.status == "failed" else advance_when_free(workspace, run.id, stage)
+
+    for _, run in in_parallel(workspace, next_runs(), work):
+        batch.runs.append(run)
+    batch.runs = in_order(batch.runs)
+    if repeats > 1:
+        batch.meta = write_meta(store, batch.runs)
+    return batch
+
+
+def _waits(store: Store, run: Run, files: ExperimentFiles, stage: str) -> bool:
+    """Whether the run can be one of those that are asked for."""
+    after_its_pilot = run.status == "completed" and run.stage == "pilot"
+    if not files.are_those_of(run):
+        # The researcher's own code costs nothing to start again. A builder's is kept for the edited plan.
+        has_code_to_keep = run.built and bool(run.results) and (after_its_pilot or run.stopped)
+        return has_code_to_keep and can_revise(store, run, files)
+    if run.stopped:
+        return stage == "full" or run.stage != "full"
+    return stage == "full" and after_its_pilot

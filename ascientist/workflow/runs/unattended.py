@@ -1,0 +1,148 @@
+"""The one way to test an idea with nobody watching: plan it, pilot it, take the pilot's advice, and approve it.
+
+`discover`, `batch`, campaigns and methods differ only in which idea goes next. What goes wrong with one idea comes back
+as a `Setback`. What would go wrong with every idea is raised: a spending limit, an outage, a missing engine, Ctrl-C.
+"""
+
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+from ascientist.errors import AscientistError, BadReply, Infeasible, LimitReached, explain
+from ascientist.models.failures import PromptCut, Rejected
+from ascientist.records.run import Run
+from ascientist.sandbox.environments.packages import Unfetched
+from ascientist.workflow.context.active_operation import ActiveOperation
+from ascientist.workflow.context.run_status import runs_of
+from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.operations.parallel import in_parallel
+from ascientist.workflow.plans.creation import plan_idea
+from ascientist.workflow.runs import advice
+from ascientist.workflow.runs.journal import Unapproved
+from ascientist.workflow.runs.lifecycle import advance_when_free, start_run
+from ascientist.workflow.runs.revision import follow_edits
+from ascientist.workflow.runs.source import FaultyFiles, read_experiment
+
+T = TypeVar("T")
+SetbackKind = Literal["infeasible", "bad_reply", "refused", "faulty_files", "package", "own_fault"]
+_KINDS: dict[type[AscientistError], SetbackKind] = {
+    Infeasible: "infeasible",
+    BadReply: "bad_reply",
+    Rejected: "refused",
+    PromptCut: "refused",
+    FaultyFiles: "faulty_files",
+    Unapproved: "package",
+    Unfetched: "package",
+}
+
+
+@dataclass(frozen=True)
+class Setback:
+    """Why one idea came to no run, or its run cannot go on for now."""
+
+    kind: SetbackKind
+    message: str
+
+
+def attempt(work: Callable[[], T]) -> T | Setback:
+    try:
+        return work()
+    except tuple(_KINDS) as error:
+        return Setback(next(kind for cause, kind in _KINDS.items() if isinstance(error, cause)), str(error))
+    except (AscientistError, OSError):
+        raise
+    except Exception as error:  # a fault of ours that one idea's plan or rows bring out
+        traceback.print_exc()
+        return Setback("own_fault", explain(error))
+
+
+def experiment_for(workspace: Workspace, idea: str, comments: bool | None = None) -> str | Setback:
+    """The idea's latest experiment, which is planned if there is none. `comments` asks for one with or without them."""
+    planned = [
+        experiment
+        for experiment in workspace.store.experiments.all()
+        if experiment.idea == idea and comments in (None, experiment.with_comments)
+    ]
+    if planned:
+        return planned[-1].id
+    return attempt(lambda: plan_idea(workspace, idea, with_comments=comments is not False).id)
+
+
+def new_run(workspace: Workspace, experiment: str, owner: ActiveOperation | None = None) -> Run | Setback:
+    return attempt(lambda: start_run(workspace, read_experiment(workspace, experiment), "pilot", owner))
+
+
+def advance_each(workspace: Workspace, runs: Iterable[str], stage: str) -> Iterator[tuple[Run, Setback | None]]:
+    """Tests runs as `runs` gives them, several at once on a cluster. None is begun after one has been cancelled."""
+    cancelled = False
+
+    def until_cancelled() -> Iterator[str]:
+        waiting = iter(runs)
+        while not cancelled and (id := next(waiting, None)):
+            yield id
+
+    for _, (run, setback) in in_parallel(
+        workspace, until_cancelled(), lambda id: advance_unattended(workspace, id, stage)
+    ):
+        cancelled = cancelled or run.status == "cancelled"
+        yield run, setback
+
+
+def advance_unattended(workspace: Workspace, id: str, stage: str) -> tuple[Run, Setback | None]:
+    """Takes the run as far toward `stage` as it may go with nobody watching."""
+    outcome = attempt(lambda: _take_to(workspace, id, stage))
+    if isinstance(outcome, Setback):
+        return runs_of(workspace.store, id)[0], outcome
+    return outcome, None
+
+
+def _take_to(workspace: Workspace, id: str, stage: str) -> Run:
+    (run,) = runs_of(workspace.store, id)
+    if run.status == "failed" and not run.out_of_budget:
+        return run
+    if run.stage == "full":  # it was approved before it was cut short
+        return advance_when_free(workspace, id, "full")
+    follow_edits(workspace, run)
+    (run,) = runs_of(workspace.store, id)
+    has_only_more_trials = run.result and run.result.plan < len(run.plans)
+    if stage == "full" and has_only_more_trials and not run.blocked:
+        return advance_when_free(workspace, id, "full")
+    run = advance_when_free(workspace, id, "pilot")
+    if run.result and run.result.saturated and run.built and _takes_advice(workspace, run):
+        run = _back_to_the_planner(workspace, run)
+    if stage != "full" or run.status != "completed" or run.stage == "full":
+        return run
+    if run.blocked:
+        workspace.progress.step(f"{run.id}: the audit blocks the pilot, so the full stage waits for a person")
+        return run
+    if run.advised_trials and _takes_advice(workspace, run, again=True):
+        advice.add_trials(workspace, run, goal="full")
+    workspace.progress.step(f"{run.id}: the pilot passed with no blocking flag, which approves the full stage")
+    return advance_when_free(workspace, id, "full")
+
+
+def _takes_advice(workspace: Workspace, run: Run, again: bool = False) -> bool:
+    """Only the experiment's first sound pilot advises, so that independent builds test one plan.
+
+    The planner is asked once. `again` allows advice on a plan that was revised before this pilot.
+    """
+    if run.status != "completed" or run.blocked or not run.result or run.result.plan != len(run.plans):
+        return False
+    if not again and any(version.reason for version in run.plans):
+        return False
+    runs = runs_of(workspace.store, run.experiment)
+    first = next(other for other in runs if other.id == run.id or not (other.status == "failed" or other.blocked))
+    approved = any(other.stage == "full" for other in runs)
+    return first.id == run.id and not approved and read_experiment(workspace, run.experiment).are_those_of(run)
+
+
+def _back_to_the_planner(workspace: Workspace, run: Run) -> Run:
+    try:
+        advice.take_advice(workspace, run)
+    except (Infeasible, BadReply, LimitReached) as error:
+        if isinstance(error, LimitReached) and error.source != "run":
+            raise
+        workspace.progress.notice(f"{run.id} keeps its plan. {error}")
+        return run
+    return advance_when_free(workspace, run.id, "pilot")
