@@ -1,0 +1,62 @@
+"""What earlier releases stored agrees with itself, verifies, and goes on. Their models were scripts."""
+
+import shutil
+
+import pytest
+
+from ascientist import Study
+from ascientist.errors import AscientistError
+from tests import scripted
+from tests.samples import ROOT
+from tests.stored import stored_study
+
+
+def test_a_result_keeps_the_rules_that_judged_it_and_todays_stand_beside_it(tmp_path):
+    """run-1 has 0/1 data, which today's exact test leaves open. run-2 has skewed data, whose interval is now wider."""
+    study = stored_study(tmp_path, "1-judged-otherwise")
+    assert [(each.outcome, each.by_todays_rules) for each in study.findings()] == [
+        ("support, confirmed", "inconclusive"),
+        ("support, confirmed", None),
+    ]
+    binary, skewed = (study.report(id, format="md").read_text() for id in ("run-1", "run-2"))
+    assert "Verdict: support, confirmed." in binary and "rules would give: inconclusive" in binary
+    assert study.status()[1].claims[0].interval() in skewed and "correction for skewness" in skewed
+    for id, today in (("run-1", "inconclusive"), ("run-2", None)):
+        found = study.verify(study.export(id, tmp_path / "bundle.zip"))
+        assert (found.differences, found.unchecked, found.confirmed, found.by_todays_rules) == ([], [], True, today)
+
+
+@pytest.mark.parametrize("name", ["bundle-format-1-first-rules.zip", "bundle-format-2.zip"])
+def test_an_earlier_bundle_verifies_and_gets_a_true_report(tmp_path, name):
+    """The first one's own report says "inconclusive", and its record "confirmed"."""
+    found = Study(tmp_path).verify(shutil.copy(ROOT / "tests/fixtures" / name, tmp_path))
+    assert (found.differences, found.confirmed) == ([], True) and "report.html" in found.unchecked
+    assert "Verdict: support, confirmed." in (tmp_path / name).with_suffix(".verified.html").read_text()
+
+
+def test_a_notebook_that_was_saved_before_the_upgrade_is_no_evidence_but_its_rows_are(tmp_path):
+    study = stored_study(tmp_path)
+    notebook = study.folder / "runs/run-1/full.ipynb"
+    executed = notebook.read_text()
+    notebook.write_text(executed.replace('"resampled": {}', '"resampled": {"plain": 9}'))
+    assert "support, confirmed" in study.report("run-1", format="md").read_text()
+    with pytest.raises(AscientistError, match="Restore the run's files"):
+        study.export("run-1", tmp_path / "bundle.zip")
+    notebook.write_text(executed)
+    assert study.export("run-1", tmp_path / "bundle.zip").is_file()
+
+
+def test_unfinished_work_of_format_3_goes_on(tmp_path, model):
+    """A campaign stopped before its builder, 3 of 6 ideas, and the first of two repeats."""
+    study = stored_study(tmp_path, "3-unfinished")
+    assert [(each.task, each.subject) for each in study.operations()] == [("discover", "campaign-1"), ("run", None)]
+    model.say(scripted.code(), scripted.accept())
+    batch = study.resume()
+    assert batch.completed and [(run.experiment, run.stage) for run in batch.runs] == [
+        ("exp-1", "full"),
+        ("exp-2", "pilot"),
+        ("exp-2", "pilot"),
+    ]
+    assert batch.digest.usage.priced_usd == pytest.approx(5 * 0.00325)  # an idea, a plan, and the run's three calls
+    model.say(scripted.ideas("xray", "yankee", "zulu"))
+    assert len(study.generate_ideas(resume=True)) == 6 and study.operations() == []
