@@ -61,6 +61,12 @@ def test_a_bare_list_of_hypotheses(study, name, text):
     assert [idea.hypothesis for idea in read(study, name, text)] == ["Cats, too, purr.", "Dogs bark."]
 
 
+@pytest.mark.parametrize(("rest", "baselines"), [("", []), ("\n## Baselines\n- a\n- b", ["a", "b"])])
+def test_markdown_that_opens_with_a_field_heading_is_one_idea(study, rest, baselines):
+    [idea] = read(study, "a.md", f"## Hypothesis\nDropout helps.{rest}")
+    assert (idea.hypothesis, idea.baselines) == ("Dropout helps.", baselines)
+
+
 def leaves(value):
     if isinstance(value, dict | list):
         return [leaf for inner in (value.values() if isinstance(value, dict) else value) for leaf in leaves(inner)]

@@ -33,6 +33,8 @@ def rows(text: str) -> Iterator[Row]:
     row: dict[str, Any] | None = None
     found: list[Row] = []
     for depth, title, body in sections:
+        if not body:  # nothing stands above the first heading
+            continue
         if depth and depth < level and not field_of(title):
             row = None
         elif depth == level and not field_of(title):
