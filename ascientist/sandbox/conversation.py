@@ -65,11 +65,12 @@ class SandboxOutput:
     failure: Exception | None = None  # what the answerer raised
 
 
-class _Line:
-    """A sandbox's process, with a thread that reads its output."""
+class _RunningSandbox:
+    """A sandbox's running process, with a thread that reads its output."""
 
     def __init__(self, sandbox: Sandbox, seconds: float, data: Sequence[MountedData]) -> None:
-        self._expires, self._of = time.monotonic() + seconds, (sandbox, list(data))
+        self._expires = time.monotonic() + seconds
+        self._started_with = sandbox, list(data)
         self._process = sandbox.start(BOOTSTRAP, seconds, data)
         self.news = queue.Queue[tuple[int, bytes] | int | Exception | None]()  # an int: bytes that are no longer held
         self._writing = threading.Lock()
@@ -78,7 +79,7 @@ class _Line:
 
     def serves(self, sandbox: Sandbox, seconds: float, data: Sequence[MountedData]) -> bool:
         in_time = time.monotonic() + seconds < self._expires
-        return in_time and self._reader.is_alive() and self._of == (sandbox, list(data))
+        return in_time and self._reader.is_alive() and self._started_with == (sandbox, list(data))
 
     def write(self, data: bytes) -> None:
         with self._writing, suppress(OSError, ValueError):  # if it ended early, its output says why
@@ -102,12 +103,13 @@ class Standby:
     """Holds a sandbox from one execution to the next, which then starts with its libraries imported."""
 
     def __init__(self) -> None:
-        self.line: _Line | None = None
+        self.process: _RunningSandbox | None = None
 
     def close(self) -> None:
-        line, self.line = self.line, None
-        if line:
-            line.close()
+        process = self.process
+        self.process = None
+        if process:
+            process.close()
 
 
 def execute(
@@ -132,19 +134,23 @@ def execute(
     kept: dict[str, int] = {}
 
     def keep(name: str, content: bytes) -> bool:
-        """Whether there was room: the host's disk takes no more than the sandbox's could hold."""
+        """Keeps a file, or returns False if there is no room: the host takes no more than the sandbox could hold."""
         kept[name] = len(content) + 4096
-        if room := sum(kept.values()) <= sandbox.settings.disk_mb * MEGABYTE:
-            on_kept(name, content)
-        return room
+        if sum(kept.values()) > sandbox.settings.disk_mb * MEGABYTE:
+            return False
+        on_kept(name, content)
+        return True
 
-    holder, longest, reusable = standby or Standby(), seconds + 2 * GRACE_SECONDS, False
+    holder = standby or Standby()
+    longest = seconds + 2 * GRACE_SECONDS
+    reusable = False
     try:
-        if not (holder.line and holder.line.serves(sandbox, longest, data)):
+        if not (holder.process and holder.process.serves(sandbox, longest, data)):
             holder.close()
-            holder.line = _Line(sandbox, longest + STANDBY_SECONDS * bool(standby), data)
+            lifetime = longest + STANDBY_SECONDS if standby else longest
+            holder.process = _RunningSandbox(sandbox, lifetime, data)
         started = time.monotonic()
-        with closing(_Conversation(holder.line, answerer, on_trials, keep, bool(standby))) as conversation:
+        with closing(_Conversation(holder.process, answerer, on_trials, keep, bool(standby))) as conversation:
             outcome = conversation.hold(payload, started + seconds + GRACE_SECONDS)
         reusable = conversation.reusable
     finally:
@@ -155,27 +161,37 @@ def execute(
 
 
 class _Conversation:
-    """All blocking I/O is in other threads, so that the deadline and a cancel hold whatever the sandbox does."""
+    """Sends one job to a sandbox, and handles its events until the job ends.
+
+    All blocking I/O is in other threads, so that the deadline and a cancel hold whatever the sandbox does.
+    """
 
     def __init__(
         self,
-        line: _Line,
+        process: _RunningSandbox,
         answerer: Answerer,
         on_trials: Callable[[int, int], None],
         keep: Callable[[str, bytes], bool],
         stays: bool,
     ) -> None:
-        self._news, self._write, self._stays = line.news, line.write, stays
-        self._answerer, self._on_trials, self._keep = answerer, on_trials, keep
+        self._news = process.news
+        self._write = process.write
+        self._stays = stays
+        self._answerer = answerer
+        self._on_trials = on_trials
+        self._keep = keep
         self._outcome = SandboxOutput()
         self._questions = queue.Queue[tuple[int, object, int] | None]()
         self._servers = 0
-        self._trials, self._told = (0, 0), 0.0
+        self._trials = (0, 0)
+        self._told = 0.0
         self.reusable = False
 
     def hold(self, payload: bytes, deadline: float) -> SandboxOutput:
         threading.Thread(target=self._write, args=[payload], daemon=True).start()
-        outcome, line, held = self._outcome, bytearray(), 0
+        outcome = self._outcome
+        line = bytearray()
+        held = 0
         while (left := deadline - time.monotonic()) > 0:
             try:
                 news = self._news.get(timeout=min(left, 0.5))
@@ -202,7 +218,7 @@ class _Conversation:
                 continue
             *ends, rest = data.split(b"\n")
             for end in ends:
-                if self._take(bytes(line + end)):
+                if self._handle_event(bytes(line + end)):
                     return outcome
                 line.clear()
             line += rest
@@ -225,8 +241,8 @@ class _Conversation:
             self._questions.task_done()
             self._news.put(size)
 
-    def _take(self, line: bytes) -> bool:
-        """Whether this was the last event. A line that is no event is passed over."""
+    def _handle_event(self, line: bytes) -> bool:
+        """Handles one event, and returns whether it was the last. A line that is no event is skipped."""
         try:
             event = json.loads(line) if line.startswith(b'{"event"') else None
         except (ValueError, RecursionError):

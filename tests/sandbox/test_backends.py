@@ -140,4 +140,4 @@ def test_where_there_is_no_fork_each_execution_starts_its_own_kernel(monkeypatch
     monkeypatch.setattr(conversation, "BOOTSTRAP", conversation.BOOTSTRAP.replace("gc.freeze()", no_fork))
     standby, sources = conversation.Standby(), ["import sys; print('papermill' in sys.modules)", *CODE]
     execution = execute(LocalSandbox(SandboxSettings()), sources, standby=standby)
-    assert execution.results and execution.printed == "False" and standby.line is None
+    assert execution.results and execution.printed == "False" and standby.process is None

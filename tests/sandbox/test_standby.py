@@ -26,7 +26,7 @@ open("left", "w").close()
 subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)", "{tmp_path}"], start_new_session=True)
 1 / 0"""
     assert "ZeroDivisionError" in execute(isolated, [messy], standby=standby).problem
-    first = standby.line
+    first = standby.process
     assert first and not processes_with(str(tmp_path))
     looking = """
 import os, sys
@@ -34,17 +34,17 @@ print("numpy.polynomial" in sys.modules, end=" ")
 import numpy.polynomial
 print(hasattr(numpy, "left"), "LEFT" in os.environ, os.path.exists("left"), "subprocess" in dir())"""
     warm = execute(isolated, [looking, *CODE], standby=standby)
-    assert standby.line is first and warm.printed == "True False False False False"
+    assert standby.process is first and warm.printed == "True False False False False"
     assert warm.files == execute(isolated, CODE).files
 
 
 def test_one_that_was_spoilt_or_has_ended_is_replaced(bubblewrap_sandbox, standby):
     for spoiling in ("open('/tmp/left', 'w')", "import os; os._exit(0)"):
         execute(bubblewrap_sandbox, [spoiling], standby=standby)
-        assert standby.line is None
+        assert standby.process is None
     execute(bubblewrap_sandbox, ["1 / 0"], standby=standby)
-    standby.line._process._process.stdin.close()
-    assert eventually(lambda: not standby.line._reader.is_alive())
+    standby.process._process._process.stdin.close()
+    assert eventually(lambda: not standby.process._reader.is_alive())
     assert execute(bubblewrap_sandbox, CODE, standby=standby).results
 
 
