@@ -8,6 +8,7 @@ from typer import Argument, Option
 from ascientist.api import Study
 from ascientist.cli import output, run_output
 from ascientist.cli.app import HERE, Folder, Json, Scheduler, Stage, app
+from ascientist.records.outcome import Outcome
 from ascientist.text import count, one_line
 
 
@@ -36,17 +37,21 @@ def outcomes(
 ) -> None:
     """List what came of each idea: status, verdict, iterations, tokens and cost."""
     rows = Study(folder).outcomes(file)
-    lines = [
-        f"{row.idea:9} {one_line(row.name)[:36]:36} {row.run or '':8} {row.status:11} "
-        + (
-            f"{row.verdict or 'no verdict'}, {count(row.iterations, 'iteration')}"
-            if row.run
-            else one_line(row.reason or "")
-        )
-        + ", blocked" * row.blocked
-        + ", without comments" * (row.with_comments is False)
-        for row in rows
-    ]
+    lines = [_outcome_line(row) for row in rows]
     finished = sum(row.status == "completed" for row in rows)
-    total = f"{finished} of {count(sum(bool(row.run) for row in rows), 'run')} finished."
+    runs = [row.run for row in rows if row.run]
+    total = f"{finished} of {count(len(runs), 'run')} finished."
     output.emit(as_json, [row.model_dump(mode="json") for row in rows], [*lines, total])
+
+
+def _outcome_line(row: Outcome) -> str:
+    line = f"{row.idea:9} {one_line(row.name)[:36]:36} {row.run or '':8} {row.status:11} "
+    if row.run:
+        line += f"{row.verdict or 'no verdict'}, {count(row.iterations, 'iteration')}"
+    else:
+        line += one_line(row.reason or "")
+    if row.blocked:
+        line += ", blocked"
+    if row.with_comments is False:
+        line += ", without comments"
+    return line

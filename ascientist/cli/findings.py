@@ -30,9 +30,10 @@ def analyse(
 ) -> None:
     """Decide a plan's claims on your own table of trials. Needs no study."""
     found = Study(folder).analyse(plan, trials, test_share=test_share, decimal=decimal)
-    lines = [
-        line for claim in found.claims for line in (*run_output.claim_lines(claim), f"            By {claim.method}")
-    ]
+    lines: list[str] = []
+    for claim in found.claims:
+        lines.extend(run_output.claim_lines(claim))
+        lines.append(f"            By {claim.method}")
     verdict = f"{found.verdict} (not audited)" if found.verdict else "none, as the plan makes no claim"
     output.emit(as_json, found.model_dump(mode="json"), [*lines, f"  Verdict:  {verdict}"])
 

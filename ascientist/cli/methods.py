@@ -56,7 +56,7 @@ def run(
     study = Study(folder)
     method = study.run_method(id, until=until, redo=redo, follow_ups=follow_ups, repositories=repositories)
     output.emit(as_json, _value(method), _summary(study, method))
-    raise typer.Exit(bool(method.reason))
+    raise typer.Exit(1 if method.reason else 0)
 
 
 @methods.command("show")
@@ -71,8 +71,8 @@ def show(id: MethodId, folder: Folder = HERE, as_json: Json = False) -> None:
 def list_methods(folder: Folder = HERE, as_json: Json = False) -> None:
     """List the methods."""
     found = Study(folder).methods()
-    lines = [*map(_line, found)] or ["There is no method. Start one with `ascientist method new`."]
-    output.emit(as_json, [*map(_value, found)], lines)
+    lines = [_line(method) for method in found] or ["There is no method. Start one with `ascientist method new`."]
+    output.emit(as_json, [_value(method) for method in found], lines)
 
 
 @methods.command("comment")
@@ -88,8 +88,11 @@ def comment(
     study = Study(folder)
     method = study.comment_on_method(id, step, text, author=author)
     step = method.comments[-1].step
-    again = f" To take the step again: {output.command(study, f'method run {method.id} --redo {step}')}"
-    output.emit(as_json, _value(method), ["The comment is saved." + again * (step in method.done)])
+    message = "The comment is saved."
+    if step in method.done:
+        redo = output.command(study, f"method run {method.id} --redo {step}")
+        message += f" To take the step again: {redo}"
+    output.emit(as_json, _value(method), [message])
 
 
 @app.command()
@@ -110,7 +113,8 @@ def bench(
     study = Study(folder)
     if make is not None:
         path = study.make_task(make, task)
-        return output.emit(as_json, {"path": str(path)}, [output.near(path)])
+        output.emit(as_json, {"path": str(path)}, [output.near(path)])
+        return
     options: dict[str, Any] = {"guidance": guidance, "until": until, "follow_ups": follow_ups, "judges": judges}
     result = study.bench(task, level=level, target=target, repositories=repositories, **options)
     lines = [
@@ -121,7 +125,7 @@ def bench(
         *(f"  {one_line(note)}" for note in result.notes),
     ]
     output.emit(as_json, result.model_dump(mode="json"), lines)
-    raise typer.Exit(result.status == "failed")
+    raise typer.Exit(1 if result.status == "failed" else 0)
 
 
 def _value(method: Method) -> dict[str, Any]:
@@ -140,19 +144,21 @@ def _summary(study: Study, method: Method) -> Iterator[str]:
     if method.paper:
         yield f"  Paper: {output.near(study.folder / method.paper)}"
     if method.next and method.status == "waiting":
-        rest = " --until paper" * ("pilot" in method.done)
+        rest = " --until paper" if "pilot" in method.done else ""
         yield f"  Next: {output.command(study, f'method run {method.id}{rest}')}"
 
 
 def _steps(study: Study, method: Method) -> Iterator[str]:
-    ideas, runs = {idea.id: idea for idea in study.ideas(all=True)}, {run.id: run for run in study.status()}
+    ideas = {idea.id: idea for idea in study.ideas(all=True)}
+    runs = {run.id: run for run in study.status()}
     for step in shown_steps(method, ideas, runs):
         yield f"{step.title} ({step.name}): {'done' if step.done else 'to do'}"
         yield from (f"  {one_line(note)}" for note in step.notes)
         widths = [max(map(len, column)) for column in zip(*step.table, strict=True)]
         yield from ("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in step.table)
         for entry in step.entries:
-            yield f"  {one_line(entry.title)}{f' ({entry.record})' * bool(entry.record)}"
+            record = f" ({entry.record})" if entry.record else ""
+            yield f"  {one_line(entry.title)}{record}"
             yield from (f"    {label}: {one_line(text)}" for label, text in entry.facts)
             yield from indent(entry.code, " " * 6).splitlines()
         yield from (f"  {each.author} commented: {one_line(each.text)}" for each in step.comments)

@@ -93,7 +93,7 @@ class Call(Record):
 
     @property
     def usable_reply(self) -> Reply | None:
-        """None also where a reply was paid for and then discarded, as one to a prompt that the server had cut."""
+        """The reply, unless it was paid for and then discarded, as one to a prompt that the server had cut."""
         return None if self.error else self.reply
 
 
@@ -136,22 +136,27 @@ class Usage(Record):
         self.calls += 1
         self.input_tokens += reply.input_tokens
         self.output_tokens += reply.output_tokens
-        self.priced_usd += cost_usd or 0.0
-        self.unpriced_tokens += 0 if cost_usd is not None else reply.input_tokens + reply.output_tokens
+        if cost_usd is None:
+            self.unpriced_tokens += reply.input_tokens + reply.output_tokens
+        else:
+            self.priced_usd += cost_usd
 
     @property
     def cost_usd(self) -> float | None:
-        """None where a model has no known price: that is not the same as free."""
+        """The cost in US dollars, or None where a model has no known price: that is not the same as free."""
         return None if self.unpriced_tokens else round(self.priced_usd, 6)
 
     def __str__(self) -> str:
-        if not self.input_tokens + self.output_tokens:
+        if self.input_tokens + self.output_tokens == 0:
             return "$0, no model calls"
         tokens = f"{self.input_tokens:,} tokens in, {self.output_tokens:,} out"
-        dollars = f"${self.priced_usd:.{4 if 0 < self.priced_usd < 0.1 else 2}f}"
+        decimals = 4 if 0 < self.priced_usd < 0.1 else 2
+        dollars = f"${self.priced_usd:.{decimals}f}"
         if not self.unpriced_tokens:
             return f"{dollars}, {tokens}"
-        return f"{f'over {dollars}' if self.priced_usd else 'price unknown'}, {tokens}"
+        if self.priced_usd:
+            return f"over {dollars}, {tokens}"
+        return f"price unknown, {tokens}"
 
 
 class ConditionUsage(Usage):

@@ -29,19 +29,20 @@ class Listing(list[T]):
     """A list of records that a notebook shows as a table."""
 
     def _repr_html_(self) -> str:
-        return _plain(table(self) if self else "<p>None yet.</p>")
+        return _without_math(table(self) if self else "<p>None yet.</p>")
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.pretty(self[:MAX_ROWS])
 
 
 def card(record: BaseModel) -> str:
-    return _plain(_shown(record))
+    return _without_math(_shown(record))
 
 
 def page(title: str, sections: Mapping[str, Sequence[Any]], empty: str = "") -> str:
     parts = [f"<h4>{escape(name)} ({len(rows):,})</h4>{table(rows)}" for name, rows in sections.items() if rows]
-    return _plain(f"<h3>{escape(title)}</h3>{''.join(parts) or f'<p>{escape(empty)}</p>'}")
+    body = "".join(parts) if parts else f"<p>{escape(empty)}</p>"
+    return _without_math(f"<h3>{escape(title)}</h3>{body}")
 
 
 def table(records: Sequence[Any]) -> str:
@@ -51,11 +52,12 @@ def table(records: Sequence[Any]) -> str:
     head = "".join(f"<th {_CELL}>{_label(name)}</th>" for name in columns)
     rows = ("".join(f"<td {_CELL}>{_shown(_value(record, name))}</td>" for name in columns) for record in shown)
     rest = f"<p>The first {MAX_ROWS} of {len(records):,}.</p>" if len(records) > MAX_ROWS else ""
-    return f"<table><tr>{head}</tr>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>{rest}"
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    return f"<table><tr>{head}</tr>{body}</table>{rest}"
 
 
-def _plain(html: str) -> str:
-    """Dollar signs in it are no formula."""
+def _without_math(html: str) -> str:
+    """Wraps the HTML so that MathJax takes no dollar sign in it for a formula."""
     return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
 
 
@@ -82,7 +84,7 @@ def _fields(record: BaseModel) -> Iterator[tuple[str, Any]]:
 
 
 def _sentence(value: Any) -> str | None:
-    """Small records read better as a line than as a table."""
+    """A small record as one line, which reads better than a table. None for any other value."""
     match type(value).__name__:
         case "Comment":
             return f"{value.author}, {value.time:%Y-%m-%d %H:%M} UTC: {value.text}"
@@ -106,7 +108,8 @@ def _shown(value: Any) -> str:
         if value and isinstance(value[0], BaseModel) and not _sentence(value[0]):
             return table(value)
         short = all(isinstance(item, str | int | float) and len(str(item)) < 30 for item in value)
-        return (", " if short else "<br>").join(map(_shown, value))
+        separator = ", " if short else "<br>"
+        return separator.join(map(_shown, value))
     if isinstance(value, datetime):
         return f"{value:%Y-%m-%d %H:%M} UTC"
     if value is None or isinstance(value, bool):

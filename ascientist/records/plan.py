@@ -37,7 +37,7 @@ class _Written(Record):
     @model_validator(mode="before")
     @classmethod
     def _empty_is_absent(cls, values: Any) -> Any:
-        """People leave a key such as `params:` with nothing after it."""
+        """Drops the keys with no value, since people leave one such as `params:` with nothing after it."""
         return {k: v for k, v in values.items() if v is not None} if isinstance(values, dict) else values
 
 
@@ -98,7 +98,8 @@ class Plan(_Written):
                 ("mechanism", list(self.mechanisms), ("mechanism",)),
             ):
                 for key, named in claim.model_dump(include=set(keys), exclude_none=True).items():
-                    for name in named if isinstance(named, list) else [named]:
+                    names = named if isinstance(named, list) else [named]
+                    for name in names:
                         if name not in known:
                             yield ("claims", index, key), f'the claim names the {kind} "{name}"; {suggest(name, known)}'
             for reason in claim.impossibilities():

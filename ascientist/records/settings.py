@@ -62,11 +62,15 @@ class ModelSettings(Record):
 
     def for_trials(self) -> list[str]:
         """The models that `trial.ask` may name. It gets the first where it names none."""
-        return self.experiment or ([self.default] if self.default else [])
+        if self.experiment:
+            return self.experiment
+        return [self.default] if self.default else []
 
     def for_embedding(self) -> list[str]:
+        if self.embedding:
+            return self.embedding
         providers = [model.partition(":")[0].strip().lower() for model in self.for_trials()]
-        return self.embedding or [EMBEDDERS[name] for name in providers if name in EMBEDDERS][:1]
+        return [EMBEDDERS[name] for name in providers if name in EMBEDDERS][:1]
 
 
 def is_web_address(text: str) -> bool:

@@ -46,10 +46,11 @@ class Feed:
     def refresh(self) -> None:
         with self.lock:
             try:
-                changed, problem = self._study._refresh(self.now), self.now.problem
+                changed = self._study._refresh(self.now)
+                self.problem = self.now.problem
             except Exception as error:  # the views stay up, and say why they stand still
-                changed, problem = set(), explain(error)
-            self.problem = problem
+                changed = set()
+                self.problem = explain(error)
             for reader in list(self._readers):
                 try:
                     reader._hear(changed)
@@ -71,7 +72,7 @@ _feeds: weakref.WeakValueDictionary[Path, Feed] = weakref.WeakValueDictionary()
 
 
 def feed_of(study: StudyCore) -> Feed:
-    """Up to date. An empty folder becomes a study, since the workbench is where one starts."""
+    """The study's feed, up to date. An empty folder becomes a study, since the workbench is where one starts."""
     study.init()
     feed = _feeds.setdefault(study.folder, Feed(study))
     feed.refresh()

@@ -19,10 +19,10 @@ class FindingsBoard(View):
     pilots = Bool(True, help="Whether runs that have only a pilot are shown.").tag(sync=True)
     confirmed = List(Unicode(), read_only=True, help="The ids of the runs whose finding is confirmed.")
 
-    _rates: tuple[object, dict[str, float]] = (None, {})  # of false discovery, and the findings that they are of
+    _q_cache: tuple[object, dict[str, float]] = (None, {})  # the findings last seen, and their false-discovery rates
 
     def _findings(self) -> dict[str, Run]:
-        """Full stages before pilots, and the newest first."""
+        """The completed runs to show: full stages before pilots, and the newest first."""
         done = [run for run in reversed(self._now.runs.values()) if run.status == "completed"]
         ordered = sorted(done, key=lambda run: run.stage != "full")
         return {run.id: run for run in ordered if self.pilots or run.stage == "full"}
@@ -30,7 +30,8 @@ class FindingsBoard(View):
     def _follow(self, changed: set[str]) -> None:
         if "runs" in changed:
             self.set_trait("confirmed", [run.id for run in self._now.runs.values() if run.confirmed])
-            if self.current not in (findings := self._findings()):
+            findings = self._findings()
+            if self.current not in findings:
                 self.current = next(iter(findings), None)
 
     def _make_page(self) -> Page:
@@ -55,16 +56,24 @@ class FindingsBoard(View):
 
     def _context(self, run: Run) -> Page:
         """The finding among the others."""
-        full = [other for other in self._now.runs.values() if other.status == "completed" and other.stage == "full"]
-        if self._rates[0] != (key := [(other.id, other.confirmed) for other in full]):
-            self._rates = key, {found.run: found.q for found in self.study.findings()} if len(full) > 1 else {}
+        q_values = self._q_values()
         page = f"experiments/{run.experiment}/meta.html"
         return {
-            "q": f"{max(self._rates[1][run.id], 0.001):.2g}" if run.confirmed and run.id in self._rates[1] else None,
-            "findings": len(self._rates[1]),
+            "q": f"{max(q_values[run.id], 0.001):.2g}" if run.confirmed and run.id in q_values else None,
+            "findings": len(q_values),
             "runs": sum(other.experiment == run.experiment for other in self._now.runs.values()),
             "meta": page if (self.study.folder / page).exists() else None,
         }
+
+    def _q_values(self) -> dict[str, float]:
+        """Each finding's false-discovery rate, computed again only when the findings change."""
+        full = [run for run in self._now.runs.values() if run.status == "completed" and run.stage == "full"]
+        key = [(run.id, run.confirmed) for run in full]
+        cached_key, q_values = self._q_cache
+        if key != cached_key:
+            q_values = {found.run: found.q for found in self.study.findings()} if len(full) > 1 else {}
+            self._q_cache = key, q_values
+        return q_values
 
     def _static(self) -> str:
         return display.page("Findings", {"Findings": list(self._findings().values())}, "No run has completed yet.")

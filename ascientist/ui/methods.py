@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from traitlets import Unicode
 
 from ascientist.records import display
-from ascientist.records.method import STEPS, Method
+from ascientist.records.method import STEPS, Method, StepName
 from ascientist.records.method_steps import TITLES, StepView, shown_steps
 from ascientist.records.run import Run
 from ascientist.ui import curves
@@ -26,27 +26,31 @@ class MethodTrack(View):
     _seen: Any = None
 
     def _read(self) -> tuple[dict[str, Method], Run | None, list[Page]]:
-        """Methods and curves are files, which the snapshot does not hold."""
+        """Reads the methods and the current run's curves, which are files that the snapshot does not hold."""
         methods = {method.id: method for method in self.study.methods()}
         run = self._run_of(methods[self.current]) if self.current in methods else None
-        return methods, run, curves.charts(self.study.curves(run.id)) if run else []
+        charts = curves.charts(self.study.curves(run.id)) if run else []
+        return methods, run, charts
 
     def _stale(self) -> bool:
         return self._awake and self._read() != self._seen
 
     def _run_of(self, method: Method) -> Run | None:
-        """A method learns its run's id only when the first pilot has ended."""
+        """Finds the method's run. A method learns its run's id only when the first pilot has ended."""
+        if method.run:
+            return self._now.runs.get(method.run)
         building = [
             run for run in self._now.runs.values() if run.experiment == method.experiment and run.stage != "full"
         ]
-        return self._now.runs.get(method.run) if method.run else next(reversed(building), None)
+        return building[-1] if building else None
 
     def _follow(self, changed: set[str]) -> None:
         if self._awake and self.current is None:
             self.current = next((method.id for method in reversed(self.study.methods())), None)
 
     def _make_page(self) -> Page:
-        self._seen = methods, run, charts = self._read()
+        self._seen = self._read()
+        methods, run, charts = self._seen
         return {
             "rows": [{"id": id, "title": each.title, "badge": _badge(each)} for id, each in reversed(methods.items())],
             "papers": [{"id": id, "title": paper.title} for id, paper in self._now.papers.items()],
@@ -54,36 +58,36 @@ class MethodTrack(View):
         }
 
     def _detail(self, method: Method, run: Run | None, charts: list[Page]) -> Page:
-        steps = shown_steps(method.model_copy(update={"run": run and run.id}), self._now.ideas, self._now.runs)
+        with_run = method.model_copy(update={"run": run.id if run else None})
+        steps = shown_steps(with_run, self._now.ideas, self._now.runs)
         asked = any(job.live and method.id in job.arguments for job in self._now.operations.values())
-        reached = method.next if method.status != "waiting" or method.reason else next(reversed(method.done), None)
-        name = self.step if self.step in STEPS else reached or STEPS[-1 if method.done else 0]
-        trained = run and ("full" if run.stage == "full" else "pilot")
+        name = self.step if self.step in STEPS else _step_reached(method)
+        trained = "full" if run and run.stage == "full" else "pilot"
         return {
             **method.model_dump(include={"id", "title", "reason", "guidance"}),
             "badge": _badge(method),
             "references": len(method.references),
             "idle": method.status != "running" and not asked,
-            "next": method.next and TITLES[method.next],
+            "next": TITLES[method.next] if method.next else None,
             "until": [method.next, "paper" if "pilot" in method.done else "pilot"],
             "steps": [
                 {"name": step.name, "title": step.title, "state": _state(method, step), "comments": len(step.comments)}
                 for step in steps
             ],
-            "step": self._step(method, steps[STEPS.index(name)]) | {"curves": charts * (name == trained)},
+            "step": self._step(method, steps[STEPS.index(name)]) | {"curves": charts if name == trained else []},
         }
 
     def _step(self, method: Method, step: StepView) -> Page:
         page = asdict(step) | {"comments": [comment.model_dump(mode="json") for comment in step.comments]}
         if step.name == "concepts":
             for entry, concept in zip(page["entries"], method.concepts, strict=True):
-                entry["formula"] = concept.formula and self.study._formula(concept.formula.strip("$ "))
+                entry["formula"] = self.study._formula(concept.formula.strip("$ ")) if concept.formula else ""
         if step.name == "paper" and method.paper:
-            paths = {format: f"{method.paper.removesuffix('pdf')}{format}" for format in _FORMATS}
-            page["files"] = [
-                {"format": format, "label": _FORMATS[format], "path": _is_current(self.study.folder / path) and path}
-                for format, path in paths.items()
-            ]
+            page["files"] = []
+            for format, label in _FORMATS.items():
+                path = method.paper.removesuffix("pdf") + format
+                current = _is_current(self.study.folder / path)
+                page["files"].append({"format": format, "label": label, "path": path if current else False})
         return page
 
     def _static(self) -> str:
@@ -93,7 +97,8 @@ class MethodTrack(View):
     def _new(self, papers: list[str], idea: str, repositories: str, guidance: str) -> None:
         sources = [line for line in repositories.splitlines() if line.strip()]
         made = self.study.new_method(*papers, idea=idea, repositories=sources, guidance=guidance)
-        self.current, self.step = made.id, ""
+        self.current = made.id
+        self.step = ""
 
     @action
     def _advance(self, id: str, until: str) -> None:
@@ -119,8 +124,15 @@ class MethodTrack(View):
             self._need_model("planner")
 
 
+def _step_reached(method: Method) -> StepName:
+    """The step that is under way or stopped, or else the last that was done."""
+    if method.status == "waiting" and not method.reason:
+        return method.done[-1] if method.done else STEPS[0]
+    return method.next or STEPS[-1]
+
+
 def _is_current(paper: Path) -> bool:
-    """Whether the paper has been set in this format since its text last changed."""
+    """Whether the paper has been typeset in this format since its text last changed."""
     text = paper.with_name("manuscript.json")
     return paper.exists() and (not text.exists() or paper.stat().st_mtime >= text.stat().st_mtime)
 

@@ -19,7 +19,8 @@ class PlanEditor(View):
 
     current = Unicode(None, allow_none=True, help="The id of the experiment in view.").tag(sync=True)
     _on_start: Callable[[str], None] | None = None
-    _read: tuple[Any, Page] = (None, {})  # the files as they were last read
+    _state_when_read: Any = None
+    _page_from_files: Page
 
     def _follow(self, changed: set[str]) -> None:
         if "experiments" in changed and self.current not in self._now.experiments:
@@ -37,7 +38,7 @@ class PlanEditor(View):
                 {
                     "id": id,
                     "title": experiment.title,
-                    "note": experiment.idea and f"from {experiment.idea}",
+                    "note": f"from {experiment.idea}" if experiment.idea else None,
                     "badge": results.badge(latest[id]) if id in latest else {"text": "not run", "tone": "plain"},
                 }
                 for id, experiment in reversed(now.experiments.items())
@@ -61,15 +62,17 @@ class PlanEditor(View):
         return self.current, changed, self._file("experiment.py").exists(), self._now.settings, ended
 
     def _stale(self) -> bool:
-        return self._awake and self.current in self._now.experiments and self._state() != self._read[0]
+        return self._awake and self.current in self._now.experiments and self._state() != self._state_when_read
 
     def _detail(self, id: str) -> Page:
-        if (state := self._state()) != self._read[0]:
-            self._read = state, self._from_files(id)
+        state = self._state()
+        if state != self._state_when_read:
+            self._page_from_files = self._from_files(id)
+            self._state_when_read = state
         now, limits = self._now, self._now.settings.limits
         return {
             **now.experiments[id].model_dump(),
-            **self._read[1],
+            **self._page_from_files,
             "runs": [{"id": run.id, "badge": results.badge(run)} for run in now.runs.values() if run.experiment == id],
             "study_spent": results.spending(now.usage, limits.study_usd, limits.study_tokens)["text"],
         }
@@ -81,18 +84,22 @@ class PlanEditor(View):
             file = self.study.read_plan(id)
         except AscientistError as error:
             return page | {"text": "", "plan": None, "faults": [{"line": 0, "message": str(error)}]}
-        return page | file.model_dump(include={"text", "faults"}) | {"plan": file.plan and _readable(file.plan)}
+        plan = _readable(file.plan) if file.plan else None
+        return page | file.model_dump(include={"text", "faults"}) | {"plan": plan}
 
     def _cost(self, id: str, own_code: bool) -> Page:
-        estimate, limits = self.study.estimate(id), self._now.settings.limits
+        estimate = self.study.estimate(id)
+        limits = self._now.settings.limits
         if own_code:
             return {"likely": "Nothing to build", "basis": f"{estimate.basis.capitalize()}."}
         if estimate.cost_usd == (0, 0):
             return {"likely": "Nothing", "basis": f"{estimate.model} is free of charge."}
         if estimate.cost_usd:
-            likely, limit = " to ".join(map(results.dollars, estimate.cost_usd)), f"${limits.run_usd:g}"
+            likely = " to ".join(map(results.dollars, estimate.cost_usd))
+            limit = f"${limits.run_usd:g}"
         else:
-            likely, limit = "{:,} to {:,} tokens".format(*estimate.tokens), f"{limits.run_tokens:,} tokens"
+            likely = "{:,} to {:,} tokens".format(*estimate.tokens)
+            limit = f"{limits.run_tokens:,} tokens"
         model = f"With {estimate.model}" if estimate.model else "No model is set yet. This is"
         return {"likely": likely, "basis": f"{model} {estimate.basis}. A run stops at {limit}."}
 
@@ -138,11 +145,13 @@ def _readable(plan: Plan) -> Page:
         spec = plan.metrics[name]
         low, high = spec.range or (None, None)
         ends = "".join(f" {word} {end:g}" for word, end in (("from", low), ("up to", high)) if end is not None)
-        return f"{spec.better} is better{ends and ','}{ends}"
+        direction = f"{spec.better} is better"
+        return f"{direction},{ends}" if ends else direction
 
     def stage(name: Any) -> str:
         params = ", ".join(f"{key} = {value}" for key, value in plan.stage(name).params.items())
-        return f"{plan.stage(name).trials:,} trials{params and '; '}{params}"
+        trials = f"{plan.stage(name).trials:,} trials"
+        return f"{trials}; {params}" if params else trials
 
     return {
         **plan.model_dump(include={"hypothesis", "unit", "method", "limits"}),

@@ -27,7 +27,7 @@ def claims(run: Run) -> list[Page]:
             "scale": f"{claim.quantity()} {claim.metric}",
             "statement": claim.statement(),
             "figures": claim.figures(),
-            "power": claim.power and claim.power.sentence(),
+            "power": claim.power.sentence() if claim.power else None,
             "shown": number(claim.estimate),
             "interval": claim.interval(),
         }
@@ -48,11 +48,12 @@ def result(run: Run) -> Page:
 
 
 def dollars(amount: float) -> str:
-    return f"${amount:,.{3 if 0 < amount < 0.1 else 2}f}"
+    decimals = 3 if 0 < amount < 0.1 else 2
+    return f"${amount:,.{decimals}f}"
 
 
 def spending(usage: Usage, limit_usd: float, limit_tokens: int) -> Page:
-    """Against the limit that holds: tokens where the model has no known price."""
+    """What was spent, against the limit that holds: tokens where the model has no known price."""
     if usage.unpriced_tokens:
         priced = f"{dollars(usage.priced_usd)} and " if usage.priced_usd else ""
         text = f"{priced}{usage.unpriced_tokens:,} of {limit_tokens:,} tokens"

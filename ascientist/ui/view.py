@@ -76,7 +76,8 @@ class View(AnyWidget):
     def _hear(self, changed: set[str]) -> None:
         try:
             with self.hold_sync():
-                changed = changed | (answered := self._take_answers())
+                answered = self._take_answers()
+                changed = changed | answered
                 self._follow(changed)
                 if "operations" in changed:
                     self._jobs = jobs.lines(self._now, self._name, self._submitted)
@@ -114,17 +115,19 @@ class View(AnyWidget):
         return job.id
 
     def _ask(self, task: str, *arguments: Any, **options: Any) -> None:
-        """A job whose result goes to `_answers`, under the task's name."""
+        """Submits a job whose result goes to `_answers`, under the task's name."""
         self._answers.pop(task, None)
         self._asked[task] = self.study.submit(task, *arguments, **options).id
 
     def _take_answers(self) -> set[str]:
         answered = set()
         for task, id in list(self._asked.items()):
-            if (job := self._now.operations.get(id)) and not job.live:
+            job = self._now.operations.get(id)
+            if job and not job.live:
                 del self._asked[task]
                 if job.status == "completed" and job.result is not None:
-                    self._answers[task], self._notices[task] = job.result, job.notices
+                    self._answers[task] = job.result
+                    self._notices[task] = job.notices
                     self.study._clear(id)
                 answered.add(task)
         return answered

@@ -8,6 +8,7 @@ from traitlets import Enum, link, observe
 
 from ascientist.errors import InputError
 from ascientist.records import display
+from ascientist.records.snapshot import Snapshot
 from ascientist.records.suggested_models import ANTHROPIC, OPENAI
 from ascientist.study import StudyCore
 from ascientist.ui import results
@@ -24,6 +25,16 @@ _VIEWS = {view._name: view for view in (PaperShelf, IdeaBrowser, PlanEditor, Run
 _KEYS = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY"}
 
 
+def _first_tab(now: Snapshot) -> str:
+    if any(run.status == "running" or run.stopped or run.passed == "pilot" for run in now.runs.values()):
+        return "runs"
+    if now.ideas:
+        return "ideas"
+    if now.experiments:
+        return "plans"
+    return "papers"
+
+
 class Workbench(DropTarget):
     _name = "workbench"
     _watches: ClassVar = {"papers", "ideas", "experiments", "runs", "operations", "usage", "settings"}
@@ -38,9 +49,7 @@ class Workbench(DropTarget):
 
     def __init__(self, study: StudyCore, **traits: Any) -> None:
         views = {name: view(study, _within=self._turn_to) for name, view in _VIEWS.items()}
-        now = views["runs"]._now
-        busy = any(run.status == "running" or run.stopped or run.passed == "pilot" for run in now.runs.values())
-        first = "runs" if busy else "ideas" if now.ideas else "plans" if now.experiments else "papers"
+        first = _first_tab(views["runs"]._now)
         super().__init__(study, **{"tab": first, **views, **traits})
         for view in views.values():
             link((self, "author"), (view, "author"))
@@ -100,7 +109,7 @@ class Workbench(DropTarget):
 
     @action
     def _connect(self, model: str, key: str, address: str) -> None:
-        """Into this kernel's environment, which its jobs inherit. Nothing is written anywhere."""
+        """Sets the model in this kernel's environment, which its jobs inherit. Nothing is written anywhere."""
         provider, _, name = model.strip().partition(":")
         if not name:
             raise InputError(f"Write the model as provider:name, such as {ANTHROPIC} or {OPENAI}.")
