@@ -3,7 +3,7 @@
 from ascientist.evidence.multiplicity import study_findings
 from ascientist.evidence.pilot_ranking import fate
 from ascientist.records.call import less, total
-from ascientist.records.campaign import CampaignState, CampaignStatus, Digest, DigestLine, RoundEntry, Terms
+from ascientist.records.campaign import CampaignState, CampaignStatus, Digest, DigestLine, Fate, RoundEntry, Terms
 from ascientist.records.run import Batch, Run
 from ascientist.reports.formats import digest_report
 from ascientist.store import files
@@ -15,7 +15,8 @@ CAMPAIGNS = "campaigns"
 
 
 def write_digest(operation: ActiveOperation, terms: Terms, campaign: CampaignState, status: CampaignStatus) -> Batch:
-    store, id = operation.store, str(operation.record.subject)
+    store = operation.store
+    id = str(operation.record.subject)
     runs = {run.id: run for run in all_runs(store)}
     q_values = {finding.run: finding.q for finding in study_findings(list(runs.values()))}
     latest = {entry.idea: (number, entry) for number, each in enumerate(campaign.rounds, 1) for entry in each.entries}
@@ -23,15 +24,15 @@ def write_digest(operation: ActiveOperation, terms: Terms, campaign: CampaignSta
     for number, entry in latest.values():
         if not (entry.experiment or entry.problem):  # its turn never came
             continue
-        idea, own = store.ideas.get(entry.idea), [runs[id] for id in entry.runs]
-        waits = not own or own[0].out_of_budget
+        idea = store.ideas.get(entry.idea)
+        own = [runs[id] for id in entry.runs]
         lines.append(
             DigestLine(
                 idea=idea.id,
                 name=idea.name,
                 round=number,
                 origin=f"follows up {idea.run}" if idea.run else idea.origin,
-                fate="failed" if entry.problem else "unfinished" if waits else fate(own),
+                fate=_fate(entry, own),
                 runs=entry.runs,
                 details=[one_line(detail) for detail in _details(entry, own)],
                 q=q_values.get(own[0].id) if own else None,
@@ -57,6 +58,14 @@ def write_digest(operation: ActiveOperation, terms: Terms, campaign: CampaignSta
         files.write(folder / name, text)
     digest.report = store.relative(folder / "digest.html")
     return Batch(runs=[runs[id] for line in lines for id in line.runs], digest=digest)
+
+
+def _fate(entry: RoundEntry, runs: list[Run]) -> Fate:
+    if entry.problem:
+        return "failed"
+    if not runs or runs[0].out_of_budget:
+        return "unfinished"
+    return fate(runs)
 
 
 def _details(entry: RoundEntry, runs: list[Run]) -> list[str]:

@@ -17,10 +17,14 @@ _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 
 
 def outcomes(store: Store) -> list[Outcome]:
-    experiments, rows = {experiment.id: experiment for experiment in store.experiments.all()}, []
+    experiments = {experiment.id: experiment for experiment in store.experiments.all()}
     runs = all_runs(store)
+    rows = []
     for idea in store.ideas.all():
-        for run in (run for run in runs if experiments[run.experiment].idea == idea.id):
+        for run in runs:
+            if experiments[run.experiment].idea != idea.id:
+                continue
+            cells = run.versions[-1].cells if run.versions else []
             building = [call for call in store.calls.all(run.id) if call.step.task in ("build", "reflect")]
             rows.append(
                 Outcome(
@@ -32,7 +36,7 @@ def outcomes(store: Store) -> list[Outcome]:
                     **run.model_dump(include={"experiment", "stage", "verdict", "confirmed", "reason"}),
                     blocked=run.blocked,
                     iterations=run.iterations,
-                    code_lines=sum(cell.source.count("\n") + 1 for last in run.versions[-1:] for cell in last.cells),
+                    code_lines=sum(cell.source.count("\n") + 1 for cell in cells),
                     minutes=round(run.seconds / 60, 2),
                     builder_output_tokens=sum(call.reply.output_tokens for call in building if call.reply),
                     **run.usage.model_dump(include={"input_tokens", "output_tokens"}),
@@ -50,11 +54,15 @@ def check_table(path: Path) -> None:
 
 
 def write_table(path: Path, rows: Sequence[Outcome]) -> None:
-    """With a byte order mark, which Excel needs, and with no cell that a spreadsheet would take for a formula."""
+    """Writes the table with the byte order mark that Excel needs, and no cell that it would take for a formula."""
     check_table(path)
     text = io.StringIO()
     writer = csv.writer(text, delimiter=_SEPARATORS[path.suffix.lower()], lineterminator="\n")
     writer.writerow(Outcome.model_fields)
     for row in rows:
-        writer.writerow(re.sub(r"^(?=[-+=@])", "'", one_line(v)) if isinstance(v, str) else v for _, v in row)
+        writer.writerow(_escape_formula(value) if isinstance(value, str) else value for _, value in row)
     files.write(path, text.getvalue().encode("utf-8-sig"))
+
+
+def _escape_formula(text: str) -> str:
+    return re.sub(r"^(?=[-+=@])", "'", one_line(text))

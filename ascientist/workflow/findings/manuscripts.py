@@ -33,34 +33,40 @@ from ascientist.workflow.findings.run_reports import report_of
 from ascientist.workflow.papers.library import text_of
 
 MANUSCRIPTS = "manuscripts"
-MAX_SOURCES, MAX_PAPERS = 12, 30
+MAX_SOURCES = 12
+MAX_PAPERS = 30
 
 
 def write_paper(
     workspace: Workspace, sources: Sequence[str], format: str, guidance: str = "", rewrite: bool = False
 ) -> Path:
-    """The words are written once and kept, so another format costs nothing. The numbers are read anew each time."""
+    """Writes a paper from the sources, and returns its path.
+
+    The words are written once and kept, so another format costs nothing. The numbers are read anew each time.
+    """
     if format not in typeset.FORMATS:
         raise InputError(f'A paper cannot be written as "{format}"; {suggest(format, typeset.FORMATS)}')
     if not 1 <= len(sources) <= MAX_SOURCES:
         raise InputError(f"Name from 1 to {MAX_SOURCES} runs, experiments or notebooks.")
     guidance = typed(guidance, "guidance") if guidance.strip() else ""
     methods = [MethodFiles(workspace.store).get(source) for source in sources if is_method(source)]
-    named = {_key(each): each for each in (_resolve(workspace, each) for each in sources if not is_method(each))}
+    resolved = [_resolve(workspace, source) for source in sources if not is_method(source)]
+    named = {_key(each): each for each in resolved}
     found = {_key(run): run for method in methods for run in _runs_of(workspace, method)} | named
     folder = workspace.folder / MANUSCRIPTS / "+".join([*(method.id for method in methods), *named])[:200]
     notebooks = [each for each in found.values() if isinstance(each, Path)]
-    read = [
-        ordinary_source(f"nb-{notebooks.index(each) + 1}", each, _link(each, folder))
-        if isinstance(each, Path)
-        else _run_source(workspace.store, each, folder)
-        for each in found.values()
-    ]
+    read = []
+    for each in found.values():
+        if isinstance(each, Path):
+            read.append(ordinary_source(f"nb-{notebooks.index(each) + 1}", each, _link(each, folder)))
+        else:
+            read.append(_run_source(workspace.store, each, folder))
     store = workspace.start_study()
     ideas = [store.idea_of(each) for each in found.values() if isinstance(each, Run)]
     own = [paper for origin in (*methods, *ideas) if origin for paper in origin.papers]
     for method in methods:
-        next(source for source in read if source.name == method.run).disclosures += _disclosures(store, method)
+        main_source = next(source for source in read if source.name == method.run)
+        main_source.disclosures += _disclosures(store, method)
     background = "\n".join(_background(workspace, method) for method in methods)
     material = Material(read, _citable(workspace, own, read), background)
     manuscript = _manuscript(workspace, folder, material, guidance, rewrite)
@@ -79,7 +85,8 @@ def _resolve(workspace: Workspace, source: str) -> Run | Path:
     runs = runs_of(workspace.store, source)
     if not runs:
         raise InputError(f"{source} has not been run. Start it with `ascientist run {source}`.")
-    if not (finished := [run for run in runs if run.status == "completed"]):
+    finished = [run for run in runs if run.status == "completed"]
+    if not finished:
         raise InputError(
             f"{runs[-1].id} has no results to write of: it is {runs[-1].outcome()}. "
             f"`ascientist report {runs[-1].id}` says what happened."
@@ -148,7 +155,7 @@ def _citable(workspace: Workspace, own: Sequence[str], sources: Sequence[Source]
 
 
 def _with_abstract(store: Store, paper: Paper) -> Paper:
-    """The opening of its text, where it has no abstract."""
+    """The paper, with the opening of its text in place of a missing abstract."""
     if paper.abstract or not paper.full_text:
         return paper
     return paper.model_copy(update={"abstract": one_line(text_of(store, paper)[:1500])})

@@ -16,19 +16,22 @@ from ascientist.reports import reviewer
 from ascientist.text import count, read_text
 from ascientist.workflow.context.workspace import Workspace
 
-JUDGES, MAX_JUDGES = 3, 16
+JUDGES = 3
+MAX_JUDGES = 16
 
 
 def review(workspace: Workspace, paths: Sequence[Path], judges: int | None, models: Sequence[str]) -> Scored | Compared:
     if len(paths) not in (1, 2):
         raise InputError("Give one paper to score, or two to compare.")
-    return review_texts(workspace, [path.name for path in paths], [*map(paper_text, paths)], judges, models)
+    texts = [paper_text(path) for path in paths]
+    return review_texts(workspace, [path.name for path in paths], texts, judges, models)
 
 
 def review_texts(
     workspace: Workspace, names: Sequence[str], texts: Sequence[str], judges: int | None, models: Sequence[str]
 ) -> Scored | Compared:
-    judges = max(JUDGES, len(models)) if judges is None else judges
+    if judges is None:
+        judges = max(JUDGES, len(models))
     if not 1 <= judges <= MAX_JUDGES:
         raise InputError(f"The number of judges must be from 1 to {MAX_JUDGES}.")
     subject = " against ".join(names)
@@ -47,18 +50,21 @@ def paper_text(path: Path) -> str:
         return read_paper(path).text
     page = re.sub(r"(?is)<(script|style|svg)\b.*?(?:</\1>|\Z)", "", read_text(path, 50))
     lines = re.sub(r"(?i)</(?:p|h\d|li|tr|div)>|<br\s*/?>", "\n", re.sub(r"(?i)</t[dh]>", " | ", page))
-    if not (text := html.unescape(re.sub(r"<[^<>]*>", "", lines)).strip()):
+    text = html.unescape(re.sub(r"<[^<>]*>", "", lines)).strip()
+    if not text:
         raise InputError(f"{path} has no text. Check that it is the right file.")
     return text
 
 
 @contextmanager
 def _panel(workspace: Workspace, models: Sequence[str]) -> Iterator[list[Agent]]:
-    """Outside a study the calls are held to the default limits, and no record of them is left."""
+    """Gives an agent for each model. Outside a study their calls are held to the default limits, and not recorded."""
     providers = [workspace.connect(model) for model in models] or [workspace.provider("planner")]
-    settings, effort = workspace.settings, workspace.settings.models.effort.get("planner")
+    settings = workspace.settings
+    effort = settings.models.effort.get("planner")
     with workspace.any_store() as store:
-        prompts, tell = Prompts(store.folder), workspace.progress.notice
+        prompts = Prompts(store.folder)
+        tell = workspace.progress.notice
         yield [
             Agent(provider, prompts, store.calls, settings, tell, effort=effort, scope=workspace.scope)
             for provider in providers

@@ -17,7 +17,7 @@ EDITABLE = ("name", "hypothesis", "description", "variables", "metric", "baselin
 
 
 def comment(store: Store, id: str, text: str, author: str | None) -> Idea:
-    """Later versions get the comment too, since one may have been made while it was being typed."""
+    """Adds a comment to an idea and its later versions, since one may have been made while it was being typed."""
     said = Comment(author=signature(author), text=typed(text, "comment"))
     with store.database.transaction():
         version: str | None = id
@@ -30,14 +30,18 @@ def comment(store: Store, id: str, text: str, author: str | None) -> Idea:
 
 def select(store: Store, ids: Sequence[str], selected: bool = True) -> list[Idea]:
     def mark(idea: Idea) -> None:
-        idea.selected, idea.dismissed = selected, idea.dismissed and not selected
+        idea.selected = selected
+        if selected:
+            idea.dismissed = False
 
     return _mark(store, ids, mark)
 
 
 def dismiss(store: Store, ids: Sequence[str], dismissed: bool) -> list[Idea]:
     def mark(idea: Idea) -> None:
-        idea.dismissed, idea.selected = dismissed, idea.selected and not dismissed
+        idea.dismissed = dismissed
+        if dismissed:
+            idea.selected = False
 
     return _mark(store, ids, mark)
 
@@ -67,10 +71,11 @@ def edit(store: Store, id: str, changes: Mapping[str, Any], author: str | None) 
     for key in changes:
         if key not in EDITABLE:
             raise InputError(f'An idea has no "{key}" to edit; {suggest(key, EDITABLE)}')
-    tidy = {
-        key: typed(value, key) if isinstance(value, str) and (value or key in EDITABLE[:2]) else value
-        for key, value in changes.items()
-    }
+    tidy = dict(changes)
+    for key, value in changes.items():
+        required = key in ("name", "hypothesis")
+        if isinstance(value, str) and (value or required):
+            tidy[key] = typed(value, key)
     with store.database.transaction():
         old = store.ideas.get(id)
         if old.replaced_by:
@@ -96,7 +101,7 @@ def revise(workspace: Workspace, id: str) -> Idea:
 
 
 def _next_version(store: Store, old: Idea, changes: Mapping[str, Any], origin: str) -> Idea:
-    """It takes over the comments, ratings and selection. If the old one has a successor already, both stand."""
+    """Adds a version with the old one's comments, ratings and selection. If that has a successor, both stand."""
     # What a model or a search said of the old wording does not carry over.
     fresh = {"novelty", "scores", "summary", "batch", "id", "duplicate_of", "dismissed", "replaced_by"}
     values = old.model_dump(exclude=fresh) | {"parents": [old.id], "origin": origin, "created": now()}
@@ -104,6 +109,8 @@ def _next_version(store: Store, old: Idea, changes: Mapping[str, Any], origin: s
         new = store.ideas.add(Idea.model_validate(values | dict(changes)))
     except ValidationError as error:
         raise InputError(" ".join(sentence for _, sentence in faults(error))) from error
-    old.replaced_by, old.selected = old.replaced_by or new.id, False
+    if not old.replaced_by:
+        old.replaced_by = new.id
+    old.selected = False
     store.ideas.save(old)
     return new

@@ -33,7 +33,7 @@ class _Directions(Record):
 
 
 def explore(workspace: Workspace, guidance: str, ids: Sequence[str]) -> list[Idea]:
-    """Five directions, the best first and with its proposal. Each step's result is stored before the next."""
+    """Draws five directions, the best first and with its proposal. Each step's result is stored before the next."""
     if len(ids) > MAX_PAPERS:
         raise InputError(f"Directions are drawn from at most {MAX_PAPERS} papers. Name fewer.")
     store = workspace.store
@@ -56,11 +56,14 @@ def explore(workspace: Workspace, guidance: str, ids: Sequence[str]) -> list[Ide
         ranked = directions.best_first(ideas)
         best = next((idea for idea in ranked if not idea.duplicate_of), ranked[0])
         others = [idea for idea in ranked if idea is not best]
-        return [best if best.proposal else _developed(workspace, ideator, best), *others]
+        if not best.proposal:
+            best = _developed(workspace, ideator, best)
+        return [best, *others]
 
 
 def score_ideas(workspace: Workspace, ids: Sequence[str]) -> list[Idea]:
-    store, everything = workspace.store, workspace.store.ideas.all()
+    store = workspace.store
+    everything = store.ideas.all()
     ideator = ideator_for(workspace, everything)
     unscored = [idea for idea in everything if idea.is_open and not (idea.scores or idea.duplicate_of)]
     ideas = [store.ideas.get(id) for id in dict.fromkeys(ids)] or unscored
@@ -87,7 +90,8 @@ def develop_idea(workspace: Workspace, id: str) -> Idea:
 
 def simplify_idea(workspace: Workspace, id: str) -> Idea:
     store = workspace.store
-    idea, ideator = store.ideas.get(id), ideator_for(workspace, [])
+    idea = store.ideas.get(id)
+    ideator = ideator_for(workspace, [])
     earlier = sum(other.parents == [idea.id] and other.origin == "simplified" for other in store.ideas.all())
     workspace.progress.step(f"Simplifying {idea.id}: {idea.name}")
     return keep(store, ideator.simplify(idea, effort(idea, ideator.resources), 1 + earlier))
@@ -96,7 +100,8 @@ def simplify_idea(workspace: Workspace, id: str) -> Idea:
 def follow_up(workspace: Workspace, id: str, count: int, guidance: str = "") -> list[Idea]:
     if not 1 <= count <= MAX_FOLLOW_UPS:
         raise InputError(f"The number of follow-ups must be from 1 to {MAX_FOLLOW_UPS}.")
-    run, keeper = _finished(workspace.store, id), Keeper(workspace)
+    run = _finished(workspace.store, id)
+    keeper = Keeper(workspace)
     ideas = list(keeper.ideas.values())
     ideator = ideator_for(workspace, ideas, guidance)
     workspace.progress.step(f"Drawing ideas from {run.id}: {run.outcome()}")
@@ -110,7 +115,9 @@ def _finished(store: Store, id: str) -> Run:
         runs = [store.runs.get(id)]
     else:
         runs = [run for run in store.runs.all() if run.experiment == store.experiments.get(id).id]
-    ended = [run for status in ("failed", "completed") for run in runs if run.status == status]
+    completed = [run for run in runs if run.status == "completed"]
+    failed = [run for run in runs if run.status == "failed"]
+    ended = completed or failed
     if not ended:
         raise InputError(f"{id} has no finished run to follow up. Finish one with `ascientist run {id}`.")
     return ended[-1]
@@ -143,7 +150,8 @@ def _scored(store: Store, ideator: Ideator, ideas: Sequence[Idea], papers: Seque
 
 
 def _developed(workspace: Workspace, ideator: Ideator, idea: Idea) -> Idea:
-    store, papers = workspace.store, _papers_of(workspace.store, [idea])
+    store = workspace.store
+    papers = _papers_of(store, [idea])
     workspace.progress.step(f"Developing {idea.id}: {idea.name}")
     proposal = directions.develop(ideator, idea, papers, [text_of(store, paper) for paper in papers])
     with store.ideas.editing(idea.id) as stored:

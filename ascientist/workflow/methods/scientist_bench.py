@@ -38,22 +38,29 @@ def bench(
     follow_ups: int,
     judges: int | None,
 ) -> TaskResult:
-    """The same task and level again goes on with the method that they began."""
+    """Runs a task. Given the same task and level again, it resumes the method that they began."""
     if level not in (1, 2):
         raise InputError("The level is 1, with the method given, or 2, with only the problem.")
-    task, last, sources = tasks.read_task(path), step_named(until), [*map(source_of, repositories)]
-    if not (instruction := (task.task1, task.task2)[level - 1].strip()):
+    task = tasks.read_task(path)
+    last = step_named(until)
+    sources = [source_of(repository) for repository in repositories]
+    instruction = task.task1.strip() if level == 1 else task.task2.strip()
+    if not instruction:
         raise InputError(f'{path} has no "task{level}", the instruction of level {level}. Add it.')
     target_text = paper_text(target) if target else None
     guidance = typed(guidance, "guidance") if guidance.strip() else ""
     workspace.connect_all_roles()
-    store, name = workspace.start_study(), one_line(str(task.instance_id or path.stem))
+    store = workspace.start_study()
+    name = one_line(str(task.instance_id or path.stem))
     identifier = parse(task.url or "")
-    withheld = [task.target, *([identifier.value] if identifier else [])]
+    withheld = [task.target]
+    if identifier:
+        withheld.append(identifier.value)
     for paper in store.papers.all():
         if letters(paper.title) == letters(task.target) or scoring.names(f"{paper.arxiv} {paper.doi}", withheld):
             raise InputError(f"{paper.id} is this task's target, which no agent may see. Use a study without it.")
-    methods, title = MethodFiles(store), f"{name}, level {level}"
+    methods = MethodFiles(store)
+    title = f"{name}, level {level}"
     method = next((each for each in methods.all() if (each.title, each.withheld) == (title, withheld)), None)
     if method is None:
         # The task's notes on each reference are left out: they say how the target used it.
@@ -70,13 +77,15 @@ def bench(
     notes = [method.reason]
     if bare:
         notes.append(f"The full text of {count(bare, 'reference')} could not be had.")
-    pairwise, kept = None, methods.folder(method.id) / "bench.json"
+    pairwise = None
     if method.paper:
-        target_text, note = (target_text, "") if target_text else _target_text(workspace, task)
-        notes.append(note)
+        if not target_text:
+            target_text, note = _target_text(workspace, task)
+            notes.append(note)
         own = paper_text(write_paper(workspace, [method.id], "md"))
-        found = target_text and review_texts(workspace, [method.id, "the target"], [own, target_text], judges, ())
-        pairwise = found if isinstance(found, Compared) else None
+        if target_text:
+            found = review_texts(workspace, [method.id, "the target"], [own, target_text], judges, ())
+            pairwise = found if isinstance(found, Compared) else None
     result = TaskResult(
         task=name,
         level=level,
@@ -88,12 +97,12 @@ def bench(
         paper=method.paper,
         notes=list(filter(None, notes)),
     )
-    files.write(kept, result.model_dump_json(indent=2) + "\n")
+    files.write(methods.folder(method.id) / "bench.json", result.model_dump_json(indent=2) + "\n")
     return result
 
 
 def make_task(workspace: Workspace, paper: str, path: Path) -> Path:
-    """The paper is not added to the study, so the task can be run there."""
+    """Writes a task from a paper. The paper is not added to the study, so the task can be run there."""
     if path.exists():
         raise InputError(f"{path} exists. Name a new file for the task.")
     reading = _reading(workspace, paper)
@@ -113,8 +122,9 @@ def _reading(workspace: Workspace, paper: str) -> PaperReading:
 
 
 def _reference(workspace: Workspace, title: str) -> Paper:
-    """From the study, or else from a scholarly service, or else as a title alone."""
-    store, key = workspace.store, letters(title)
+    """Gets a reference from the study, or else from a scholarly service, or else adds it as a title alone."""
+    store = workspace.store
+    key = letters(title)
     if known := next((paper for paper in store.papers.all() if letters(paper.title) == key), None):
         return known
     workspace.progress.tick(f'Looking for "{title}"')
@@ -128,10 +138,12 @@ def _reference(workspace: Workspace, title: str) -> Paper:
 
 
 def _target_text(workspace: Workspace, task: Task) -> tuple[str, str]:
-    """Its text, and what a reader of the rating must know of it."""
+    """The target paper's text, and what a reader of the rating must know of it."""
     try:
-        if task.url and parse(task.url) and (reading := _reading(workspace, task.url)).paper.full_text:
-            return reading.text, ""
+        if task.url and parse(task.url):
+            reading = _reading(workspace, task.url)
+            if reading.paper.full_text:
+                return reading.text, ""
     except InputError as error:
         workspace.progress.notice(str(error))
     if not task.abstract:

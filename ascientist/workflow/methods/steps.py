@@ -1,4 +1,4 @@
-"""Each step of a method. A step that is stopped goes on from what it has saved."""
+"""Each step of a method. A step that is stopped resumes from what it has saved."""
 
 import re
 import threading
@@ -39,7 +39,11 @@ from ascientist.workflow.runs.stages import NOTES_FILE
 from ascientist.workflow.runs.unattended import Setback
 
 ADVISOR = "advisor"
-ROUNDS, PASSAGES, SNIPPETS, PROPOSED, AT_ONCE = 3, 6, 4, 3, 4
+ROUNDS = 3
+PASSAGES = 6
+SNIPPETS = 4
+PROPOSED = 3
+AT_ONCE = 4
 
 
 class Halted(AscientistError):
@@ -52,8 +56,12 @@ class Halted(AscientistError):
 
 class Steps:
     def __init__(self, workspace: Workspace, method: Method, follow_ups: int, rewrite: bool) -> None:
-        self._workspace, self._store, self._method, self._follow_ups = workspace, workspace.store, method, follow_ups
-        self._tell, self._rewrite = workspace.progress.step, rewrite
+        self._workspace = workspace
+        self._store = workspace.store
+        self._method = method
+        self._follow_ups = follow_ups
+        self._tell = workspace.progress.step
+        self._rewrite = rewrite
 
     def take(self, step: StepName) -> None:
         work: Callable[[], None] = getattr(self, f"_{step}")
@@ -82,27 +90,31 @@ class Steps:
             self._note("idea", f"The best scored of five directions. The others: {', '.join(i.id for i in others)}.")
 
     def _concepts(self) -> None:
-        method, agent = self._method, self._workspace.agent("planner")
-        said, titles = method.said("idea", "concepts"), [self._store.papers.get(id).title for id in method.papers]
+        method = self._method
+        agent = self._workspace.agent("planner")
+        said = method.said("idea", "concepts")
+        titles = [self._store.papers.get(id).title for id in method.papers]
         self._tell("Splitting the idea into concepts")
         atoms = concepts.decompose(agent, self._the_idea(), titles, said)
         chosen = [each for each in method.repositories if each.chosen]
-        commits, library, one = {each.name: each.commit for each in chosen}, Library(self._workspace), threading.Lock()
+        commits = {each.name: each.commit for each in chosen}
+        library = Library(self._workspace)
+        search_lock = threading.Lock()
         code = CodeIndex({each.name: self._workspace.folder / each.folder for each in chosen})
 
         def search(words: str) -> tuple[list[Match], list[Snippet]]:
-            with one:
+            with search_lock:
                 matches = library.index.search(words, library.embedder, self._workspace.progress.tick)
-                return [each for each in matches if each.paper in method.papers][:PASSAGES], code.search(
-                    words, SNIPPETS
-                )
+                passages = [each for each in matches if each.paper in method.papers]
+                return passages[:PASSAGES], code.search(words, SNIPPETS)
 
         self._tell(f"Looking for {count(len(atoms), 'concept')} in the papers and the code")
         with closing(code), ThreadPoolExecutor(AT_ONCE) as pool:
             method.concepts = list(pool.map(lambda atom: concepts.profile(agent, atom, search, commits, said), atoms))
 
     def _plan(self) -> None:
-        method, idea = self._method, self._the_idea()
+        method = self._method
+        idea = self._the_idea()
         if not method.development:
             self._tell("Writing the development plan")
             method.development = advisor.develop(
@@ -117,7 +129,8 @@ class Steps:
         if not method.run:
             every = runs_of(self._store, method.experiment)
             known = [run for run in every if run.status != "failed" and run.stage != "full"]
-            method.run = (known[-1] if known else self._new_run(method.experiment)).id
+            run = known[-1] if known else self._new_run(method.experiment)
+            method.run = run.id
             self._save()
         while True:
             run = self._store.runs.get(method.run)
@@ -145,7 +158,8 @@ class Steps:
             self._advance(run, "full")
 
     def _ablations(self) -> None:
-        method, run = self._method, self._the_run()
+        method = self._method
+        run = self._the_run()
         if run.passed != "full":
             self._note("ablations", "None were run, since the full stage has no result.")
             return
@@ -153,19 +167,23 @@ class Steps:
             guidance = "\n".join(method.said("full", "ablations"))
             proposed = refinement.follow_up(self._workspace, run.id, max(PROPOSED, self._follow_ups), guidance)
             if made := knockouts(run):
-                texts = {PLAN_FILE: plan_text(made[0]), CODE_FILE: format_cells(made[1])}
-                experiment = creation.keep(self._store, Experiment(title=made[0].title), texts)
+                plan, cells = made
+                texts = {PLAN_FILE: plan_text(plan), CODE_FILE: format_cells(cells)}
+                experiment = creation.keep(self._store, Experiment(title=plan.title), texts)
                 method.follow_ups.append(FollowUp(title=experiment.title, experiment=experiment.id))
             method.follow_ups += [FollowUp(title=idea.name, idea=idea.id) for idea in proposed]
             self._save()
         proposals = [each for each in method.follow_ups if each.idea][: self._follow_ups]
-        for each in [*(each for each in method.follow_ups if not each.idea), *proposals]:
-            setback = self._follow(each, run)
+        ablations = [each for each in method.follow_ups if not each.idea]
+        for each in ablations + proposals:
+            setback = self._run_follow_up(each, run)
             each.problem = setback.message if setback else ""
             self._save()
 
     def _judge(self) -> None:
-        method, run, idea = self._method, self._the_run(), self._the_idea()
+        method = self._method
+        run = self._the_run()
+        idea = self._the_idea()
         agent = self._workspace.agent("planner")
         self._tell("The judges score the code")
         with ThreadPoolExecutor(AT_ONCE) as pool:
@@ -180,7 +198,10 @@ class Steps:
         self._method.paper = self._store.relative(path)
 
     def _advance(self, run: Run, stage: str) -> Run:
-        """Raises Halted unless the run completes. One that failed is tried again, since a person asked to go on."""
+        """Takes the run to this stage, and raises Halted unless it completes.
+
+        One that failed is tried again, since a person asked to resume.
+        """
         if run.status == "failed":
             run = advance(self._workspace, run.id, "full" if run.stage == "full" else "pilot")
             if run.status != "completed":
@@ -195,7 +216,7 @@ class Steps:
     def _new_run(self, experiment: str) -> Run:
         return start_run(self._workspace, read_experiment(self._workspace, experiment), "pilot")
 
-    def _follow(self, follow_up: FollowUp, parent: Run) -> Setback | None:
+    def _run_follow_up(self, follow_up: FollowUp, parent: Run) -> Setback | None:
         if not follow_up.experiment:
             idea = self._store.ideas.get(follow_up.idea or "")
             planned = unattended.attempt(lambda: self._experiment(idea, parent, self._method.said("ablations")))
@@ -219,8 +240,12 @@ class Steps:
         return setback
 
     def _experiment(self, idea: Idea, parent: Run | None, said: Sequence[str]) -> str:
-        """The planner and the builder are both given the concepts, and a follow-up the code that it starts from."""
-        method, prompts = self._method, Prompts(self._workspace.folder)
+        """Plans an experiment for the idea, and returns its id.
+
+        The planner and the builder are both given the concepts, and a follow-up the code that it starts from.
+        """
+        method = self._method
+        prompts = Prompts(self._workspace.folder)
         values = {"method": method, "parent": parent, "said": said}
         brief = prompts.render("method_for_planner", **values)
         shown = idea.model_copy(update={"description": f"{idea.description}\n\n{brief}".strip()})
@@ -228,9 +253,10 @@ class Steps:
         earlier = sum(experiment.idea == idea.id for experiment in self._store.experiments.all())
         papers = [self._store.papers.get(id) for id in idea.papers]
         plan = make_plan(self._workspace.agent("planner"), shown, papers, self._workspace.resources(), earlier + 1)
-        for concept in method.concepts if parent is None else []:
-            if concept.without and concept.name not in plan.conditions:
-                plan.mechanisms.setdefault(concept.name, f"{concept.definition} Without it: {concept.without}")
+        if parent is None:
+            for concept in method.concepts:
+                if concept.without and concept.name not in plan.conditions:
+                    plan.mechanisms.setdefault(concept.name, f"{concept.definition} Without it: {concept.without}")
         experiment = creation.keep(
             self._store, Experiment(title=plan.title, idea=idea.id), {PLAN_FILE: plan_text(plan)}
         )

@@ -32,9 +32,14 @@ def concurrently(
             done.put((item, [], error))
 
     running: list[Item] = []
-    failures, patience, ending = 0, FAILURES_IN_A_ROW if workers > 1 else 1, None
+    failures = 0
+    patience = FAILURES_IN_A_ROW if workers > 1 else 1
+    ending: BaseException | None = None
     while True:
-        while not ending and len(running) < workers and (item := next_item(running)) is not None:
+        while not ending and len(running) < workers:
+            item = next_item(running)
+            if item is None:
+                break
             running.append(item)
             # A daemon, so that Ctrl-C does not wait for the replies.
             threading.Thread(target=attempt, args=(item,), daemon=True).start()
@@ -47,14 +52,18 @@ def concurrently(
             yield item, results[0]
         elif isinstance(error, LimitReached) and workers > 1:
             workers -= 1  # each call under way holds its worst case, so fewer at once may still fit
-        elif _passing(error) and (failures := failures + 1) < patience:
-            tell(f"A call failed, and the rest go on. {error}")
+        elif _is_transient(error):
+            failures += 1
+            if failures < patience:
+                tell(f"A call failed, and the rest go on. {error}")
+            else:
+                ending = ending or error
         else:
             ending = ending or error
     if ending:
         raise ending
 
 
-def _passing(error: BaseException) -> bool:
+def _is_transient(error: BaseException) -> bool:
     """Whether the next call may well succeed."""
     return isinstance(error, AscientistError) and not isinstance(error, InputError | LimitReached | OutOfCredit)

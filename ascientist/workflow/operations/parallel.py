@@ -34,7 +34,9 @@ def in_parallel(
         except BaseException as error:
             ended.put((threading.current_thread(), item, [], error))
 
-    left, more, running = iter(items), True, set[threading.Thread]()
+    left = iter(items)
+    more = True
+    running: set[threading.Thread] = set()
     failure: BaseException | None = None
     stop = KeyboardInterrupt
     try:
@@ -45,7 +47,8 @@ def in_parallel(
                 except StopIteration:
                     more = False
                 except Exception as error:
-                    more, failure = False, error
+                    more = False
+                    failure = error
                 else:
                     # With the caller's context, which says what operation the work is for.
                     thread = threading.Thread(target=copy_context().run, args=[attempt, item], daemon=True)
@@ -55,7 +58,8 @@ def in_parallel(
                 thread, item, results, raised = ended.get(timeout=0.2)
                 running.remove(thread)
                 if raised:
-                    more, failure = False, failure or raised
+                    more = False
+                    failure = failure or raised
                 else:
                     yield item, results[0]
     except Cancelled:
@@ -68,8 +72,9 @@ def in_parallel(
 
 
 def _stop(threads: Iterable[threading.Thread], error: type[KeyboardInterrupt]) -> None:
-    """A thread that waits for a model's reply stops only when that comes, and is not waited for."""
-    deadline, alive = time.monotonic() + _SECONDS_TO_CLEAN_UP, [thread for thread in threads if thread.is_alive()]
+    """Interrupts the threads. One that waits for a model's reply stops only when that comes, and is not waited for."""
+    deadline = time.monotonic() + _SECONDS_TO_CLEAN_UP
+    alive = [thread for thread in threads if thread.is_alive()]
     for thread in alive:
         interrupt(thread.ident or 0, error)
     for thread in alive:

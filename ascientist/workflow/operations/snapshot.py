@@ -10,21 +10,22 @@ from ascientist.workflow.operations import status
 
 
 def refresh(workspace: Workspace, snapshot: Snapshot) -> set[str]:
-    """Returns the names of the snapshot's parts that changed. A record that did not stays the same object."""
-    store, parts = workspace.store, dict[str, Any]()
+    """Updates the snapshot, and returns the names of its changed parts. An unchanged record stays the same object."""
+    store = workspace.store
+    parts: dict[str, Any] = {}
     revisions = dict(snapshot.revisions)
     with store.database.transaction(write=False):
         for name in ("papers", "ideas", "experiments", "runs", "operations"):
-            table, known = getattr(store, name), getattr(snapshot, name)
+            table = getattr(store, name)
+            known = getattr(snapshot, name)
             written, revisions[name], total = table.changed(revisions.get(name, 0))
             parts[name] = known | {record.id: record for record in written} if written else known
             if len(parts[name]) != total:  # one was removed
                 parts[name] = {record.id: record for record in table.all()}
         parts["usage"] = store.calls.usage()
     # A process that is killed writes nothing, so its end shows only in its lock.
-    for name, as_it_stands in (("runs", run_status.as_it_stands), ("operations", status.as_it_stands)):
-        stand: Any = as_it_stands
-        parts[name] = {id: stand(store, record) for id, record in parts[name].items()}
+    parts["runs"] = {id: run_status.as_it_stands(store, run) for id, run in parts["runs"].items()}
+    parts["operations"] = {id: status.as_it_stands(store, record) for id, record in parts["operations"].items()}
     try:
         parts |= {"settings": workspace.settings, "problem": ""}
     except InputError as error:

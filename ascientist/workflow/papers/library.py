@@ -22,7 +22,10 @@ from ascientist.workflow.context.workspace import Workspace
 
 
 def add_papers(workspace: Workspace, sources: Sequence[str | PathLike[str]]) -> list[Paper]:
-    """The papers that the sources name, new or known. Raises PartlyAdded, after the rest are in, if any is refused."""
+    """Adds the papers that the sources name, and returns them, new or known.
+
+    Raises PartlyAdded, after the rest are in, if any is refused.
+    """
     added: dict[str, Paper] = {}
     refused: list[str] = []
     with ExitStack() as stack:
@@ -64,7 +67,7 @@ def remove_papers(store: Store, ids: Sequence[str]) -> list[Paper]:
 
 
 def text_of(store: Store, paper: Paper) -> str:
-    """Its title and abstract where the study has no more of it."""
+    """The paper's text, or its title and abstract where the study has no more of it."""
     if paper.full_text and store.paper_text(paper.id).is_file():
         return store.paper_text(paper.id).read_text(encoding="utf-8", errors="replace")
     return f"{paper.title}\n\n{paper.abstract}".strip()
@@ -80,7 +83,8 @@ def _changing(store: Store) -> FileLock:
 
 
 def _readings(workspace: Workspace, sources: Sequence[str | PathLike[str]]) -> Iterator[PaperReading | InputError]:
-    paths, wanted = [], []
+    paths = []
+    wanted = []
     for source in sources:
         identifier = parse(source) if isinstance(source, str) and not os.path.exists(source) else None  # noqa: PTH110
         if identifier:
@@ -111,7 +115,9 @@ def _fetched(workspace: Workspace, wanted: Sequence[Identifier]) -> Iterator[Pap
         except InputError as error:
             if known:
                 workspace.progress.notice(f"{known.id} stays as it is. {error}")
-            yield PaperReading(known, text_of(workspace.store, known)) if known else error
+                yield PaperReading(known, text_of(workspace.store, known))
+            else:
+                yield error
 
 
 def _keep(store: Store, shelf: Shelf, reading: PaperReading) -> Paper:
@@ -123,7 +129,9 @@ def _keep(store: Store, shelf: Shelf, reading: PaperReading) -> Paper:
             store.papers.add(paper)
         merge(paper, new)
         if new.full_text and (paper is new or not paper.full_text):
-            paper.full_text, paper.digest, paper.sections = True, new.digest, new.sections
+            paper.full_text = True
+            paper.digest = new.digest
+            paper.sections = new.sections
             paper.references = new.references or paper.references
             files.write(store.paper_text(paper.id), reading.text)
             if reading.original:

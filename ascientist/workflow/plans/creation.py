@@ -13,7 +13,7 @@ from ascientist.workflow.context.workspace import Workspace
 
 
 def plan_idea(workspace: Workspace, id: str, with_comments: bool = True) -> Experiment:
-    """Raises Infeasible, and marks the idea so, where the planner finds something missing."""
+    """Plans an idea. Raises Infeasible, and marks the idea so, where the planner finds something missing."""
     store = workspace.store
     idea = store.ideas.get(id)
     agent = workspace.agent("planner")
@@ -26,23 +26,23 @@ def plan_idea(workspace: Workspace, id: str, with_comments: bool = True) -> Expe
     try:
         plan = make_plan(agent, shown, papers, workspace.resources(), iteration=earlier + 1)
     except Infeasible as error:
-        _mark(store, idea.id, error.missing)
+        _set_infeasible(store, idea.id, error.missing)
         raise
     if idea.infeasible:
-        _mark(store, idea.id, None)
+        _set_infeasible(store, idea.id, None)
     experiment = Experiment(title=plan.title, idea=idea.id, with_comments=with_comments)
     keep(store, experiment, {PLAN_FILE: plan_text(plan)})
     workspace.progress.step(f"{experiment.id}: {plan.title}")
     return experiment
 
 
-def _mark(store: Store, id: str, missing: str | None) -> None:
+def _set_infeasible(store: Store, id: str, missing: str | None) -> None:
     with store.database.transaction():
         store.ideas.save(store.ideas.get(id).model_copy(update={"infeasible": missing}))
 
 
 def add_experiment(workspace: Workspace, path: Path) -> Experiment:
-    """`path` is the folder, or the plan in it."""
+    """Copies in the researcher's plan and code. `path` is the folder, or the plan in it."""
     candidates = [path] if path.suffix in (".yaml", ".yml") else [path / PLAN_FILE, path / "plan.yml"]
     plan_path = next((candidate for candidate in candidates if candidate.is_file()), None)
     if plan_path is None:
@@ -51,7 +51,8 @@ def add_experiment(workspace: Workspace, path: Path) -> Experiment:
         )
     plan = read_plan(plan_path)
     texts = {PLAN_FILE: read_text(plan_path)}
-    if (code := plan_path.with_name(CODE_FILE)).exists():
+    code = plan_path.with_name(CODE_FILE)
+    if code.exists():
         texts[CODE_FILE] = read_text(code)
     return keep(workspace.start_study(), Experiment(title=plan.title), texts)
 

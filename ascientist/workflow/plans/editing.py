@@ -47,8 +47,9 @@ def check(text: str, resources: Resources) -> PlanFile:
 
 
 def save(workspace: Workspace, id: str, text: str, base: str | None) -> PlanFile:
-    """A plan with faults is saved too, so that no work is lost. It cannot be run."""
-    store, checked = workspace.store, check(text, workspace.resources())
+    """Saves the plan's text. One with faults is saved too, so that no work is lost, but it cannot be run."""
+    store = workspace.store
+    checked = check(text, workspace.resources())
     with store.experiments.editing(id) as experiment:  # no other writer between the comparison and the write
         path = _path(store, id)
         if base is not None and path.exists() and read_pasted(path) not in (base, text):
@@ -57,16 +58,17 @@ def save(workspace: Workspace, id: str, text: str, base: str | None) -> PlanFile
                 "Compare the two, and save again."
             )
         files.write(path, text)
-        experiment.title = checked.plan.title if checked.plan else experiment.title
+        if checked.plan:
+            experiment.title = checked.plan.title
     return checked
 
 
 def outline(workspace: Workspace, id: str | None) -> Experiment:
     store = workspace.start_study()
     idea = store.ideas.get(id) if id else None
-    title, hypothesis = (idea.name, idea.hypothesis) if idea else ("A new experiment", "The treatment does better.")
-    quoted = (json.dumps(one_line(text), ensure_ascii=False) for text in (title, hypothesis))
-    text = _OUTLINE.format(title=next(quoted), hypothesis=next(quoted))
+    title = idea.name if idea else "A new experiment"
+    hypothesis = idea.hypothesis if idea else "The treatment does better."
+    text = _OUTLINE.format(title=_quoted(title), hypothesis=_quoted(hypothesis))
     return keep(store, Experiment(title=one_line(title), idea=idea.id if idea else None), {PLAN_FILE: text})
 
 
@@ -92,6 +94,10 @@ def outline_code(store: Store, id: str) -> Path:
             f'    raise NotImplementedError("Write the condition {name}.")'
         )
     return files.write(path, "\n\n".join(f"# %%\n{cell}\n" for cell in cells))
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(one_line(text), ensure_ascii=False)
 
 
 def _path(store: Store, id: str) -> Path:

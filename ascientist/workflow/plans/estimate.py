@@ -6,7 +6,8 @@ from ascientist.store.folder import CODE_FILE
 from ascientist.workflow.context.workspace import Workspace
 
 # Tokens in and out: a run that goes smoothly (docs/first-study.md), and what three repairs add to that.
-_FIRST_TIME, _WITH_REPAIRS = (15_000, 1_800), (32_000, 4_500)
+_FIRST_TIME = (15_000, 1_800)
+_WITH_REPAIRS = (32_000, 4_500)
 _ENOUGH_RUNS = 3
 
 
@@ -20,14 +21,17 @@ def estimate(workspace: Workspace, id: str) -> CostEstimate:
     built = [run.usage for run in store.runs.all() if run.author == model and run.status in ("completed", "failed")]
     used = sorted(((usage.input_tokens, usage.output_tokens) for usage in built if usage.calls), key=sum)
     if len(used) >= _ENOUGH_RUNS:
-        ends = used[len(used) // 10], used[-1 - len(used) // 10]
+        tenth = len(used) // 10
+        fewest, most = used[tenth], used[-1 - tenth]
         basis = f"from the {len(used)} runs that this model has built in this study"
     else:
-        ends, basis = (_FIRST_TIME, _WITH_REPAIRS), "for a small experiment with up to three repairs"
-    low, high = (budget.cost(model, *end, settings) if model else None for end in ends)
+        fewest, most = _FIRST_TIME, _WITH_REPAIRS
+        basis = "for a small experiment with up to three repairs"
+    low = budget.cost(model, *fewest, settings) if model else None
+    high = budget.cost(model, *most, settings) if model else None
     return CostEstimate(
         model=model,
-        tokens=(sum(ends[0]), sum(ends[1])),
+        tokens=(sum(fewest), sum(most)),
         cost_usd=None if low is None or high is None else (min(low, high), max(low, high)),
         basis=basis,
     )

@@ -29,7 +29,9 @@ class Executor:
         source: ReplySource,
         prefer: Mapping[str, str] | None = None,
     ) -> None:
-        self._workspace, self._source, self._prefer = workspace, source, prefer
+        self._workspace = workspace
+        self._source = source
+        self._prefer = prefer
         needed = needs(codeblocks)
         self.sandbox = workspace.sandbox_with([*packages, *needed.packages], prefer, needed.programs)
         self.added: list[str] = []
@@ -72,12 +74,13 @@ class Executor:
                     self.standby if repairing else None,
                 )
             installs += 1
-            if not execution.missing_module or installs > MOST_INSTALLS or not self._provide(execution):
+            if not execution.missing_module or installs > MOST_INSTALLS or not self._install_missing(execution):
                 return execution
 
-    def _provide(self, execution: Execution) -> bool:
-        """Whether the missing package is now installed. If it is not, the execution's problem says why."""
-        module, wanted = execution.missing_module, self.sandbox.settings.packages
+    def _install_missing(self, execution: Execution) -> bool:
+        """Installs the missing package, and returns whether it could. If not, the execution's problem says why."""
+        module = execution.missing_module
+        wanted = self.sandbox.settings.packages
         package = allowed.package_for(module)
         if package is None or package in offered(wanted):
             return False

@@ -12,13 +12,13 @@ from ascientist.workflow.findings.run_reports import write_reports
 
 
 def add_opinion(workspace: Workspace, run: Run, recall: bool = False) -> None:
-    """The planner's model reads where it has one of its own, since the builder's wrote the code."""
+    """Has a model read the run's code: the planner's where there is one, since the builder's wrote the code."""
     role: Role = "planner" if workspace.settings.models.of("planner") else "builder"
     run.add_opinion(read_code(replace(workspace.agent(role, run.id), recall=recall), run))
 
 
 def ask_opinion(workspace: Workspace, id: str) -> Run:
-    """For a run, or an experiment's latest."""
+    """Adds a model's opinion to a run, or to an experiment's latest."""
     store = workspace.store
     runs = runs_of(store, id)
     if not runs or runs[-1].status != "completed":

@@ -25,9 +25,10 @@ def standing(workspace: Workspace) -> dict[str, list[str]]:
 
 
 def approve_packages(workspace: Workspace, requirements: Sequence[str]) -> None:
-    """Installs them first, so that a name that does not exist is not kept."""
+    """Approves the packages. Installs them first, so that a name that does not exist is not kept."""
     store = workspace.store
-    if not [package_name(text) for text in requirements]:
+    names = [package_name(text) for text in requirements]
+    if not names:
         raise InputError("Name a package to approve. `ascientist packages list` shows those that wait.")
     try:
         workspace.sandbox_with(requirements)
@@ -36,6 +37,7 @@ def approve_packages(workspace: Workspace, requirements: Sequence[str]) -> None:
     approve(workspace.folder, requirements)
     with store.database.transaction():
         for run in store.runs.all():
-            if (left := [p for p in run.proposed_packages if not is_allowed(p, requirements)]) != run.proposed_packages:
+            left = [name for name in run.proposed_packages if not is_allowed(name, requirements)]
+            if left != run.proposed_packages:
                 run.proposed_packages = left
                 store.runs.save(run)

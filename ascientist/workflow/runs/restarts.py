@@ -55,23 +55,30 @@ def execute_to_the_end(workspace: Workspace, run: Run, assignment: Assignment, e
 
 
 def _shares(workspace: Workspace, run: Run, assignment: Assignment) -> int:
-    """None where one machine should do it all: the trials measure time, or depend on each other."""
+    """How many shares to split the trials into: 0 where they measure time, or depend on each other."""
     cluster, ledger = workspace.cluster, assignment.ledger
     if not cluster or ledger.dependent or not all(metric.repeatable for metric in run.plan.metrics.values()):
         return 0
     earlier = [attempt.trial_seconds for attempt in run.attempts if attempt.closing]
-    left, each = len(assignment.seeds) - len(ledger.seeds), ledger.trial_seconds or (earlier[-1] if earlier else 0)
-    return min(cluster.slots(), left, int(left * each / cluster.settings.share_seconds))
+    left = len(assignment.seeds) - len(ledger.seeds)
+    trial_seconds = ledger.trial_seconds
+    if not trial_seconds and earlier:
+        trial_seconds = earlier[-1]
+    return min(cluster.slots(), left, int(left * trial_seconds / cluster.settings.share_seconds))
 
 
 def _with_restarts(workspace: Workspace, run: Run, execute: Execute, assignment: Assignment) -> Execution:
-    times, ledger = _TIMES_ON_A_CLUSTER if workspace.cluster else _TIMES, assignment.ledger
-    wanted, fruitless = set(assignment.share or assignment.seeds), 0
+    times = _TIMES_ON_A_CLUSTER if workspace.cluster else _TIMES
+    ledger = assignment.ledger
+    wanted = set(assignment.share or assignment.seeds)
+    fruitless = 0
     for _ in range(MOST_RESTARTS):
-        started, done = time.monotonic(), len(wanted & ledger.seeds)
+        started = time.monotonic()
+        done = len(wanted & ledger.seeds)
         execution = execute(assignment)
         if assignment.share:
-            if not (left := [seed for seed in assignment.share if seed not in ledger.seeds]):
+            left = [seed for seed in assignment.share if seed not in ledger.seeds]
+            if not left:
                 return replace(execution, ending="finished")
             assignment = replace(assignment, share=left)
         if execution.problem:
@@ -86,17 +93,19 @@ def _with_restarts(workspace: Workspace, run: Run, execute: Execute, assignment:
             and fruitless < 3
         ):
             cause = "its time ran out while a worker was out of reach"
-        elif fruitless < times.get(execution.ending or "", 0):
-            cause = "its kernel died" if execution.ending == "kernel_died" else execution.lost or "its sandbox ended"
-        else:
+        elif fruitless >= times.get(execution.ending or "", 0):
             break
+        elif execution.ending == "kernel_died":
+            cause = "its kernel died"
+        else:
+            cause = execution.lost or "its sandbox ended"
         kept = f", and keeps the {count(len(ledger.seeds), 'trial')} that had finished" if ledger.seeds else ""
         workspace.progress.step(f"{run.id}: {cause}. The stage is resumed{kept}")
     return execution
 
 
 def _check_disk(run: Run) -> None:
-    """A local sandbox works in the host's temporary folder, and a full one is no fault of the code."""
+    """Raises if the host's temporary folder, where a local sandbox works, is full. That is no fault of the code."""
     folder = tempfile.gettempdir()
     if run.sandbox == "local" and shutil.disk_usage(folder).free < MEGABYTE:
         raise AscientistError(f"The disk of {folder} is full. Make room, then `ascientist resume` goes on.")
