@@ -36,7 +36,10 @@ def content(member: bytes | Path) -> bytes:
 
 
 def pack(members: Members, target: Path) -> None:
-    """Raises InputError, and writes nothing, if a file holds a key or the bundle would be refused for its size."""
+    """Writes the members as a ZIP file.
+
+    Raises InputError, and writes nothing, if a file holds a key or the bundle would be refused for its size.
+    """
     sizes = {name: len(each) if isinstance(each, bytes) else each.stat().st_size for name, each in members.items()}
     if problem := _oversized(sizes):
         raise InputError(f"The bundle would be refused: it {problem}. Leave the data out with --no-data, or run less.")
@@ -91,17 +94,22 @@ def _listing_bytes(path: Path) -> int:
     with path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - 2**16 - 128))
         tail = file.read()
-    ends = [(tail.rfind(mark), offset, form) for mark, offset, form in ((b"PK\5\6", 12, "<L"), (b"PK\6\6", 40, "<Q"))]
-    (end, *_), (wide_end, *_) = ends
-    place, offset, form = ends[1] if wide_end >= 0 and end - wide_end == 76 else ends[0]
-    return int(struct.unpack_from(form, tail, place + offset)[0]) if place >= 0 else 0
+    end = tail.rfind(b"PK\5\6")
+    zip64_end = tail.rfind(b"PK\6\6")
+    if zip64_end >= 0 and end - zip64_end == 76:
+        return int(struct.unpack_from("<Q", tail, zip64_end + 40)[0])
+    if end >= 0:
+        return int(struct.unpack_from("<L", tail, end + 12)[0])
+    return 0
 
 
 def _entries(listed: list[zipfile.ZipInfo]) -> dict[str, zipfile.ZipInfo]:
-    found, seen = {}, set()
+    found = {}
+    seen = set()
     for entry in listed:
         name = entry.orig_filename
-        shown, parts = ascii(name[:80]), name.removeprefix("./").removesuffix("/").split("/")
+        shown = ascii(name[:80])
+        parts = name.removeprefix("./").removesuffix("/").split("/")
         if name == "./":
             continue
         if any(part.strip(". ") == "" or re.search(r"[\x00-\x1f\\]|^[A-Za-z]:", part) for part in parts):
@@ -112,13 +120,15 @@ def _entries(listed: list[zipfile.ZipInfo]) -> dict[str, zipfile.ZipInfo]:
             raise _Refused(f"has a link or a special file, {shown}")
         if entry.flag_bits & 1 or entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise _Refused(f"has a file that is encrypted or packed in an unusual way, {shown}")
-        if len(parts) > 50 or (name := "/".join(parts)) in seen:
+        name = "/".join(parts)
+        if len(parts) > 50 or name in seen:
             raise _Refused(f"has a path twice, or one that is too deep, {shown}")
         seen.add(name)
         if not entry.is_dir() and (DATA_FOLDER in parts[:2] or not _LITTER & set(parts)):
             found[name] = entry
     found = {name: entry for name, entry in found.items() if not name.startswith("__MACOSX/")}
-    if len(tops := {name.partition("/")[0] for name in found}) == 1 and MANIFEST_FILE not in found:
+    tops = {name.partition("/")[0] for name in found}
+    if len(tops) == 1 and MANIFEST_FILE not in found:
         found = {name.removeprefix(f"{min(tops)}/"): entry for name, entry in found.items()}  # packed with its folder
     if problem := _oversized({name: entry.file_size for name, entry in found.items()}):
         raise _Refused(problem)
@@ -132,6 +142,7 @@ def _oversized(sizes: Mapping[str, int]) -> str | None:
         return f"has over {MAX_FILES:,} files"
     if sum(sizes.values()) > MAX_MB * MEGABYTE:
         return f"unpacks to {sum(sizes.values()) // MEGABYTE:,} MB, over the limit of {MAX_MB} MB"
-    large = (name for name, size in sizes.items() if size > MAX_FILE_MB * MEGABYTE)
-    name = next((name for name in large if not name.startswith(f"{DATA_FOLDER}/")), None)
-    return name and f"has a file over the limit of {MAX_FILE_MB} MB, {name[:80]!a}"
+    for name, size in sizes.items():
+        if size > MAX_FILE_MB * MEGABYTE and not name.startswith(f"{DATA_FOLDER}/"):
+            return f"has a file over the limit of {MAX_FILE_MB} MB, {name[:80]!a}"
+    return None

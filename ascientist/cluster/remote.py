@@ -29,23 +29,30 @@ class _Unfit(Exception):
 
 class RemoteProcess:
     def __init__(self, cluster: Cluster, recipe: tasks.Recipe, job: list[Any] | None, unfit: Mapping[str, str]) -> None:
-        self._cluster, name, silence = cluster, f"ascientist-{uuid.uuid4().hex}", cluster.settings.silence_seconds
-        self.worker, self._seen, self._done = "", 0, 0.0
-        self._fit = fit = [address for address in cluster.workers if address not in unfit] if unfit else None
+        self._cluster = cluster
+        self.worker = ""
+        self._looks_at_start = 0
+        self._done_at = 0.0
+        self._fit = [address for address in cluster.workers if address not in unfit] if unfit else []
+        name = f"ascientist-{uuid.uuid4().hex}"
+        silence = cluster.settings.silence_seconds
+        arguments = tuple(job) if job else None
         with cluster.reaching():
             self._claims = Queue(f"{name}-claims", cluster.client)
             self._task = cluster.client.submit(
-                tasks.serve, name, recipe.model_dump_json(), silence, job and tuple(job), key=name, workers=fit or None
+                tasks.serve, name, recipe.model_dump_json(), silence, arguments, key=name, workers=self._fit or None
             )
             self._channel = Channel(cluster.client, f"{name}-up", f"{name}-down", silence, self._gone, first=False)
 
     def ready(self, data: Sequence[MountedData], tell: Tell) -> Any:
         """Waits for a worker, and gives it what it lacks."""
-        waited, told = time.monotonic(), False
+        waited = time.monotonic()
+        told = False
         while True:
             match self._channel.receive():
                 case "worker", address:
-                    self.worker, self._seen = address, self._cluster.looks
+                    self.worker = address
+                    self._looks_at_start = self._cluster.looks
                 case "tell", text:
                     tell(f"{self.worker}: {text}")
                 case "wanted", name:
@@ -101,18 +108,21 @@ class RemoteProcess:
 
     def _gone(self) -> bool:
         if self._task.done():  # its last words may still be on their way
-            self._done = self._done or time.monotonic()
-            return time.monotonic() - self._done > (2 if self._task.status == "finished" else 0)
+            if not self._done_at:
+                self._done_at = time.monotonic()
+            grace = 2 if self._task.status == "finished" else 0
+            return time.monotonic() - self._done_at > grace
         if not self.worker:
-            return bool(self._fit) and self._cluster.workers.keys().isdisjoint(self._fit or ())
-        return self._cluster.looks > self._seen + 1 and self.worker not in self._cluster.workers
+            return bool(self._fit) and self._cluster.workers.keys().isdisjoint(self._fit)
+        return self._cluster.looks > self._looks_at_start + 1 and self.worker not in self._cluster.workers
 
 
 class RemoteSandbox:
     name: Backend
 
     def __init__(self, cluster: Cluster, settings: SandboxSettings) -> None:
-        self.settings, self._cluster = settings, cluster
+        self.settings = settings
+        self._cluster = cluster
         self.threads: Mapping[str, int] = threads.asked()
         self._unfit: dict[str, str] = {}
 
@@ -129,7 +139,7 @@ class RemoteSandbox:
         return self._facts.versions
 
     def prepare(self, tell: Tell, prefer: Mapping[str, str] | None = None) -> None:
-        """The first worker to answer sets the back end and the packages' versions for all."""
+        """Prepares the sandbox on a worker. The first to answer sets the back end and package versions for all."""
         self._recipe = tasks.Recipe(
             release=tasks.release(), settings=self.settings, prefer=dict(prefer or {}), threads=dict(self.threads)
         )
@@ -137,11 +147,15 @@ class RemoteSandbox:
         with closing(process):
             self._facts = tasks.Facts.model_validate_json(facts)
         self.name = self._facts.name
-        self.settings = self._recipe.settings = self.settings.model_copy(update={"backend": self.name})
+        self.settings = self.settings.model_copy(update={"backend": self.name})
+        self._recipe.settings = self.settings
         self._recipe.versions = self._facts.versions
 
     def start(self, program: str, seconds: float, data: Sequence[MountedData] = ()) -> RemoteProcess:
-        """Returns when a worker has started it, so that waiting for one takes nothing from a stage's time."""
+        """Starts the program on a worker.
+
+        Returns only when it has started, so that waiting for a worker takes nothing from a stage's time.
+        """
         job = [program, float(seconds), [[item.name, item.path.name, item.digest] for item in data]]
         return self._on_a_worker(job, data, self._cluster.tell)[0]
 
@@ -159,9 +173,11 @@ class RemoteSandbox:
                 process.close()
                 if isinstance(error, _Unfit):
                     self._pass_over(process.worker, str(error), tell)
-                elif not isinstance(error, Lost):
+                    continue
+                if not isinstance(error, Lost):
                     raise
-                elif (losses := losses + 1) == _MOST_LOSSES:
+                losses += 1
+                if losses == _MOST_LOSSES:
                     raise AscientistError(
                         f"{losses} times in a row, a worker was lost before its sandbox had started ({error}). "
                         "Look at the workers' logs, then `ascientist resume` goes on."

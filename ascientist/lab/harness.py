@@ -1,6 +1,7 @@
 """Registers an experiment's conditions and mechanisms, and runs its trials."""
 
 import functools
+import itertools
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -41,7 +42,8 @@ def begin(plan: dict[str, Any], stage: str, seed: int, trials: int | None = None
     if stage not in plan["stages"]:
         raise ExperimentError(f"There is no stage {stage!r}; choose from {', '.join(plan['stages'])}.")
     _current = _Notebook(plan, stage, seeds(seed, stage, trials or plan["stages"][stage]["trials"]))
-    _current.first_cell, _current.namespace = cells_run(), sys._getframe(1).f_globals
+    _current.first_cell = cells_run()
+    _current.namespace = sys._getframe(1).f_globals
     seed_globals(0)  # what the cells draw outside any trial is the same at every stage
 
 
@@ -84,7 +86,8 @@ def run_trials() -> StageRows:
     _check_conditions()
     claimed = [(c["treatment"], c["mechanism"]) for c in plan.get("claims", []) if c.get("mechanism")]
     variants = [*((name, None) for name in plan["conditions"]), *dict.fromkeys(claimed)]
-    results, progress = StageRows(plan, _current.stage), TrialCounter(len(_current.seeds))
+    results = StageRows(plan, _current.stage)
+    progress = TrialCounter(len(_current.seeds))
     audited = _current.stage != "mini_pilot" and bool(plan.get("claims"))
     ledger = _current.ledger
     snapshot = SavedState(_current.namespace, _current.conditions.values() if audited or ledger.has_trials else ())
@@ -112,20 +115,24 @@ def run_trials() -> StageRows:
 
 def _trials(variants: list[tuple[str, str | None]], seeds: list[int]) -> Iterator[list[Arm]]:
     """The arms of each of these trials, in order."""
-    plan, asking = _current.plan, _current.plan.get("uses_model", [])
+    plan = _current.plan
+    asking = plan.get("uses_model", [])
 
     def arms_of(seeds: Sequence[int]) -> Iterator[Arm]:
         calls = [functools.partial(_measure, name, seed, off) for seed in seeds for name, off in variants]
         waits = [name in asking for name, _ in variants] * len(seeds)
-        return gateway.run_arms(calls, waits, [bool(off) for _, off in variants] * len(seeds))
+        knockouts = [bool(off) for _, off in variants] * len(seeds)
+        return gateway.run_arms(calls, waits, knockouts)
 
     if asking or not all(metric.get("repeatable", True) for metric in plan["metrics"].values()):
-        return map(list, zip(*[arms_of(seeds)] * len(variants), strict=True))
+        arms = arms_of(seeds)
+        return (list(itertools.islice(arms, len(variants))) for _ in seeds)
     return cores.spread(lambda seed: list(arms_of([seed])), seeds, list(_current.conditions.values()))
 
 
 def _check_conditions() -> None:
-    planned, written = set(_current.plan["conditions"]), set(_current.conditions)
+    planned = set(_current.plan["conditions"])
+    written = set(_current.conditions)
     if missing := sorted(planned - written):
         raise ExperimentError(
             f"The plan's condition {missing[0]!r} is not in the code. Put @lab.condition on a function "

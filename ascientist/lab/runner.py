@@ -70,14 +70,17 @@ class QuietClient(PapermillNotebookClient):  # type: ignore[misc]
         self.kc = run_sync(kernel.connect)(self.km)
 
     def output(self, outs: list[Any], msg: dict[str, Any], display_id: str | None, cell_index: int) -> Any:
-        content, is_text = msg["content"], msg["msg_type"] == "stream"
+        content = msg["content"]
+        is_text = msg["msg_type"] == "stream"
         if msg["msg_type"] != "error" and CLOSING_KEY not in content.get("metadata", {}):
             displays = DISPLAYS_OF_TRIALS if self.nb.cells[cell_index].get("id") == TRIALS_CELL else DISPLAYS_PER_CELL
-            room = (TEXT_PER_CELL if is_text else displays) - self._used.get((cell_index, is_text), 0)
+            allowance = TEXT_PER_CELL if is_text else displays
+            used = self._used.get((cell_index, is_text), 0)
+            room = allowance - used
             if room < 0:
                 return None
             size = len(content["text"] if is_text else json.dumps(content))
-            self._used[cell_index, is_text] = self._used.get((cell_index, is_text), 0) + size
+            self._used[cell_index, is_text] = used + size
             if size > room:
                 text = f"{content.get('text', '')[:room]}\n[The rest of this cell's output was dropped.]\n"
                 msg = {**msg, "msg_type": "stream", "content": {"name": "stdout", "text": text}}
@@ -99,7 +102,8 @@ class LabEngine(Engine):  # type: ignore[misc]
             record_timing=False,
             coalesce_streams=True,
         )
-        path, nb_man.output_path = nb_man.output_path, None  # nobody reads it before the end
+        path = nb_man.output_path
+        nb_man.output_path = None  # nobody reads it before the end
         try:
             return client.execute()
         finally:
@@ -113,7 +117,7 @@ def end_children() -> None:
 
 
 def gateway_address(work: Path) -> str | None:
-    """A socket's path may have about 100 bytes, and a cluster's temporary folder can be longer than that."""
+    """The path of the gateway's socket. It may have about 100 bytes, and a cluster's temporary folder can be longer."""
     if len(bytes(work)) > 80 and Path("/proc/self/cwd").exists():
         return f"/proc/{os.getpid()}/cwd/.gateway"
     return str(work / ".gateway") if os.name == "posix" else None
@@ -129,7 +133,7 @@ def pass_questions(listener: Listener) -> None:
 
 
 def pass_answers(work: Path) -> None:
-    """Until the host is gone. Then nobody else will clean up."""
+    """Passes each answer to its caller until the host is gone. Then cleans up, since nobody else will."""
     try:
         for line in sys.stdin.buffer:
             number, _, answer = line.partition(b" ")
@@ -147,7 +151,8 @@ def report_progress(path: Path) -> None:
     while True:
         time.sleep(0.25)
         with contextlib.suppress(OSError, ValueError):
-            if (text := path.read_bytes()) != told:
+            text = path.read_bytes()
+            if text != told:
                 done, total = map(int, text.split())
                 send(event="progress", done=done, total=total)
                 told = text
@@ -163,7 +168,8 @@ def send_kept(output: Path) -> None:
         for path in sorted(output.glob(f"*{KEPT_SUFFIX}")):
             with contextlib.suppress(OSError):
                 about = path.stat()
-                if _kept.get(path) != (stamp := (about.st_mtime_ns, about.st_size)):
+                stamp = about.st_mtime_ns, about.st_size
+                if _kept.get(path) != stamp:
                     send_file("kept", path)
                     _kept[path] = stamp
 
@@ -195,12 +201,12 @@ def execute(work: Path, output: Path, parameters: dict[str, Any], manager: Any, 
 
 
 def run(job: dict[str, Any], deadline: float) -> NoReturn:
-    """Exits with 0 if the notebook came to its end or to an error of its own."""
+    """Executes the job's notebook, and exits: with 0 if it came to its end or to an error of its own."""
     try:
         ending = _run(job, deadline)
         send(event="end", ending=ending)
         _sending.acquire()  # no other thread leaves half an event behind
-        os._exit(ending != "finished")
+        os._exit(0 if ending == "finished" else 1)
     except BaseException:
         traceback.print_exc()
         os._exit(1)
@@ -213,7 +219,8 @@ def _run(job: dict[str, Any], deadline: float) -> str:
     output.mkdir()
     listener = Listener(gateway_address(work), backlog=128)
     os.environ[OUTPUT_VARIABLE] = str(output)
-    os.environ[GATEWAY_VARIABLE], os.environ[CONCURRENCY_VARIABLE] = str(listener.address), str(job["concurrency"])
+    os.environ[GATEWAY_VARIABLE] = str(listener.address)
+    os.environ[CONCURRENCY_VARIABLE] = str(job["concurrency"])
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(work), os.environ.get("PYTHONPATH")]))
     sys.path.insert(0, str(work))
     manager = kernel.manager(work, _events.close)
@@ -236,6 +243,6 @@ def _run(job: dict[str, Any], deadline: float) -> str:
 
 
 def adopt_orphans() -> None:
-    """A process whose parent has ended stays within reach."""
+    """Keeps within reach a process whose parent has ended."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)

@@ -30,9 +30,8 @@ class Agent:
     tell: Callable[[str], None]
     run: str | None = None
     outages: Outages | None = None
-    recall: bool = (
-        False  # whether any earlier reply to the same request is used again, and not only the operation's own
-    )
+    # Whether any earlier reply to the same request is used again, and not only the operation's own.
+    recall: bool = False
     effort: Effort | None = None
     scope: Scope | None = None
     _told: set[str] = field(default_factory=set)
@@ -65,7 +64,9 @@ class Agent:
             Message(role="system", content=self.prompts.render("system")),
             Message(role="user", content=self.prompts.render(step.task, **values)),
         ]
-        messages, model, limits = opening, self.provider.label, self.settings.models
+        messages = opening
+        model = self.provider.label
+        limits = self.settings.models
         for attempt in range(1, limits.attempts + 1):
             this = step.model_copy(update={"attempt": attempt})
             reply = call(Request(this, messages, schema, limits.max_output_tokens, effort=self.effort))
@@ -101,7 +102,8 @@ class Agent:
     def _recalled(self, sent: list[Request], request: Request) -> Reply:
         asked = Call(step=request.step, model=self.provider.label, run=self.run, messages=request.messages)
         within = self.scope.answered_before() if self.scope and not self.recall else None
-        if not sent and (reply := self.calls.reply_to(asked, within)):
+        reply = None if sent else self.calls.reply_to(asked, within)
+        if reply:
             return reply
         sent.append(request)
         return self._call(request)

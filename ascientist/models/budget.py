@@ -46,7 +46,7 @@ def _is_at_anthropic(model: str, settings: Settings) -> bool:
 
 
 def most_input_tokens(request: Request) -> int:
-    """An upper bound: no token is shorter than a byte."""
+    """An upper bound on the request's tokens: no token is shorter than a byte."""
     # A trial's schema has no bound, and may be sent both as a format and in the prompt.
     schema = 2 * len(json.dumps(request.schema)) if isinstance(request.schema, dict) else 0
     text = sum(len(message.content.encode(errors="replace")) + _TOKENS_PER_MESSAGE for message in request.messages)
@@ -54,7 +54,10 @@ def most_input_tokens(request: Request) -> int:
 
 
 def worst_cost(call: Call, input_tokens: int, output_tokens: int, settings: Settings) -> float | None:
-    """Writing to the cache costs extra. Anthropic writes what is marked, and OpenAI whatever it chooses."""
+    """The most that a call of this size can cost.
+
+    Writing to the cache costs extra. Anthropic writes what is marked, and OpenAI whatever it chooses.
+    """
     if _is_at_anthropic(call.model, settings):
         writes = any(CACHE_MARK in message.content for message in call.messages)
     else:
@@ -64,7 +67,8 @@ def worst_cost(call: Call, input_tokens: int, output_tokens: int, settings: Sett
 
 def check_room(scope: str, used: Usage, limits: Limits, tokens: int, usd: float | None) -> None:
     """Raises LimitReached unless a call of this worst case fits the limit of the "study" or the "run"."""
-    if used.calls >= (most := getattr(limits, f"{scope}_calls")):
+    most = getattr(limits, f"{scope}_calls")
+    if used.calls >= most:
         raise LimitReached(
             f"The {scope} reached its limit of {most:,} model calls. Raise {scope}_calls in study.toml to go on.", scope
         )
@@ -79,7 +83,9 @@ def check_room(scope: str, used: Usage, limits: Limits, tokens: int, usd: float 
         limit = getattr(limits, key)
         if usd == 0 or used.priced_usd + usd <= limit:
             return
-        spent, next_call = (f"${amount:.{2 if limit >= 0.5 else 4}f}" for amount in (used.priced_usd, usd))
+        decimals = 2 if limit >= 0.5 else 4
+        spent = f"${used.priced_usd:.{decimals}f}"
+        next_call = f"${usd:.{decimals}f}"
         state = f"${limit:g}: {spent} is spent or reserved, and the next call could cost {next_call}"
     raise LimitReached(f"The {scope} reached its spending limit of {state}. Raise {key} in study.toml to go on.", scope)
 

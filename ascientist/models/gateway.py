@@ -77,9 +77,11 @@ class Live:
         outages: Outages | None = None,
         scope: Scope | None = None,
     ) -> None:
-        self._models, self._connect = settings.models, connect
+        self._models = settings.models
+        self._connect = connect
         self._meter = Meter(calls, settings, run, _TOLD_RETRIES, outages, scope)
-        self._paid = {(call.model, call.key): call for call in (calls.all(run) if run else []) if call.usable_reply}
+        earlier = calls.all(run) if run else []
+        self._paid = {(call.model, call.key): call for call in earlier if call.usable_reply}
         self._thinking: set[str] = set()  # the models that think when they are asked not to
         self._locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
         self._guard = threading.Lock()
@@ -89,10 +91,12 @@ class Live:
     def exchange(self, question: Question, condition: str, stop: threading.Event) -> tuple[RecordedCall, bool]:
         key = key_of(question)
         with self._guard:
-            provider, lock = self._connect(self._allowed(question.request)), self._locks[key]
+            provider = self._connect(self._allowed(question.request))
+            lock = self._locks[key]
         with lock:
             earlier = self._paid.get((provider.label, key))
-            call = self._paid[provider.label, key] = self._send(provider, question, condition, stop, earlier)
+            call = self._send(provider, question, condition, stop, earlier)
+            self._paid[provider.label, key] = call
         answer = call.model_dump(include={"model", "reply", "cost_usd", "seconds"})
         if question.request.json_schema is not None and call.max_output_tokens:  # else a trial has read it unmended
             answer["reply"]["text"] = with_backslashes(answer["reply"]["text"])
@@ -101,11 +105,12 @@ class Live:
 
     def _allowed(self, request: TrialRequest) -> str:
         embeds = request.task == "embed"
-        allowed, key = (
-            (self._models.for_embedding(), "embedding") if embeds else (self._models.for_trials(), "experiment")
-        )
+        allowed = self._models.for_embedding() if embeds else self._models.for_trials()
+        key = "embedding" if embeds else "experiment"
         if not allowed:
-            where = f"{'' if embeds else 'ASCIENTIST_MODEL, or '}{key} under [models] in study.toml"
+            where = f"{key} under [models] in study.toml"
+            if not embeds:
+                where = f"ASCIENTIST_MODEL, or {where}"
             raise Unserved(f"The code calls trial.{request.task}, and no model is set for that. Set {where}.")
         for model in allowed:
             if request.model in (None, model, model.partition(":")[2]):
@@ -119,9 +124,12 @@ class Live:
     def _send(
         self, provider: Provider, question: Question, condition: str, stop: threading.Event, earlier: Call | None
     ) -> Call:
-        """The earlier call stands, unless it was cut and there is more room to try."""
-        asked, key, model = question.request, key_of(question), provider.label
-        step, answer = Step(task=asked.task, subject=condition), asked.max_tokens or self._models.trial_output_tokens
+        """Asks the model. An earlier call stands instead, unless it was cut and there is more room to try."""
+        asked = question.request
+        key = key_of(question)
+        model = provider.label
+        step = Step(task=asked.task, subject=condition)
+        answer = asked.max_tokens or self._models.trial_output_tokens
         wants_more = partial(room.trial_wants_more, asked, answer)
         rooms = room.rooms_for_a_trial(asked, answer, thinks_anyway=model in self._thinking)
         if earlier:
@@ -140,7 +148,8 @@ class Live:
                 texts = [message.content for message in asked.messages]
                 request = Request(step, asked.messages, None, 0, stop=stop)
                 return self._meter.send(model, lambda _: provider.embed(texts), request, key)
-            seed, effort = int(key[:8], 16), asked.effort or "none"
+            seed = int(key[:8], 16)
+            effort = asked.effort or "none"
             request = Request(step, asked.messages, asked.json_schema, answer, asked.temperature, seed, stop, effort)
             return room.send_with_room(send, request, rooms, wants_more)
         except Rejected as error:
@@ -152,7 +161,8 @@ class Gateway:
 
     def __init__(self, source: ReplySource, *, timed: bool = False) -> None:
         """With `timed`, the trials measure time: they run in series, and a known reply takes as long as it did."""
-        self._source, self._timed = source, timed
+        self._source = source
+        self._timed = timed
         self.concurrency = 1 if timed else source.concurrency
         self._used: dict[str, RecordedCall] = {}
         self._users: dict[tuple[str, str], RecordedCall] = {}
@@ -160,7 +170,10 @@ class Gateway:
         self._stop = threading.Event()
 
     def answer(self, message: object, *, at_once: bool = False) -> dict[str, Any]:
-        """Whatever this raises ends the stage, so that no code can catch a limit and go on with made-up values."""
+        """Answers one model call of the code.
+
+        Whatever this raises ends the stage, so that no code can catch a limit and go on with made-up values.
+        """
         try:
             asked = _Asked.model_validate(message)
         except ValidationError as error:
@@ -171,11 +184,14 @@ class Gateway:
         if not asked.rehearsal:
             key = key_of(asked)
             self._used[key] = exchange
-            (self._knockouts if asked.knockout else self._users)[asked.condition, key] = exchange
+            if asked.knockout:
+                self._knockouts[asked.condition, key] = exchange
+            else:
+                self._users[asked.condition, key] = exchange
         return {"reply": exchange.reply.model_dump(include={"text", "vectors"}), "sent": sent}
 
     def close(self) -> None:
-        """No call is sent after this. One that is under way is still settled, for as long as this process lives."""
+        """Stops sending calls. One that is under way is still settled, for as long as this process lives."""
         self._stop.set()
 
     def exchanges(self) -> list[RecordedCall]:
@@ -208,8 +224,10 @@ def write_exchanges(exchanges: Iterable[RecordedCall]) -> bytes:
 def read_exchanges(name: str, content: bytes) -> list[RecordedCall]:
     exchanges = []
     for number, line in enumerate(content.splitlines(), 1):
+        if not line.strip():
+            continue
         try:
-            exchanges += [RecordedCall.model_validate_json(line)] if line.strip() else []
+            exchanges.append(RecordedCall.model_validate_json(line))
         except ValidationError as error:
             raise InputError(f"{name} line {number} is no recorded call: {faults(error)[0][1][:200]}") from error
     return exchanges

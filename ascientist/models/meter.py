@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Callable
-from contextlib import nullcontext
 
 from ascientist.errors import AscientistError, LimitReached
 from ascientist.models import budget
@@ -37,18 +36,25 @@ class Meter:
     ) -> None:
         """`told_retries` bounds the retries for which the server names the time. Past those, `outages` waits."""
         self._outages = outages or Outages(0, lambda text: None)
-        self._calls, self._settings, self._run, self._told_retries = calls, settings, run, told_retries
+        self._calls = calls
+        self._settings = settings
+        self._run = run
+        self._told_retries = told_retries
         self._operations = scope.chain() if scope else []
         self._not_before: dict[str, float] = {}  # a server's Retry-After holds for all threads
         self._excess: dict[str, tuple[int, int]] = {}  # the most tokens, in and out, that it charged beyond the bound
         self._first = threading.Lock()
 
     def send(self, model: str, deliver: Callable[[Request], Reply], request: Request, key: str | None = None) -> Call:
-        """The call, with its reply. Raises the provider's errors, and LimitReached for one that could pass a limit."""
+        """Sends the request, and returns the call with its reply.
+
+        Raises the provider's errors, and LimitReached for a call that could pass a limit.
+        """
         # The first call goes alone, to show whether the key works and whether the server keeps to the bound.
-        with nullcontext() if model in self._excess else self._first:
-            if model not in self._excess:
-                return self._send(model, request, deliver, key)
+        if model not in self._excess:
+            with self._first:
+                if model not in self._excess:
+                    return self._send(model, request, deliver, key)
         return self._send(model, request, deliver, key)
 
     def _send(self, model: str, request: Request, deliver: Callable[[Request], Reply], key: str | None) -> Call:
@@ -62,12 +68,15 @@ class Meter:
             effort=request.effort,
         )
         bound = budget.most_input_tokens(request), request.max_output_tokens
-        ticket, number, tries = object(), None, 0
+        ticket = object()
+        number: int | None = None
+        tries = 0
         try:
             while True:
                 try:
                     self._outages.wait_for_turn(model, request.stop)
-                    number = number or self._reserve(call, bound, request, ticket)
+                    if not number:
+                        number = self._reserve(call, bound, request, ticket)
                     self._pause(model, request)
                     started = time.monotonic()
                     reply = deliver(request)
@@ -83,8 +92,8 @@ class Meter:
                         if isinstance(error, Unreadable) and number:
                             self._calls.settle_as_reserved(number, failed)
                         number = None
-                        _leave(ticket)
-                    if not self._again(model, error, tries) and not self._outlast(model, error):
+                        _release(ticket)
+                    if not self._schedule_retry(model, error, tries) and not self._retry_after_outage(model, error):
                         self._settle(number, failed)
                         raise
             call.seconds = round(time.monotonic() - started, 3)
@@ -93,23 +102,28 @@ class Meter:
             self._outages.answered(model)
             return call
         finally:
-            _leave(ticket)
+            _release(ticket)
 
     def _pay(self, number: int | None, call: Call, reply: Reply, bound: tuple[int, int]) -> None:
-        call.reply, cached = reply, (reply.cache_read_tokens, reply.cache_write_tokens)
+        call.reply = reply
+        cached = reply.cache_read_tokens, reply.cache_write_tokens
         call.cost_usd = budget.cost(call.model, reply.input_tokens, reply.output_tokens, self._settings, *cached)
         with _changed:
             over_in, over_out = self._excess.get(call.model, (0, 0))
             over_in = max(over_in, reply.input_tokens - bound[0])
-            self._excess[call.model] = over_in, max(over_out, reply.output_tokens - bound[1])
+            over_out = max(over_out, reply.output_tokens - bound[1])
+            self._excess[call.model] = over_in, over_out
             self._settle(number, call)
 
     def _reserve(self, call: Call, bound: tuple[int, int], request: Request, ticket: object) -> int:
-        """Waits while calls that are under way may yet make room, so that a limit bites as it would in series."""
+        """Reserves the call's worst case, and returns the reservation's number.
+
+        Waits while calls that are under way may yet make room, so that a limit bites as it would in series.
+        """
         operations = [scope.number for scope in self._operations]
         with _changed:
             while True:
-                _go_on(request)
+                _raise_if_stopped(request)
                 over_in, over_out = self._excess.get(call.model, (0, 0))
                 tokens = bound[0] + over_in, bound[1] + over_out
                 usd = budget.worst_cost(call, *tokens, self._settings)
@@ -139,10 +153,12 @@ class Meter:
             with _changed:  # SQLite makes writers that meet sleep
                 self._calls.settle(number, call)
 
-    def _again(self, model: str, error: AscientistError, tries: int) -> bool:
-        if not isinstance(error, Passing) or tries > (RETRIES if error.wait is None else self._told_retries):
+    def _schedule_retry(self, model: str, error: AscientistError, tries: int) -> bool:
+        """Sets the time of the next try. Returns whether there is to be one."""
+        if not isinstance(error, Passing):
             return False
-        if self._outages.is_down(model):
+        retries = RETRIES if error.wait is None else self._told_retries
+        if tries > retries or self._outages.is_down(model):
             return False
         wait = FIRST_WAIT_SECONDS * 2 ** (tries - 1) if error.wait is None else error.wait
         if wait > LONGEST_WAIT_SECONDS:
@@ -152,8 +168,11 @@ class Meter:
             self._not_before[model] = max(self._not_before.get(model, 0), time.monotonic() + wait)
         return True
 
-    def _outlast(self, model: str, error: AscientistError) -> bool:
-        """A model that has never answered this study is more likely set wrongly than down, so that shows at once."""
+    def _retry_after_outage(self, model: str, error: AscientistError) -> bool:
+        """Notes an outage. Returns whether the call is to wait for its end.
+
+        A model that has never answered this study is more likely set wrongly than down, so that shows at once.
+        """
         return (
             isinstance(error, Passing)
             and self._calls.has_reply_of(model)
@@ -164,15 +183,15 @@ class Meter:
         while (left := self._not_before.get(model, 0) - time.monotonic()) > 0 and not request.stop.is_set():
             time.sleep(min(left, 0.2))
             self._outages.note_wait()
-        _go_on(request)
+        _raise_if_stopped(request)
 
 
-def _go_on(request: Request) -> None:
+def _raise_if_stopped(request: Request) -> None:
     if request.stop.is_set():
         raise AscientistError("The call was not sent, since the work that it was for had ended.")
 
 
-def _leave(ticket: object) -> None:
+def _release(ticket: object) -> None:
     with _changed:
         _under_way.discard(ticket)
         _changed.notify_all()

@@ -27,9 +27,10 @@ class Finished(Record):
 
 class Ledger:
     def __init__(self, run_folder: Path, stage: str, digest: str) -> None:
-        """`digest` is of all that the trials depend on, so that nothing stale is ever taken over."""
+        """`digest` is of all that the trials depend on, so that nothing stale is ever reused."""
         self._folder = run_folder / FOLDER / f"{stage}-{digest}"
-        self._trials, self._whole = self._folder / "trials.jsonl", self._folder / "dependent"
+        self._trials = self._folder / "trials.jsonl"
+        self._dependent_marker = self._folder / "dependent"
         self._lock = threading.Lock()
         self.seeds: set[int] = set()
         self._seconds = 0.0
@@ -43,10 +44,10 @@ class Ledger:
     @property
     def dependent(self) -> bool:
         """Whether the trials have shown that they must all run in one kernel."""
-        return self._whole.exists()
+        return self._dependent_marker.exists()
 
     def note_dependent(self) -> None:
-        files.write(self._whole, "")
+        files.write(self._dependent_marker, "")
         self.seeds.clear()
 
     def batches(self) -> Iterator[Finished]:
@@ -56,7 +57,7 @@ class Ledger:
                     yield Finished.model_validate_json(line)
 
     def add(self, batch: Finished, most_bytes: int) -> None:
-        """A trial that is there already, from a worker that was given up on, is not added again."""
+        """Appends the trials, unless they are there already, from a worker that was given up on."""
         line = b"\n" + json.dumps(batch.model_dump()).encode()
         with self._lock:
             self._folder.mkdir(parents=True, exist_ok=True)
@@ -84,7 +85,7 @@ class Ledger:
 
 
 def forget_attempts(run_folder: Path) -> None:
-    """After a failure, the stage is to be executed again, perhaps with other settings. Its trials stay."""
+    """Removes the attempts, so that a failed stage is executed again, perhaps with other settings. Its trials stay."""
     for path in (run_folder / FOLDER).glob("*/*.attempt"):
         path.unlink(missing_ok=True)
 

@@ -16,12 +16,14 @@ class Assignment:
     ledger: Ledger
     seeds: Sequence[int]  # all of the stage's
     share: Sequence[int] | None = None  # set, the notebook runs these trials and ends
-    enough: Callable[[], bool] = bool  # asked as trials finish; true ends the notebook
+    enough: Callable[[], bool] = lambda: False  # asked as trials finish; true ends the notebook
 
 
 class Handover:
     def __init__(self, gateway: Gateway, assignment: Assignment, most_bytes: int) -> None:
-        self._gateway, self._assignment, self._most_bytes = gateway, assignment, most_bytes
+        self._gateway = gateway
+        self._assignment = assignment
+        self._most_bytes = most_bytes
         self.concurrency = gateway.concurrency
         self._order = {seed: number for number, seed in enumerate(assignment.seeds)}
         self._questions: defaultdict[int, list[dict[str, Any]]] = defaultdict(list)

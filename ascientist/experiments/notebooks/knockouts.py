@@ -10,24 +10,35 @@ _CONDITION = '@lab.condition\ndef {name}(trial):\n    return lab.without("{mecha
 
 
 def knockouts(run: Run) -> tuple[Plan, list[Cell]] | None:
-    """None where no condition called a mechanism. The claims are on the metric of the plan's first claim."""
+    """Makes the ablation's plan and code, or returns None where no condition called a mechanism.
+
+    The claims are on the metric of the plan's first claim.
+    """
     plan = run.plan.model_copy(deep=True)
     first = next((claim for claim in plan.claims if claim.metric), None)
-    metric, least = (first.metric, first.min_effect or first.margin) if first else (next(iter(plan.metrics)), 0)
-    plan.claims, code = [], ["from ascientist import lab"]
+    metric = first.metric if first else next(iter(plan.metrics))
+    least = (first.min_effect or first.margin) if first else 0
+    plan.claims = []
+    code = ["from ascientist import lab"]
     for mechanism in plan.mechanisms:
         name = f"without_{mechanism}"
-        if name not in plan.conditions and (treatment := next(iter(callers(run, mechanism)), None)):
+        if name in plan.conditions:
+            continue
+        treatment = next(iter(callers(run, mechanism)), None)
+        if treatment:
             plan.conditions[name] = f"{treatment}, with {mechanism} switched off"
-            plan.uses_model += [name] * (treatment in plan.uses_model)
+            if treatment in plan.uses_model:
+                plan.uses_model.append(name)
             compared = {"treatment": treatment, "baseline": name}
             plan.claims.append(
                 Claim.model_validate({"test": "difference", "metric": metric, "min_effect": least} | compared)
             )
             code.append(_CONDITION.format(name=name, mechanism=mechanism, treatment=treatment))
+    if not plan.claims:
+        return None
     plan.title = f"Knock-outs of {run.id}: which mechanisms matter?"
     plan.hypothesis = f"Switching off any one of the method's mechanisms makes its {metric} worse."
     plan.method = f"The frozen code of {run.id}, on fresh seeds, with a further condition for each mechanism."
     plan.limits = ["The knock-outs were not tuned, and each switches off one mechanism alone."]
     plan.packages = list(dict.fromkeys([*plan.packages, *run.added_packages]))
-    return (plan, [*run.versions[-1].cells, Cell(source="\n\n\n".join(code))]) if plan.claims else None
+    return plan, [*run.versions[-1].cells, Cell(source="\n\n\n".join(code))]

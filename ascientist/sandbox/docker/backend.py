@@ -73,10 +73,12 @@ class DockerSandbox:
         self.settings = settings
         self.threads: Mapping[str, int] = threads.asked()
         self.engine = Engine()
-        self._client, self._info, self._sees_host = self.engine.client, self.engine.info, self.engine.is_local
+        self._client = self.engine.client
+        self._info = self.engine.info
+        self._sees_host = self.engine.is_local
         with self.engine.explained():
             self.base = image.find_base(self._client, settings.image)
-            self.environment = self.base and image.find_standard(self._client, self.base)
+            self.environment = image.find_standard(self._client, self.base) if self.base else None
         self._cores = min(settings.cores, self._info["NCPU"])
         self._memory_mb = min(settings.memory_mb, self._info["MemTotal"] // MEGABYTE)
 
@@ -132,7 +134,7 @@ class DockerSandbox:
             self.environment = image.extended(self._client, standard, self.settings.packages, prefer or {}, tell)
 
     def _remove_leftovers(self) -> None:
-        """A container removes itself when it ends, but not if its host was killed before starting it."""
+        """Removes old idle containers. One removes itself when it ends, but not if its host died before starting it."""
         idle = {"label": LABEL, "status": ["created", "exited"]}
         for container in self._client.api.containers(all=True, filters=idle):
             if time.time() > float(container["Labels"][LABEL]) + 3600:
@@ -154,7 +156,9 @@ class DockerSandbox:
     def _start(
         self, system: Image, program: str, seconds: float, data: Sequence[MountedData], mounts: list[Mount]
     ) -> DockerProcess:
-        settings, held, rules = self.settings, self.engine.held_limits, self._filter(system)
+        settings = self.settings
+        held = self.engine.held_limits
+        rules = self._filter(system)
         memory = f"{self._memory_mb}m" if "memory" in held else None
         variables = base.isolated_environment(self._cores, self.threads, data)
         access = podman.OPEN_FOLDER if self.engine.is_podman else f"uid={NOBODY},gid={NOBODY}"
