@@ -9,7 +9,7 @@ from tests.samples import ROOT
 
 # Each runs on Linux alone, or only after a check that it can fork.
 EXEMPT = {"sandbox/keeper.py", "sandbox/bubblewrap.py", "lab/standby.py", "lab/cores.py", "lab/rehearsal.py"}
-EXEMPT_PARTS = {"_Forked", "_be_kernel"}
+EXEMPT_PARTS = {"_ForkedKernelManager", "_run_kernel"}
 POSIX = re.compile(
     r"os\.(fork|killpg|setsid|[gs]et(e?[ug]id|pgid|pgrp|groups|loadavg)|sched_\w+|f?statvfs|f?chown|fchmod|mkfifo|nice"
     r"|uname|sysconf|wait[34]?|WNOHANG|O_(NOFOLLOW|NONBLOCK|DIRECTORY|CLOEXEC)|register_at_fork|posix_\w+|pread|pwrite)"

@@ -7,10 +7,9 @@ from scipy import special
 
 from ascientist.evidence.intervals import ALPHA, Interval, effective
 from ascientist.records.claim import Claim
-from ascientist.records.finding import Power
+from ascientist.records.finding import WANTED_POWER, Power
 from ascientist.records.plan import MAX_TRIALS, Plan
 
-WANTED = 0.8
 FEWEST_TRIALS = 10  # below this the exact tests for ties and binary values decide, whatever the spread
 
 
@@ -23,7 +22,9 @@ def estimate_power(plan: Plan, claim: Claim, pilot: Interval, trials: int, test_
     """
     if not pilot.error:
         return None
-    effect = max(claim.min_effect, pilot.estimate - float(special.stdtrit(max(trials - 1, 1), WANTED)) * pilot.error)
+    effect = max(
+        claim.min_effect, pilot.estimate - float(special.stdtrit(max(trials - 1, 1), WANTED_POWER)) * pilot.error
+    )
     if not effect:
         effect = claim.kind.fallback_effect()
     if effect <= 0:
@@ -41,7 +42,7 @@ def estimate_power(plan: Plan, claim: Claim, pilot: Interval, trials: int, test_
         missed = float(special.nctdtr(n - 1, shift, critical))  # scipy.stats would take half a second to import
         return float(shift > critical) if math.isnan(missed) else 1 - missed  # far out in a tail
 
-    enough = bisect.bisect_left(range(MAX_TRIALS + 1), WANTED, lo=FEWEST_TRIALS, key=chance)
+    enough = bisect.bisect_left(range(MAX_TRIALS + 1), WANTED_POWER, lo=FEWEST_TRIALS, key=chance)
     planned = plan.stages.full.trials
     return Power(
         effect=effect, trials=planned, chance=chance(planned), suggested_trials=enough if enough <= MAX_TRIALS else None

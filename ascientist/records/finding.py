@@ -12,6 +12,7 @@ from ascientist.records.plan import STAGE_WORDS, StageName
 from ascientist.text import count, number
 
 Verdict = Literal["support", "reject", "inconclusive"]
+WANTED_POWER = 0.8
 OPINIONS = frozenset({"veto", "model_opinion"})  # the checks whose flags cannot be recomputed from the rows
 
 

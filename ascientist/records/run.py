@@ -9,7 +9,7 @@ from pydantic import Field, computed_field
 from ascientist.records.base import Record, now
 from ascientist.records.call import Usage
 from ascientist.records.campaign import Digest
-from ascientist.records.finding import ClaimResult, Closing, Finding, Flag, Opinion, Verdict
+from ascientist.records.finding import WANTED_POWER, ClaimResult, Closing, Finding, Flag, Opinion, Verdict
 from ascientist.records.idea import Comment
 from ascientist.records.meta import Meta
 from ascientist.records.operation import Operation
@@ -178,7 +178,8 @@ class Run(Provenance):
         """The trials that its pilot asks for, if the plan has fewer and more could change the verdict."""
         if self.verdict == "reject" or (self.result and self.result.saturated):
             return None
-        wanted = max((claim.power.suggested_trials or 0 for claim in self.claims if claim.power), default=0)
+        weak = [claim.power for claim in self.claims if claim.power and claim.power.chance < WANTED_POWER]
+        wanted = max((power.suggested_trials or 0 for power in weak), default=0)
         return wanted if wanted > self.plan.stages.full.trials else None
 
     @property

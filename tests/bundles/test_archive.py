@@ -79,6 +79,6 @@ def test_a_key_is_never_packed(tmp_path, monkeypatch, key):
 
 def test_another_releases_report_may_differ_in_words_and_not_in_numbers():
     fresh = "The claim has support: a gain of 0.25 in 1,000 trials."
-    assert comparing.text("r", "Gain 0.25 (1,000 trials): support", fresh, worded_alike=False) is None
-    assert "line 2: 0.35" in comparing.text("r", "\nGain 0.35", fresh, worded_alike=False)
-    assert "confirmed" in comparing.text("r", "support, confirmed", fresh, worded_alike=False)
+    assert comparing.unknown_fact("r", "Gain 0.25 (1,000 trials): support", fresh) is None
+    assert "0.35" in comparing.unknown_fact("r", "\nGain 0.35", fresh)
+    assert "Confirmed" in comparing.unknown_fact("r", "Confirmed, with support", fresh)

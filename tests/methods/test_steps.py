@@ -89,8 +89,10 @@ def test_a_method_that_is_stopped_goes_on_from_what_it_had(study, team, method):
 
 
 def test_a_comment_made_during_a_step_is_kept_and_one_process_works_at_a_time(study, method):
-    methods = MethodFiles(study.folder)
-    with methods.working_on(method) as working:
+    store = study._workspace().store
+    methods = MethodFiles(store)
+    with store.working_on(method):
+        working = methods.get(method)
         working.status = "running"
         study.comment_on_method(method, "plan", "Meanwhile.")
         methods.save(working)

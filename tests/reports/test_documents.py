@@ -73,7 +73,8 @@ def test_only_the_interactive_page_has_scripts(report):
 def test_other_peoples_text_stays_text_in_every_format(report, tmp_path):
     run = report.run
     run.plan.title = run.plan.conditions["plain"] = run.author = run.attempts[0].problem = HOSTILE
-    run.deviations, run.codeblocks = [HOSTILE], {"part": f"'''\n```\n{HOSTILE}'''"}
+    run.deviations = [HOSTILE]
+    run.versions[-1] = run.versions[-1].model_copy(update={"files": {"codeblocks/part.py": f"'''\n```\n{HOSTILE}'''"}})
     report.evidence.finding.flags = [Flag(check="veto", severity="block", message=HOSTILE)]
     for page in pages(as_html(report) | as_markdown(report)).values():
         assert page.split("</head>")[-1].count(HOSTILE.partition("</script>")[2]) == 7

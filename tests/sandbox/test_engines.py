@@ -13,7 +13,7 @@ import pytest
 from docker.errors import APIError
 
 from ascientist.errors import InputError
-from ascientist.sandbox.base import STDERR, Unavailable
+from ascientist.sandbox.base import LOST, Unavailable
 from ascientist.sandbox.docker import engine
 from ascientist.sandbox.docker.backend import DockerSandbox
 from ascientist.sandbox.docker.engine import Engine
@@ -88,7 +88,7 @@ def test_a_lost_connection_is_named_and_ends_the_container(docker_sandbox, engin
         sandbox = DockerSandbox(docker_sandbox.settings)
         process = sandbox.start("import time; time.sleep(120)", 120)
     with closing(process):
-        assert list(process.chunks()) == [(STDERR, b"\nthe connection to the container's engine was lost")]
+        assert list(process.chunks()) == [(LOST, b"the connection to the container's engine was lost")]
     assert eventually(lambda: not docker_sandbox.engine.client.containers.list(filters={"id": process._container.id}))
     with pytest.raises(Unavailable, match="nothing listens there"):
         sandbox.start("", 10)

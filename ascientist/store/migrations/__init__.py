@@ -44,6 +44,9 @@ MIGRATIONS: list[list[MigrationStep]] = [
     [],  # Calls and runs gain keys with defaults. An earlier release cannot read those, and now asks to be upgraded.
     [
         "ALTER TABLE jobs RENAME TO operations",
+        "ALTER TABLE operations ADD COLUMN id TEXT",
+        "UPDATE operations SET id = 'job-' || number",
+        "CREATE UNIQUE INDEX operations_by_id ON operations (id)",
         "ALTER TABLE calls ADD COLUMN operations TEXT NOT NULL DEFAULT ''",
         "CREATE TABLE evidence (digest TEXT PRIMARY KEY, content BLOB NOT NULL)",
         """CREATE TABLE run_index (

@@ -5,6 +5,7 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -101,6 +102,7 @@ def _is_within(shown: Any, stored: Any) -> bool:
 def gather_operations(db: sqlite3.Connection, study: Path) -> None:
     """Campaigns, orders and batches of ideas each had files of their own, which are read here for the last time."""
     db.execute("UPDATE operations SET record = json_set(record, '$.detached', json('true')) WHERE json_valid(record)")
+    numbers = count(1)
     for pattern, convert in (
         ("campaigns/*/campaign.json", _campaign),
         (".orders/*.json", _order),
@@ -109,9 +111,9 @@ def gather_operations(db: sqlite3.Connection, study: Path) -> None:
         for path, values in _read_all(study, pattern):
             with suppress(LookupError, TypeError):
                 operation = {"author": "", "status": "interrupted", "unfinished": True, **convert(db, path, values)}
-                number = db.execute("INSERT INTO operations (record) VALUES ('')").lastrowid
-                record = json.dumps({**operation, "id": f"op-{number}"})
-                db.execute("UPDATE operations SET record = ? WHERE number = ?", (record, number))
+                id = operation["id"] = f"op-{next(numbers)}"
+                insert = "INSERT INTO operations (id, record) VALUES (?, ?)"
+                number = db.execute(insert, (id, json.dumps(operation))).lastrowid
                 for run in operation["runs"] if "subject" in operation else []:
                     db.execute("UPDATE calls SET operations = ? WHERE run = ?", (f"/{number}/", run))
 

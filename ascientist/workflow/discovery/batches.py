@@ -35,7 +35,7 @@ def run_batch(
     with begin(workspace, "batch", [ideas], {**options, "table": table}, terms=[[ideas], options]) as operation:
         workspace.prepare_sandbox()
         batch = Batch(runs=[])
-        drive(workspace, operation, batch, _next_runs(workspace, batch, ideas, repeats, comments), stage)
+        batch = drive(workspace, operation, batch, _next_runs(workspace, batch, ideas, repeats, comments), stage)
         for experiment in dict.fromkeys(run.experiment for run in batch.runs):
             runs = [run for run in batch.runs if run.experiment == experiment]
             if len(runs) == repeats > 1:

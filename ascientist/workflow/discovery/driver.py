@@ -10,9 +10,10 @@ from ascientist.records.run import Batch
 from ascientist.workflow.context.active_operation import ActiveOperation
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.operations.cancellation import Cancelled
-from ascientist.workflow.operations.lifecycle import as_stored_paths, begin, cancelled_message
+from ascientist.workflow.operations.lifecycle import as_stored_paths, begin
 from ascientist.workflow.papers.library import add_papers
 from ascientist.workflow.runs import unattended
+from ascientist.workflow.runs.command import cancelled_batch
 from ascientist.workflow.runs.lifecycle import in_order
 
 
@@ -33,8 +34,14 @@ def with_papers(
 
 def drive(workspace: Workspace, operation: ActiveOperation, batch: Batch, runs: Iterable[str], stage: str) -> Batch:
     """Tests each run as it comes, until they run out, the money does, or the work is cancelled."""
+
+    def noted() -> Iterator[str]:
+        for id in runs:
+            operation.add_run(id)
+            yield id
+
     try:
-        for run, setback in unattended.advance_each(workspace, runs, stage):
+        for run, setback in unattended.advance_each(workspace, noted(), stage):
             batch.runs.append(run)
             if setback:
                 idea = workspace.store.experiments.get(run.experiment).idea
@@ -43,7 +50,6 @@ def drive(workspace: Workspace, operation: ActiveOperation, batch: Batch, runs: 
     except (LimitReached, BadReply) as error:  # the latter from the ideator
         batch.problems.append(str(error))
     except Cancelled:
-        batch.problems.append(cancelled_message(operation.id))
-        operation.end_early("cancelled", "It was cancelled.")
+        return cancelled_batch(operation, batch.problems)
     batch.runs = in_order(batch.runs)
     return operation.end_with(batch)

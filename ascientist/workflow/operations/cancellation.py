@@ -3,10 +3,9 @@
 import ctypes
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import dropwhile
-from pathlib import Path
 from typing import NamedTuple
 
 
@@ -24,7 +23,7 @@ def interrupt(thread: int, error: type[KeyboardInterrupt]) -> None:
 
 
 class _Watched(NamedTuple):
-    request: Path
+    is_requested: Callable[[], bool]
     stop: threading.Event
 
 
@@ -33,13 +32,13 @@ _changing = threading.Lock()
 
 
 @contextmanager
-def cancellable(request: Path, stop: threading.Event | None = None) -> Iterator[None]:
-    """Raises Cancelled in this thread when the file appears, and sets `stop` for the threads that work for it.
+def cancellable(is_requested: Callable[[], bool], stop: threading.Event | None = None) -> Iterator[None]:
+    """Raises Cancelled in this thread once that is requested, and sets `stop` for the threads that work for it.
 
     Nested uses raise it once between them, so that a second request cannot break into the clean-up.
     """
     thread = threading.get_ident()
-    watched = _Watched(request, stop or threading.Event())
+    watched = _Watched(is_requested, stop or threading.Event())
     with ExitStack() as stack:
         if thread not in _watched:
             stack.enter_context(_watching(thread))
@@ -61,7 +60,7 @@ def _watching(thread: int) -> Iterator[None]:
     def watch() -> None:
         while not over.wait(0.2):
             with _changing:
-                cancelled = list(dropwhile(lambda watched: not watched.request.exists(), nested))
+                cancelled = list(dropwhile(lambda watched: not watched.is_requested(), nested))
                 if not cancelled:
                     continue
                 if by_signal:

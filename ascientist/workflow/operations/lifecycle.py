@@ -158,7 +158,7 @@ def _running(workspace: Workspace, record: Operation) -> Iterator[ActiveOperatio
     workspace.progress.listeners.append(active.hear)
     try:
         active.save()
-        with made_current(active), cancellable(request, active.scope.stop):
+        with made_current(active), cancellable(request.exists, active.scope.stop):
             if request.exists():  # before anything is spent
                 raise Cancelled
             yield active

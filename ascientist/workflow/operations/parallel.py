@@ -9,7 +9,7 @@ from queue import Empty, SimpleQueue
 from typing import TypeVar
 
 from ascientist.workflow.context.workspace import Workspace
-from ascientist.workflow.operations.cancellation import Cancelled, interrupt
+from ascientist.workflow.operations.cancellation import Cancelled, cancellable, interrupt
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -27,10 +27,13 @@ def in_parallel(
         yield from ((item, work(item)) for item in items)
         return
     ended: SimpleQueue[tuple[threading.Thread, Item, list[Result], BaseException | None]] = SimpleQueue()
+    cancelled = threading.Event()
 
     def attempt(item: Item) -> None:
         try:
-            ended.put((threading.current_thread(), item, [work(item)], None))
+            with cancellable(cancelled.is_set):
+                result = work(item)
+            ended.put((threading.current_thread(), item, [result], None))
         except BaseException as error:
             ended.put((threading.current_thread(), item, [], error))
 
@@ -38,7 +41,6 @@ def in_parallel(
     more = True
     running: set[threading.Thread] = set()
     failure: BaseException | None = None
-    stop = KeyboardInterrupt
     try:
         while more or running:
             while more and ended.empty() and len(running) < workspace.cluster.room():
@@ -63,19 +65,20 @@ def in_parallel(
                 else:
                     yield item, results[0]
     except Cancelled:
-        stop = Cancelled
+        cancelled.set()
         raise
     finally:
-        _stop(running, stop)
+        _stop(running, by_interrupt=not cancelled.is_set())
     if failure:
         raise failure
 
 
-def _stop(threads: Iterable[threading.Thread], error: type[KeyboardInterrupt]) -> None:
-    """Interrupts the threads. One that waits for a model's reply stops only when that comes, and is not waited for."""
+def _stop(threads: Iterable[threading.Thread], by_interrupt: bool) -> None:
+    """Lets the threads end. One that waits for a model's reply stops only when that comes, and is not waited for."""
     deadline = time.monotonic() + _SECONDS_TO_CLEAN_UP
     alive = [thread for thread in threads if thread.is_alive()]
-    for thread in alive:
-        interrupt(thread.ident or 0, error)
+    if by_interrupt:
+        for thread in alive:
+            interrupt(thread.ident or 0, KeyboardInterrupt)
     for thread in alive:
         thread.join(max(0, deadline - time.monotonic()))

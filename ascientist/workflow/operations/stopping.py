@@ -18,7 +18,7 @@ _SECONDS_TO_STOP = 60
 
 def operations_named(store: Store, id: str) -> list[Operation] | None:
     """The operation with this id, or those on this method or campaign. None for any other kind of id."""
-    if store.operations.number(id):
+    if store.operations.is_id(id):
         return [as_it_stands(store, store.operations.get(id))]
     subject = id.strip().lower()
     if not re.fullmatch(r"(method|campaign)-\d+", subject):
@@ -75,6 +75,6 @@ def _wait_until_stopped(store: Store, ids: list[str]) -> None:
 
 
 def _is_at_work(store: Store, id: str) -> bool:
-    if store.operations.number(id):
+    if store.operations.is_id(id):
         return as_it_stands(store, store.operations.get(id)).live
     return store.is_worked_on(id)

@@ -9,7 +9,8 @@ from ascientist.workflow.context.active_operation import ActiveOperation
 from ascientist.workflow.context.run_status import runs_of
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.findings.meta_analysis import write_meta
-from ascientist.workflow.operations.lifecycle import begin, give_up, unfinished_of
+from ascientist.workflow.operations.cancellation import Cancelled
+from ascientist.workflow.operations.lifecycle import begin, cancelled_message, give_up, unfinished_of
 from ascientist.workflow.operations.parallel import in_parallel
 from ascientist.workflow.runs import advice
 from ascientist.workflow.runs.lifecycle import (
@@ -38,13 +39,23 @@ def run_experiment(workspace: Workspace, id: str, stage: str, repeats: int = 1, 
     if take_advice:
         options["take_advice"] = True
     with begin(workspace, "run", [one_run.id if one_run else experiment], options) as operation:
-        if one_run:
-            batch = Batch(runs=[_take_further(workspace, operation, one_run, stage, take_advice)])
-        else:
-            batch = _repeat(workspace, operation, read_experiment(workspace, experiment), stage, repeats)
+        try:
+            if one_run:
+                batch = Batch(runs=[_take_further(workspace, operation, one_run, stage, take_advice)])
+            else:
+                batch = _repeat(workspace, operation, read_experiment(workspace, experiment), stage, repeats)
+        except Cancelled:
+            batch = cancelled_batch(operation, [])
         operation.end_with(batch)
     close_finished_operations(store)
     return batch
+
+
+def cancelled_batch(operation: ActiveOperation, problems: list[str]) -> Batch:
+    """What a command that makes runs returns when a cancel reaches it outside any one of them."""
+    operation.end_early("cancelled", "It was cancelled.")
+    runs = [run for id in operation.record.runs for run in runs_of(operation.store, id)]
+    return Batch(runs=in_order(runs), problems=[*problems, cancelled_message(operation.id)])
 
 
 def close_finished_operations(store: Store) -> None:

@@ -130,7 +130,7 @@ def _run_to_its_end(journal: Journal, stage: str, cut_short: bool) -> None:
     status: Status = "completed"
     reason = failure = None
     try:
-        with closing(journal), cancellable(store.cancel_request(run.id)):
+        with closing(journal), cancellable(store.cancel_request(run.id).exists):
             stages.run_stages(journal, stage, cut_short)
     except Cancelled:
         status, reason = "cancelled", "It was cancelled."

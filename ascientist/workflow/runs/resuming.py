@@ -83,9 +83,11 @@ def _whole_of(store: Store, operation: Operation) -> Operation:
 def _waiting_operations(store: Store) -> list[Operation]:
     waiting = [operation for operation in outermost(open_operations(store)) if operation.waits]
     interrupted = [operation for operation in waiting if operation.status != "cancelled"]
-    if interrupted or not waiting or any(run.status == "interrupted" for run in _waiting_runs(store, False)):
+    if interrupted or not waiting:
         return interrupted
-    return [max(reversed(waiting), key=lambda operation: operation.ended or operation.started)]
+    last = max(reversed(waiting), key=lambda operation: operation.ended or operation.started)
+    other_runs = [run for run in _waiting_runs(store, cancelled_too=False) if run.id not in last.runs]
+    return [] if other_runs else [last]
 
 
 def _waiting_runs(store: Store, cancelled_too: bool) -> list[Run]:

@@ -13,7 +13,6 @@ from ascientist.errors import AscientistError, BadReply, Infeasible, LimitReache
 from ascientist.models.failures import PromptCut, Rejected
 from ascientist.records.run import Run
 from ascientist.sandbox.environments.packages import Unfetched
-from ascientist.workflow.context.active_operation import ActiveOperation
 from ascientist.workflow.context.run_status import runs_of
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.operations.parallel import in_parallel
@@ -69,8 +68,8 @@ def experiment_for(workspace: Workspace, idea: str, comments: bool | None = None
     return attempt(lambda: plan_idea(workspace, idea, with_comments=comments is not False).id)
 
 
-def new_run(workspace: Workspace, experiment: str, owner: ActiveOperation | None = None) -> Run | Setback:
-    return attempt(lambda: start_run(workspace, read_experiment(workspace, experiment), "pilot", owner))
+def new_run(workspace: Workspace, experiment: str) -> Run | Setback:
+    return attempt(lambda: start_run(workspace, read_experiment(workspace, experiment), "pilot"))
 
 
 def advance_each(workspace: Workspace, runs: Iterable[str], stage: str) -> Iterator[tuple[Run, Setback | None]]:

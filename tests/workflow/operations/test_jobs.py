@@ -108,9 +108,9 @@ def test_two_requests_cancel_once_also_outside_the_main_thread(tmp_path):
     seen = []
 
     def work():
-        with cancellable(tmp_path / "job"):
+        with cancellable((tmp_path / "job").exists):
             try:
-                with cancellable(tmp_path / "run"):
+                with cancellable((tmp_path / "run").exists):
                     (tmp_path / "run").touch()
                     (tmp_path / "job").touch()
                     eventually(lambda: False)
