@@ -214,8 +214,8 @@ def ending(options):
     """The reports that end a run, in a study of 2,500 runs against one of 25."""
     works = []
     for runs in (2500, 25):
-        store = copies(runs)._workspace().store
-        works.append(partial(write_reports, store, store.runs.get(f"run-{runs}")))
+        store = copies(runs - 1)._workspace().store
+        works.append(partial(write_reports, store, store.runs.add(store.runs.get("run-1"))))
     compare("the reports", *medians(10 * options.rounds, *works))
 
 

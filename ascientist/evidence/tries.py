@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
-from ascientist.records.history import History, Try, TrySummary
+from ascientist.records.history import MOST_LISTED, History, Try, TrySummary
 from ascientist.records.run import Run
 from ascientist.records.versions import changed_parts
 
-MOST_LISTED = 20
-
 
 def history(own: str, summaries: Sequence[TrySummary], load: Callable[[str], Run]) -> History:
-    """Counts all the tries, which come oldest first, and loads only the few that a report lists."""
+    """The history that these tries make, which come oldest first. Only those that a report lists are loaded."""
     first_places: dict[str, int] = {}
     for place, summary in enumerate(summaries):
         first_places.setdefault(summary.version, place)

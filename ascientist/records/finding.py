@@ -196,13 +196,17 @@ class Finding(Record):
         return any(flag.severity == "block" for flag in self.flags)
 
     def standing(self, stage: StageName) -> str:
-        """The verdict, with what a reader must know before relying on it."""
-        if self.verdict is None:
-            return "none, as the plan is exploratory"
-        if any(flag.check == "veto" for flag in self.flags):
-            return f"{self.verdict}, but vetoed by a researcher"
-        if self.blocked:
-            return f"{self.verdict}, but blocked by the audit"
-        if stage != "full":
-            return f"{self.verdict} (pilot only)"
-        return "support, confirmed" if self.confirmed else self.verdict
+        return standing(self.verdict, self.flags, stage)
+
+
+def standing(verdict: Verdict | None, flags: list[Flag], stage: StageName) -> str:
+    """The verdict, with what a reader must know before relying on it."""
+    if verdict is None:
+        return "none, as the plan is exploratory"
+    if any(flag.check == "veto" for flag in flags):
+        return f"{verdict}, but vetoed by a researcher"
+    if any(flag.severity == "block" for flag in flags):
+        return f"{verdict}, but blocked by the audit"
+    if stage != "full":
+        return f"{verdict} (pilot only)"
+    return "support, confirmed" if verdict == "support" else verdict

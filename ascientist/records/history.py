@@ -10,6 +10,7 @@ from ascientist.records.question import version_key
 from ascientist.records.run import Run
 from ascientist.text import count
 
+MOST_LISTED = 20
 _MOST_NAMED = 10
 
 

@@ -9,7 +9,7 @@ from pydantic import Field, computed_field
 from ascientist.records.base import Record, now
 from ascientist.records.call import Usage
 from ascientist.records.campaign import Digest
-from ascientist.records.finding import WANTED_POWER, ClaimResult, Closing, Finding, Flag, Opinion, Verdict
+from ascientist.records.finding import WANTED_POWER, ClaimResult, Closing, Finding, Flag, Opinion, Verdict, standing
 from ascientist.records.idea import Comment
 from ascientist.records.meta import Meta
 from ascientist.records.operation import Operation
@@ -236,7 +236,7 @@ class Run(Provenance):
         return remarks
 
     def standing(self, stage: StageName) -> str:
-        return self.finding.standing(stage)
+        return standing(self.verdict, self.flags, stage)
 
     def outcome(self) -> str:
         if self.status == "completed":

@@ -1,10 +1,20 @@
 """The table of runs, with an index from which a report learns of the other runs without reading them."""
 
-from ascientist.records.history import TrySummary, discovery_p
-from ascientist.records.question import QuestionKeys, question_keys
+import json
+from typing import NamedTuple
+
+from ascientist.records.history import MOST_LISTED, TrySummary, discovery_p
+from ascientist.records.question import QuestionKeys, question_keys, version_key
 from ascientist.records.run import Run
 from ascientist.store.database import Database
 from ascientist.store.tables import RecordTable
+
+
+class OtherTries(NamedTuple):
+    runs: int
+    full_attempts: int
+    # Oldest first: each version's first run and first result, the run before the own version began, and the latest.
+    telling: list[TrySummary]
 
 
 class RunTable(RecordTable[Run]):
@@ -24,22 +34,42 @@ class RunTable(RecordTable[Run]):
             runs = self.where("number IN (SELECT number FROM run_index WHERE origin = ?)", origin)
         return [run for run in runs if run.experiment == experiment]
 
-    def other_tries(self, run: Run) -> list[TrySummary]:
-        """Of the run's question, oldest first."""
+    def other_tries(self, run: Run) -> OtherTries:
+        """Counts the other runs of its question, and gives the few from which its history follows."""
         self._complete_index()
-        alike = " OR ".join(f"{key} = ?" for key in QuestionKeys._fields)
-        columns = "'run-' || number, version, has_result, full_attempts"
-        query = f"SELECT {columns} FROM run_index WHERE number != ? AND ({alike})"
+        own = self.number(run.id) or 0
+        alike = " OR ".join(f"{key} = :{key}" for key in QuestionKeys._fields)
+        others = f"FROM run_index WHERE number != :own AND ({alike})"
         with self._database.transaction(write=False) as db:
-            keys = question_keys(run, self._idea_of(run.experiment))
-            return list(map(TrySummary._make, db.execute(f"{query} ORDER BY number", (self.number(run.id), *keys))))
+            values = {"own": own, **question_keys(run, self._idea_of(run.experiment))._asdict()}
+            totals = "min(number), min(CASE WHEN has_result THEN number END), count(*), sum(full_attempts)"
+            versions = {
+                version: row
+                for version, *row in db.execute(f"SELECT version, {totals} {others} GROUP BY version", values)
+            }
+            wanted = [number for first, first_result, _, _ in versions.values() for number in (first, first_result)]
+            latest = db.execute(f"SELECT number {others} ORDER BY number DESC LIMIT {MOST_LISTED + 1}", values)
+            wanted += [number for (number,) in latest]
+            began = min(own, versions.get(version_key(run), [own])[0])
+            before = f"SELECT number {others} AND number < :began ORDER BY number DESC LIMIT 1"
+            wanted += [number for (number,) in db.execute(before, {**values, "began": began})]
+            rows = db.execute(
+                "SELECT 'run-' || number, version, has_result, full_attempts FROM run_index "
+                "WHERE number IN (SELECT value FROM json_each(?)) ORDER BY number",
+                [json.dumps(wanted)],
+            ).fetchall()
+        return OtherTries(
+            runs=sum(runs for _, _, runs, _ in versions.values()),
+            full_attempts=sum(attempts for _, _, _, attempts in versions.values()),
+            telling=[TrySummary(*row) for row in rows],
+        )
 
     def other_p_values(self, run: Run) -> list[float]:
         """Of the study's other findings."""
         self._complete_index()
         with self._database.transaction(write=False) as db:
             rows = db.execute("SELECT p FROM run_index WHERE p IS NOT NULL AND number != ?", [self.number(run.id)])
-            return [p for (p,) in rows]
+            return [p for (p,) in rows.fetchall()]
 
     def _index(self, run: Run) -> None:
         with self._database.transaction() as db:

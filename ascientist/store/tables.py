@@ -1,9 +1,10 @@
 """The records in the database."""
 
+import gc
 import re
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Generic, TypeVar
 
 from pydantic import ValidationError
@@ -18,6 +19,7 @@ from ascientist.records.run import Run
 from ascientist.store.database import Database
 
 R = TypeVar("R", Paper, Idea, Experiment, Run, Operation)
+_MANY_RECORDS = 1000
 
 
 class RecordTable(Generic[R]):
@@ -58,7 +60,7 @@ class RecordTable(Generic[R]):
         """The records that meet a condition in SQL, oldest first."""
         with self._database.transaction(write=False) as db:
             rows = db.execute(f"SELECT record FROM {self._noun}s WHERE {condition} ORDER BY number", values).fetchall()
-        return self._load_many(row[0] for row in rows)
+        return self._load_many([row[0] for row in rows])
 
     def changed(self, since: int) -> tuple[list[R], int, int]:
         """The records written after this revision, the revision now, and the number of all records."""
@@ -66,7 +68,7 @@ class RecordTable(Generic[R]):
             query = f"SELECT number, revision, record FROM {self._noun}s WHERE revision > ?"
             rows = sorted(db.execute(query, (since,)))
             (total,) = db.execute(f"SELECT count(*) FROM {self._noun}s").fetchone()
-        return self._load_many(row[2] for row in rows), max((row[1] for row in rows), default=since), total
+        return self._load_many([row[2] for row in rows]), max((row[1] for row in rows), default=since), total
 
     def remove(self, id: str) -> R:
         with self._database.transaction() as db:
@@ -82,8 +84,9 @@ class RecordTable(Generic[R]):
             yield record
             self.save(record)
 
-    def _load_many(self, records: Iterable[str]) -> list[R]:
-        return [self._load(record) for record in records]
+    def _load_many(self, records: list[str]) -> list[R]:
+        with _collector_paused() if len(records) > _MANY_RECORDS else nullcontext():
+            return [self._load(record) for record in records]
 
     def _new_id(self, record: R, number: int) -> str:
         return f"{self._prefix}-{number}"
@@ -100,3 +103,18 @@ class RecordTable(Generic[R]):
     def number(self, id: str) -> int | None:
         match = re.fullmatch(rf"{self._prefix}-([0-9]{{1,12}})", id.strip().lower())
         return int(match[1]) if match else None
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Pauses the garbage collector, and leaves it as it was. Its passes over so many records triple a load's time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if not gc.get_freeze_count():  # what another has frozen stays frozen
+            gc.freeze()
+            gc.unfreeze()  # the records are now among the oldest objects, and spared the passes that get them there
+        if was_enabled:
+            gc.enable()

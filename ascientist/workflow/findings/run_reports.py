@@ -1,6 +1,5 @@
 """Writing a run's reports from its stored result and evidence."""
 
-from bisect import insort
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -73,9 +72,12 @@ def _history(store: Store, run: Run) -> History:
     def load(id: str) -> Run:
         return run if id == run.id else as_it_stands(store, store.runs.get(id))
 
-    summaries = store.runs.other_tries(run)
-    insort(summaries, TrySummary.of(run), key=lambda summary: (len(summary.run), summary.run))
+    own = TrySummary.of(run)
+    others = store.runs.other_tries(run)
+    summaries = sorted([*others.telling, own], key=lambda summary: (len(summary.run), summary.run))
     history = tries.history(run.id, summaries, load)
+    history.runs = others.runs + 1
+    history.full_attempts = others.full_attempts + own.full_attempts
     if run.confirmed and (p := discovery_p(run)) is not None:
         p_values = [p, *store.runs.other_p_values(run)]
         history.findings = len(p_values)

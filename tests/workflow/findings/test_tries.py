@@ -1,7 +1,11 @@
 """Tries at a question are counted by what was tested."""
 
+import random
+
 import pytest
 
+from ascientist.evidence.tries import history
+from ascientist.records.history import TrySummary
 from ascientist.records.plan import Experiment
 from ascientist.workflow.findings.run_reports import report_of
 from tests.samples import CODE, make_plan, make_run
@@ -38,6 +42,16 @@ def test_a_report_counts_all_tries_and_reads_only_the_latest(study, monkeypatch)
     runs = [stored(study) for _ in range(60)]
     loaded, load = [], store.runs._load
     monkeypatch.setattr(store.runs, "_load", lambda record: loaded.append(record) or load(record))
-    history = report_of(store, runs[0]).history
-    assert (history.runs, len(history.tries), len(loaded)) == (60, 21, 20)
-    assert "60 runs" in history.sentences("run-1")[0] and "and others" in history.sentences("run-1")[0]
+    found = report_of(store, runs[0]).history
+    assert (found.runs, len(found.tries), len(loaded)) == (60, 21, 20)
+    assert "60 runs" in found.sentences("run-1")[0] and "and others" in found.sentences("run-1")[0]
+
+
+def test_the_index_gives_the_history_that_all_the_runs_give(study):
+    store, chance = study._workspace().store, random.Random(0)
+    runs = [stored(study, title=f"Version {chance.randrange(1 + number // 8)}") for number in range(70)]
+    for run in runs[11::9]:
+        run.results = make_run("reject").results
+        store.runs.save(run)
+    by_id, summaries = {run.id: run for run in runs}, list(map(TrySummary.of, runs))
+    assert all(report_of(store, run).history == history(run.id, summaries, by_id.get) for run in runs)
