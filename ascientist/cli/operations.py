@@ -9,6 +9,7 @@ from ascientist.api import Study
 from ascientist.cli import output, run_output
 from ascientist.cli.app import HERE, Folder, Json, Scheduler, app
 from ascientist.records.operation import Operation
+from ascientist.records.registry import REGISTRY
 from ascientist.text import one_line
 
 Ids = Annotated[
@@ -48,7 +49,7 @@ def status(folder: Folder = HERE, as_json: Json = False) -> None:
 def cancel(ids: Ids = None, folder: Folder = HERE, as_json: Json = False) -> None:
     """Stop the work that is named, or else all of the study's. `resume` goes on with it.
 
-    Work that had stopped already is dismissed from `status`.
+    Naming an operation that has stopped already takes it off the list of `status`.
     """
     study = Study(folder)
     before = {operation.id: operation for operation in study.operations()}
@@ -70,11 +71,11 @@ def resume(ids: Ids = None, scheduler: Scheduler = None, folder: Folder = HERE, 
     batch = study.resume(*ids or (), scheduler=scheduler)
     if not (batch.runs or batch.operations or as_json):
         print("Nothing waits to be resumed.")
-    run_output.batch(as_json, study, batch)
+    run_output.batch(as_json, study, batch, resumed=True)
 
 
 def _was_stopped(before: Operation, after: Operation) -> bool:
-    return (before.live and not after.live) or after.cleared
+    return after.cleared or (before.status != after.status and not after.live)
 
 
 def _operation_lines(study: Study, operation: Operation) -> Iterator[str]:
@@ -85,4 +86,5 @@ def _operation_lines(study: Study, operation: Operation) -> Iterator[str]:
     if detail and operation.status != "cancelled":
         yield f"            {one_line(detail)}"
     if operation.waits:
-        yield f"  To go on: {output.command(study, f'resume {operation.id}')}"
+        label = "To go on, which may call a model" if REGISTRY[operation.task].spends else "To go on"
+        yield f"  {label}: {output.command(study, f'resume {operation.id}')}"

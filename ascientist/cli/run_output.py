@@ -17,7 +17,7 @@ from ascientist.records.run import Batch, Run
 from ascientist.text import one_line, printable
 
 
-def batch(as_json: bool, study: Study, made: Batch) -> None:
+def batch(as_json: bool, study: Study, made: Batch, resumed: bool = False) -> None:
     """Prints the runs, and exits with 1 unless all the work was done."""
     value: dict[str, Any] = {
         "runs": [run_value(study, run) for run in made.runs],
@@ -30,7 +30,7 @@ def batch(as_json: bool, study: Study, made: Batch) -> None:
     if made.digest:
         value["digest"] = {**made.digest.model_dump(mode="json"), "report": str(study.folder / f"{made.digest.report}")}
         lines = list(digest_lines(study, made.digest))
-    if made.operations:
+    if resumed:
         value["operations"] = [operation_value(operation) for operation in made.operations]
         lines += [line for operation in made.operations for line in _resumed_lines(operation)]
     if as_json or lines:

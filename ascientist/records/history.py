@@ -25,7 +25,7 @@ class TrySummary(NamedTuple):
     @classmethod
     def of(cls, run: Run) -> "TrySummary":
         full_attempts = sum(attempt.stage == "full" for attempt in run.attempts)
-        return cls(run.id, version_key(run), bool(run.results), full_attempts)
+        return cls(run.id, version_key(run), run.has_shown_results, full_attempts)
 
 
 class Try(Record):
@@ -60,7 +60,7 @@ class History(Record):
                 others.append("and others")
             sentences.append(
                 f"When this was written, the question had had {count(self.runs, 'run')}, and "
-                f"{count(self.full_attempts, 'attempt')} at a full stage ({'; '.join(others)})."
+                f"{count(self.full_attempts, 'attempt')} at a full stage. The other runs: {'; '.join(others)}."
             )
         if self.q is not None and self.findings > 1:
             holds = "holds" if self.q <= 0.05 else "does not hold"

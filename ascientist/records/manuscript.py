@@ -5,7 +5,7 @@ from pydantic import Field
 from ascientist.records.base import Record
 
 
-class Section(Record):
+class ManuscriptPart(Record):
     heading: str
     plan: str = ""
     text: str = Field(default="", description="empty where it is to be assembled from the records")
@@ -22,8 +22,8 @@ class Manuscript(Record):
     basis: str = Field(default="", description="a digest of the notebooks and verdicts that it was written from")
     guidance: str = ""
     title: str = ""
-    abstract: Section = Field(default_factory=lambda: Section(heading="Abstract"))
-    sections: list[Section]
+    abstract: ManuscriptPart = Field(default_factory=lambda: ManuscriptPart(heading="Abstract"))
+    sections: list[ManuscriptPart]
     captions: dict[str, str] = Field(default_factory=dict)
     checklist: list[Checked] = Field(default_factory=list)
     sent_back: list[str] = Field(default_factory=list, description="each problem that was returned to the model")

@@ -19,6 +19,7 @@ class QuestionKeys(NamedTuple):
     code: str | None  # without comments and layout
     comparison: str  # what is compared on what, with the conditions as the plan describes them
     hypothesis: str  # what is compared on what, with the hypothesis
+    wording: str  # the hypothesis and the conditions' descriptions, whatever the conditions and metrics are named
 
 
 def question_keys(run: Run, idea: str | None) -> QuestionKeys:
@@ -34,6 +35,7 @@ def question_keys(run: Run, idea: str | None) -> QuestionKeys:
         code=code,
         comparison=_digest([subjects, conditions]),
         hypothesis=_digest([subjects, _words(plan.hypothesis)]),
+        wording=_digest([_words(plan.hypothesis), sorted(conditions.values())]),
     )
 
 

@@ -9,7 +9,7 @@ class OperationKind:
     views: tuple[str, ...] = ("runs",)  # the workbench's views that show it
     spends: bool = False  # it may call a model
     executes: bool = False  # it runs code in a sandbox, and so queues apart from the rest
-    needs_person: bool = False  # it is a researcher's judgement or approval, which nothing may give in their place
+    needs_person: bool = False  # it is a researcher's own judgement or approval, and so no tool to offer an agent
     long: bool = False  # it is recorded, and can be listed, cancelled and resumed, also in the foreground
     question: bool = False  # it changes nothing, and a view shows its result
 
@@ -64,7 +64,7 @@ REGISTRY: dict[str, OperationKind] = {
     "save_plan": OperationKind("Saving the plan of", _PLANS),
     "estimate": OperationKind("Estimating the cost of", _PLANS),
     "experiments": OperationKind("Listing the experiments", _PLANS),
-    "add_data": OperationKind("Adding data", _WORKBENCH),
+    "add_data": OperationKind("Adding data", _WORKBENCH, long=True),
     "data": OperationKind("Listing the data", _WORKBENCH),
     "approve_packages": OperationKind("Installing packages", needs_person=True, long=True),
     "packages": OperationKind("Listing the packages"),

@@ -63,6 +63,7 @@ class Run(Provenance):
     reopened: bool = Field(default=False, description="a hint or a revision has set its last result aside")
     built_for_plan: int = Field(default=1, description="the version of the plan that the builder last saw")
     code_unseen: bool = Field(default=False, description="it was patched for a revision, and no pilot has ended since")
+    patched_by: str | None = Field(default=None, description="the operation that patched it, and so may not approve it")
     reason: str | None = Field(default=None, description="why it failed or was interrupted")
     failure: Failure | None = None
     activity: str = Field(default="", description="what a running run is doing")
@@ -181,6 +182,11 @@ class Run(Provenance):
         weak = [claim.power for claim in self.claims if claim.power and claim.power.chance < WANTED_POWER]
         wanted = max((power.suggested_trials or 0 for power in weak), default=0)
         return wanted if wanted > self.plan.stages.full.trials else None
+
+    @property
+    def has_shown_results(self) -> bool:
+        """Whether a pilot or a full stage has run to its end, whose notebook anyone may have read."""
+        return bool(self.results) or any(each.closing and each.stage != "mini_pilot" for each in self.attempts)
 
     @property
     def stopped(self) -> bool:

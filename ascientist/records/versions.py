@@ -1,5 +1,6 @@
 """The versions of a run's plan and code. Each is written once and never changed."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 from pydantic import Field
@@ -71,6 +72,10 @@ def describe_revision(before: Plan, after: Plan) -> list[str]:
     for key in changed_keys(before, after):
         if key == "claims":
             phrases.append(f"the claims changed from {_claims(before)} to {_claims(after)}")
+        elif key == "conditions" and before.conditions.keys() != after.conditions.keys():
+            phrases.append(
+                f"the conditions changed from {', '.join(before.conditions)} to {', '.join(after.conditions)}"
+            )
         elif key == "stages":
             phrases += _stage_changes(before, after)
         else:
@@ -88,6 +93,13 @@ def _stage_changes(before: Plan, after: Plan) -> list[str]:
         old, new = before.stage(name), after.stage(name)
         if old.trials != new.trials:
             phrases.append(f"the {STAGE_WORDS[name]} went from {old.trials:,} to {new.trials:,} trials")
-        if old.params != new.params:
-            phrases.append(f"the parameters of the {STAGE_WORDS[name]} changed")
+    names = [
+        name for stage in STAGES for name in _changed_params(before.stage(stage).params, after.stage(stage).params)
+    ]
+    if names:
+        phrases.append(f"the value of {', '.join(dict.fromkeys(names))} changed")
     return phrases
+
+
+def _changed_params(old: Mapping[str, object], new: Mapping[str, object]) -> list[str]:
+    return [name for name in {**old, **new} if name not in old or name not in new or old[name] != new[name]]

@@ -76,7 +76,7 @@ class RunTable(RecordTable[Run]):
             keys = question_keys(run, self._idea_of(run.experiment))
             _, *summary = TrySummary.of(run)
             values = (self.number(run.id), *keys, *summary, discovery_p(run))
-            db.execute("INSERT OR REPLACE INTO run_index VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+            db.execute("INSERT OR REPLACE INTO run_index VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
 
     def _complete_index(self) -> None:
         """A migration leaves the index empty. No run is ever removed, so the last number tells how many there are."""

@@ -8,6 +8,7 @@ from ascientist.records.bundle import Verification
 from ascientist.records.display import Listing
 from ascientist.records.resources import Dataset
 from ascientist.study.base import AnyPath, Base, as_path
+from ascientist.workflow.operations.lifecycle import as_stored_paths
 
 
 class Bundles(Base):
@@ -15,8 +16,8 @@ class Bundles(Base):
         """Copies in a file, a folder, or a Hugging Face model written hf:ORG/NAME, for `lab.data(name)`."""
         from ascientist.workflow.context.datasets import add_data
 
-        workspace = self._workspace()
-        return add_data(self.folder, workspace.progress.notice, workspace.start_study, os.fspath(source), name)
+        with self._operation("add_data", *as_stored_paths([source]), name=name) as workspace:
+            return add_data(self.folder, workspace.progress.notice, workspace.start_study, os.fspath(source), name)
 
     def data(self) -> list[Dataset]:
         from ascientist.workflow.context.datasets import datasets

@@ -135,7 +135,8 @@ def _approval(run: Run) -> Page:
     time = f"{seconds:.0f} seconds" if seconds < 120 else f"{seconds / 60:.0f} minutes"
     like = f" At the pilot's pace that takes up to {time}." if full.params == pilot.params else ""
     return {
-        "text": f"The full stage runs this code, frozen, on {full.trials:,} fresh seeds.{like}",
+        "text": f"The full stage runs this code, frozen, on {full.trials:,} fresh seeds.{like} "
+        "If you have edited its plan, the run follows that.",
         "blocked": run.blocked,
         "advice": _advice(run),
     }

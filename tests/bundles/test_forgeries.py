@@ -6,6 +6,8 @@ import pytest
 
 from ascientist import Study
 from ascientist.errors import InputError
+from ascientist.evidence.rules import conclude_by
+from ascientist.records.finding import Flag
 from ascientist.workflow.bundles.inspection import inspect
 from ascientist.workflow.bundles.reading import open_bundle
 from tests.bundles.editing import edited, members
@@ -102,3 +104,20 @@ def test_a_result_cannot_ask_for_the_first_rules_or_for_unknown_ones(blocked, tm
     for rules, words in ((1, "not that of a completed run"), (99, "Upgrade")):
         with pytest.raises(InputError, match=words):
             Study(tmp_path).verify(forged(blocked, tmp_path, ("run.json", '"rules": 2', f'"rules": {rules}')))
+
+
+def test_a_hidden_verdict_cell_is_not_checked(blocked, tmp_path):
+    def hide(notebook):
+        cell(notebook, "verdict")["metadata"]["jupyter"] = {"source_hidden": True}
+
+    assert "full.ipynb" in checked(forged(blocked, tmp_path, in_json(blocked, "full.ipynb", hide)), tmp_path).unchecked
+
+
+def test_flags_that_only_the_rerun_raises_leave_no_report_vouched_for(blocked, tmp_path, monkeypatch):
+    def with_a_warning(*arguments):
+        return conclude_by(*arguments).with_flags([Flag(check="made_up", severity="warn", message="Typed.")], "full")
+
+    monkeypatch.setattr("ascientist.workflow.bundles.verification.conclude_by", with_a_warning)
+    found = Study(tmp_path).verify(forged(blocked, tmp_path))
+    assert {"report.html", "run.json"} <= set(found.unchecked)
+    assert "Typed." in (tmp_path / "forged.verified.html").read_text()

@@ -12,6 +12,8 @@ from ascientist.cli import main
 from ascientist.errors import InputError
 from ascientist.lab.trial import seeds
 from ascientist.workflow.context.workspace import Workspace
+from tests import scripted
+from tests.answering import AnsweringServer
 from tests.clusters import Network, can_isolate
 from tests.conftest import lacking
 from tests.samples import CODE, PLAN, add_experiment, configure, with_boost
@@ -118,3 +120,15 @@ def test_a_scheduler_that_is_not_there_is_bad_input(study, server, address, caps
         main(["run", add_experiment(study), "--scheduler", address, "--study", str(study.folder), "--json"])
     assert ending.value.code == 2 and "dask scheduler" in json.loads(capsys.readouterr().out)["error"]
     assert not study.status()
+
+
+def test_builds_side_by_side_all_take_the_first_pilots_advice(network, study, monkeypatch):
+    faint = with_boost("return 0.15 + trial.rng.normal() / 2")
+    replies = {"Planning": scripted.plan(), "Code": scripted.code(faint), "Reflection": scripted.accept()}
+    with AnsweringServer(**{name: lambda _, reply=reply: reply for name, reply in replies.items()}) as server:
+        for name, value in server.variables.items():
+            monkeypatch.setenv(name, value)
+        configure(study, ONE_CORE)
+        idea = study.add_idea("A boost helps.").id
+        first, second = study.batch([idea], repeats=2, stage="full", scheduler=network.address).runs
+    assert first.claims[0].trials == second.claims[0].trials > 30

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from urllib.parse import quote
 
-from ascientist.records.manuscript import Manuscript, Section
+from ascientist.records.manuscript import Manuscript, ManuscriptPart
 from ascientist.reports.paper import bibliography
 from ascientist.reports.paper.material import CLAIMS_TABLE, Material, Source, Table, Value
 from ascientist.reports.paper.prose import Prose, anchor, passages
@@ -47,7 +47,7 @@ class Composer:
             bibliography.bibtex(papers),
         )
 
-    def _part(self, part: Section, exhibits: bool = True) -> list[Node]:
+    def _part(self, part: ManuscriptPart, exhibits: bool = True) -> list[Node]:
         if not part.text:
             return self._assembled(part.heading)
         blocks: list[Node] = []

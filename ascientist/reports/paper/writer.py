@@ -11,7 +11,7 @@ from ascientist.models.agent import Agent
 from ascientist.models.replies import Unusable
 from ascientist.records.base import Text
 from ascientist.records.call import Step
-from ascientist.records.manuscript import Checked, Manuscript, Section
+from ascientist.records.manuscript import Checked, Manuscript, ManuscriptPart
 from ascientist.reports.paper.material import Material
 from ascientist.reports.paper.prose import all_problems
 from ascientist.text import one_line
@@ -62,7 +62,7 @@ class Revision(BaseModel):
 def assembled() -> Manuscript:
     """Makes a paper whose parts all come from the records."""
     headings = ("Introduction", "Related work", "Method", "Results", "Limitations")
-    return Manuscript(sections=[Section(heading=heading) for heading in headings])
+    return Manuscript(sections=[ManuscriptPart(heading=heading) for heading in headings])
 
 
 @dataclass
@@ -86,7 +86,9 @@ class Writer:
         return Manuscript(
             model=self.agent.provider.label,
             title=one_line(reply.title),
-            sections=[Section(heading=name, plan=plan) for name, plan in parts.items() if name.lower() not in skipped],
+            sections=[
+                ManuscriptPart(heading=name, plan=plan) for name, plan in parts.items() if name.lower() not in skipped
+            ],
             captions={each.name: one_line(each.caption) for each in reply.captions if each.name in own},
             sent_back=returns,
         )

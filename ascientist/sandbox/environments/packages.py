@@ -31,6 +31,10 @@ class Unfetched(AscientistError):
     """pip could not get the packages."""
 
 
+class NoSuchPackage(Unfetched):
+    """The index has no version of one at all, so no other choice of versions can help."""
+
+
 class Linux(NamedTuple):
     """What decides the wheels for another machine."""
 
@@ -126,7 +130,7 @@ def unpack_extra(
             chosen = _resolve(requirements, held, site, linux)
             break
         except Unfetched as error:
-            if number == len(tries) or "(from versions: none)" in str(error):
+            if number == len(tries) or isinstance(error, NoSuchPackage):
                 raise
     if new := [f"{name}=={version}" for name, version in chosen.items() if have.get(name) != version]:
         _pip(new, site, linux, "--no-deps")
@@ -167,7 +171,8 @@ def _pip(requirements: Iterable[str], site: Path, linux: Linux | None, *options:
     if done.returncode:
         lines = done.stderr.strip().splitlines() or ["pip failed"]
         cause = next((line for line in lines if line.startswith("ERROR: ") and "Ignored" not in line), lines[-1])
-        raise Unfetched(
+        kind = NoSuchPackage if "(from versions: none)" in cause else Unfetched
+        raise kind(
             f"The sandbox's packages could not be fetched: {one_line(cause).removeprefix('ERROR: ')[:200]}. "
             "Check each name, that it has a wheel for the sandbox's Python, and the network and pip's settings."
         )

@@ -55,6 +55,7 @@ MIGRATIONS: list[list[MigrationStep]] = [
             code TEXT,
             comparison TEXT NOT NULL,
             hypothesis TEXT NOT NULL,
+            wording TEXT NOT NULL,
             version TEXT NOT NULL,
             has_result INTEGER NOT NULL,
             full_attempts INTEGER NOT NULL,

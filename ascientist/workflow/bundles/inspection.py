@@ -43,7 +43,7 @@ def inspect(bundle: Bundle) -> Checklist:
         checklist.differences += _record(bundle, results)
         _check_reports(bundle, with_results(bundle.run, results), checklist)
     history = bundle.contents.history
-    if history.runs > 1 or history.findings > 1:
+    if history.runs > 1 or history.findings > 1 or any(each.run != bundle.run.id for each in history.tries):
         checklist.notes.append("What it says of the study's other runs was not checked, since it lacks their rows.")
     return checklist
 
@@ -106,6 +106,11 @@ def _record(bundle: Bundle, results: Results) -> Iterator[str]:
             yield f"{RECORD_FILE}: the rows do not give its flag {flag.check} ({flag.severity}): {flag.message}"
     if any(each not in saturated(run.plan, found.claims, results) for each in result.saturated):
         yield f"{RECORD_FILE}: the rows are not at the ceiling or the floor that it reports."
+    history = bundle.contents.history
+    if len(history.tries) > history.runs or any(
+        each.run == run.id and each.outcome != standing for each in history.tries
+    ):
+        yield f"{RECORD_FILE}: its history does not give this run as it is."
     derived = run.model_dump(mode="json", include=set(bundle.restated))
     for key, value in bundle.restated.items():
         if value != derived[key]:

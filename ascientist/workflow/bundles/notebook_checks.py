@@ -14,6 +14,10 @@ from ascientist.records.stage_result import CURRENT_RULES
 from ascientist.workflow.bundles.checklist import Checklist
 from ascientist.workflow.bundles.reading import Bundle
 
+# What rendering and papermill put there.
+_NOTEBOOK_METADATA = {"kernelspec", "language_info", "papermill"}
+_CELL_METADATA = {"tags", "papermill", "execution"}
+_TAGS = {"parameters", "injected-parameters"}
 _VETO = re.compile(r"- \*\*block\*\*: [^\n]* vetoed this finding: [^\n]*")
 
 
@@ -25,10 +29,13 @@ def check_cells(bundle: Bundle, checklist: Checklist) -> None:
         return
     wanted = {cell.id: cell for cell in render(run.plan, run.versions[-1].cells, run.stage, run.seed).cells}
     as_executed = code_digest(notebook) == run.attempts[-1].code_digest
+    if notebook.metadata.keys() - _NOTEBOOK_METADATA:
+        checklist.skip(name, "it has metadata that a viewer may show")
     for cell in notebook.cells:
         id = cell.get("id", "")
-        if cell.get("attachments"):
-            checklist.skip(name, f"{_place(id)} has attachments")
+        tags = set(cell.metadata.get("tags", []))
+        if cell.get("attachments") or cell.metadata.keys() - _CELL_METADATA or tags - _TAGS:
+            checklist.skip(name, f"{_place(id)} has attachments or metadata that can change how it is shown")
         if "injected-parameters" in cell.metadata.get("tags", []):
             if cell.source.split() != ["#", "Parameters", "stage", "=", f'"{run.stage}"']:
                 checklist.differs(f"{name}: the injected parameters are not those of the run.")

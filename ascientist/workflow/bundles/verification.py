@@ -13,7 +13,7 @@ from ascientist.experiments.notebooks.execution import Execution
 from ascientist.lab.protocol import DATA_FOLDER, calls_file
 from ascientist.models.gateway import Live, Playback, ReplySource, read_exchanges
 from ascientist.records.bundle import CheckedClaim, Verification
-from ascientist.records.finding import Finding, Results
+from ascientist.records.finding import Finding, Flag, Results
 from ascientist.records.plan import STAGE_WORDS
 from ascientist.records.provenance import Provenance
 from ascientist.records.settings import Settings
@@ -199,6 +199,9 @@ class _Rerun:
                     f"The rerun called {', '.join(models)}, and the run {', '.join(run.models)}."
                 )
             return
+        if _audit_of(bundle.result.flags) != _audit_of(finding.flags):  # the probes' observations are the author's word
+            for name in (export.RECORD_FILE, "report.html", "report.md", notebook):
+                self._checklist.skip(name, "its flags are not those that the rerun's audit raises")
         for name, content in execution.files.items():
             self._checklist.differences += comparing.rows(name, bundle.read(name), content, run.plan)
         for condition in run.plan.conditions:
@@ -235,6 +238,10 @@ class _Rerun:
         now = python(execution.results and execution.results.closing) | executor.sandbox.versions()
         if other := comparing.versions(then, now):
             self._checklist.notes.append(f"The rerun had other versions: {'; '.join(other)}.")
+
+
+def _audit_of(flags: list[Flag]) -> set[tuple[str, str, str]]:
+    return {(flag.check, flag.severity, flag.message) for flag in flags}
 
 
 def _shortened(sentences: list[str], noun: str) -> list[str]:

@@ -199,8 +199,9 @@ class _Campaign:
                     yield entry.runs[build]
 
         for run, setback in unattended.advance_each(self._workspace, next_runs(), stage):
-            if setback and not build:
-                self._pass_over(entry_of[run.id], setback)
+            if setback:
+                if not build:
+                    self._pass_over(entry_of[run.id], setback)
             elif run.status == "cancelled":
                 stop = Cancelled()
             elif run.out_of_budget and run.failure:

@@ -13,7 +13,7 @@ from ascientist.workflow.operations.cancellation import Cancelled
 from ascientist.workflow.operations.lifecycle import as_stored_paths, begin
 from ascientist.workflow.papers.library import add_papers
 from ascientist.workflow.runs import unattended
-from ascientist.workflow.runs.command import cancelled_batch
+from ascientist.workflow.runs.command import cancelled_batch, close_finished_operations
 from ascientist.workflow.runs.lifecycle import in_order
 
 
@@ -42,14 +42,17 @@ def drive(workspace: Workspace, operation: ActiveOperation, batch: Batch, runs: 
 
     try:
         for run, setback in unattended.advance_each(workspace, noted(), stage):
-            batch.runs.append(run)
+            if not (setback and setback.kind == "past_its_pilot"):
+                batch.runs.append(run)
             if setback:
                 idea = workspace.store.experiments.get(run.experiment).idea
                 batch.problems.append(f"{idea}: {setback.message}")
                 workspace.progress.step(batch.problems[-1])
     except (LimitReached, BadReply) as error:  # the latter from the ideator
         batch.problems.append(str(error))
+        operation.end_early("failed", str(error))
     except Cancelled:
         return cancelled_batch(operation, batch.problems)
+    close_finished_operations(workspace.store)
     batch.runs = in_order(batch.runs)
     return operation.end_with(batch)

@@ -27,7 +27,11 @@ def meta_analysis(store: Store, id: str) -> Meta:
 
 
 def write_meta(store: Store, runs: Sequence[Run], every: Sequence[Run] = ()) -> Meta:
-    """Pools the runs and writes the report. `every` is all of the experiment's runs, if they have been read already."""
+    """Pools the runs of the last one's version, since a revision may have changed what another claims.
+
+    `every` is all of the experiment's runs, where they have been read already.
+    """
+    runs = [run for run in runs if not changes(run, runs[-1])]
     meta = synthesise(runs)
     folder = store.experiment_folder(runs[0].experiment)
     others = len(every or runs_of(store, runs[0].experiment)) - len(runs)

@@ -100,7 +100,8 @@ def run_method(
             operation.record.subject = id
             method = methods.get(id)
             progress = operation.state(_Redo)
-            if sources and "repositories" in method.done and again != "repositories" and not operation.resumed:
+            new_sources = set(sources) - set(method.given_repositories) if operation.resumed else sources
+            if new_sources and "repositories" in method.done and again != "repositories":
                 raise InputError("The repositories have been chosen. To add one, give --redo repositories too.")
             if last != "repositories":
                 workspace.connect_all_roles()
@@ -135,6 +136,8 @@ def _take_steps(
         if run.stopped:
             method.status = "waiting"
             operation.end_early("cancelled" if run.status == "cancelled" else "interrupted", method.reason)
+        elif run.status == "completed":
+            method.status = "waiting"
         elif run.infeasible or (not run.passed and run.iterations >= run.iterations_allowed):
             method.status = "infeasible"
         else:

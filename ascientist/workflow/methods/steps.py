@@ -33,7 +33,7 @@ from ascientist.workflow.methods.repositories import Acquisition
 from ascientist.workflow.papers.search import Library
 from ascientist.workflow.plans import creation
 from ascientist.workflow.runs import unattended
-from ascientist.workflow.runs.lifecycle import advance, start_run
+from ascientist.workflow.runs.lifecycle import advance, start_run, waits_for_a_person
 from ascientist.workflow.runs.source import read_experiment
 from ascientist.workflow.runs.stages import NOTES_FILE
 from ascientist.workflow.runs.unattended import Setback
@@ -50,7 +50,9 @@ class Halted(AscientistError):
     """The method goes no further for now."""
 
     def __init__(self, run: Run) -> None:
-        super().__init__(f"{run.id} {run.outcome()}. {run.reason}")
+        super().__init__(
+            f"{run.id} {run.outcome()}. {run.reason or 'Its code waits to be read, after an edit of its plan.'}"
+        )
         self.run = run
 
 
@@ -209,7 +211,7 @@ class Steps:
         run, setback = unattended.advance_unattended(self._workspace, run.id, stage)
         if setback:
             raise AscientistError(setback.message)
-        if run.status != "completed":
+        if run.status != "completed" or (stage == "full" and waits_for_a_person(self._workspace, run)):
             raise Halted(run)
         return run
 

@@ -136,8 +136,18 @@ def _give_up_parts(store: Store, id: str) -> None:
             give_up(store, part.id)
 
 
+def _is_the_same_work(earlier: Operation, call: Operation) -> bool:
+    if earlier.terms is not None:
+        return earlier.terms == call.terms
+    # A job that ended in the queue has only the call that it was given.
+    same_options = all(call.options.get(key) == value for key, value in earlier.options.items())
+    return earlier.arguments == call.arguments and same_options
+
+
 def _hold_unfinished(stack: ExitStack, workspace: Workspace, call: Operation) -> ActiveOperation | None:
-    for earlier in unfinished_of(workspace.store, call.task, call.terms):
+    for earlier in unfinished_of(workspace.store, call.task):
+        if not _is_the_same_work(earlier, call):
+            continue
         with suppress(Busy), ExitStack() as attempt:
             if active := attempt.enter_context(hold(workspace, earlier.id)):
                 stack.push(attempt.pop_all())

@@ -3,11 +3,12 @@
 import re
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 
 from ascientist.errors import AscientistError, InputError
 from ascientist.records.operation import Operation
 from ascientist.records.run import Run
-from ascientist.store.folder import Store
+from ascientist.store.folder import Busy, Store
 from ascientist.workflow.context.active_operation import outermost_operation
 from ascientist.workflow.context.run_status import all_runs, runs_of
 from ascientist.workflow.operations import jobs
@@ -29,7 +30,7 @@ def operations_named(store: Store, id: str) -> list[Operation] | None:
 
 
 def cancel(store: Store, ids: Sequence[str], wait: bool) -> list[Run]:
-    """Returns the runs that were under way. An operation that had stopped already is dismissed."""
+    """Returns the runs that were under way. An operation that is named, and had stopped already, is dismissed."""
     operations: list[Operation] = []
     runs: list[Run] = []
     for id in ids:
@@ -53,12 +54,21 @@ def cancel(store: Store, ids: Sequence[str], wait: bool) -> list[Run]:
     for id in [*live, *running]:
         store.cancel_request(id).touch()
     for operation in operations:
-        if operation.waits and (ids or operation.status != "cancelled"):
+        if operation.waits and ids:
             jobs.clear(store, operation.id)
+        elif operation.waits:
+            _mark_cancelled(store, operation.id)
     if wait:
         _wait_until_stopped(store, [*live, *running])
     stopped = [runs_of(store, id)[0] for id in running_before]
     return [run for run in stopped if run.id in running or run.status == "cancelled"]
+
+
+def _mark_cancelled(store: Store, id: str) -> None:
+    with suppress(Busy), store.working_on(id), store.operations.editing(id) as operation:
+        if operation.unfinished:
+            operation.status = "cancelled"
+            operation.activity = ""
 
 
 def _is_run_of(operation: Operation, id: str) -> bool:

@@ -40,7 +40,9 @@ def run_experiment(workspace: Workspace, id: str, stage: str, repeats: int = 1, 
         options["take_advice"] = True
     with begin(workspace, "run", [one_run.id if one_run else experiment], options) as operation:
         try:
-            if one_run:
+            if one_run and operation.by_resume and stage == "pilot" and one_run.stage == "full":
+                batch = Batch(runs=[])  # a later command has approved it
+            elif one_run:
                 batch = Batch(runs=[_take_further(workspace, operation, one_run, stage, take_advice)])
             else:
                 batch = _repeat(workspace, operation, read_experiment(workspace, experiment), stage, repeats)
@@ -62,15 +64,19 @@ def close_finished_operations(store: Store) -> None:
     """A `run` that was cut short has no work left once another command has finished its runs."""
     for operation in unfinished_of(store, "run"):
         runs = [run for id in operation.runs for run in runs_of(store, id)]
-        if len(runs) == operation.call.options.get("repeats") and all(
-            run.status in ("completed", "failed") for run in runs
-        ):
+        options = operation.call.options
+        if len(runs) == options.get("repeats") and all(_has_reached(run, options.get("stage")) for run in runs):
             give_up(store, operation.id)
 
 
+def _has_reached(run: Run, stage: object) -> bool:
+    if run.status == "failed" or (stage == "pilot" and run.stage == "full"):
+        return True
+    return run.status == "completed" and run.stage == stage
+
+
 def _take_further(workspace: Workspace, operation: ActiveOperation, run: Run, stage: str, take_advice: bool) -> Run:
-    if not operation.by_resume:  # which goes on with what was asked, whatever has been edited since
-        follow_edits(workspace, run)
+    follow_edits(workspace, run)
     if take_advice and not operation.record.runs:
         advice.take_advice(workspace, runs_of(workspace.store, run.id)[0])
     if operation.resumed:
@@ -88,6 +94,9 @@ def _repeat(
     workspace: Workspace, operation: ActiveOperation, files: ExperimentFiles, stage: str, repeats: int
 ) -> Batch:
     store = workspace.store
+    if operation.by_resume:
+        for id in operation.record.runs:
+            follow_edits(workspace, runs_of(store, id)[0])
     earlier = runs_of(store, files.experiment)
     begun = [run for run in earlier if run.id in operation.record.runs]
     if not all(files.are_those_of(run) for run in begun):  # the files were edited while it was stopped
@@ -96,6 +105,7 @@ def _repeat(
         begun = []
     waiting = [run for run in earlier if run not in begun and _waits(store, run, files, stage)]
     taken = begun + waiting[max(0, len(waiting) + len(begun) - repeats) :]
+    approved_since = [run for run in taken if stage == "pilot" and run.stage == "full"]
     taken = [run if run.plan == files.plan else revise(workspace, run.id, files.plan) for run in taken]
     operation.record.runs = [run.id for run in taken]
     operation.save()
@@ -105,7 +115,10 @@ def _repeat(
         for number in range(repeats):
             if batch.cancelled:
                 return
-            yield taken[number] if number < len(taken) else start_run(workspace, files, stage, operation)
+            if number >= len(taken):
+                yield start_run(workspace, files, stage, operation)
+            elif taken[number] not in approved_since:
+                yield taken[number]
 
     def work(run: Run) -> Run:
         return run if run.status == "failed" else advance_when_free(workspace, run.id, stage)
@@ -113,7 +126,7 @@ def _repeat(
     for _, run in in_parallel(workspace, next_runs(), work):
         batch.runs.append(run)
     batch.runs = in_order(batch.runs)
-    if repeats > 1:
+    if repeats > 1 and batch.runs:
         batch.meta = write_meta(store, batch.runs)
     return batch
 
@@ -123,7 +136,7 @@ def _waits(store: Store, run: Run, files: ExperimentFiles, stage: str) -> bool:
     after_its_pilot = run.status == "completed" and run.stage == "pilot"
     if not files.are_those_of(run):
         # The researcher's own code costs nothing to start again. A builder's is kept for the edited plan.
-        has_code_to_keep = run.built and bool(run.results) and (after_its_pilot or run.stopped)
+        has_code_to_keep = run.built and bool(run.versions) and (after_its_pilot or run.stopped)
         return has_code_to_keep and can_revise(store, run, files)
     if run.stopped:
         return stage == "full" or run.stage != "full"

@@ -82,6 +82,8 @@ def advance(workspace: Workspace, id: str, stage: str) -> Run:
         has_new_hints = stage == run.stage == run.passed == "pilot" and bool(run.unread_hints)
         if run.status == "completed" and run.stage in ("full", stage) and not has_new_hints:
             return run
+        if stage == "full" and waits_for_a_person(workspace, run):
+            return run
         if run.passed and run.stage == "full" and stage != "full":
             raise InputError(f"{run.id} is past its pilot. Resume it with `ascientist run {run.id} --stage full`.")
         cut_short = run.stopped or run.status == "running"
@@ -102,10 +104,7 @@ def advance(workspace: Workspace, id: str, stage: str) -> Run:
             raise
     workspace.progress.step(f"{run.id}: {run.outcome()}")
     if stage == "full" and run.status == "completed" and run.stage == "pilot":
-        workspace.progress.notice(
-            f"The builder patched {run.id} for its revised plan, so it waits after its new pilot. Read the code, "
-            f"then approve it with `ascientist run {run.id} --stage full`."
-        )
+        tell_that_it_waits(workspace, run)
     return run
 
 
@@ -144,8 +143,28 @@ def _run_to_its_end(journal: Journal, stage: str, cut_short: bool) -> None:
     run.status, run.reason, run.failure = status, reason, failure
     run.report = store.relative(write_reports(store, run)["html"])
     if status == "completed":
-        run.code_unseen = False
+        _note_that_it_can_be_read(journal.workspace, run)
     journal.save()
+
+
+def _note_that_it_can_be_read(workspace: Workspace, run: Run) -> None:
+    """Code that was patched for a researcher's edit is approved by their next command, and not by this one."""
+    if run.code_unseen and workspace.scope and not run.plans[-1].reason:
+        run.patched_by = workspace.scope.id
+    run.code_unseen = False
+    run.goal = run.stage
+
+
+def waits_for_a_person(workspace: Workspace, run: Run) -> bool:
+    in_the_same_operation = workspace.scope is not None and workspace.scope.id == run.patched_by
+    return run.status == "completed" and run.stage == "pilot" and in_the_same_operation
+
+
+def tell_that_it_waits(workspace: Workspace, run: Run) -> None:
+    workspace.progress.notice(
+        f"The builder has had to follow the revised plan of {run.id}, so the run waits after its new pilot. "
+        f"Read the code, then approve it with `ascientist run {run.id} --stage full`."
+    )
 
 
 def _failure_of(error: RunFailed | LimitReached | BadReply) -> Failure:

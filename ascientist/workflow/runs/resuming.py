@@ -19,6 +19,7 @@ from ascientist.workflow.operations.stopping import operations_named
 from ascientist.workflow.runs import unattended
 from ascientist.workflow.runs.command import close_finished_operations
 from ascientist.workflow.runs.lifecycle import advance_when_free, in_order
+from ascientist.workflow.runs.revision import follow_edits
 
 Redo = Callable[[Operation], object]  # makes the operation's call of `Study` again
 
@@ -42,9 +43,13 @@ def resume(workspace: Workspace, ids: Sequence[str], call: Redo) -> Batch:
 
     def finish(run: Run) -> Run | unattended.Setback:
         goal = run.goal or ("full" if run.stage == "full" else "pilot")
-        if len(runs) == 1 and not batch.operations:
+
+        def go_on() -> Run:
+            follow_edits(workspace, run)
             return advance_when_free(workspace, run.id, goal)
-        return unattended.attempt(lambda: advance_when_free(workspace, run.id, goal))
+
+        is_all_the_work = len(runs) == 1 and not batch.operations
+        return go_on() if is_all_the_work else unattended.attempt(go_on)
 
     only_cancelled = all(operation.status == "cancelled" for operation in operations)
     runs = [run for run in (named_runs if ids else _waiting_runs(store, only_cancelled)) if run.id not in ended]

@@ -38,16 +38,27 @@ def follow_edits(workspace: Workspace, run: Run) -> None:
         if run.stage == "full":  # no edit can reach it
             return
         raise
-    if files.are_those_of(run):
+    if files.are_those_of(run) or run.status == "running":
         return
     if can_revise(store, run, files):
-        revise(workspace, run.id, files.plan)
+        goal = run.goal if run.stopped and run.goal else "pilot"
+        revise(workspace, run.id, files.plan, _advice_behind(store, run, files.plan), goal)
         return
-    edited = f"{CODE_FILE} or a codeblock" if not files.has_the_code_of(run) else PLAN_FILE
+    edited = [] if files.plan == run.plan else ["plan"]
+    if not files.has_the_code_of(run):
+        edited.append("code")
     workspace.progress.notice(
-        f"{edited} of {run.experiment} was edited, and {run.id} goes on without that. "
+        f"{run.id} goes on without the edits to the {' and the '.join(edited)} of {run.experiment}. "
         f"`ascientist run {run.experiment}` starts a run of the files as they are."
     )
+
+
+def _advice_behind(store: Store, run: Run, plan: Plan) -> str:
+    """The reason for a plan that another build's pilot led to. It is empty for the researcher's own edit."""
+    for other in runs_of(store, run.experiment):
+        if any(version.reason and version.plan == plan for version in other.plans):
+            return f"That was the advice of the pilot of {other.id}."
+    return ""
 
 
 def _has_other_files(store: Store, run: Run) -> bool:
@@ -57,7 +68,8 @@ def _has_other_files(store: Store, run: Run) -> bool:
         return False
     try:
         cells = parse_cells(read_text(folder / CODE_FILE)) if (folder / CODE_FILE).exists() else None
-        return read_plan(folder / PLAN_FILE) != run.plan or cells != (None if run.built else run.versions[0].cells)
+        same_code = run.built if cells is None else any(version.cells == cells for version in run.versions[-1:])
+        return not same_code or read_plan(folder / PLAN_FILE) != run.plan
     except InputError:
         return True
 
@@ -78,7 +90,7 @@ def revise(workspace: Workspace, id: str, plan: Plan, reason: str = "", goal: St
             version = PlanVersion(
                 plan=plan,
                 reason=reason,
-                results_seen=bool(run.results),
+                results_seen=run.has_shown_results,
                 iterations_before=run.iterations,
                 build_seconds_before=run.build_seconds,
             )

@@ -117,6 +117,7 @@ def _patch_for_the_revision(journal: Journal, agent: Agent, brief: dict[str, Any
         _apply(journal, decision)
     elif journal.codeblocks != run.codeblocks:
         journal.add_version(decision.cells, decision.reason)
+    run.deviations = decision.deviations
     run.built_for_plan = len(run.plans)
     journal.save()
 

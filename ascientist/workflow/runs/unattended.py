@@ -4,6 +4,7 @@
 as a `Setback`. What would go wrong with every idea is raised: a spending limit, an outage, a missing engine, Ctrl-C.
 """
 
+import threading
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -19,12 +20,12 @@ from ascientist.workflow.operations.parallel import in_parallel
 from ascientist.workflow.plans.creation import plan_idea
 from ascientist.workflow.runs import advice
 from ascientist.workflow.runs.journal import Unapproved
-from ascientist.workflow.runs.lifecycle import advance_when_free, start_run
+from ascientist.workflow.runs.lifecycle import advance_when_free, start_run, tell_that_it_waits, waits_for_a_person
 from ascientist.workflow.runs.revision import follow_edits
 from ascientist.workflow.runs.source import FaultyFiles, read_experiment
 
 T = TypeVar("T")
-SetbackKind = Literal["infeasible", "bad_reply", "refused", "faulty_files", "package", "own_fault"]
+SetbackKind = Literal["infeasible", "bad_reply", "refused", "faulty_files", "package", "past_its_pilot", "own_fault"]
 _KINDS: dict[type[AscientistError], SetbackKind] = {
     Infeasible: "infeasible",
     BadReply: "bad_reply",
@@ -42,6 +43,20 @@ class Setback:
 
     kind: SetbackKind
     message: str
+
+
+class _Turn:
+    """Builds of one experiment pilot side by side on a cluster, but come to their advice in order."""
+
+    def __init__(self, earlier: "_Turn | None") -> None:
+        self._earlier = earlier if earlier and not earlier.over.is_set() else None
+        self.over: threading.Event = threading.Event()
+
+    def wait(self) -> bool:
+        """Returns whether an earlier build was still at its pilot when this one began."""
+        while self._earlier and not self._earlier.over.wait(0.2):  # in steps, so that a cancel reaches it
+            pass
+        return self._earlier is not None
 
 
 def attempt(work: Callable[[], T]) -> T | Setback:
@@ -75,50 +90,83 @@ def new_run(workspace: Workspace, experiment: str) -> Run | Setback:
 def advance_each(workspace: Workspace, runs: Iterable[str], stage: str) -> Iterator[tuple[Run, Setback | None]]:
     """Tests runs as `runs` gives them, several at once on a cluster. None is begun after one has been cancelled."""
     cancelled = False
+    last_turns: dict[str, _Turn] = {}  # of each experiment
 
-    def until_cancelled() -> Iterator[str]:
+    def until_cancelled() -> Iterator[tuple[str, _Turn]]:
         waiting = iter(runs)
         while not cancelled and (id := next(waiting, None)):
-            yield id
+            experiment = workspace.store.runs.get(id).experiment
+            last_turns[experiment] = _Turn(last_turns.get(experiment))
+            yield id, last_turns[experiment]
 
-    for _, (run, setback) in in_parallel(
-        workspace, until_cancelled(), lambda id: advance_unattended(workspace, id, stage)
-    ):
-        cancelled = cancelled or run.status == "cancelled"
+    def work(item: tuple[str, _Turn]) -> tuple[Run, Setback | None]:
+        return advance_unattended(workspace, item[0], stage, item[1])
+
+    for _, (run, setback) in in_parallel(workspace, until_cancelled(), work):
+        cancelled = cancelled or (run.status == "cancelled" and not setback)
         yield run, setback
 
 
-def advance_unattended(workspace: Workspace, id: str, stage: str) -> tuple[Run, Setback | None]:
+def advance_unattended(
+    workspace: Workspace, id: str, stage: str, turn: _Turn | None = None
+) -> tuple[Run, Setback | None]:
     """Takes the run as far toward `stage` as it may go with nobody watching."""
-    outcome = attempt(lambda: _take_to(workspace, id, stage))
+    turn = turn or _Turn(None)
+    try:
+        outcome = attempt(lambda: _take_to(workspace, id, stage, turn))
+    finally:
+        turn.over.set()
     if isinstance(outcome, Setback):
         return runs_of(workspace.store, id)[0], outcome
     return outcome, None
 
 
-def _take_to(workspace: Workspace, id: str, stage: str) -> Run:
+def _take_to(workspace: Workspace, id: str, stage: str, turn: _Turn) -> Run | Setback:
     (run,) = runs_of(workspace.store, id)
     if run.status == "failed" and not run.out_of_budget:
         return run
-    if run.stage == "full":  # it was approved before it was cut short
-        return advance_when_free(workspace, id, "full")
-    follow_edits(workspace, run)
-    (run,) = runs_of(workspace.store, id)
-    has_only_more_trials = run.result and run.result.plan < len(run.plans)
-    if stage == "full" and has_only_more_trials and not run.blocked:
-        return advance_when_free(workspace, id, "full")
-    run = advance_when_free(workspace, id, "pilot")
-    if run.result and run.result.saturated and run.built and _takes_advice(workspace, run):
-        run = _back_to_the_planner(workspace, run)
-    if stage != "full" or run.status != "completed" or run.stage == "full":
+    if run.stage == "full" and stage != "full":
+        if run.stopped:
+            return Setback("past_its_pilot", f"{id} was stopped in its full stage. `ascientist resume {id}` goes on.")
         return run
+    if run.stage != "full":
+        run = _pilot(workspace, id, stage)
+        if turn.wait() and run.status == "completed":  # an earlier build's advice may have revised the plan
+            run = _pilot(workspace, id, stage)
+        if run.result and run.result.saturated and run.built and _takes_advice(workspace, run):
+            run = _back_to_the_planner(workspace, run)
+        if stage != "full" or not _may_be_approved(workspace, run):
+            return run
+        if run.advised_trials and _takes_advice(workspace, run, again=True):
+            advice.add_trials(workspace, run, goal="full")
+        workspace.progress.step(f"{run.id}: the pilot passed with no blocking flag, which approves the full stage")
+    turn.over.set()
+    return advance_when_free(workspace, id, "full")
+
+
+def _pilot(workspace: Workspace, id: str, stage: str) -> Run:
+    """Pilots the plan as it now is. A pilot that stands is not run again on the way to more trials."""
+    follow_edits(workspace, runs_of(workspace.store, id)[0])
+    (run,) = runs_of(workspace.store, id)
+    if stage == "full" and _has_only_more_trials(run) and not run.blocked:
+        return run
+    return advance_when_free(workspace, id, "pilot")
+
+
+def _has_only_more_trials(run: Run) -> bool:
+    return run.result is not None and run.result.plan < len(run.plans)
+
+
+def _may_be_approved(workspace: Workspace, run: Run) -> bool:
+    if run.stage == "full" or not (run.status == "completed" or _has_only_more_trials(run)):
+        return False
     if run.blocked:
         workspace.progress.step(f"{run.id}: the audit blocks the pilot, so the full stage waits for a person")
-        return run
-    if run.advised_trials and _takes_advice(workspace, run, again=True):
-        advice.add_trials(workspace, run, goal="full")
-    workspace.progress.step(f"{run.id}: the pilot passed with no blocking flag, which approves the full stage")
-    return advance_when_free(workspace, id, "full")
+        return False
+    if waits_for_a_person(workspace, run):
+        tell_that_it_waits(workspace, run)
+        return False
+    return True
 
 
 def _takes_advice(workspace: Workspace, run: Run, again: bool = False) -> bool:

@@ -51,3 +51,11 @@ def test_a_missing_engine_shows_before_anything_is_spent(study, model):
 
 def test_duplicates_are_not_run(study):
     assert [idea.id for idea in in_turn([study.add_idea("Same."), study.add_idea("Same.")])] == ["idea-1"]
+
+
+def test_a_limit_in_the_middle_of_ideation_loses_no_idea(study, model):
+    configure(study, "[limits]\nstudy_calls = 1")
+    model.say(scripted.ideas(*"abc"), scripted.ideas(*"def"), scripted.plan(), scripted.code(), scripted.accept())
+    assert "study_calls" in study.discover([PAPERS], top=1, stage="pilot").problems[0]
+    configure(study, "")
+    assert study.resume().completed and len(study.ideas(all=True)) == 6 and not model.replies

@@ -29,6 +29,7 @@ def stored(study, code=CODE, **changes):
         (CODE, REWORDED | {"claims": make_plan(treatment="plain", baseline="boosted").claims}, 2),
         (OTHER_CODE, {"title": "Another", "hypothesis": "Other.", "claims": make_plan(min_effect=0).claims}, 2),
         (OTHER_CODE, REWORDED | {"hypothesis": "IT DOES"}, 2),
+        (OTHER_CODE, {"title": "Another", "claims": make_plan(metric="renamed").claims}, 2),
         (OTHER_CODE, REWORDED | {"title": "Does a boost help?"}, 1),
     ],
 )

@@ -6,6 +6,7 @@ import pytest
 
 from ascientist import Study
 from ascientist.errors import OutOfCredit
+from ascientist.records.operation import Operation
 from ascientist.workflow.runs import journal, lifecycle
 from tests import faults, scripted
 from tests.conftest import lacking
@@ -79,3 +80,48 @@ if not (mark := pathlib.Path({str(mark)!r})).exists():
     assert (run.status, len(run.attempts)) == ("completed", 2)
     with suppress(psutil.NoSuchProcess):
         assert psutil.Process(int(mark.read_text())).status() == psutil.STATUS_ZOMBIE
+
+
+def stop_at(monkeypatch, stage):
+    """Ctrl-C, once, as that stage is about to be executed."""
+
+    def execute(self, name):
+        if name != stage:
+            return original(self, name)
+        monkeypatch.setattr(journal.Journal, "execute", original)
+        self.run.stage = name
+        raise KeyboardInterrupt
+
+    original = journal.Journal.execute
+    monkeypatch.setattr(journal.Journal, "execute", execute)
+    return pytest.raises(KeyboardInterrupt)
+
+
+def test_an_approval_of_two_runs_outlives_a_command_that_finishes_one(study, monkeypatch):
+    study.run(add_experiment(study), repeats=2)
+    with stop_at(monkeypatch, "full"):
+        study.run("exp-1", stage="full", repeats=2)
+    study.run("run-1", stage="full")
+    assert [run.confirmed for run in study.resume().runs] == [True, True]
+
+
+def test_a_stopped_pilot_that_was_approved_since_is_no_problem(study, monkeypatch):
+    with stop_at(monkeypatch, "pilot"):
+        study.run(add_experiment(study))
+    with stop_at(monkeypatch, "full"):
+        study.run("run-1", stage="full")
+    assert study.resume().completed and study.status()[0].confirmed and study.operations() == []
+
+
+def test_a_batch_of_pilots_leaves_a_stopped_full_stage_alone(study, model, monkeypatch):
+    model.say(scripted.plan(), scripted.code(), scripted.accept())
+    with stop_at(monkeypatch, "full"):
+        study.batch([study.add_idea("A boost helps.").id], stage="full")
+    assert "stopped in its full stage" in study.batch(["idea-1"]).problems[0] and study.status()[0].stopped
+
+
+def test_a_job_that_ended_in_the_queue_is_done_once(study):
+    queued = Operation(task="run", arguments=[add_experiment(study)], author="Ada", detached=True, status="waiting")
+    study._workspace().store.operations.add(queued.model_copy(update={"unfinished": True}))
+    study.run("exp-1")
+    assert not study.resume().runs and len(study.status()) == 1

@@ -6,6 +6,7 @@ from ascientist.errors import InputError
 from ascientist.experiments.planning.plan_edits import with_full_trials
 from ascientist.experiments.planning.plan_file import check_plan
 from ascientist.sandbox import conversation
+from ascientist.workflow.findings.meta_analysis import write_meta
 from tests import scripted
 from tests.samples import CODE, PLAN, add_experiment, configure, with_boost
 
@@ -88,7 +89,7 @@ def test_an_edit_that_cannot_apply_is_named_and_a_typo_is_refused(study, capsys)
     study.run("run-1", stage="full")
     edit(study, "trials: 30", "trials: 31")
     (run,) = study.run("run-1", stage="full").runs
-    assert run.claims[0].trials == 30 and "run-1 goes on without that" in capsys.readouterr().err
+    assert run.claims[0].trials == 30 and "run-1 goes on without the edits to the plan" in capsys.readouterr().err
 
 
 def test_one_step_takes_the_advice_and_changes_one_number_in_the_file(study):
@@ -150,3 +151,48 @@ def test_or_at_its_mini_pilot_and_goes_on_with_fewer_trials(study, monkeypatch):
     assert "too large to bring back" in run.reason
     edit(study, "trials: 12000", "trials: 30")
     assert study.run("run-1", stage="full").runs[0].confirmed
+
+
+def add_a_condition(study, model):
+    edit(study, "metrics:", "  halved: half a boost\nmetrics:")
+    model.say(scripted.patch(4, HALVED), scripted.accept())
+
+
+def test_a_hint_to_patched_code_goes_to_the_builder_and_approves_nothing(study, model):
+    piloted(study, model)
+    add_a_condition(study, model)
+    study.run("run-1", stage="full")
+    study.hint("run-1", "Halved is wrong.")
+    model.say(scripted.accept())
+    (run,) = study.resume("run-1").runs
+    assert run.stage == "pilot" and "Halved is wrong." in model.prompt()
+
+
+def test_the_command_that_patched_code_never_approves_it_even_when_resumed(study, model):
+    model.say(scripted.plan(), *[scripted.code(), scripted.accept()] * 2)
+    idea = study.add_idea("A boost helps.").id
+    study.batch([idea], repeats=2)
+    add_a_condition(study, model)
+    model.say(KeyboardInterrupt(), scripted.patch(4, HALVED), scripted.accept())
+    with pytest.raises(KeyboardInterrupt):
+        study.batch([idea], repeats=2, stage="full")
+    assert [(run.stage, run.iterations) for run in study.resume().runs] == [("pilot", 2)] * 2
+    assert [run.confirmed for run in study.batch([idea], repeats=2, stage="full").runs] == [True] * 2
+
+
+def test_runs_of_two_versions_are_not_pooled(study):
+    first, second = study.run(add_experiment(study), repeats=2).runs
+    edit(study, "min_effect: 0.1", "min_effect: 3")
+    (second,) = study.run(second.id).runs
+    meta = write_meta(study._workspace().store, [first, second])
+    assert (meta.runs, meta.claims[0].min_effect) == (1, 3)
+
+
+@pytest.mark.parametrize("ids", [(), ("run-1",)])
+def test_resume_follows_an_edit_and_a_pilot_that_nobody_accepted_counts_as_seen(study, model, ids):
+    model.say(scripted.code(), KeyboardInterrupt(), scripted.accept())
+    with pytest.raises(KeyboardInterrupt):
+        study.run(add_experiment(study, cells=None), stage="full")
+    edit(study, "min_effect: 0.1", "min_effect: 5")
+    (run,) = study.resume(*ids).runs
+    assert (run.stage, run.verdict) == ("full", "reject") and "after its pilot had been seen" in run.revisions()[0]
