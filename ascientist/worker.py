@@ -10,8 +10,8 @@ from pathlib import Path
 from ascientist import grammar
 from ascientist.api import Study
 from ascientist.errors import AscientistError
-from ascientist.records.operation import Operation
-from ascientist.records.run import Batch
+from ascientist.records.runs.run import Batch
+from ascientist.records.work.operation import Operation
 from ascientist.store.folder import Store
 from ascientist.text import count
 from ascientist.workflow.context.active_operation import ActiveOperation

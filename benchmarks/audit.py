@@ -28,8 +28,8 @@ from ascientist.experiments.notebooks.cells import parse_cells
 from ascientist.experiments.notebooks.rendering import render
 from ascientist.lab import gateway, harness
 from ascientist.lab.protocol import CLOSING_KEY, OUTPUT_VARIABLE, TRIALS_CELL
-from ascientist.records.finding import Closing
-from ascientist.records.plan import Plan
+from ascientist.records.plans.plan import Plan
+from ascientist.records.runs.finding import Closing
 from ascientist.store.results import read_results
 
 CORPUS = Path(__file__).parent / "corpus"

@@ -29,8 +29,8 @@ from ascientist.experiments.notebooks.cells import parse_cells
 from ascientist.experiments.notebooks.execution import execute_stage
 from ascientist.experiments.notebooks.rendering import render
 from ascientist.experiments.planning.plan_file import read_plan
+from ascientist.records.runs.versions import Cell
 from ascientist.records.settings import SandboxSettings
-from ascientist.records.versions import Cell
 from ascientist.sandbox.choice import choose
 from ascientist.sandbox.conversation import Standby
 from ascientist.workflow.findings.run_reports import write_reports

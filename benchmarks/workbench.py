@@ -14,7 +14,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from ascientist import Study
-from ascientist.records.idea import Idea
+from ascientist.records.ideas.idea import Idea
 from tests import jupyterlab
 
 IDEAS, ROUNDS = 10_000, 3

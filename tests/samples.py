@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from ascientist.records.finding import Closing, Results, Trials
-from ascientist.records.plan import Plan
-from ascientist.records.run import Run
-from ascientist.records.stage_result import CURRENT_RULES, StageResult
-from ascientist.records.versions import Cell, CodeVersion, PlanVersion
+from ascientist.records.plans.plan import Plan
+from ascientist.records.runs.finding import Closing, Results, Trials
+from ascientist.records.runs.run import Run
+from ascientist.records.runs.stage_result import CURRENT_RULES, StageResult
+from ascientist.records.runs.versions import Cell, CodeVersion, PlanVersion
 
 ROOT = Path(__file__).parent.parent
 

@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from html.parser import HTMLParser
 from itertools import islice, zip_longest
 
-from ascientist.records.finding import OPINIONS, ClaimResult, Flag
-from ascientist.records.plan import Plan
+from ascientist.records.plans.plan import Plan
+from ascientist.records.runs.finding import OPINIONS, ClaimResult, Flag
 from ascientist.text import count, one_line
 
 # Libraries sum in another order on another processor.

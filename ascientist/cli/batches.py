@@ -8,7 +8,7 @@ from typer import Argument, Option
 from ascientist.api import Study
 from ascientist.cli import output, run_output
 from ascientist.cli.app import HERE, Folder, Json, Scheduler, Stage, app
-from ascientist.records.outcome import Outcome
+from ascientist.records.runs.outcome import Outcome
 from ascientist.text import count, one_line
 
 

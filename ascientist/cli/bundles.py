@@ -12,8 +12,8 @@ from typer import Argument, Option
 from ascientist.api import Study
 from ascientist.cli import output
 from ascientist.cli.app import HERE, Folder, Json, WorkId, app
-from ascientist.records.bundle import Verification
-from ascientist.records.resources import Dataset
+from ascientist.records.findings.bundle import Verification
+from ascientist.records.plans.resources import Dataset
 from ascientist.text import count, one_line
 
 data = typer.Typer(help="Add and list the data sets that experiments can read.")

@@ -12,7 +12,7 @@ from ascientist.api import Study
 from ascientist.cli import output
 from ascientist.cli.app import HERE, Folder, Json, WorkId, app
 from ascientist.errors import InputError, suggest
-from ascientist.records.resources import Codeblock
+from ascientist.records.plans.resources import Codeblock
 from ascientist.text import count
 
 codeblocks = typer.Typer(help="List, check and add the vetted parts that experiments import.")

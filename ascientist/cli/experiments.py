@@ -9,7 +9,7 @@ from typer import Argument
 from ascientist.api import Study
 from ascientist.cli import output
 from ascientist.cli.app import HERE, Folder, IdeaId, Json, app
-from ascientist.records.plan import Experiment
+from ascientist.records.plans.plan import Experiment
 from ascientist.text import one_line
 
 experiment = typer.Typer(help="Add an experiment of your own.")

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from ascientist.api import Study
 from ascientist.cli import output, run_output
 from ascientist.cli.app import HERE, Folder, Format, Json, WorkId, app
-from ascientist.records.finding import p_value
+from ascientist.records.runs.finding import p_value
 from ascientist.text import one_line
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ascientist.records.idea import Idea, Novelty, Pick, Ranked
+from ascientist.records.ideas.idea import Idea, Novelty, Pick, Ranked
 from ascientist.text import one_line
 
 

@@ -11,7 +11,7 @@ from ascientist.cli import output, run_output
 from ascientist.cli.app import HERE, Folder, Guidance, IdeaId, IdeaIds, Json, Scheduler, Stage, WorkId, app, ideas
 from ascientist.cli.idea_output import idea_lines
 from ascientist.cli.intake import partly
-from ascientist.records.idea import Idea
+from ascientist.records.ideas.idea import Idea
 from ascientist.text import count
 
 File = Annotated[Path, Argument(metavar="FILE", help="Its ending gives its format.")]

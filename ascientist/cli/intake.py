@@ -8,7 +8,7 @@ from typing import Any
 import typer
 
 from ascientist.cli import output
-from ascientist.records.intake import PartlyAdded
+from ascientist.records.ideas.intake import PartlyAdded
 from ascientist.text import printable
 
 

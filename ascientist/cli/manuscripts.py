@@ -9,7 +9,7 @@ from typer import Argument, Option
 from ascientist.api import Study
 from ascientist.cli import output
 from ascientist.cli.app import HERE, Folder, Format, Json, app
-from ascientist.records.review import Compared, Scored
+from ascientist.records.methods.review import Compared, Scored
 from ascientist.text import one_line
 
 Judges = Annotated[int | None, Option(help="How many; by default 3, or one for each model.")]

@@ -12,8 +12,8 @@ from ascientist.api import Study
 from ascientist.cli import output
 from ascientist.cli.app import HERE, Author, Folder, Json, Remark, app
 from ascientist.cli.manuscripts import Judges
-from ascientist.records.method import STEPS, Method
-from ascientist.records.method_steps import TITLES, shown_steps
+from ascientist.records.methods.method import STEPS, Method
+from ascientist.records.methods.method_steps import TITLES, shown_steps
 from ascientist.text import one_line
 
 methods = typer.Typer(help="From reference papers to a new method and its paper.")

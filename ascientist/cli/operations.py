@@ -8,8 +8,8 @@ from typer import Argument
 from ascientist.api import Study
 from ascientist.cli import output, run_output
 from ascientist.cli.app import HERE, Folder, Json, Scheduler, app
-from ascientist.records.operation import Operation
-from ascientist.records.registry import REGISTRY
+from ascientist.records.work.operation import Operation
+from ascientist.records.work.registry import REGISTRY
 from ascientist.text import one_line
 
 Ids = Annotated[

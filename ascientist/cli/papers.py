@@ -11,7 +11,7 @@ from ascientist.api import Study
 from ascientist.cli import output
 from ascientist.cli.app import HERE, Folder, Json, app
 from ascientist.cli.intake import partly
-from ascientist.records.paper import Found, Hit, Paper
+from ascientist.records.ideas.paper import Found, Hit, Paper
 from ascientist.text import count
 
 papers = typer.Typer(help="Add, list, search and find papers.")

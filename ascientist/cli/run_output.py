@@ -9,11 +9,11 @@ import typer
 
 from ascientist.api import Study
 from ascientist.cli.output import command, emit, near
-from ascientist.records.campaign import Digest, price
-from ascientist.records.finding import ClaimResult
-from ascientist.records.meta import Meta
-from ascientist.records.operation import Operation
-from ascientist.records.run import Batch, Run
+from ascientist.records.findings.meta import Meta
+from ascientist.records.runs.finding import ClaimResult
+from ascientist.records.runs.run import Batch, Run
+from ascientist.records.work.campaign import Digest, price
+from ascientist.records.work.operation import Operation
 from ascientist.text import one_line, printable
 
 

@@ -7,8 +7,8 @@ from typer import Argument, Option
 from ascientist.api import Study
 from ascientist.cli import output, run_output
 from ascientist.cli.app import HERE, Author, Folder, Json, Remark, Scheduler, Stage, WorkId, app
-from ascientist.records.rating import Novelty, Soundness
-from ascientist.records.run import Run
+from ascientist.records.runs.rating import Novelty, Soundness
+from ascientist.records.runs.run import Run
 
 
 @app.command()

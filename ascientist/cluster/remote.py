@@ -12,7 +12,7 @@ from ascientist.cluster import datasets, tasks
 from ascientist.cluster.channel import BEAT_SECONDS, Channel, Lost
 from ascientist.cluster.connection import Cluster
 from ascientist.errors import AscientistError
-from ascientist.records.resources import Machine
+from ascientist.records.plans.resources import Machine
 from ascientist.records.settings import Backend, SandboxSettings
 from ascientist.sandbox import threads
 from ascientist.sandbox.base import LOST, MountedData, Tell, Unavailable

@@ -12,7 +12,7 @@ from ascientist.cluster import datasets
 from ascientist.cluster.channel import Channel, Lost
 from ascientist.errors import AscientistError, explain
 from ascientist.records.base import Record
-from ascientist.records.resources import Machine
+from ascientist.records.plans.resources import Machine
 from ascientist.records.settings import Backend, SandboxSettings
 from ascientist.sandbox.base import Process, Sandbox, Unavailable
 from ascientist.sandbox.choice import choose

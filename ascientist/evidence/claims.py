@@ -10,9 +10,9 @@ from ascientist.evidence.intervals import ALPHA, Interval, Values
 from ascientist.evidence.multiplicity import holm
 from ascientist.evidence.power import estimate_power
 from ascientist.lab.kinds.base import Sample
-from ascientist.records.claim import Claim
-from ascientist.records.finding import ClaimResult, Results, Trials, Verdict
-from ascientist.records.plan import Plan
+from ascientist.records.plans.claim import Claim
+from ascientist.records.plans.plan import Plan
+from ascientist.records.runs.finding import ClaimResult, Results, Trials, Verdict
 
 
 def values(trials: Trials, condition: str, metric: str) -> Values:

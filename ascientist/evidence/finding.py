@@ -2,8 +2,8 @@
 
 from ascientist.evidence.audit import audit
 from ascientist.evidence.claims import judge_claims, plan_verdict
-from ascientist.records.finding import Finding, Results
-from ascientist.records.plan import Plan
+from ascientist.records.plans.plan import Plan
+from ascientist.records.runs.finding import Finding, Results
 
 
 def conclude(plan: Plan, results: Results) -> Finding:

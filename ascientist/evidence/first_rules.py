@@ -13,9 +13,9 @@ from scipy import stats
 from ascientist.evidence.claims import plan_verdict, values
 from ascientist.evidence.intervals import Values
 from ascientist.evidence.multiplicity import holm
-from ascientist.records.claim import Claim
-from ascientist.records.finding import ClaimResult, Finding, Flag, Results, Verdict
-from ascientist.records.plan import Plan
+from ascientist.records.plans.claim import Claim
+from ascientist.records.plans.plan import Plan
+from ascientist.records.runs.finding import ClaimResult, Finding, Flag, Results, Verdict
 
 _ALPHA = 0.05
 

@@ -8,8 +8,8 @@ from difflib import SequenceMatcher
 from statistics import fmean
 from typing import Any
 
-from ascientist.records.meta import Implementation
-from ascientist.records.run import Run
+from ascientist.records.findings.meta import Implementation
+from ascientist.records.runs.run import Run
 from ascientist.text import parse_python
 
 MAX_LISTED = 12

@@ -10,9 +10,9 @@ from scipy import special
 
 from ascientist.evidence.implementations import compare
 from ascientist.evidence.intervals import ALPHA, Values
-from ascientist.records.finding import ClaimResult
-from ascientist.records.meta import Meta, Pooled, RunEstimate, Synthesis
-from ascientist.records.run import Run
+from ascientist.records.findings.meta import Meta, Pooled, RunEstimate, Synthesis
+from ascientist.records.runs.finding import ClaimResult
+from ascientist.records.runs.run import Run
 
 
 def classify(runs: Sequence[Run]) -> Meta:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ascientist.records.history import discovery_p
-from ascientist.records.meta import StudyFinding
-from ascientist.records.run import Run
+from ascientist.records.findings.history import discovery_p
+from ascientist.records.findings.meta import StudyFinding
+from ascientist.records.runs.run import Run
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

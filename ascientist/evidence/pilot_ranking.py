@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from ascientist.records.campaign import Fate
-from ascientist.records.run import Run
+from ascientist.records.runs.run import Run
+from ascientist.records.work.campaign import Fate
 
 
 def most_promising(pilots: Sequence[Run]) -> list[Run]:

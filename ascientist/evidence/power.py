@@ -6,9 +6,9 @@ import math
 from scipy import special
 
 from ascientist.evidence.intervals import ALPHA, Interval, effective
-from ascientist.records.claim import Claim
-from ascientist.records.finding import WANTED_POWER, Power
-from ascientist.records.plan import MAX_TRIALS, Plan
+from ascientist.records.plans.claim import Claim
+from ascientist.records.plans.plan import MAX_TRIALS, Plan
+from ascientist.records.runs.finding import WANTED_POWER, Power
 
 FEWEST_TRIALS = 10  # below this the exact tests for ties and binary values decide, whatever the spread
 

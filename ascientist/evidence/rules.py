@@ -5,9 +5,9 @@ of that, freeze a copy of the current rules as first_rules.py does, name it here
 """
 
 from ascientist.evidence.finding import conclude
-from ascientist.records.finding import Finding, Results
-from ascientist.records.plan import Plan
-from ascientist.records.stage_result import CURRENT_RULES
+from ascientist.records.plans.plan import Plan
+from ascientist.records.runs.finding import Finding, Results
+from ascientist.records.runs.stage_result import CURRENT_RULES
 
 
 def can_judge(rules: int, plan: Plan) -> bool:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from ascientist.evidence.claims import values
-from ascientist.records.finding import ClaimResult, Results
-from ascientist.records.plan import Plan
-from ascientist.records.stage_result import Saturation
+from ascientist.records.plans.plan import Plan
+from ascientist.records.runs.finding import ClaimResult, Results
+from ascientist.records.runs.stage_result import Saturation
 
 # Of a metric's range, the share next to either end that counts as that end.
 MARGIN = 0.01

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from ascientist.records.history import MOST_LISTED, History, Try, TrySummary
-from ascientist.records.run import Run
-from ascientist.records.versions import changed_parts
+from ascientist.records.findings.history import MOST_LISTED, History, Try, TrySummary
+from ascientist.records.runs.run import Run
+from ascientist.records.runs.versions import changed_parts
 
 
 def history(own: str, summaries: Sequence[TrySummary], load: Callable[[str], Run]) -> History:

@@ -9,9 +9,9 @@ from ascientist.ideas.ideator import Draft, Ideator, excerpts
 from ascientist.ideas.words import Vocabulary, counts, likeness
 from ascientist.models.replies import Unusable
 from ascientist.records.base import Text
-from ascientist.records.call import Step
-from ascientist.records.idea import Idea, Proposal, Scores
-from ascientist.records.paper import Paper
+from ascientist.records.ideas.idea import Idea, Proposal, Scores
+from ascientist.records.ideas.paper import Paper
+from ascientist.records.work.call import Step
 
 DIRECTIONS = 5
 _TOO_ALIKE = 0.8

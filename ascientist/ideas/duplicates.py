@@ -11,7 +11,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from ascientist.ideas.words import Vocabulary, Weights, counts, gist, likeness, stem, words
-from ascientist.records.idea import Idea
+from ascientist.records.ideas.idea import Idea
 
 # Chosen on the "tune" pairs of benchmarks/duplicate-pairs.csv, for precision first: a false duplicate hides an idea.
 BY_WORDS = 0.3

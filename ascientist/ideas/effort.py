@@ -3,8 +3,8 @@
 import re
 import sys
 
-from ascientist.records.idea import Effort, Idea
-from ascientist.records.resources import Resources
+from ascientist.records.ideas.idea import Effort, Idea
+from ascientist.records.plans.resources import Resources
 
 _SIZE = {"minor": 1, "moderate": 3, "major": 8}
 _WHERE = {"available": 1, "build": 2, "external": 3}

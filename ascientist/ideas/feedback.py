@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ascientist.records.idea import Idea
-from ascientist.records.run import Run
+from ascientist.records.ideas.idea import Idea
+from ascientist.records.runs.run import Run
 from ascientist.text import one_line
 
 SHOWN = 10  # of each kind

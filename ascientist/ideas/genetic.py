@@ -8,8 +8,8 @@ from typing import Literal, get_args
 
 from ascientist.ideas.feedback import Feedback
 from ascientist.ideas.words import terms
-from ascientist.records.idea import Idea
-from ascientist.records.paper import Paper
+from ascientist.records.ideas.idea import Idea
+from ascientist.records.ideas.paper import Paper
 
 Operator = Literal["fill a gap", "abstract", "combine", "extend", "challenge an assumption"]
 OPERATORS: tuple[Operator, ...] = get_args(Operator)

@@ -13,11 +13,11 @@ from ascientist.ideas.genetic import Cross, Operator
 from ascientist.models.agent import Agent
 from ascientist.models.replies import Unusable
 from ascientist.records.base import Text
-from ascientist.records.call import Step
-from ascientist.records.idea import Effort, Idea, Part, Variables
-from ascientist.records.paper import Paper
-from ascientist.records.resources import Resources
-from ascientist.records.run import Run
+from ascientist.records.ideas.idea import Effort, Idea, Part, Variables
+from ascientist.records.ideas.paper import Paper
+from ascientist.records.plans.resources import Resources
+from ascientist.records.runs.run import Run
+from ascientist.records.work.call import Step
 
 _PAPERS_INHERITED = 4
 

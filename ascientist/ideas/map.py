@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ascientist.ideas.words import matrix
-from ascientist.records.idea import Idea
+from ascientist.records.ideas.idea import Idea
 
 Place = tuple[float, float]
 LANDMARKS = 1200  # t-SNE lays these out, and every other idea goes beside the nearest of them

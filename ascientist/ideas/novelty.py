@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ascientist.ideas.duplicates import Embed
 from ascientist.ideas.words import Vocabulary, counts, gist, likeness, stem, terms, words
-from ascientist.records.idea import Idea, Neighbour
+from ascientist.records.ideas.idea import Idea, Neighbour
 
 QUERY_WORDS = 6  # some services want every word to match
 SHOWN = 5

@@ -6,9 +6,9 @@ from ascientist.errors import suggest
 from ascientist.ideas.ideator import Draft
 from ascientist.models.agent import Agent
 from ascientist.models.replies import Unusable
-from ascientist.records.call import Step
-from ascientist.records.idea import Idea
-from ascientist.records.resources import Resources
+from ascientist.records.ideas.idea import Idea
+from ascientist.records.plans.resources import Resources
+from ascientist.records.work.call import Step
 
 
 def revision(agent: Agent, idea: Idea, resources: Resources) -> dict[str, Any]:

@@ -6,8 +6,8 @@ import numpy as np
 
 from ascientist.ideas.effort import effort
 from ascientist.ideas.words import matrix
-from ascientist.records.idea import Idea, Pick
-from ascientist.records.resources import Resources
+from ascientist.records.ideas.idea import Idea, Pick
+from ascientist.records.plans.resources import Resources
 
 VARIETY = 1.0  # the merit that an idea loses for being wholly like one already picked
 _AKIN = 0.12  # the likeness in words from which one idea's rating says something about another

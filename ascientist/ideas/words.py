@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
-from ascientist.records.idea import Idea
+from ascientist.records.ideas.idea import Idea
 from ascientist.text import STOP_WORDS
 
 Weights = dict[str, float]

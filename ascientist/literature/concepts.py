@@ -12,9 +12,9 @@ from ascientist.literature.search.passages import Match
 from ascientist.models.agent import Agent
 from ascientist.models.replies import Unusable
 from ascientist.records.base import Text
-from ascientist.records.call import Step
-from ascientist.records.idea import Idea
-from ascientist.records.method import Concept, InCode, InPaper
+from ascientist.records.ideas.idea import Idea
+from ascientist.records.methods.method import Concept, InCode, InPaper
+from ascientist.records.work.call import Step
 
 MAX_CONCEPTS = 8
 Search = Callable[[str], tuple[list[Match], list[Snippet]]]

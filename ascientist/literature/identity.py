@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from ascientist.literature.reading import letters
-from ascientist.records.paper import Paper
+from ascientist.records.ideas.paper import Paper
 
 _DETAILS = ("title", "authors", "year", "abstract", "venue", "doi", "arxiv", "pmid", "url", "pdf_url")
 _FIRST_PAGE = 4000  # characters

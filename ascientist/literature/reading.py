@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ascientist.errors import InputError
-from ascientist.records.paper import Paper
+from ascientist.records.ideas.paper import Paper
 from ascientist.text import one_line, printable
 
 MAX_ABSTRACT = 5000

@@ -12,8 +12,8 @@ from ascientist.literature.reading import REFERENCES, PaperReading, letters
 from ascientist.models.agent import Agent
 from ascientist.models.replies import Unusable
 from ascientist.records.base import Text, faults
-from ascientist.records.call import Step
-from ascientist.records.task import Reference, Task
+from ascientist.records.methods.task import Reference, Task
+from ascientist.records.work.call import Step
 from ascientist.text import read_json, shorten
 
 CHOSEN = 15

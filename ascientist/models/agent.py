@@ -13,8 +13,8 @@ from ascientist.models.prompts import Prompts
 from ascientist.models.provider import Provider, Request
 from ascientist.models.replies import Schema, Unusable, parse
 from ascientist.models.scope import Scope
-from ascientist.records.call import Call, Effort, Message, Reply, Step
 from ascientist.records.settings import Settings
+from ascientist.records.work.call import Call, Effort, Message, Reply, Step
 from ascientist.store.calls import Calls
 from ascientist.text import one_line, shorten
 

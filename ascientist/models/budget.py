@@ -6,8 +6,8 @@ from ascientist.errors import LimitReached
 from ascientist.models.provider import CACHE_MARK, Request
 from ascientist.models.providers import recording
 from ascientist.models.scope import Scope
-from ascientist.records.call import Call, Usage
 from ascientist.records.settings import Limits, Settings
+from ascientist.records.work.call import Call, Usage
 
 # Room for the schema's text and the provider's own wrapping.
 _OVERHEAD_TOKENS = 2000

@@ -10,7 +10,7 @@ from contextlib import suppress
 from ascientist.errors import AscientistError, InputError, OutOfCredit
 from ascientist.models.retry_after import retry_after
 from ascientist.models.server import Server
-from ascientist.records.call import Reply
+from ascientist.records.work.call import Reply
 from ascientist.text import one_line
 
 _NO_CREDIT = re.compile(

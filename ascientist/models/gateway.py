@@ -18,9 +18,9 @@ from ascientist.models.provider import Provider, Request
 from ascientist.models.providers.reply_text import with_backslashes
 from ascientist.models.scope import Scope
 from ascientist.records.base import faults
-from ascientist.records.call import Call, ConditionUsage, Question, RecordedCall, Step, TrialRequest
-from ascientist.records.plan import StageName
+from ascientist.records.plans.plan import StageName
 from ascientist.records.settings import Settings
+from ascientist.records.work.call import Call, ConditionUsage, Question, RecordedCall, Step, TrialRequest
 from ascientist.store.calls import Calls
 
 # Concurrent trials meet a rate limit as a matter of course.

@@ -10,8 +10,8 @@ from ascientist.models.failures import Passing, PromptCut, Unanswered, Unreadabl
 from ascientist.models.outages import Outages
 from ascientist.models.provider import Request
 from ascientist.models.scope import Scope
-from ascientist.records.call import Call, Reply
 from ascientist.records.settings import Settings
+from ascientist.records.work.call import Call, Reply
 from ascientist.store.calls import Calls
 from ascientist.text import printable
 

@@ -12,7 +12,7 @@ from typing import Any, Literal, Protocol
 from pydantic import BaseModel
 
 from ascientist.errors import InputError
-from ascientist.records.call import Adjustment, Effort, Message, Reply, Step
+from ascientist.records.work.call import Adjustment, Effort, Message, Reply, Step
 
 TIMEOUT_SECONDS = 900
 # A prompt's line after which it varies. A provider that must be told what to cache is told so.

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ascientist.models.provider import Request
-from ascientist.records.call import Adjustment, Call, Reply, TrialRequest
+from ascientist.records.work.call import Adjustment, Call, Reply, TrialRequest
 
 # What a trial's call gets on top of the room for its answer, at the second and third try.
 _MORE_FOR_A_TRIAL = (4_000, 25_000)

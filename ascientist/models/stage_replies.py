@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 from ascientist.lab.protocol import ASKING_AGAIN, as_repeated
-from ascientist.records.call import MODEL_DEFAULT, AdjustedCalls, ConditionUsage, Option, RecordedCall
-from ascientist.records.plan import StageName
+from ascientist.records.plans.plan import StageName
+from ascientist.records.work.call import MODEL_DEFAULT, AdjustedCalls, ConditionUsage, Option, RecordedCall
 
 # The share of a condition's replies that may be empty or cut after the mini pilot, where none may.
 TOLERATED = 0.05

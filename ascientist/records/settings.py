@@ -16,9 +16,9 @@ from pydantic import (
 
 from ascientist.errors import suggest
 from ascientist.records.base import Record
-from ascientist.records.call import Effort
-from ascientist.records.plan import StageName
+from ascientist.records.plans.plan import StageName
 from ascientist.records.suggested_models import EMBEDDERS
+from ascientist.records.work.call import Effort
 
 Role = Literal["ideator", "planner", "builder"]
 Backend = Literal["docker", "bubblewrap", "local"]

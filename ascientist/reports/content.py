@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 from ascientist.evidence.claims import effect, sample_of, values
 from ascientist.lab.figures import Figure, paired_figure
-from ascientist.records.finding import ClaimResult, Finding, Results
-from ascientist.records.history import History
-from ascientist.records.idea import Idea
-from ascientist.records.paper import Paper
-from ascientist.records.plan import STAGE_WORDS, Plan
-from ascientist.records.run import Run
-from ascientist.records.versions import Cell
+from ascientist.records.findings.history import History
+from ascientist.records.ideas.idea import Idea
+from ascientist.records.ideas.paper import Paper
+from ascientist.records.plans.plan import STAGE_WORDS, Plan
+from ascientist.records.runs.finding import ClaimResult, Finding, Results
+from ascientist.records.runs.run import Run
+from ascientist.records.runs.versions import Cell
 from ascientist.text import count, number
 
 

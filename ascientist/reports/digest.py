@@ -1,7 +1,7 @@
 """A campaign's digest as a document."""
 
-from ascientist.records.call import total
-from ascientist.records.campaign import MEANINGS, Digest, DigestLine, price
+from ascientist.records.work.call import total
+from ascientist.records.work.campaign import MEANINGS, Digest, DigestLine, price
 from ascientist.reports.typeset import nodes
 from ascientist.reports.typeset.nodes import Content, Document, Node, heading, paragraph
 

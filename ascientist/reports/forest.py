@@ -3,7 +3,7 @@
 from html import escape
 
 from ascientist.lab.figures import MARK_COLOUR, MEAN_COLOUR, TRIAL_COLOUR
-from ascientist.records.meta import Synthesis
+from ascientist.records.findings.meta import Synthesis
 from ascientist.reports.picture import WIDTH, Scale, document, round_ticks
 from ascientist.text import number
 

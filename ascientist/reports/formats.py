@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from ascientist.records.campaign import Digest
-from ascientist.records.meta import Meta
-from ascientist.records.run import Run
+from ascientist.records.findings.meta import Meta
+from ascientist.records.runs.run import Run
+from ascientist.records.work.campaign import Digest
 from ascientist.reports.content import Report
 from ascientist.reports.digest import digest_document
 from ascientist.reports.meta_analysis import meta_document

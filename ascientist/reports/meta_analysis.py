@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from ascientist.records.meta import Meta
-from ascientist.records.run import Run
+from ascientist.records.findings.meta import Meta
+from ascientist.records.runs.run import Run
 from ascientist.reports.forest import forest
 from ascientist.reports.typeset import nodes
 from ascientist.reports.typeset.nodes import Content, Document, Node, heading, paragraph

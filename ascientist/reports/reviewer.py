@@ -6,9 +6,9 @@ from pydantic import BaseModel, Field
 
 from ascientist.models.agent import Agent
 from ascientist.records.base import Text
-from ascientist.records.call import Step
-from ascientist.records.rating import Novelty, Soundness
-from ascientist.records.review import Assessment, Comparison
+from ascientist.records.methods.review import Assessment, Comparison
+from ascientist.records.runs.rating import Novelty, Soundness
+from ascientist.records.work.call import Step
 from ascientist.text import shorten
 
 # One model in several seats would give one opinion several times, so each seat reads for something else first.

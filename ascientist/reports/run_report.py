@@ -1,8 +1,8 @@
 """A run's report as a document, with a function for each section."""
 
-from ascientist.records.finding import ClaimResult
-from ascientist.records.plan import STAGE_WORDS
-from ascientist.records.run import Run
+from ascientist.records.plans.plan import STAGE_WORDS
+from ascientist.records.runs.finding import ClaimResult
+from ascientist.records.runs.run import Run
 from ascientist.reports.content import Evidence, Exhibit, Report
 from ascientist.reports.picture import svg
 from ascientist.reports.typeset import nodes

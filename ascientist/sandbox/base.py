@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 from ascientist.errors import InputError
 from ascientist.lab.protocol import CORES_VARIABLE, DATA_FOLDER, DATA_VARIABLE
-from ascientist.records.resources import Machine
+from ascientist.records.plans.resources import Machine
 from ascientist.records.settings import Backend, SandboxSettings
 from ascientist.sandbox import threads
 

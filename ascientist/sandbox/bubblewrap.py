@@ -14,7 +14,7 @@ from pathlib import Path
 
 import psutil
 
-from ascientist.records.resources import Machine
+from ascientist.records.plans.resources import Machine
 from ascientist.records.settings import Backend, SandboxSettings
 from ascientist.sandbox import base, seccomp, threads
 from ascientist.sandbox.base import (

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 
-from ascientist.records.resources import Machine
+from ascientist.records.plans.resources import Machine
 from ascientist.records.settings import Backend, SandboxSettings
 from ascientist.sandbox.base import Sandbox, Tell, Unavailable
 from ascientist.sandbox.bubblewrap import BubblewrapSandbox

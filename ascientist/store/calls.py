@@ -6,7 +6,7 @@ from pydantic import ValidationError
 
 from ascientist.errors import AscientistError
 from ascientist.records.base import faults
-from ascientist.records.call import Call, Reply, Usage
+from ascientist.records.work.call import Call, Reply, Usage
 from ascientist.store.database import Database
 
 

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from ascientist.errors import AscientistError
 from ascientist.lab.protocol import DATA_FOLDER
 from ascientist.records.base import Record
-from ascientist.records.resources import Dataset
+from ascientist.records.plans.resources import Dataset
 from ascientist.store import files
 
 

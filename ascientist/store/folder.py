@@ -7,10 +7,10 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ascientist.errors import InputError
-from ascientist.records.idea import Idea
-from ascientist.records.paper import Paper
-from ascientist.records.plan import Experiment
-from ascientist.records.run import Run
+from ascientist.records.ideas.idea import Idea
+from ascientist.records.ideas.paper import Paper
+from ascientist.records.plans.plan import Experiment
+from ascientist.records.runs.run import Run
 from ascientist.store import files
 from ascientist.store.calls import Calls
 from ascientist.store.database import Database

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from ascientist.errors import InputError
 from ascientist.records.base import faults
-from ascientist.records.method import Method
+from ascientist.records.methods.method import Method
 from ascientist.store import files
 from ascientist.store.folder import Store
 from ascientist.text import read_text

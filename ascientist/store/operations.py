@@ -2,7 +2,7 @@
 
 import re
 
-from ascientist.records.operation import LIVE, Operation
+from ascientist.records.work.operation import LIVE, Operation
 from ascientist.store.database import Database
 from ascientist.store.tables import RecordTable
 

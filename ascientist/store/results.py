@@ -13,8 +13,8 @@ from pydantic import ConfigDict, FiniteFloat, TypeAdapter, ValidationError
 from ascientist.errors import AscientistError
 from ascientist.lab.protocol import CLOSING_KEY, TRIALS_CELL, knockout_file, trials_file
 from ascientist.lab.trial import seeds
-from ascientist.records.finding import Closing, Results, Trials
-from ascientist.records.plan import Plan, StageName
+from ascientist.records.plans.plan import Plan, StageName
+from ascientist.records.runs.finding import Closing, Results, Trials
 
 _FINITE_FLOATS = TypeAdapter(tuple[FiniteFloat, ...], config=ConfigDict(defer_build=True))
 

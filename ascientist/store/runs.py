@@ -3,9 +3,9 @@
 import json
 from typing import NamedTuple
 
-from ascientist.records.history import MOST_LISTED, TrySummary, discovery_p
-from ascientist.records.question import QuestionKeys, question_keys, version_key
-from ascientist.records.run import Run
+from ascientist.records.findings.history import MOST_LISTED, TrySummary, discovery_p
+from ascientist.records.findings.question import QuestionKeys, question_keys, version_key
+from ascientist.records.runs.run import Run
 from ascientist.store.database import Database
 from ascientist.store.tables import RecordTable
 

@@ -11,11 +11,11 @@ from pydantic import ValidationError
 
 from ascientist.errors import AscientistError, InputError
 from ascientist.records.base import faults
-from ascientist.records.idea import Idea
-from ascientist.records.operation import Operation
-from ascientist.records.paper import Paper
-from ascientist.records.plan import Experiment
-from ascientist.records.run import Run
+from ascientist.records.ideas.idea import Idea
+from ascientist.records.ideas.paper import Paper
+from ascientist.records.plans.plan import Experiment
+from ascientist.records.runs.run import Run
+from ascientist.records.work.operation import Operation
 from ascientist.store.database import Database
 
 R = TypeVar("R", Paper, Idea, Experiment, Run, Operation)

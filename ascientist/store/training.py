@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import Field, FiniteFloat, TypeAdapter, ValidationError
 
 from ascientist.records.base import Record
-from ascientist.records.run import Run
+from ascientist.records.runs.run import Run
 from ascientist.store import files
 
 _NAME = re.compile(r"curves\.kept|[0-9a-f]{16}\.kept")

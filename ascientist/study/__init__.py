@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Self
 
-from ascientist.records.resources import Check
+from ascientist.records.plans.resources import Check
 from ascientist.study.batches import Batches
 from ascientist.study.bundles import Bundles
 from ascientist.study.codeblocks import Codeblocks

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from ascientist.records.display import Listing
-from ascientist.records.outcome import Outcome
-from ascientist.records.run import Batch
+from ascientist.records.runs.outcome import Outcome
+from ascientist.records.runs.run import Batch
 from ascientist.study.arguments import several
 from ascientist.study.base import AnyPath, Base, Scheduler, as_path
 

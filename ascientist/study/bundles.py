@@ -4,9 +4,9 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from ascientist.records.bundle import Verification
 from ascientist.records.display import Listing
-from ascientist.records.resources import Dataset
+from ascientist.records.findings.bundle import Verification
+from ascientist.records.plans.resources import Dataset
 from ascientist.study.base import AnyPath, Base, as_path
 from ascientist.workflow.operations.lifecycle import as_stored_paths
 

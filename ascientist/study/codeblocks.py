@@ -1,8 +1,8 @@
 """The codeblocks that a study's experiments can import."""
 
 from ascientist.records.display import Listing
-from ascientist.records.outcome import BlockCheck
-from ascientist.records.resources import Codeblock
+from ascientist.records.plans.resources import Codeblock
+from ascientist.records.runs.outcome import BlockCheck
 from ascientist.study.base import AnyPath, Base, as_path
 
 

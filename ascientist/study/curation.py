@@ -3,7 +3,7 @@
 from typing import Any
 
 from ascientist.records.display import Listing
-from ascientist.records.idea import Idea
+from ascientist.records.ideas.idea import Idea
 from ascientist.study.base import Base
 from ascientist.workflow.ideas import curation
 

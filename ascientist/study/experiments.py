@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from ascientist.records.display import Listing
-from ascientist.records.plan import Experiment
-from ascientist.records.plan_file import CostEstimate, PlanFile
+from ascientist.records.plans.plan import Experiment
+from ascientist.records.plans.plan_file import CostEstimate, PlanFile
 from ascientist.study.base import AnyPath, Base, as_path
 
 

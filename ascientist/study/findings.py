@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from ascientist.records.display import Listing
-from ascientist.records.finding import Analysis
-from ascientist.records.meta import Meta, StudyFinding
-from ascientist.records.run import Run
+from ascientist.records.findings.meta import Meta, StudyFinding
+from ascientist.records.runs.finding import Analysis
+from ascientist.records.runs.run import Run
 from ascientist.study.base import AnyPath, Base
 
 

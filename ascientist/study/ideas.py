@@ -5,8 +5,8 @@ from os import PathLike
 
 from ascientist.errors import InputError, suggest
 from ascientist.records.display import Listing
-from ascientist.records.idea import Idea, Pick, Ranked
-from ascientist.records.run import Batch
+from ascientist.records.ideas.idea import Idea, Pick, Ranked
+from ascientist.records.runs.run import Batch
 from ascientist.study.arguments import several
 from ascientist.study.base import AnyPath, Base, Scheduler, as_path
 from ascientist.workflow.ideas import storage

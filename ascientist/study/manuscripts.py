@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from ascientist.records.review import Compared, Scored
+from ascientist.records.methods.review import Compared, Scored
 from ascientist.study.arguments import several
 from ascientist.study.base import AnyPath, Base, as_path
 

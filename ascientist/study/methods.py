@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ascientist.records.method import Method
-from ascientist.records.task import TaskResult
+from ascientist.records.methods.method import Method
+from ascientist.records.methods.task import TaskResult
 from ascientist.store.methods import MethodFiles
 from ascientist.store.training import Curve, read_curves
 from ascientist.study.base import AnyPath, Base, as_path

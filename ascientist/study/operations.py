@@ -8,10 +8,10 @@ from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from ascientist.errors import InputError, suggest
 from ascientist.records.display import Listing
-from ascientist.records.operation import Operation
-from ascientist.records.registry import REGISTRY
-from ascientist.records.run import Batch, Run
-from ascientist.records.snapshot import Snapshot
+from ascientist.records.runs.run import Batch, Run
+from ascientist.records.work.operation import Operation
+from ascientist.records.work.registry import REGISTRY
+from ascientist.records.work.snapshot import Snapshot
 from ascientist.study.base import Base, Scheduler
 from ascientist.workflow.operations import jobs, snapshot, status, stopping
 

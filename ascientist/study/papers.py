@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ascientist.records.display import Listing
-from ascientist.records.paper import Found, Hit, Paper
+from ascientist.records.ideas.paper import Found, Hit, Paper
 from ascientist.study.arguments import several
 from ascientist.study.base import AnyPath, Base
 from ascientist.workflow.operations.lifecycle import as_stored_paths

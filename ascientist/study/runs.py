@@ -1,8 +1,8 @@
 """Running experiments, and steering the runs."""
 
-from ascientist.records.call import Call, Usage
 from ascientist.records.display import Listing
-from ascientist.records.run import Batch, Run
+from ascientist.records.runs.run import Batch, Run
+from ascientist.records.work.call import Call, Usage
 from ascientist.study.base import Base, Scheduler
 from ascientist.workflow.context import run_status
 from ascientist.workflow.runs import hints

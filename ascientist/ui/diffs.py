@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import Any
 
-from ascientist.records.versions import Cell
+from ascientist.records.runs.versions import Cell
 
 _CONTEXT_LINES = 2
 _WORD = re.compile(r"\S+\s*|\s+")

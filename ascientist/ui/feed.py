@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Protocol
 
 from ascientist.errors import explain
-from ascientist.records.snapshot import Snapshot
+from ascientist.records.work.snapshot import Snapshot
 from ascientist.study import StudyCore
 
 _SECONDS = 0.5

@@ -5,8 +5,8 @@ from typing import ClassVar, get_args
 from traitlets import Bool, List, Unicode
 
 from ascientist.records import display
-from ascientist.records.rating import Novelty, Soundness
-from ascientist.records.run import Run
+from ascientist.records.runs.rating import Novelty, Soundness
+from ascientist.records.runs.run import Run
 from ascientist.ui import results
 from ascientist.ui.view import Page, View, action
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ascientist.records.idea import Idea
+from ascientist.records.ideas.idea import Idea
 
 
 def is_open(idea: Idea) -> bool:

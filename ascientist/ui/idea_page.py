@@ -1,7 +1,7 @@
 """One idea, as a row of the list and in full."""
 
-from ascientist.records.idea import Idea
-from ascientist.records.snapshot import Snapshot
+from ascientist.records.ideas.idea import Idea
+from ascientist.records.work.snapshot import Snapshot
 from ascientist.ui import diffs
 from ascientist.ui.view import Page
 

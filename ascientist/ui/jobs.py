@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from ascientist.records.operation import RECORD_ID, Operation
-from ascientist.records.registry import REGISTRY
-from ascientist.records.snapshot import Snapshot
+from ascientist.records.work.operation import RECORD_ID, Operation
+from ascientist.records.work.registry import REGISTRY
+from ascientist.records.work.snapshot import Snapshot
 
 _TABS = {"paper": "papers", "idea": "ideas", "exp": "plans", "run": "runs", "method": "methods"}
 _MAX_LINKS = 3

@@ -7,9 +7,9 @@ from typing import Any, ClassVar
 from traitlets import Unicode
 
 from ascientist.records import display
-from ascientist.records.method import STEPS, Method, StepName
-from ascientist.records.method_steps import TITLES, StepView, shown_steps
-from ascientist.records.run import Run
+from ascientist.records.methods.method import STEPS, Method, StepName
+from ascientist.records.methods.method_steps import TITLES, StepView, shown_steps
+from ascientist.records.runs.run import Run
 from ascientist.ui import curves
 from ascientist.ui.view import Page, View, action
 

@@ -8,7 +8,7 @@ from traitlets import Unicode
 
 from ascientist.errors import InputError
 from ascientist.records import display
-from ascientist.records.paper import Paper
+from ascientist.records.ideas.paper import Paper
 from ascientist.ui.uploads import DropTarget
 from ascientist.ui.view import Page, action
 

@@ -8,7 +8,7 @@ from traitlets import Unicode
 
 from ascientist.errors import AscientistError
 from ascientist.records import display
-from ascientist.records.plan import STAGE_WORDS, STAGES, Plan
+from ascientist.records.plans.plan import STAGE_WORDS, STAGES, Plan
 from ascientist.ui import results
 from ascientist.ui.view import Page, View, action
 

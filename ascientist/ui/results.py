@@ -1,7 +1,7 @@
 """A run's result and spending, as the views of runs and of findings both show them."""
 
-from ascientist.records.call import Usage
-from ascientist.records.run import Run
+from ascientist.records.runs.run import Run
+from ascientist.records.work.call import Usage
 from ascientist.text import number
 from ascientist.ui.view import Page
 

@@ -5,8 +5,8 @@ from typing import ClassVar
 from traitlets import List, Unicode
 
 from ascientist.records import display
-from ascientist.records.plan import STAGE_WORDS
-from ascientist.records.run import Run
+from ascientist.records.plans.plan import STAGE_WORDS
+from ascientist.records.runs.run import Run
 from ascientist.ui import curves, diffs, results
 from ascientist.ui.view import Page, View, action
 

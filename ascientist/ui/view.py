@@ -8,8 +8,8 @@ from anywidget import AnyWidget
 from traitlets import Bool, Dict, List, Unicode
 
 from ascientist.errors import InputError, explain
-from ascientist.records.registry import REGISTRY
-from ascientist.records.snapshot import Snapshot
+from ascientist.records.work.registry import REGISTRY
+from ascientist.records.work.snapshot import Snapshot
 from ascientist.study import StudyCore
 from ascientist.ui import front_end, jobs
 from ascientist.ui.feed import feed_of

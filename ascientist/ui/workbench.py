@@ -8,8 +8,8 @@ from traitlets import Enum, link, observe
 
 from ascientist.errors import InputError
 from ascientist.records import display
-from ascientist.records.snapshot import Snapshot
 from ascientist.records.suggested_models import ANTHROPIC, OPENAI
+from ascientist.records.work.snapshot import Snapshot
 from ascientist.study import StudyCore
 from ascientist.ui import results
 from ascientist.ui.findings import FindingsBoard

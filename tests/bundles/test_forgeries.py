@@ -7,7 +7,7 @@ import pytest
 from ascientist import Study
 from ascientist.errors import InputError
 from ascientist.evidence.rules import conclude_by
-from ascientist.records.finding import Flag
+from ascientist.records.runs.finding import Flag
 from ascientist.workflow.bundles.inspection import inspect
 from ascientist.workflow.bundles.reading import open_bundle
 from tests.bundles.editing import edited, members

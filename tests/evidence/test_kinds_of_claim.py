@@ -7,7 +7,7 @@ from scipy import stats
 from ascientist import InputError, analyse
 from ascientist.evidence import intervals
 from ascientist.evidence.claims import judge_claims
-from ascientist.records.plan import Plan
+from ascientist.records.plans.plan import Plan
 from tests.samples import make_plan, make_results
 
 A, B, C = np.random.default_rng(1).normal(size=(3, 20))

@@ -12,8 +12,8 @@ from ascientist.evidence.finding import conclude
 from ascientist.evidence.meta import classify, synthesise
 from ascientist.evidence.multiplicity import study_findings
 from ascientist.evidence.tries import history
-from ascientist.records.finding import Flag
-from ascientist.records.history import TrySummary
+from ascientist.records.findings.history import TrySummary
+from ascientist.records.runs.finding import Flag
 from ascientist.reports.formats import meta_report
 from tests.samples import make_plan, make_results, make_run
 

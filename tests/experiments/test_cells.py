@@ -1,5 +1,5 @@
 from ascientist.experiments.notebooks.cells import format_cells, parse_cells, patch_cells
-from ascientist.records.versions import Cell
+from ascientist.records.runs.versions import Cell
 
 
 def test_the_percent_format_as_editors_write_it():

@@ -4,7 +4,7 @@ from ascientist.experiments.building import static_check
 from ascientist.experiments.codeblocks import library
 from ascientist.experiments.notebooks.cells import parse_cells
 from ascientist.experiments.planning.plan_file import read_plan
-from ascientist.records.versions import Cell
+from ascientist.records.runs.versions import Cell
 from tests.samples import CODE, ROOT, make_plan
 
 BLOCKS = library.freeze(ROOT, ["textworld", "graphs"])

@@ -2,7 +2,7 @@ import pytest
 
 from ascientist.errors import AscientistError, InputError, LimitReached
 from ascientist.ideas.genetic import OPERATORS
-from ascientist.records.idea import Proposal
+from ascientist.records.ideas.idea import Proposal
 from tests import scripted
 from tests.ideas.samples import FORAGING, REWORDED, UNLIKE, Prolific, change, draft, imported
 from tests.samples import configure, make_run
@@ -65,7 +65,7 @@ def test_the_studys_limit_still_binds_and_an_unknown_price_cannot_be_budgeted(wi
 
 
 def finished_run(study, idea, **fields):
-    from ascientist.records.plan import Experiment
+    from ascientist.records.plans.plan import Experiment
 
     store = study._workspace().store
     experiment = store.experiments.add(Experiment(title="t", idea=idea))

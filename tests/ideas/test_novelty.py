@@ -7,7 +7,7 @@ import pytest
 
 from ascientist import ui
 from ascientist.cli.idea_output import idea_lines
-from ascientist.records.idea import Idea
+from ascientist.records.ideas.idea import Idea
 from tests.literature.samples import EMPTY, OPENALEX_SPENT, Services
 
 FOUND = (200, json.dumps({"total": 1, "data": [{"title": "Boosts", "abstract": "A boost helps a network."}]}))

@@ -4,7 +4,7 @@ import pytest
 
 from ascientist.lab.kinds import KINDS, kind_of
 from ascientist.lab.kinds.base import Sample
-from ascientist.records.claim import Claim
+from ascientist.records.plans.claim import Claim
 
 COLUMNS = {("a", "x"): [3.0, 1.0], ("a", "y"): [1.0, 2.0], ("b", "y"): [2.0, 4.0], ("c", "y"): [6.0, 7.0]}
 SAMPLE = Sample(lambda condition, metric: COLUMNS[condition, metric], {"x": "higher", "y": "lower"})

@@ -10,7 +10,7 @@ from ascientist.errors import AscientistError
 from ascientist.literature.repositories import github
 from ascientist.literature.services import throttling
 from ascientist.literature.services.web import Unreachable, Web
-from ascientist.records.method import Repository
+from ascientist.records.methods.method import Repository
 from tests.literature.samples import EMPTY, OPENALEX_SPENT, github_spent
 
 KEY = "key-0123456789"

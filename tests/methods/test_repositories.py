@@ -6,7 +6,7 @@ import pytest
 
 from ascientist.literature.repositories import github, pinning, scoring
 from ascientist.literature.repositories.snippets import CodeIndex
-from ascientist.records.method import Repository
+from ascientist.records.methods.method import Repository
 from tests.literature.samples import github_spent
 from tests.methods.samples import PAPER, REFERENCE_CODE, repository
 

@@ -4,7 +4,7 @@ import pytest
 
 from ascientist.errors import InputError
 from ascientist.literature import tasks
-from ascientist.records.idea import Proposal
+from ascientist.records.ideas.idea import Proposal
 from tests import scripted
 from tests.ideas.samples import FORAGING, UNLIKE, draft
 from tests.literature.samples import shared

@@ -7,8 +7,8 @@ import pytest
 from ascientist.errors import InputError
 from ascientist.models.budget import cost, worst_cost
 from ascientist.models.provider import CACHE_MARK
-from ascientist.records.call import Call, Message, Step
 from ascientist.records.settings import Settings
+from ascientist.records.work.call import Call, Message, Step
 from tests import scripted
 from tests.samples import configure
 from tests.served import trial

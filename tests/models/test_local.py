@@ -10,7 +10,7 @@ from ascientist.errors import InputError
 from ascientist.models.failures import Rejected
 from ascientist.models.provider import Request
 from ascientist.models.providers.choice import connect
-from ascientist.records.call import Message, Step
+from ascientist.records.work.call import Message, Step
 from tests.samples import add_experiment
 from tests.served import ASKING, ASKING_PLAN
 

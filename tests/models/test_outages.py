@@ -6,7 +6,7 @@ from pydantic import BaseModel
 from ascientist.errors import AscientistError, BadReply, OutOfCredit
 from ascientist.models.failures import Unanswered, failure
 from ascientist.models.server import Server
-from ascientist.records.call import Step
+from ascientist.records.work.call import Step
 from ascientist.workflow.context.workspace import Workspace
 from tests.answering import AnsweringServer
 from tests.samples import configure

@@ -15,8 +15,8 @@ from ascientist.models.provider import CACHE_MARK, Request
 from ascientist.models.providers.anthropic import AnthropicProvider
 from ascientist.models.providers.choice import connect
 from ascientist.models.providers.openai import OpenAIProvider
-from ascientist.records.call import Message, Step
 from ascientist.records.settings import Settings
+from ascientist.records.work.call import Message, Step
 from tests.scripted import ScriptedModel, completion, error
 
 KEY = "sk-test-secret"

@@ -7,7 +7,7 @@ from pydantic import create_model
 
 from ascientist.models.provider import Request
 from ascientist.models.providers.choice import connect as provider_of
-from ascientist.records.call import Message, Step
+from ascientist.records.work.call import Message, Step
 from ascientist.workflow.setup.live_check import TASKS
 from codeblocks import agents, episodes, generation, judge
 from tests import scripted

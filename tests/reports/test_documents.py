@@ -7,9 +7,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from ascientist.evidence.meta import synthesise
-from ascientist.records.call import Usage
-from ascientist.records.campaign import Digest, DigestLine, Terms
-from ascientist.records.finding import Flag
+from ascientist.records.runs.finding import Flag
+from ascientist.records.work.call import Usage
+from ascientist.records.work.campaign import Digest, DigestLine, Terms
 from ascientist.reports.formats import as_html, as_markdown, digest_report, meta_report
 from ascientist.reports.run_report import run_document
 from ascientist.reports.typeset import save

@@ -6,7 +6,7 @@ from contextlib import closing
 import psutil
 
 from ascientist.experiments.notebooks.execution import execute_stage
-from ascientist.records.versions import Cell
+from ascientist.records.runs.versions import Cell
 from ascientist.sandbox.base import STDOUT
 from tests.samples import make_plan
 

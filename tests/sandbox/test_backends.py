@@ -8,8 +8,8 @@ import pytest
 
 from ascientist.errors import InputError
 from ascientist.experiments.notebooks.execution import execute_stage
+from ascientist.records.runs.versions import Cell
 from ascientist.records.settings import SandboxSettings
-from ascientist.records.versions import Cell
 from ascientist.sandbox import conversation
 from ascientist.sandbox.base import Unavailable
 from ascientist.sandbox.choice import choose, expected_machine

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from ascientist.lab.trial import seeds
-from ascientist.records.finding import Closing
+from ascientist.records.runs.finding import Closing
 from ascientist.store.results import BrokenResults, read_results
 from tests.samples import make_plan
 

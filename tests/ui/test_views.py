@@ -4,7 +4,7 @@ import pytest
 from IPython.core.formatters import DisplayFormatter
 
 from ascientist import InputError, Study, ui
-from ascientist.records.versions import Cell
+from ascientist.records.runs.versions import Cell
 from ascientist.ui import diffs
 from tests.samples import add_experiment, configure, with_boost
 from tests.stored import stored_study

@@ -5,8 +5,8 @@ A check blocks only where sound code could hardly give the same evidence. Where 
 
 from ascientist.evidence.audit import errors, leaks, mechanisms, model_calls, numbers, trials
 from ascientist.evidence.audit.case import Case
-from ascientist.records.finding import ClaimResult, Flag, Results
-from ascientist.records.plan import Plan
+from ascientist.records.plans.plan import Plan
+from ascientist.records.runs.finding import ClaimResult, Flag, Results
 
 _CHECKS = (
     mechanisms.called_and_needed,

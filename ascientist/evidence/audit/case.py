@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from ascientist.evidence.claims import values
 from ascientist.evidence.intervals import Values
-from ascientist.records.finding import ClaimResult, Flag, Observation, Results
-from ascientist.records.plan import Plan
+from ascientist.records.plans.plan import Plan
+from ascientist.records.runs.finding import ClaimResult, Flag, Observation, Results
 
 
 @dataclass

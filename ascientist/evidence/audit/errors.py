@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ascientist.evidence.audit.case import Case
-from ascientist.records.finding import Flag, Observation
+from ascientist.records.runs.finding import Flag, Observation
 
 _PLANNED = r"\bfail|diverg|converge|singular|f[ae]ll(s|ing)? ?back|counts? as|time.?out|gives? up|retr(y|ies)"
 _PLANNED_DROPS = r"\bdrop(s|ped|ping)?\b|\bskip|discard|reject|invalid|malformed|missing|exclud|\bamong\b"

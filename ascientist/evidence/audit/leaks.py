@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ascientist.evidence.audit.case import Case
-from ascientist.records.finding import Flag, Observation
+from ascientist.records.runs.finding import Flag, Observation
 
 _SCORE = re.compile(r"acc|err|loss|auc|f1|r2|mse|mae|score|precision|recall|correct|brier|test|held", re.I)
 _NOT_A_TEST_SCORE = re.compile(r"train|fit|sample|valid|(?<![a-z])(cv|val|oob|coef\w*|param\w*)(?![a-z])", re.I)

@@ -7,7 +7,7 @@ import numpy as np
 from ascientist.evidence.audit.case import Case
 from ascientist.evidence.audit.trials import really_differ, too_alike_for_chance
 from ascientist.evidence.claims import effect, values
-from ascientist.records.finding import Flag
+from ascientist.records.runs.finding import Flag
 
 
 def called_and_needed(case: Case) -> Iterator[Flag]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ascientist.evidence.audit.case import Case
-from ascientist.records.finding import Flag
+from ascientist.records.runs.finding import Flag
 
 
 def asked(case: Case) -> Iterator[Flag]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ascientist.evidence.audit.case import Case
-from ascientist.records.finding import Flag, Observation
+from ascientist.records.runs.finding import Flag, Observation
 
 _NAMELESS = {"score", "value", "outcome", "result", "metric", "x", "y"}
 _ADVICE = "Report what the method does on the data."

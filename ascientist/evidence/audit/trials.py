@@ -8,7 +8,7 @@ import numpy as np
 
 from ascientist.evidence.audit.case import Case
 from ascientist.evidence.intervals import Values
-from ascientist.records.finding import Flag
+from ascientist.records.runs.finding import Flag
 
 _TIMING = re.compile(r"time|seconds|secs?\b|_n?s$|_[mu]s$|latency|duration|elapsed|speed|throughput|memory", re.I)
 

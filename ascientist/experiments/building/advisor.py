@@ -5,11 +5,11 @@ from pydantic import BaseModel
 from ascientist.experiments.planning.plan_file import plan_text
 from ascientist.models.agent import Agent
 from ascientist.models.replies import Unusable
-from ascientist.records.call import Step
-from ascientist.records.idea import Idea
-from ascientist.records.method import Advice, ConceptCheck, Development, Method, Score
-from ascientist.records.resources import Resources
-from ascientist.records.run import Run
+from ascientist.records.ideas.idea import Idea
+from ascientist.records.methods.method import Advice, ConceptCheck, Development, Method, Score
+from ascientist.records.plans.resources import Resources
+from ascientist.records.runs.run import Run
+from ascientist.records.work.call import Step
 
 # What each judge reads for first. One prompt three times would be one opinion.
 JUDGES = ("the formulas, step by step", "the data, the training and the baselines", "what was simplified or left out")

@@ -2,7 +2,7 @@
 
 import re
 
-from ascientist.records.run import Attempt, Run
+from ascientist.records.runs.run import Attempt, Run
 
 TIMES = 3
 

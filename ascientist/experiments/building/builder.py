@@ -16,13 +16,13 @@ from ascientist.experiments.planning.plan_file import plan_text
 from ascientist.models.agent import Agent
 from ascientist.models.replies import Unusable
 from ascientist.records.base import Text
-from ascientist.records.call import Step
-from ascientist.records.finding import Flag
-from ascientist.records.idea import Comment
-from ascientist.records.plan import Plan
-from ascientist.records.resources import Resources
-from ascientist.records.run import Attempt, Run
-from ascientist.records.versions import Cell
+from ascientist.records.ideas.idea import Comment
+from ascientist.records.plans.plan import Plan
+from ascientist.records.plans.resources import Resources
+from ascientist.records.runs.finding import Flag
+from ascientist.records.runs.run import Attempt, Run
+from ascientist.records.runs.versions import Cell
+from ascientist.records.work.call import Step
 
 _DEVIATIONS = "where the code differs from the plan, or makes an open choice that could change the result"
 

@@ -8,9 +8,9 @@ from ascientist.experiments.planning.plan_file import plan_text
 from ascientist.models.agent import Agent
 from ascientist.models.replies import Unusable
 from ascientist.records.base import Text
-from ascientist.records.call import Step
-from ascientist.records.finding import Concern, Opinion
-from ascientist.records.run import Run
+from ascientist.records.runs.finding import Concern, Opinion
+from ascientist.records.runs.run import Run
+from ascientist.records.work.call import Step
 from ascientist.text import one_line
 
 

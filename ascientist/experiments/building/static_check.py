@@ -12,8 +12,8 @@ from pyflakes import checker, messages
 
 from ascientist import lab
 from ascientist.errors import suggest
-from ascientist.records.plan import STAGES, Plan
-from ascientist.records.versions import Cell
+from ascientist.records.plans.plan import STAGES, Plan
+from ascientist.records.runs.versions import Cell
 from ascientist.text import parse_python
 
 MOST_FAULTS = 8

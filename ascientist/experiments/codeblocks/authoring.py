@@ -9,7 +9,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 
 from ascientist.errors import InputError, suggest
 from ascientist.experiments.codeblocks.library import IMPORTED
-from ascientist.records.run import Run
+from ascientist.records.runs.run import Run
 from ascientist.text import one_line, parse_python
 
 _KEYS = "name|description|inclusion_criteria|exclusion_criteria|python_version|pip_requirements?"

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ascientist.errors import InputError, suggest
-from ascientist.records.resources import Codeblock, Resources
+from ascientist.records.plans.resources import Codeblock, Resources
+from ascientist.records.runs.versions import Cell
 from ascientist.records.settings import PROGRAMS, Program
-from ascientist.records.versions import Cell
 from ascientist.sandbox.environments.packages import requirement
 from ascientist.shipped import shipped
 from ascientist.text import STOP_WORDS, one_line, parse_python, read_text, shorten

@@ -6,7 +6,7 @@ import tokenize
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from ascientist.records.versions import Cell
+from ascientist.records.runs.versions import Cell
 
 _MARKER = re.compile(r"#\s*%%(\s.*)?$")
 

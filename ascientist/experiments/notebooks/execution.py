@@ -14,11 +14,11 @@ from ascientist.experiments.notebooks.rendering import OWN_PREFIX, code_digest, 
 from ascientist.lab.protocol import FAILED_TRIAL_FILE, NOTEBOOK_FILE, USED_SUFFIX
 from ascientist.models.gateway import Gateway, Playback, Unserved
 from ascientist.records.base import Record
-from ascientist.records.call import ConditionUsage, RecordedCall
-from ascientist.records.finding import Flag, Results
-from ascientist.records.plan import Plan, StageName
-from ascientist.records.stage_result import Failure, FailureKind
-from ascientist.records.versions import Cell
+from ascientist.records.plans.plan import Plan, StageName
+from ascientist.records.runs.finding import Flag, Results
+from ascientist.records.runs.stage_result import Failure, FailureKind
+from ascientist.records.runs.versions import Cell
+from ascientist.records.work.call import ConditionUsage, RecordedCall
 from ascientist.sandbox import conversation
 from ascientist.sandbox.base import MountedData, Sandbox
 from ascientist.store.results import BrokenResults, closing_record, read_results, result_files

@@ -1,10 +1,10 @@
 """An ablation made from a finished run with no model: its frozen code, and each mechanism switched off in turn."""
 
 from ascientist.experiments.building.advisor import callers
-from ascientist.records.claim import Claim
-from ascientist.records.plan import Plan
-from ascientist.records.run import Run
-from ascientist.records.versions import Cell
+from ascientist.records.plans.claim import Claim
+from ascientist.records.plans.plan import Plan
+from ascientist.records.runs.run import Run
+from ascientist.records.runs.versions import Cell
 
 _CONDITION = '@lab.condition\ndef {name}(trial):\n    return lab.without("{mechanism}", {treatment}, trial)'
 

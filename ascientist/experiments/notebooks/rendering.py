@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from nbformat import NotebookNode, v4
 
 from ascientist.lab.protocol import TRIALS_CELL
-from ascientist.records.finding import Finding
-from ascientist.records.plan import Plan, StageName
-from ascientist.records.versions import Cell
+from ascientist.records.plans.plan import Plan, StageName
+from ascientist.records.runs.finding import Finding
+from ascientist.records.runs.versions import Cell
 from ascientist.text import markdown
 
 OWN_PREFIX = "experiment-"

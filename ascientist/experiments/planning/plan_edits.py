@@ -3,7 +3,7 @@
 import re
 
 from ascientist.experiments.planning.plan_file import check_plan, plan_text
-from ascientist.records.plan import Plan
+from ascientist.records.plans.plan import Plan
 
 
 def with_full_trials(plan: Plan, text: str, trials: int) -> tuple[Plan, str]:

@@ -15,8 +15,8 @@ from ruamel.yaml.representer import SafeRepresenter
 from ascientist.errors import InputError, suggest
 from ascientist.experiments.planning import stage_size
 from ascientist.records.base import Location, faults
-from ascientist.records.plan import STAGES, Plan
-from ascientist.records.resources import Resources
+from ascientist.records.plans.plan import STAGES, Plan
+from ascientist.records.plans.resources import Resources
 from ascientist.sandbox.environments.packages import package_name
 from ascientist.text import one_line, read_pasted
 

@@ -14,13 +14,13 @@ from ascientist.lab.kinds import KINDS
 from ascientist.models.agent import Agent
 from ascientist.models.replies import Unusable
 from ascientist.records.base import faults
-from ascientist.records.call import Step
-from ascientist.records.claim import Test
-from ascientist.records.idea import Idea
-from ascientist.records.paper import Paper
-from ascientist.records.plan import STAGES, Plan
-from ascientist.records.resources import Resources
-from ascientist.records.run import Run
+from ascientist.records.ideas.idea import Idea
+from ascientist.records.ideas.paper import Paper
+from ascientist.records.plans.claim import Test
+from ascientist.records.plans.plan import STAGES, Plan
+from ascientist.records.plans.resources import Resources
+from ascientist.records.runs.run import Run
+from ascientist.records.work.call import Step
 
 
 # Strict JSON schemas allow no free-form mapping, so the reply has lists where the plan has mappings.

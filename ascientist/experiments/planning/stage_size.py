@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ascientist.records.plan import STAGE_WORDS, STAGES, Plan, StageName
+from ascientist.records.plans.plan import STAGE_WORDS, STAGES, Plan, StageName
 from ascientist.sandbox import conversation
 from ascientist.text import MEGABYTE
 

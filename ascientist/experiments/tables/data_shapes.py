@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 from ascientist.experiments.tables.data_dialect import SAMPLE_BYTES, marked_encoding, sniff
-from ascientist.records.resources import DataPart
+from ascientist.records.plans.resources import DataPart
 from ascientist.text import MEGABYTE, count, one_line
 
 MOST_PARTS = 8

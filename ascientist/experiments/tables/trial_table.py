@@ -11,8 +11,8 @@ from typing import Any
 from unicodedata import normalize
 
 from ascientist.errors import InputError, suggest
-from ascientist.records.finding import Trials
-from ascientist.records.plan import Plan
+from ascientist.records.plans.plan import Plan
+from ascientist.records.runs.finding import Trials
 from ascientist.text import one_line, read_text
 
 MAX_MB = 50

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from ascientist.ideas.files.values import as_list, as_text, unpacked
-from ascientist.records.idea import Comment, Idea, Part, Variables, short_name
+from ascientist.records.ideas.idea import Comment, Idea, Part, Variables, short_name
 from ascientist.text import one_line
 
 AUTHOR = "imported"

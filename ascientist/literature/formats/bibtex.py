@@ -12,7 +12,7 @@ from bibtexparser.middlewares.names import split_multiple_persons_names
 from ascientist.literature.formats.latex_source import plain_text
 from ascientist.literature.formats.library_export import LibraryEntry, identified, library_text
 from ascientist.literature.reading import year_in
-from ascientist.records.paper import Paper
+from ascientist.records.ideas.paper import Paper
 
 logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)  # each entry that fails is named, once, by the caller
 

@@ -8,7 +8,7 @@ from typing import Any
 from ascientist.errors import InputError
 from ascientist.literature.formats.library_export import MAX_MB, LibraryEntry, identified
 from ascientist.literature.reading import year_in
-from ascientist.records.paper import Paper
+from ascientist.records.ideas.paper import Paper
 from ascientist.text import read_json
 
 _NAME_PARTS = ("given", "dropping-particle", "non-dropping-particle", "family", "suffix", "literal", "name")

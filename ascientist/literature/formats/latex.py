@@ -8,7 +8,7 @@ from ascientist.errors import InputError
 from ascientist.literature.formats import bibtex
 from ascientist.literature.formats.latex_source import MAX_MB, LatexSource, body, commands, expand_macros, plain_text
 from ascientist.literature.reading import PaperReading, year_in
-from ascientist.records.paper import Paper, Section
+from ascientist.records.ideas.paper import Paper, Section
 from ascientist.text import one_line, read_text
 
 SUFFIXES = (".tex", ".latex")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ascientist.literature.identifiers import arxiv_in, doi_in, parse
-from ascientist.records.paper import Paper
+from ascientist.records.ideas.paper import Paper
 from ascientist.text import printable, read_text
 
 MAX_MB = 50

@@ -10,7 +10,7 @@ from ruamel.yaml.error import YAMLError
 
 from ascientist.literature.identifiers import arxiv_in, doi_in
 from ascientist.literature.reading import BANNER, REFERENCES, USUAL_SECTIONS, PaperReading, year_in
-from ascientist.records.paper import Paper, Section
+from ascientist.records.ideas.paper import Paper, Section
 from ascientist.text import read_text
 
 MAX_MB = 10

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from ascientist.literature.formats.library_export import LibraryEntry, given_first, identified, library_text
 from ascientist.literature.reading import year_in
-from ascientist.records.paper import Paper
+from ascientist.records.ideas.paper import Paper
 
 _TAGGED = re.compile(r"\s*([A-Z][A-Z0-9])\s{1,3}[-\u2013\u2014](?:\s+(.*)|$)")
 Tags = dict[str, list[str]]

@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from ascientist.literature.services.host import Host, Key
 from ascientist.literature.services.web import Web
-from ascientist.records.method import Repository
-from ascientist.records.paper import Paper
+from ascientist.records.ideas.paper import Paper
+from ascientist.records.methods.method import Repository
 from ascientist.text import one_line
 
 _TOKEN = Key(("GITHUB_TOKEN", "GH_TOKEN"), header="Authorization", prefix="Bearer ", without="60 calls an hour")

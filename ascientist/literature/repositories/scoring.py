@@ -8,8 +8,8 @@ from datetime import datetime
 from ascientist.literature.identifiers import DOI, arxiv_in, doi_in
 from ascientist.literature.reading import letters
 from ascientist.literature.repositories.pinning import CODE
-from ascientist.records.method import Repository
-from ascientist.records.paper import Paper
+from ascientist.records.ideas.paper import Paper
+from ascientist.records.methods.method import Repository
 from ascientist.text import STOP_WORDS
 
 HALF_LIFE_DAYS = 1000

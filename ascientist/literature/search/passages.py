@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ascientist.literature.derived import derived
 from ascientist.literature.reading import REFERENCES
 from ascientist.literature.search.embedder import Embedder
-from ascientist.records.paper import Paper
+from ascientist.records.ideas.paper import Paper
 from ascientist.text import STOP_WORDS
 
 WORDS = 140  # to a passage, which then fits the embedder

@@ -12,7 +12,7 @@ from ascientist.literature.reading import catalogued, letters
 from ascientist.literature.services import arxiv, crossref, openalex, pubmed, semantic_scholar
 from ascientist.literature.services.host import Host
 from ascientist.literature.services.web import Unreachable, Web
-from ascientist.records.paper import Found, Paper
+from ascientist.records.ideas.paper import Found, Paper
 
 PAGE = 100
 _RANK_OFFSET = 10  # of reciprocal rank fusion: a paper that two services put tenth ties with one service's first

@@ -8,7 +8,7 @@ from ascientist.literature.identifiers import Identifier, arxiv_in
 from ascientist.literature.reading import year_in
 from ascientist.literature.services.host import Host
 from ascientist.literature.services.web import Web
-from ascientist.records.paper import Paper
+from ascientist.records.ideas.paper import Paper
 
 HOST = Host("arXiv", interval=3, throttle_status=406)
 FILES = Host("arXiv", interval=3, throttle_status=406)  # one limit for both, but either can be down alone

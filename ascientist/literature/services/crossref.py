@@ -8,7 +8,7 @@ from ascientist.literature.formats.csl import paper_of
 from ascientist.literature.identifiers import Identifier
 from ascientist.literature.services.host import Host
 from ascientist.literature.services.web import Web
-from ascientist.records.paper import Paper
+from ascientist.records.ideas.paper import Paper
 
 HOST = Host("Crossref", interval=1, email_parameter="mailto")
 _API = "https://api.crossref.org/works"

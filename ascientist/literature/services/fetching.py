@@ -14,7 +14,7 @@ from ascientist.literature.reading import PaperReading, catalogued
 from ascientist.literature.services import SERVICES, arxiv
 from ascientist.literature.services.host import Host
 from ascientist.literature.services.web import Unreachable, Web
-from ascientist.records.paper import Paper
+from ascientist.records.ideas.paper import Paper
 
 _ASKED = {
     "arxiv": ("arxiv", "semanticscholar", "openalex"),

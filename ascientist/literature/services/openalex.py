@@ -10,7 +10,7 @@ from ascientist.literature.formats.library_export import identified
 from ascientist.literature.identifiers import Identifier
 from ascientist.literature.services.host import Host, Key
 from ascientist.literature.services.web import Web
-from ascientist.records.paper import Paper
+from ascientist.records.ideas.paper import Paper
 
 KEY = Key(("OPENALEX_API_KEY",), parameter="api_key", without="10 to 100 searches a day")
 HOST = Host("OpenAlex", interval=0.1, key=KEY, email_parameter="mailto", throttle_status=403)

@@ -9,7 +9,7 @@ from ascientist.literature.identifiers import Identifier
 from ascientist.literature.reading import year_in
 from ascientist.literature.services.host import Host, Key
 from ascientist.literature.services.web import Web
-from ascientist.records.paper import Paper
+from ascientist.records.ideas.paper import Paper
 
 _KEY = Key(("NCBI_API_KEY",), parameter="api_key", without="3 requests a second")
 HOST = Host("PubMed", interval=0.34, key=_KEY, email_parameter="email")

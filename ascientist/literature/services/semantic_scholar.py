@@ -8,7 +8,7 @@ from ascientist.literature.formats.library_export import identified
 from ascientist.literature.identifiers import Identifier
 from ascientist.literature.services.host import Host, Key
 from ascientist.literature.services.web import Web
-from ascientist.records.paper import Paper
+from ascientist.records.ideas.paper import Paper
 
 _KEY = Key(("SEMANTIC_SCHOLAR_API_KEY",), header="x-api-key", without="only a share of one limit for all callers")
 HOST = Host("Semantic Scholar", interval=1, key=_KEY)

@@ -25,7 +25,7 @@ from ascientist.models.provider import (
 from ascientist.models.providers import fallbacks
 from ascientist.models.providers.fallbacks import IN_THE_FORMAT, IN_THE_PROMPT, Choice, Fallbacks, Form
 from ascientist.models.server import Server
-from ascientist.records.call import MODEL_DEFAULT, Effort, Option, Reply
+from ascientist.records.work.call import MODEL_DEFAULT, Effort, Option, Reply
 
 _CUT = ("max_tokens", "model_context_window_exceeded")
 # For the models that take a budget of thinking tokens, and no effort.

@@ -4,7 +4,7 @@ from typing import Any
 
 from ascientist.models.provider import Request, ending, token_count
 from ascientist.models.providers.reply_text import without_thinking
-from ascientist.records.call import Adjustment, Reply
+from ascientist.records.work.call import Adjustment, Reply
 
 # The ways to finish of OpenAI, Mistral, OpenRouter, DeepSeek and vLLM that leave a reply incomplete.
 _CUT = ("length", "model_length", "max_tokens")

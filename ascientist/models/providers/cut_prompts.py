@@ -7,7 +7,7 @@ from contextlib import suppress
 import openai
 
 from ascientist.models.failures import PromptCut
-from ascientist.records.call import Message, Reply
+from ascientist.records.work.call import Message, Reply
 
 OLLAMA_FINGERPRINT = "fp_ollama"
 OLLAMA_OWNER = "library"

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ascientist.models.failures import Rejected
-from ascientist.records.call import MODEL_DEFAULT, Adjustment, Effort, Option, Reply
+from ascientist.records.work.call import MODEL_DEFAULT, Adjustment, Effort, Option, Reply
 
 IN_THE_FORMAT = "format"
 IN_THE_PROMPT = "prompt"

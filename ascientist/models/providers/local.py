@@ -12,8 +12,8 @@ from ascientist.errors import AscientistError, InputError
 from ascientist.models.failures import Rejected
 from ascientist.models.provider import Request, packed, with_schema
 from ascientist.models.providers.reply_text import without_thinking
-from ascientist.records.call import MODEL_DEFAULT, Adjustment, Reply
 from ascientist.records.suggested_models import LOCAL
+from ascientist.records.work.call import MODEL_DEFAULT, Adjustment, Reply
 from ascientist.text import one_line
 
 _BATCH = 32

@@ -25,7 +25,7 @@ from ascientist.models.provider import (
 from ascientist.models.providers import completions, cut_prompts, fallbacks
 from ascientist.models.providers.fallbacks import IN_THE_FORMAT, IN_THE_PROMPT, Choice, Fallbacks, Form
 from ascientist.models.server import Server
-from ascientist.records.call import MODEL_DEFAULT, Option, Reply
+from ascientist.records.work.call import MODEL_DEFAULT, Option, Reply
 
 # A reasoning model's 400 where its thinking took all the room.
 _NO_ROOM_LEFT = "model output limit was reached"

@@ -7,8 +7,8 @@ from ascientist.errors import BadReply
 from ascientist.lab.reply import find_json
 from ascientist.models.provider import Request
 from ascientist.records.base import Record
-from ascientist.records.call import Call, Reply, Step
-from ascientist.records.plan import Plan
+from ascientist.records.plans.plan import Plan
+from ascientist.records.work.call import Call, Reply, Step
 
 LABEL = "a recording of a model"
 MODEL = "recording:tour"  # as it is named in study.toml

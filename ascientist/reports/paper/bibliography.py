@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ascientist.records.paper import Paper
+from ascientist.records.ideas.paper import Paper
 from ascientist.reports.typeset.latex import escaped
 from ascientist.text import one_line
 

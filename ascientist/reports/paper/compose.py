@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from urllib.parse import quote
 
-from ascientist.records.manuscript import Manuscript, ManuscriptPart
+from ascientist.records.methods.manuscript import Manuscript, ManuscriptPart
 from ascientist.reports.paper import bibliography
 from ascientist.reports.paper.material import CLAIMS_TABLE, Material, Source, Table, Value
 from ascientist.reports.paper.prose import Prose, anchor, passages

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ascientist.records.finding import ClaimResult
-from ascientist.records.paper import Paper
+from ascientist.records.ideas.paper import Paper
+from ascientist.records.runs.finding import ClaimResult
 
 CLAIMS_TABLE = "table.claims"
 

@@ -9,7 +9,7 @@ import numpy as np
 from nbformat import NotebookNode
 
 from ascientist.evidence.claims import effect, values
-from ascientist.records.plan import STAGE_WORDS
+from ascientist.records.plans.plan import STAGE_WORDS
 from ascientist.reports.content import Report
 from ascientist.reports.paper import plots
 from ascientist.reports.paper.material import Picture, Place, Source, Standing, Table, Value, slug

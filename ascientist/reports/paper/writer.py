@@ -10,8 +10,8 @@ from ascientist.errors import BadReply
 from ascientist.models.agent import Agent
 from ascientist.models.replies import Unusable
 from ascientist.records.base import Text
-from ascientist.records.call import Step
-from ascientist.records.manuscript import Checked, Manuscript, ManuscriptPart
+from ascientist.records.methods.manuscript import Checked, Manuscript, ManuscriptPart
+from ascientist.records.work.call import Step
 from ascientist.reports.paper.material import Material
 from ascientist.reports.paper.prose import all_problems
 from ascientist.text import one_line

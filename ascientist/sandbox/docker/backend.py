@@ -10,7 +10,7 @@ from docker.models.images import Image
 from docker.types import DeviceRequest, LogConfig, Mount
 
 from ascientist.errors import InputError
-from ascientist.records.resources import Machine
+from ascientist.records.plans.resources import Machine
 from ascientist.records.settings import Backend, SandboxSettings
 from ascientist.sandbox import base, threads
 from ascientist.sandbox.base import LOST, NOBODY, SPARE_TASKS, WORK, WRITABLE, MountedData, Tell

@@ -16,7 +16,7 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from ascientist.errors import AscientistError, InputError
-from ascientist.records.resources import Machine
+from ascientist.records.plans.resources import Machine
 from ascientist.records.settings import SandboxSettings
 from ascientist.sandbox.base import Tell
 from ascientist.text import one_line

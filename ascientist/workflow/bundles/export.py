@@ -11,10 +11,10 @@ from ascientist.errors import InputError
 from ascientist.experiments.notebooks.cells import format_cells
 from ascientist.experiments.planning.plan_file import plan_text
 from ascientist.lab.protocol import DATA_FOLDER, calls_file
-from ascientist.records.bundle import FORMAT, Contents, Manifest
-from ascientist.records.paper import Paper
-from ascientist.records.plan import STAGES
-from ascientist.records.run import Run
+from ascientist.records.findings.bundle import FORMAT, Contents, Manifest
+from ascientist.records.ideas.paper import Paper
+from ascientist.records.plans.plan import STAGES
+from ascientist.records.runs.run import Run
 from ascientist.reports.content import Evidence, Report
 from ascientist.reports.formats import as_html, as_markdown
 from ascientist.sandbox.environments.packages import pins

@@ -12,8 +12,8 @@ from ascientist.evidence.rules import conclude_by
 from ascientist.evidence.saturation import saturated
 from ascientist.experiments.planning.plan_file import read_plan
 from ascientist.lab.protocol import DATA_FOLDER
-from ascientist.records.finding import Results
-from ascientist.records.versions import changed_keys
+from ascientist.records.runs.finding import Results
+from ascientist.records.runs.versions import changed_keys
 from ascientist.reports.content import Evidence
 from ascientist.store import files
 from ascientist.store.folder import PLAN_FILE

@@ -8,9 +8,9 @@ from nbformat import NotebookNode
 from ascientist.bundles import comparing
 from ascientist.experiments.notebooks.rendering import OWN_PREFIX, VERDICT_CELL, code_digest, render, verdict_paragraphs
 from ascientist.lab.protocol import TRIALS_CELL
-from ascientist.records.finding import Finding, Flag
-from ascientist.records.run import Run
-from ascientist.records.stage_result import CURRENT_RULES
+from ascientist.records.runs.finding import Finding, Flag
+from ascientist.records.runs.run import Run
+from ascientist.records.runs.stage_result import CURRENT_RULES
 from ascientist.workflow.bundles.checklist import Checklist
 from ascientist.workflow.bundles.reading import Bundle
 

@@ -14,10 +14,10 @@ from ascientist.bundles import archive
 from ascientist.errors import InputError
 from ascientist.evidence import rules, tries
 from ascientist.records.base import faults
-from ascientist.records.bundle import FORMAT, Contents, Manifest
-from ascientist.records.history import History, TrySummary
-from ascientist.records.run import Run, codeblock_files
-from ascientist.records.stage_result import CURRENT_RULES, StageResult
+from ascientist.records.findings.bundle import FORMAT, Contents, Manifest
+from ascientist.records.findings.history import History, TrySummary
+from ascientist.records.runs.run import Run, codeblock_files
+from ascientist.records.runs.stage_result import CURRENT_RULES, StageResult
 from ascientist.store.migrations.format_4 import split_run
 from ascientist.workflow.bundles import export
 from ascientist.workflow.bundles.export import RECORD_FILE

@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from ascientist.records.finding import Finding, Results
+from ascientist.records.runs.finding import Finding, Results
 from ascientist.reports.content import Report
 from ascientist.reports.formats import as_html
 from ascientist.store import files

@@ -12,12 +12,12 @@ from ascientist.evidence.rules import conclude_by
 from ascientist.experiments.notebooks.execution import Execution
 from ascientist.lab.protocol import DATA_FOLDER, calls_file
 from ascientist.models.gateway import Live, Playback, ReplySource, read_exchanges
-from ascientist.records.bundle import CheckedClaim, Verification
-from ascientist.records.finding import Finding, Flag, Results
-from ascientist.records.plan import STAGE_WORDS
-from ascientist.records.provenance import Provenance
+from ascientist.records.findings.bundle import CheckedClaim, Verification
+from ascientist.records.plans.plan import STAGE_WORDS
+from ascientist.records.runs.finding import Finding, Flag, Results
+from ascientist.records.runs.provenance import Provenance
+from ascientist.records.runs.stage_result import CURRENT_RULES
 from ascientist.records.settings import Settings
-from ascientist.records.stage_result import CURRENT_RULES
 from ascientist.sandbox.base import MountedData
 from ascientist.sandbox.environments import packages
 from ascientist.store.datasets import digest_of, open_to_all

@@ -10,9 +10,9 @@ from typing import TypeVar
 from ascientist.errors import AscientistError
 from ascientist.models.scope import Scope
 from ascientist.records.base import Record
-from ascientist.records.call import Usage, total
-from ascientist.records.operation import Operation, OperationStatus
-from ascientist.records.run import Batch
+from ascientist.records.runs.run import Batch
+from ascientist.records.work.call import Usage, total
+from ascientist.records.work.operation import Operation, OperationStatus
 from ascientist.store.folder import Store
 from ascientist.text import one_line
 

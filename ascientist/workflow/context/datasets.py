@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ascientist.errors import AscientistError, InputError
 from ascientist.lab.datasets import name_of
-from ascientist.records.resources import ENTRY_PATTERN, Dataset
+from ascientist.records.plans.resources import ENTRY_PATTERN, Dataset
 from ascientist.sandbox.base import MountedData, Tell
 from ascientist.store.datasets import Datasets, digest_of, files_of, open_to_all, stamp_of
 from ascientist.text import MEGABYTE, count, one_line

@@ -1,7 +1,7 @@
 """Finding runs, as they stand now."""
 
 from ascientist.errors import InputError
-from ascientist.records.run import Run
+from ascientist.records.runs.run import Run
 from ascientist.store.folder import Store
 
 

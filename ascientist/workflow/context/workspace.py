@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, get_args
 from urllib.parse import urlsplit
 
 from ascientist.models.scope import Scope
-from ascientist.records.resources import Machine, Resources
-from ascientist.records.run import RESEARCHER
+from ascientist.records.plans.resources import Machine, Resources
+from ascientist.records.runs.run import RESEARCHER
 from ascientist.records.settings import Program, Role, SandboxSettings, Settings
 from ascientist.store.folder import SETTINGS_FILE, Store, create_study, is_study
 from ascientist.store.settings import load_settings

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ascientist.errors import InputError
-from ascientist.records.run import Batch
+from ascientist.records.runs.run import Batch
 from ascientist.workflow.context.run_status import runs_of
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.discovery.driver import drive

@@ -8,11 +8,11 @@ from typing import get_args
 
 from ascientist.errors import BadReply, InputError, LimitReached
 from ascientist.evidence.pilot_ranking import most_promising
-from ascientist.records.call import less, total
-from ascientist.records.campaign import CampaignState, CampaignStatus, Round, RoundEntry, Terms
-from ascientist.records.idea import Idea
-from ascientist.records.run import Batch, Run
+from ascientist.records.ideas.idea import Idea
+from ascientist.records.runs.run import Batch, Run
 from ascientist.records.settings import Role
+from ascientist.records.work.call import less, total
+from ascientist.records.work.campaign import CampaignState, CampaignStatus, Round, RoundEntry, Terms
 from ascientist.store.folder import SETTINGS_FILE, Busy, Store
 from ascientist.text import count
 from ascientist.workflow.context.active_operation import ActiveOperation

@@ -2,9 +2,9 @@
 
 from ascientist.evidence.multiplicity import study_findings
 from ascientist.evidence.pilot_ranking import fate
-from ascientist.records.call import less, total
-from ascientist.records.campaign import CampaignState, CampaignStatus, Digest, DigestLine, Fate, RoundEntry, Terms
-from ascientist.records.run import Batch, Run
+from ascientist.records.runs.run import Batch, Run
+from ascientist.records.work.call import less, total
+from ascientist.records.work.campaign import CampaignState, CampaignStatus, Digest, DigestLine, Fate, RoundEntry, Terms
 from ascientist.reports.formats import digest_report
 from ascientist.store import files
 from ascientist.text import count, one_line

@@ -6,7 +6,7 @@ from os import PathLike
 from typing import Any
 
 from ascientist.errors import BadReply, LimitReached
-from ascientist.records.run import Batch
+from ascientist.records.runs.run import Batch
 from ascientist.workflow.context.active_operation import ActiveOperation
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.operations.cancellation import Cancelled

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ascientist.errors import InputError
-from ascientist.records.outcome import Outcome
+from ascientist.records.runs.outcome import Outcome
 from ascientist.store import files
 from ascientist.store.folder import Store
 from ascientist.text import one_line

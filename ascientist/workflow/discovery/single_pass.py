@@ -8,8 +8,8 @@ from pydantic import Field
 
 from ascientist.errors import InputError
 from ascientist.records.base import Record
-from ascientist.records.idea import Idea
-from ascientist.records.run import Batch, Run
+from ascientist.records.ideas.idea import Idea
+from ascientist.records.runs.run import Batch, Run
 from ascientist.store.folder import Store
 from ascientist.text import count
 from ascientist.workflow.context.active_operation import ActiveOperation

@@ -9,7 +9,7 @@ from ascientist.errors import InputError
 from ascientist.evidence.claims import judge_claims, plan_verdict
 from ascientist.experiments.planning.plan_file import plan_for_analysis
 from ascientist.experiments.tables.trial_table import as_table, checked_trials, read_table
-from ascientist.records.finding import Analysis, Closing, Results
+from ascientist.records.runs.finding import Analysis, Closing, Results
 
 
 def analyse(

@@ -9,9 +9,9 @@ from nbformat import NotebookNode
 from ascientist.errors import AscientistError
 from ascientist.evidence.finding import conclude
 from ascientist.experiments.notebooks.rendering import code_digest
-from ascientist.records.finding import Results
-from ascientist.records.run import Run
-from ascientist.records.stage_result import CURRENT_RULES
+from ascientist.records.runs.finding import Results
+from ascientist.records.runs.run import Run
+from ascientist.records.runs.stage_result import CURRENT_RULES
 from ascientist.reports.content import Evidence
 from ascientist.store import files
 from ascientist.store.folder import Store

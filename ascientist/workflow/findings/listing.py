@@ -4,9 +4,9 @@ from contextlib import suppress
 
 from ascientist.errors import AscientistError
 from ascientist.evidence.multiplicity import study_findings
-from ascientist.records.meta import StudyFinding
-from ascientist.records.run import Run
-from ascientist.records.stage_result import CURRENT_RULES
+from ascientist.records.findings.meta import StudyFinding
+from ascientist.records.runs.run import Run
+from ascientist.records.runs.stage_result import CURRENT_RULES
 from ascientist.store.folder import Store
 from ascientist.workflow.context.run_status import all_runs
 

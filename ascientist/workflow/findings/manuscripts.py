@@ -11,10 +11,10 @@ from pydantic import ValidationError
 from ascientist.errors import BadReply, InputError, suggest
 from ascientist.models.prompts import Prompts
 from ascientist.records.base import faults
-from ascientist.records.manuscript import Manuscript
-from ascientist.records.method import Method
-from ascientist.records.paper import Paper
-from ascientist.records.run import Run
+from ascientist.records.ideas.paper import Paper
+from ascientist.records.methods.manuscript import Manuscript
+from ascientist.records.methods.method import Method
+from ascientist.records.runs.run import Run
 from ascientist.reports import typeset
 from ascientist.reports.paper.compose import Composer
 from ascientist.reports.paper.material import Material, Source, slug

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from ascientist.errors import InputError
 from ascientist.evidence.meta import synthesise
 from ascientist.evidence.tries import changes
-from ascientist.records.meta import Meta
-from ascientist.records.run import Run
+from ascientist.records.findings.meta import Meta
+from ascientist.records.runs.run import Run
 from ascientist.reports.formats import meta_report
 from ascientist.store import files
 from ascientist.store.folder import Store

@@ -11,7 +11,7 @@ from ascientist.errors import InputError
 from ascientist.literature.reader import read_paper
 from ascientist.models.agent import Agent
 from ascientist.models.prompts import Prompts
-from ascientist.records.review import Compared, Scored
+from ascientist.records.methods.review import Compared, Scored
 from ascientist.reports import reviewer
 from ascientist.text import count, read_text
 from ascientist.workflow.context.workspace import Workspace

@@ -3,8 +3,8 @@
 from typing import Any, get_args
 
 from ascientist.errors import AscientistError, InputError, suggest
-from ascientist.records.rating import Novelty, Rating, Soundness
-from ascientist.records.run import Run
+from ascientist.records.runs.rating import Novelty, Rating, Soundness
+from ascientist.records.runs.run import Run
 from ascientist.store.folder import Store
 from ascientist.text import typed
 from ascientist.workflow.context.people import signature

@@ -7,8 +7,8 @@ from pathlib import Path
 from ascientist.errors import InputError, suggest
 from ascientist.evidence import tries
 from ascientist.evidence.multiplicity import benjamini_hochberg
-from ascientist.records.history import History, TrySummary, discovery_p
-from ascientist.records.run import Run
+from ascientist.records.findings.history import History, TrySummary, discovery_p
+from ascientist.records.runs.run import Run
 from ascientist.reports import typeset
 from ascientist.reports.content import Report
 from ascientist.reports.formats import FORMATS, as_html

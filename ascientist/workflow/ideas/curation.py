@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from ascientist.errors import InputError, suggest
 from ascientist.records.base import faults, now
-from ascientist.records.idea import Comment, Idea
+from ascientist.records.ideas.idea import Comment, Idea
 from ascientist.store.folder import Store
 from ascientist.text import typed
 from ascientist.workflow.context.people import signature

@@ -13,8 +13,8 @@ from ascientist.ideas.genetic import IDEAS_PER_CALL, Cross, Population
 from ascientist.ideas.ideator import Ideator
 from ascientist.models import budget
 from ascientist.records.base import Record
-from ascientist.records.idea import Idea
-from ascientist.records.paper import Paper
+from ascientist.records.ideas.idea import Idea
+from ascientist.records.ideas.paper import Paper
 from ascientist.store.folder import SETTINGS_FILE, Store
 from ascientist.text import count as counted
 from ascientist.text import typed

@@ -13,8 +13,8 @@ from ascientist.errors import InputError
 from ascientist.ideas.files import read_ideas, table
 from ascientist.ideas.files.fields import Imported
 from ascientist.ideas.files.values import as_list
-from ascientist.records.idea import Idea
-from ascientist.records.intake import PartlyAdded
+from ascientist.records.ideas.idea import Idea
+from ascientist.records.ideas.intake import PartlyAdded
 from ascientist.store import files
 from ascientist.store.folder import Store
 from ascientist.text import count, one_line

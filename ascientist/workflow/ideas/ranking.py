@@ -10,8 +10,8 @@ from ascientist.ideas.effort import effort
 from ascientist.ideas.map import Place, lay_out
 from ascientist.ideas.shortlist import shortlist as pick
 from ascientist.ideas.words import gist
-from ascientist.records.idea import Idea, Neighbour, Novelty, Pick, Ranked, covers_every_field
-from ascientist.records.paper import Paper
+from ascientist.records.ideas.idea import Idea, Neighbour, Novelty, Pick, Ranked, covers_every_field
+from ascientist.records.ideas.paper import Paper
 from ascientist.store import files
 from ascientist.workflow.context.workspace import Workspace
 

@@ -10,9 +10,9 @@ from ascientist.ideas import directions
 from ascientist.ideas.effort import effort
 from ascientist.ideas.ideator import Ideator
 from ascientist.records.base import Record
-from ascientist.records.idea import Idea
-from ascientist.records.paper import Paper
-from ascientist.records.run import Run
+from ascientist.records.ideas.idea import Idea
+from ascientist.records.ideas.paper import Paper
+from ascientist.records.runs.run import Run
 from ascientist.store.folder import Store
 from ascientist.text import count as counted
 from ascientist.workflow.context.workspace import Workspace

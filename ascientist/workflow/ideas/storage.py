@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ascientist.ideas.duplicates import Groups
 from ascientist.records.base import now
-from ascientist.records.idea import Idea, short_name
+from ascientist.records.ideas.idea import Idea, short_name
 from ascientist.store.folder import Store
 from ascientist.text import typed
 from ascientist.workflow.context.workspace import Workspace

@@ -5,8 +5,8 @@ from os import PathLike
 
 from ascientist.errors import BadReply, Infeasible, InputError, LimitReached, suggest
 from ascientist.records.base import Record
-from ascientist.records.idea import short_name
-from ascientist.records.method import STEPS, Method, Remark, StepName
+from ascientist.records.ideas.idea import short_name
+from ascientist.records.methods.method import STEPS, Method, Remark, StepName
 from ascientist.store.methods import MethodFiles
 from ascientist.text import one_line, typed
 from ascientist.workflow.context.active_operation import ActiveOperation

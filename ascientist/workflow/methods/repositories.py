@@ -13,8 +13,8 @@ from ascientist.literature.services import semantic_scholar
 from ascientist.literature.services.fetching import fetch
 from ascientist.literature.services.web import Unreachable, Web
 from ascientist.records.base import now
-from ascientist.records.method import Method, Repository, short
-from ascientist.records.paper import Paper
+from ascientist.records.ideas.paper import Paper
+from ascientist.records.methods.method import Method, Repository, short
 from ascientist.store import files
 from ascientist.text import count
 from ascientist.workflow.context.workspace import Workspace

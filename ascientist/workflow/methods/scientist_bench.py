@@ -13,10 +13,10 @@ from ascientist.literature.repositories.pinning import source_of
 from ascientist.literature.services import find
 from ascientist.literature.services.fetching import fetch
 from ascientist.literature.services.web import Web
-from ascientist.records.method import Method
-from ascientist.records.paper import Paper
-from ascientist.records.review import Compared
-from ascientist.records.task import Task, TaskResult
+from ascientist.records.ideas.paper import Paper
+from ascientist.records.methods.method import Method
+from ascientist.records.methods.review import Compared
+from ascientist.records.methods.task import Task, TaskResult
 from ascientist.store import files
 from ascientist.store.methods import MethodFiles
 from ascientist.text import count, one_line, typed

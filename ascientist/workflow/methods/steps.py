@@ -16,10 +16,10 @@ from ascientist.literature import concepts
 from ascientist.literature.repositories.snippets import CodeIndex, Snippet
 from ascientist.literature.search.passages import Match
 from ascientist.models.prompts import Prompts
-from ascientist.records.idea import Comment, Idea, short_name
-from ascientist.records.method import FollowUp, Method, StepName
-from ascientist.records.plan import Experiment
-from ascientist.records.run import Run
+from ascientist.records.ideas.idea import Comment, Idea, short_name
+from ascientist.records.methods.method import FollowUp, Method, StepName
+from ascientist.records.plans.plan import Experiment
+from ascientist.records.runs.run import Run
 from ascientist.store import files
 from ascientist.store.folder import CODE_FILE, PLAN_FILE
 from ascientist.store.methods import MethodFiles

@@ -8,8 +8,8 @@ from collections.abc import Callable
 
 from pydantic import JsonValue
 
-from ascientist.records.operation import Operation
-from ascientist.records.registry import REGISTRY
+from ascientist.records.work.operation import Operation
+from ascientist.records.work.registry import REGISTRY
 from ascientist.store.folder import Store
 from ascientist.workflow.context.people import signature
 from ascientist.workflow.context.workspace import Workspace

@@ -14,7 +14,7 @@ from pydantic_core import to_jsonable_python
 
 from ascientist.errors import AscientistError, BadReply, Infeasible, InputError, explain
 from ascientist.records.base import now
-from ascientist.records.operation import Operation, OperationStatus
+from ascientist.records.work.operation import Operation, OperationStatus
 from ascientist.store.folder import Busy, Store
 from ascientist.workflow.context.active_operation import ActiveOperation, current_operation, made_current
 from ascientist.workflow.context.people import signature

@@ -4,10 +4,10 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from ascientist.records.idea import Idea
-from ascientist.records.paper import Paper
-from ascientist.records.plan import Experiment
-from ascientist.records.run import Batch, Run
+from ascientist.records.ideas.idea import Idea
+from ascientist.records.ideas.paper import Paper
+from ascientist.records.plans.plan import Experiment
+from ascientist.records.runs.run import Batch, Run
 
 
 def brief(value: Any) -> Any:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ascientist.errors import InputError
-from ascientist.records.snapshot import Snapshot
+from ascientist.records.work.snapshot import Snapshot
 from ascientist.workflow.context import run_status
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.operations import status

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from ascientist.records.base import now
-from ascientist.records.operation import Operation
+from ascientist.records.work.operation import Operation
 from ascientist.store.folder import Store
 from ascientist.text import one_line
 

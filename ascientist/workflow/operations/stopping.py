@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ascientist.errors import AscientistError, InputError
-from ascientist.records.operation import Operation
-from ascientist.records.run import Run
+from ascientist.records.runs.run import Run
+from ascientist.records.work.operation import Operation
 from ascientist.store.folder import Busy, Store
 from ascientist.workflow.context.active_operation import outermost_operation
 from ascientist.workflow.context.run_status import all_runs, runs_of

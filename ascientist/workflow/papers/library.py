@@ -13,8 +13,8 @@ from ascientist.literature.identifiers import Identifier, parse
 from ascientist.literature.identity import Shelf, merge
 from ascientist.literature.reader import read_all
 from ascientist.literature.reading import PaperReading
-from ascientist.records.intake import PartlyAdded
-from ascientist.records.paper import Paper
+from ascientist.records.ideas.intake import PartlyAdded
+from ascientist.records.ideas.paper import Paper
 from ascientist.store import files
 from ascientist.store.folder import Store, is_study
 from ascientist.text import count

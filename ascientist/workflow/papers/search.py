@@ -7,7 +7,7 @@ from functools import cached_property
 from ascientist.errors import AscientistError, InputError
 from ascientist.literature.search.embedder import Embedder, NoEmbedder
 from ascientist.literature.search.passages import Index
-from ascientist.records.paper import Found, Hit, Passage
+from ascientist.records.ideas.paper import Found, Hit, Passage
 from ascientist.store.folder import is_study
 from ascientist.text import count, typed
 from ascientist.workflow.context.workspace import Workspace

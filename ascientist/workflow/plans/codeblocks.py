@@ -14,8 +14,8 @@ from ascientist.errors import InputError, suggest
 from ascientist.experiments.codeblocks import authoring, library
 from ascientist.lab.protocol import NOTEBOOK_FILE
 from ascientist.models.gateway import Gateway, Playback
-from ascientist.records.outcome import BlockCheck
-from ascientist.records.resources import Codeblock
+from ascientist.records.plans.resources import Codeblock
+from ascientist.records.runs.outcome import BlockCheck
 from ascientist.sandbox import conversation
 from ascientist.sandbox.base import Sandbox
 from ascientist.sandbox.environments.packages import Unfetched

@@ -5,7 +5,7 @@ from pathlib import Path
 from ascientist.errors import Infeasible, InputError
 from ascientist.experiments.planning.plan_file import plan_text, read_plan
 from ascientist.experiments.planning.planner import make_plan
-from ascientist.records.plan import Experiment
+from ascientist.records.plans.plan import Experiment
 from ascientist.store import files
 from ascientist.store.folder import CODE_FILE, PLAN_FILE, Store
 from ascientist.text import read_text

@@ -6,9 +6,9 @@ from pathlib import Path
 from ascientist.errors import InputError
 from ascientist.experiments.notebooks.cells import format_cells
 from ascientist.experiments.planning import plan_file
-from ascientist.records.plan import Experiment
-from ascientist.records.plan_file import Fault, PlanFile
-from ascientist.records.resources import Resources
+from ascientist.records.plans.plan import Experiment
+from ascientist.records.plans.plan_file import Fault, PlanFile
+from ascientist.records.plans.resources import Resources
 from ascientist.store import files
 from ascientist.store.folder import CODE_FILE, PLAN_FILE, Store
 from ascientist.text import MEGABYTE, one_line, read_pasted

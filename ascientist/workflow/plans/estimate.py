@@ -1,7 +1,7 @@
 """What a run is likely to cost, before it starts."""
 
 from ascientist.models import budget
-from ascientist.records.plan_file import CostEstimate
+from ascientist.records.plans.plan_file import CostEstimate
 from ascientist.store.folder import CODE_FILE
 from ascientist.workflow.context.workspace import Workspace
 

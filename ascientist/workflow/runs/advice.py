@@ -7,8 +7,8 @@ from ascientist.experiments.planning import stage_size
 from ascientist.experiments.planning.plan_edits import with_full_trials
 from ascientist.experiments.planning.plan_file import plan_text
 from ascientist.experiments.planning.planner import revise_plan
-from ascientist.records.plan import MAX_TRIALS, Plan, StageName
-from ascientist.records.run import Run
+from ascientist.records.plans.plan import MAX_TRIALS, Plan, StageName
+from ascientist.records.runs.run import Run
 from ascientist.records.settings import Limits
 from ascientist.store import files
 from ascientist.store.folder import PLAN_FILE

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ascientist.errors import InputError
-from ascientist.records.run import Batch, Run
+from ascientist.records.runs.run import Batch, Run
 from ascientist.store.folder import Store
 from ascientist.workflow.context.active_operation import ActiveOperation
 from ascientist.workflow.context.run_status import runs_of

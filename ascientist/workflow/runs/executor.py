@@ -7,8 +7,8 @@ from ascientist.experiments.codeblocks.library import needs
 from ascientist.experiments.notebooks.execution import Execution, execute_stage
 from ascientist.experiments.notebooks.handover import Assignment
 from ascientist.models.gateway import Gateway, ReplySource
-from ascientist.records.plan import StageName
-from ascientist.records.run import Run
+from ascientist.records.plans.plan import StageName
+from ascientist.records.runs.run import Run
 from ascientist.sandbox.base import MountedData
 from ascientist.sandbox.conversation import Standby
 from ascientist.sandbox.environments import allowed

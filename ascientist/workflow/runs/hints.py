@@ -1,8 +1,8 @@
 """A researcher's hints to a run's builder."""
 
 from ascientist.errors import InputError
-from ascientist.records.idea import Comment
-from ascientist.records.run import Run
+from ascientist.records.ideas.idea import Comment
+from ascientist.records.runs.run import Run
 from ascientist.store.folder import Store
 from ascientist.text import typed
 from ascientist.workflow.context.people import signature

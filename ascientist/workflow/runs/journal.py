@@ -19,11 +19,11 @@ from ascientist.experiments.planning import stage_size
 from ascientist.lab.protocol import calls_file
 from ascientist.lab.trial import seeds
 from ascientist.models.gateway import Live, write_exchanges
-from ascientist.records.plan import STAGE_WORDS, StageName
-from ascientist.records.resources import Dataset, Resources
-from ascientist.records.run import Attempt, Run, codeblock_files
-from ascientist.records.stage_result import CURRENT_RULES, Failure, StageResult
-from ascientist.records.versions import Cell, CodeVersion
+from ascientist.records.plans.plan import STAGE_WORDS, StageName
+from ascientist.records.plans.resources import Dataset, Resources
+from ascientist.records.runs.run import Attempt, Run, codeblock_files
+from ascientist.records.runs.stage_result import CURRENT_RULES, Failure, StageResult
+from ascientist.records.runs.versions import Cell, CodeVersion
 from ascientist.sandbox.environments.allowed import is_allowed
 from ascientist.sandbox.environments.packages import package_name
 from ascientist.store import files, ledger

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from contextlib import closing, suppress
 
 from ascientist.errors import AscientistError, BadReply, InputError, LimitReached, explain, suggest
-from ascientist.records.plan import StageName
-from ascientist.records.run import RESEARCHER, Run, Status, codeblock_files
-from ascientist.records.stage_result import Failure
-from ascientist.records.versions import CodeVersion, PlanVersion
+from ascientist.records.plans.plan import StageName
+from ascientist.records.runs.run import RESEARCHER, Run, Status, codeblock_files
+from ascientist.records.runs.stage_result import Failure
+from ascientist.records.runs.versions import CodeVersion, PlanVersion
 from ascientist.store import ledger
 from ascientist.store.folder import Busy
 from ascientist.workflow.context.active_operation import ActiveOperation

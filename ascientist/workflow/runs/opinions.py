@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ascientist.errors import InputError
 from ascientist.experiments.building.opinion import read_code
-from ascientist.records.run import Run
+from ascientist.records.runs.run import Run
 from ascientist.records.settings import Role
 from ascientist.workflow.context.run_status import runs_of
 from ascientist.workflow.context.workspace import Workspace

@@ -10,7 +10,7 @@ from functools import partial
 from ascientist.errors import AscientistError
 from ascientist.experiments.notebooks.execution import Execution
 from ascientist.experiments.notebooks.handover import Assignment
-from ascientist.records.run import Run
+from ascientist.records.runs.run import Run
 from ascientist.text import MEGABYTE, count
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.operations.parallel import in_parallel

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from itertools import takewhile
 
 from ascientist.errors import InputError, LimitReached
-from ascientist.records.operation import Operation
-from ascientist.records.run import Batch, Run
+from ascientist.records.runs.run import Batch, Run
+from ascientist.records.work.operation import Operation
 from ascientist.store.folder import Busy, Store
 from ascientist.workflow.context.run_status import all_runs, runs_of
 from ascientist.workflow.context.workspace import Workspace

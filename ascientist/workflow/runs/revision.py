@@ -3,9 +3,9 @@
 from ascientist.errors import InputError
 from ascientist.experiments.notebooks.cells import parse_cells
 from ascientist.experiments.planning.plan_file import read_plan
-from ascientist.records.plan import Plan, StageName
-from ascientist.records.run import Run
-from ascientist.records.versions import PlanVersion, keeps_the_pilot
+from ascientist.records.plans.plan import Plan, StageName
+from ascientist.records.runs.run import Run
+from ascientist.records.runs.versions import PlanVersion, keeps_the_pilot
 from ascientist.store import ledger
 from ascientist.store.folder import CODE_FILE, PLAN_FILE, Store
 from ascientist.text import read_text

@@ -7,9 +7,9 @@ from ascientist.errors import InputError
 from ascientist.experiments.codeblocks.library import freeze, same_blocks
 from ascientist.experiments.notebooks.cells import format_cells, parse_cells
 from ascientist.experiments.planning.plan_file import plan_text, read_plan
-from ascientist.records.plan import Plan
-from ascientist.records.run import Run
-from ascientist.records.versions import Cell
+from ascientist.records.plans.plan import Plan
+from ascientist.records.runs.run import Run
+from ascientist.records.runs.versions import Cell
 from ascientist.store import files
 from ascientist.store.folder import CODE_FILE, PLAN_FILE, Store
 from ascientist.text import read_text

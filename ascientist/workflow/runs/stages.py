@@ -11,8 +11,8 @@ from ascientist.experiments.notebooks.execution import Execution
 from ascientist.experiments.notebooks.rendering import render
 from ascientist.models.agent import Agent
 from ascientist.models.providers.recording import Player
-from ascientist.records.run import Run
-from ascientist.records.stage_result import Failure
+from ascientist.records.runs.run import Run
+from ascientist.records.runs.stage_result import Failure
 from ascientist.store.folder import CODE_FILE
 from ascientist.text import count, read_text
 from ascientist.workflow.runs.journal import Journal, RunFailed

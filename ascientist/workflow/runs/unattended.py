@@ -12,7 +12,7 @@ from typing import Literal, TypeVar
 
 from ascientist.errors import AscientistError, BadReply, Infeasible, LimitReached, explain
 from ascientist.models.failures import PromptCut, Rejected
-from ascientist.records.run import Run
+from ascientist.records.runs.run import Run
 from ascientist.sandbox.environments.packages import Unfetched
 from ascientist.workflow.context.run_status import runs_of
 from ascientist.workflow.context.workspace import Workspace

@@ -5,7 +5,7 @@ from typing import get_args
 from ascientist.errors import AscientistError
 from ascientist.models import budget
 from ascientist.models.providers.choice import connect
-from ascientist.records.resources import Check
+from ascientist.records.plans.resources import Check
 from ascientist.records.settings import Role, Settings
 from ascientist.sandbox.base import Unavailable
 from ascientist.sandbox.choice import KINDS, choose

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 
-from ascientist.records.resources import Check
+from ascientist.records.plans.resources import Check
 from ascientist.shipped import shipped
 from ascientist.store import files
 from ascientist.workflow.context.workspace import Workspace

@@ -17,11 +17,11 @@ from ascientist.models.gateway import Gateway, Live
 from ascientist.models.meter import Meter
 from ascientist.models.provider import Request
 from ascientist.models.providers import recording
-from ascientist.records.call import Message, Option, Reply, Step, less
-from ascientist.records.idea import Proposal
-from ascientist.records.method import Development, Score
-from ascientist.records.resources import Check
+from ascientist.records.ideas.idea import Proposal
+from ascientist.records.methods.method import Development, Score
+from ascientist.records.plans.resources import Check
 from ascientist.records.settings import Role
+from ascientist.records.work.call import Message, Option, Reply, Step, less
 from ascientist.reports import reviewer
 from ascientist.reports.paper import writer
 from ascientist.store.calls import Calls

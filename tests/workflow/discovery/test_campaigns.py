@@ -7,7 +7,7 @@ import pytest
 from ascientist.cli import main
 from ascientist.errors import AscientistError, InputError
 from ascientist.evidence.pilot_ranking import fate, most_promising
-from ascientist.records.finding import ClaimResult, Flag
+from ascientist.records.runs.finding import ClaimResult, Flag
 from tests import scripted
 from tests.samples import CODE, ROOT, configure, make_plan, make_run, with_boost
 

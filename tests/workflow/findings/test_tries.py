@@ -5,8 +5,8 @@ import random
 import pytest
 
 from ascientist.evidence.tries import history
-from ascientist.records.history import TrySummary
-from ascientist.records.plan import Experiment
+from ascientist.records.findings.history import TrySummary
+from ascientist.records.plans.plan import Experiment
 from ascientist.workflow.findings.run_reports import report_of
 from tests.samples import CODE, make_plan, make_run
 

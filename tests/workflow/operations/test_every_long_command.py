@@ -12,7 +12,7 @@ import pytest
 from ascientist import Study
 from ascientist.cli import main
 from ascientist.errors import InputError, OutOfCredit
-from ascientist.records.registry import REGISTRY
+from ascientist.records.work.registry import REGISTRY
 from tests import scripted
 from tests.answering import AnsweringServer
 from tests.methods.samples import ATOMS, PAPER, profile

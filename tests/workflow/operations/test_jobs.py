@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from ascientist import InputError
-from ascientist.records.operation import Operation
+from ascientist.records.work.operation import Operation
 from ascientist.workflow.operations import jobs
 from ascientist.workflow.operations.cancellation import Cancelled, cancellable
 from tests import scripted

@@ -7,8 +7,8 @@ import pytest
 
 from ascientist.errors import InputError
 from ascientist.experiments.building.backtracking import way_back
-from ascientist.records.run import Attempt
-from ascientist.records.versions import CodeVersion
+from ascientist.records.runs.run import Attempt
+from ascientist.records.runs.versions import CodeVersion
 from tests import scripted
 from tests.samples import CODE, add_experiment, boost, configure, make_run, with_boost
 

@@ -6,7 +6,7 @@ import pytest
 
 from ascientist import Study
 from ascientist.errors import OutOfCredit
-from ascientist.records.operation import Operation
+from ascientist.records.work.operation import Operation
 from ascientist.workflow.runs import journal, lifecycle
 from tests import faults, scripted
 from tests.conftest import lacking

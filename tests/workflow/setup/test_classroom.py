@@ -6,7 +6,7 @@ import pytest
 from nbformat.sign import NotebookNotary
 
 from ascientist import AscientistError, InputError, Study
-from ascientist.records.operation import Operation
+from ascientist.records.work.operation import Operation
 from ascientist.workflow.operations import jobs
 from tests.samples import make_run
 from tests.stored import stored_study

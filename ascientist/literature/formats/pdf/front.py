@@ -6,7 +6,7 @@ import re
 from ascientist.literature.formats.pdf.lines import Line, joined
 from ascientist.literature.identifiers import DOI, arxiv_in, doi_in
 from ascientist.literature.reading import BANNER, letters, year_in
-from ascientist.records.paper import Paper
+from ascientist.records.ideas.paper import Paper
 
 _DATED = re.compile(r"©|\b(?:copyright|conference|proceedings|published|accepted|journal|vol\b|preprint)", re.I)
 _NOT_A_NAME = re.compile(

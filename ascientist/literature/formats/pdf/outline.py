@@ -5,7 +5,7 @@ from collections import Counter
 
 from ascientist.literature.formats.pdf.lines import BROKEN, Line, joined
 from ascientist.literature.reading import REFERENCES, USUAL_SECTIONS, letters
-from ascientist.records.paper import Section
+from ascientist.records.ideas.paper import Section
 
 _NUMBERED = re.compile(
     r"(?:(?i:appendix) )?(?P<number>(?:\d{1,2}|[IVX]{1,4}|[A-Z])(?:\.\d{1,2}){0,3})[.:]? (?P<title>\S.*)"

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from ascientist.literature.formats.pdf.lines import Line, joined
 from ascientist.literature.reading import REFERENCES
-from ascientist.records.paper import Section
+from ascientist.records.ideas.paper import Section
 
 _LABEL = re.compile(r"\[(\d{1,4})\]\s*|\(?(\d{1,3})(?:[.)]?\s+(?=\D)|(?=[A-Z]))")
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 from pydantic import Field
 
 from ascientist.records.base import Record
-from ascientist.records.finding import p_value
-from ascientist.records.question import version_key
-from ascientist.records.run import Run
+from ascientist.records.findings.question import version_key
+from ascientist.records.runs.finding import p_value
+from ascientist.records.runs.run import Run
 from ascientist.text import count
 
 MOST_LISTED = 20

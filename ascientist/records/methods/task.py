@@ -3,7 +3,7 @@
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from ascientist.records.base import Record, Text
-from ascientist.records.review import Compared
+from ascientist.records.methods.review import Compared
 
 
 class Reference(BaseModel):

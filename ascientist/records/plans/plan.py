@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, JsonValue, field_validator, model_va
 
 from ascientist.errors import suggest
 from ascientist.records.base import Location, Record, Text
-from ascientist.records.claim import Claim as Claim
+from ascientist.records.plans.claim import Claim as Claim
 
 StageName = Literal["mini_pilot", "pilot", "full"]
 STAGES: tuple[StageName, ...] = get_args(StageName)

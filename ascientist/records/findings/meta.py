@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from ascientist.records.base import Record
-from ascientist.records.finding import Verdict, p_value
+from ascientist.records.runs.finding import Verdict, p_value
 from ascientist.text import count, number
 
 

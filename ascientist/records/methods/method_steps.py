@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ascientist.records.idea import Idea
-from ascientist.records.method import CRITERIA, STEPS, ConceptCheck, Method, Remark, Repository, StepName, short
-from ascientist.records.run import Run
+from ascientist.records.ideas.idea import Idea
+from ascientist.records.methods.method import CRITERIA, STEPS, ConceptCheck, Method, Remark, Repository, StepName, short
+from ascientist.records.runs.run import Run
 
 TITLES: dict[StepName, str] = {
     "repositories": "Repositories",

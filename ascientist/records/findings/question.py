@@ -7,8 +7,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from ascientist.records.plan import Plan
-from ascientist.records.run import Run
+from ascientist.records.plans.plan import Plan
+from ascientist.records.runs.run import Run
 from ascientist.text import parse_python
 
 

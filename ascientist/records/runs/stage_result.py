@@ -5,8 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from ascientist.records.base import FrozenRecord
-from ascientist.records.finding import ClaimResult, Flag, Verdict
-from ascientist.records.plan import StageName
+from ascientist.records.plans.plan import StageName
+from ascientist.records.runs.finding import ClaimResult, Flag, Verdict
 
 # The version of the statistics and the audit that judges new results. evidence/rules.py has every version.
 CURRENT_RULES = 2

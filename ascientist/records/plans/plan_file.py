@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from ascientist.records.base import Record
-from ascientist.records.plan import Plan
+from ascientist.records.plans.plan import Plan
 
 
 class Fault(Record):

@@ -7,8 +7,8 @@ from typing import Literal
 from pydantic import Field, JsonValue
 
 from ascientist.records.base import Record, now
-from ascientist.records.call import Usage
-from ascientist.records.registry import REGISTRY
+from ascientist.records.work.call import Usage
+from ascientist.records.work.registry import REGISTRY
 
 OperationStatus = Literal["starting", "waiting", "running", "completed", "failed", "interrupted", "cancelled"]
 LIVE = ("starting", "waiting", "running")

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from pydantic import Field
 
 from ascientist.records.base import Record, Text, now
-from ascientist.records.idea import Comment
+from ascientist.records.ideas.idea import Comment
 
 StepName = Literal["repositories", "idea", "concepts", "plan", "pilot", "full", "ablations", "judge", "paper"]
 STEPS: tuple[StepName, ...] = get_args(StepName)

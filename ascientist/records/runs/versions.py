@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from ascientist.records.base import FrozenRecord, Record
-from ascientist.records.plan import STAGE_WORDS, STAGES, Plan
+from ascientist.records.plans.plan import STAGE_WORDS, STAGES, Plan
 
 # The keys of a plan that say what the code is to do. A change to any other leaves the code as it is.
 _KEYS_FOR_THE_BUILDER = ("unit", "method", "conditions", "mechanisms", "uses_model", "codeblocks", "packages")

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from ascientist.records.call import Usage
-from ascientist.records.idea import Idea
-from ascientist.records.operation import Operation
-from ascientist.records.paper import Paper
-from ascientist.records.plan import Experiment
-from ascientist.records.run import Run
+from ascientist.records.ideas.idea import Idea
+from ascientist.records.ideas.paper import Paper
+from ascientist.records.plans.plan import Experiment
+from ascientist.records.runs.run import Run
 from ascientist.records.settings import Settings
+from ascientist.records.work.call import Usage
+from ascientist.records.work.operation import Operation
 
 
 @dataclass

@@ -3,8 +3,8 @@
 from pydantic import Field
 
 from ascientist.records.base import Record
-from ascientist.records.call import ConditionUsage
-from ascientist.records.resources import Dataset
+from ascientist.records.plans.resources import Dataset
+from ascientist.records.work.call import ConditionUsage
 
 
 class Provenance(Record):

@@ -7,8 +7,8 @@ from typing import Literal
 from pydantic import Field
 
 from ascientist.records.base import Record
-from ascientist.records.claim import Claim
-from ascientist.records.plan import STAGE_WORDS, StageName
+from ascientist.records.plans.claim import Claim
+from ascientist.records.plans.plan import STAGE_WORDS, StageName
 from ascientist.text import count, number
 
 Verdict = Literal["support", "reject", "inconclusive"]

@@ -7,18 +7,27 @@ from typing import Literal
 from pydantic import Field, computed_field
 
 from ascientist.records.base import Record, now
-from ascientist.records.call import Usage
-from ascientist.records.campaign import Digest
-from ascientist.records.finding import WANTED_POWER, ClaimResult, Closing, Finding, Flag, Opinion, Verdict, standing
-from ascientist.records.idea import Comment
-from ascientist.records.meta import Meta
-from ascientist.records.operation import Operation
-from ascientist.records.plan import STAGE_WORDS, Plan, StageName
-from ascientist.records.provenance import Provenance
-from ascientist.records.rating import Rating
+from ascientist.records.findings.meta import Meta
+from ascientist.records.ideas.idea import Comment
+from ascientist.records.plans.plan import STAGE_WORDS, Plan, StageName
+from ascientist.records.runs.finding import (
+    WANTED_POWER,
+    ClaimResult,
+    Closing,
+    Finding,
+    Flag,
+    Opinion,
+    Verdict,
+    standing,
+)
+from ascientist.records.runs.provenance import Provenance
+from ascientist.records.runs.rating import Rating
+from ascientist.records.runs.stage_result import CURRENT_RULES, Failure, StageResult
+from ascientist.records.runs.versions import CodeVersion, PlanVersion, describe_revision, needs_other_code
 from ascientist.records.settings import Limits
-from ascientist.records.stage_result import CURRENT_RULES, Failure, StageResult
-from ascientist.records.versions import CodeVersion, PlanVersion, describe_revision, needs_other_code
+from ascientist.records.work.call import Usage
+from ascientist.records.work.campaign import Digest
+from ascientist.records.work.operation import Operation
 
 RESEARCHER = "researcher"
 CODEBLOCKS_FOLDER = "codeblocks"

@@ -5,8 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from ascientist.records.base import Record
-from ascientist.records.call import Usage
-from ascientist.records.finding import p_value
+from ascientist.records.runs.finding import p_value
+from ascientist.records.work.call import Usage
 from ascientist.text import count
 
 Fate = Literal["confirmed", "disputed", "refuted", "inconclusive", "blocked", "failed", "pilot only", "unfinished"]

@@ -8,7 +8,7 @@ from typing import Self, get_args
 from pydantic import Field
 
 from ascientist.records.base import Record
-from ascientist.records.rating import Novelty, Soundness
+from ascientist.records.runs.rating import Novelty, Soundness
 
 
 class Assessment(Record):

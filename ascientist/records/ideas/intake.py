@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from ascientist.errors import InputError
-from ascientist.records.idea import Idea
-from ascientist.records.paper import Paper
+from ascientist.records.ideas.idea import Idea
+from ascientist.records.ideas.paper import Paper
 
 _SHOWN = 20
 

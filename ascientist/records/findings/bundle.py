@@ -3,11 +3,11 @@
 from pydantic import Field
 
 from ascientist.records.base import Record
-from ascientist.records.finding import ClaimResult, Flag, Verdict
-from ascientist.records.history import History
-from ascientist.records.idea import Idea
-from ascientist.records.paper import Paper
-from ascientist.records.run import Run
+from ascientist.records.findings.history import History
+from ascientist.records.ideas.idea import Idea
+from ascientist.records.ideas.paper import Paper
+from ascientist.records.runs.finding import ClaimResult, Flag, Verdict
+from ascientist.records.runs.run import Run
 
 FORMAT = 3
 

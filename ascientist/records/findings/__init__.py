@@ -1,0 +1,1 @@
+"""What several runs say together, and what a reviewer is handed."""

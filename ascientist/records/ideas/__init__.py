@@ -1,0 +1,1 @@
+"""Papers, and the ideas that come of them."""

@@ -1,0 +1,1 @@
+"""A method, its manuscript, and the benchmark that judges both."""

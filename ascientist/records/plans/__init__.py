@@ -1,0 +1,1 @@
+"""A plan, its claims, and what it has to work with."""

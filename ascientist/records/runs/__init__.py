@@ -1,0 +1,1 @@
+"""A run, with its versions, its results and what was said of it."""
