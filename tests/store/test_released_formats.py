@@ -60,3 +60,20 @@ def test_unfinished_work_of_format_3_goes_on(tmp_path, model):
     assert batch.digest.usage.priced_usd == pytest.approx(5 * 0.00325)  # an idea, a plan, and the run's three calls
     model.say(scripted.ideas("xray", "yankee", "zulu"))
     assert len(study.generate_ideas(resume=True)) == 6 and study.operations() == []
+
+
+def test_a_study_of_format_4_opens_whole_and_goes_on(tmp_path, model):
+    """run-1 was patched for a revised plan and confirmed. A batch was paused by an empty account."""
+    study = stored_study(tmp_path, 4)
+    (run,) = study.status()
+    assert (run.confirmed, len(run.plans), run.iterations, "bootstrap" in run.codeblocks) == (True, 2, 2, True)
+    assert [result.stage for result in run.results] == ["pilot", "pilot", "full"]
+    assert [(job.id, job.result) for job in study.jobs()] == [("job-1", "exp-1")]
+    assert "changed from plain, boosted to plain, boosted, halved" in study.report(run.id, format="md").read_text()
+    model.say(scripted.plan(), scripted.code(), scripted.accept())
+    assert [(run.id, run.status) for run in study.resume().runs] == [("run-2", "completed")]
+
+
+def test_a_bundle_of_format_3_verifies(tmp_path):
+    found = Study(tmp_path).verify(shutil.copy(ROOT / "tests/fixtures/bundle-format-3.zip", tmp_path))
+    assert (found.differences, found.confirmed, found.rules) == ([], True, 2)
