@@ -53,15 +53,6 @@ def render(plan: Plan, cells: Sequence[Cell], stage: StageName, seed: int) -> No
     return notebook
 
 
-def own_cells(notebook: NotebookNode) -> list[Cell]:
-    """The experiment's cells, as they stand in the notebook."""
-    return [
-        Cell(source=cell.source, kind="code" if cell.cell_type == "code" else "markdown")
-        for cell in notebook.cells
-        if cell.get("id", "").startswith(OWN_PREFIX)
-    ]
-
-
 def code_digest(notebook: NotebookNode) -> str:
     """SHA-256 of all code but the parameters that papermill put in. Stored runs are checked against it."""
     sources = [

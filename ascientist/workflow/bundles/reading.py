@@ -21,6 +21,7 @@ from ascientist.records.runs.stage_result import CURRENT_RULES, StageResult
 from ascientist.store.migrations.format_4 import split_run
 from ascientist.workflow.bundles import export
 from ascientist.workflow.bundles.export import RECORD_FILE
+from ascientist.workflow.runs.lifecycle import in_order
 
 _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionError, OSError)
 
@@ -121,7 +122,7 @@ def _earlier_contents(values: dict[str, Any]) -> Contents:
     """Formats 1 and 2 have flat runs, and the other tries whole in place of a history."""
     run = Run.model_validate(split_run(values.pop("run")))
     others = [Run.model_validate(split_run(other)) for other in values.pop("other_runs", [])]
-    runs = {each.id: each for each in sorted([*others, run], key=lambda each: (len(each.id), each.id))}
+    runs = {each.id: each for each in in_order([*others, run])}
     history: History = tries.history(run.id, [TrySummary.of(each) for each in runs.values()], runs.__getitem__)
     among, findings = values.pop("among", None), values.pop("findings", 0)
     if among and run.confirmed:

@@ -167,10 +167,11 @@ class _Rerun:
                     )
                 entry.parent.mkdir(exist_ok=True)
                 supplied.pop(item.digest).rename(entry)
-            elif digest_of(entry) != item.digest:
+            digest = digest_of(entry)
+            if digest != item.digest:
                 self._checklist.differs(f"{DATA_FOLDER}/{item.entry} is not the data that the run used.")
             open_to_all(entry)
-            found.append(MountedData(item.name, entry, digest_of(entry)))
+            found.append(MountedData(item.name, entry, digest))
         return list({item.path: item for item in found}.values())
 
     def _executor(self, source: ReplySource) -> Executor:
