@@ -1,14 +1,20 @@
 """Text from users, papers and models: reading it as it was saved, and keeping it text."""
 
 import ast
-import codecs
+import io
 import json
 import re
+import sys
 import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ascientist.errors import InputError
+from ascientist.lab.decoding import UTF_8, checked_encoding, encoding_of
 
 MEGABYTE = 1024 * 1024
 MAX_TYPED = 20_000
@@ -18,15 +24,10 @@ STOP_WORDS = frozenset(
     so some such than that the their them then there these they this those through to under up was we were what when
     where whether which while who why will with within without would""".split()  # noqa: SIM905
 )
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _VISIBLE = re.compile(r"\S")
 _ANSI = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_decoding: ContextVar[tuple[str | None, Callable[[str], None] | None]] = ContextVar("decoding", default=(None, None))
 
 
 def read_bytes(path: Path, limit_mb: int) -> bytes:
@@ -41,17 +42,39 @@ def read_bytes(path: Path, limit_mb: int) -> bytes:
         raise InputError(f"{path} cannot be read ({error.strerror}). Check its permissions.") from error
 
 
+@contextmanager
+def decoding(encoding: str | None = None, notice: Callable[[str], None] | None = None) -> Iterator[None]:
+    """Within it, `read_text` obeys a command's --encoding, and names any other than UTF-8 that it finds to `notice`."""
+    try:
+        token = _decoding.set((None if encoding is None else checked_encoding(encoding), notice))
+    except ValueError as error:
+        raise InputError(one_line(str(error))) from error
+    try:
+        yield
+    finally:
+        _decoding.reset(token)
+
+
 def read_text(path: Path, limit_mb: int = 1) -> str:
-    """The file's text with Unix line ends, whether it was saved as UTF-8, UTF-16 or Windows-1252."""
+    """The file's text, with Unix line ends. An encoding that is not UTF-8 is named to the user."""
     data = read_bytes(path, limit_mb)
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
+    given, notice = _decoding.get()
+    encoding = given or encoding_of(io.BytesIO(data))
+    fix = "give the right --encoding" if notice else "save it as UTF-8"
     try:
         text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
+    except UnicodeError as error:
+        raise InputError(f"{path} is not a text file in {encoding}. If it is text, {fix}.") from error
     if "\0" in text:
         raise InputError(f"{path} is not a text file. Save it as UTF-8 text.")
-    return re.sub(r"\r\n?", "\n", text).removesuffix("\x1a")
+    if not given and encoding != UTF_8:
+        (notice or _say_once)(f"{path} was read as {encoding}. If its letters look wrong, {fix}.")
+    return re.sub(r"\r\n?", "\n", text).removeprefix("\ufeff").removesuffix("\x1a")
+
+
+@cache
+def _say_once(notice: str) -> None:
+    print(one_line(notice), file=sys.stderr)
 
 
 def read_json(path: Path, limit_mb: int) -> Any:

@@ -12,7 +12,7 @@ from ascientist.records import suggested_models
 from ascientist.records.base import faults
 from ascientist.records.settings import BACKENDS, SandboxSettings, Settings
 from ascientist.store import files
-from ascientist.text import read_pasted
+from ascientist.text import decoding, read_pasted
 
 APPROVED_FILE = "approved-packages.txt"
 _DEFAULT = Settings()
@@ -74,7 +74,7 @@ packages = []
 def load_settings(path: Path) -> Settings:
     """The file's settings, or the defaults where there is no file, under the environment's."""
     try:
-        settings = Settings.model_validate(tomllib.loads(read_pasted(path)) if path.exists() else {})
+        settings = Settings.model_validate(tomllib.loads(_read(path)) if path.exists() else {})
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}. Correct that line.") from error
     except ValidationError as error:
@@ -96,7 +96,7 @@ def sandbox_from_environment(sandbox: SandboxSettings) -> SandboxSettings:
 
 
 def _approved(study: Path) -> list[str]:
-    text = read_pasted(study / APPROVED_FILE) if (study / APPROVED_FILE).exists() else ""
+    text = _read(study / APPROVED_FILE) if (study / APPROVED_FILE).exists() else ""
     return [name for line in text.split("\n") if (name := line.partition("#")[0].strip())]
 
 
@@ -104,6 +104,11 @@ def approve(study: Path, requirements: Sequence[str]) -> None:
     """Adds to the packages that every sandbox of the study has."""
     path = study / APPROVED_FILE
     earlier = _approved(study)
-    text = read_pasted(path).rstrip() if path.exists() else "# Every sandbox of this study has these packages."
+    text = _read(path).rstrip() if path.exists() else "# Every sandbox of this study has these packages."
     new = [name for name in dict.fromkeys(map(str.strip, requirements)) if name not in earlier]
     files.write(path, "\n".join([text, *new, ""]))
+
+
+def _read(path: Path) -> str:
+    with decoding():  # a command's --encoding is for the files that it was given
+        return read_pasted(path)
