@@ -1,7 +1,6 @@
 """Reading study.toml, the approved packages, and the environment variables that override it."""
 
 import os
-import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from ascientist.errors import InputError, suggest
 from ascientist.records import suggested_models
 from ascientist.records.base import faults
 from ascientist.records.settings import BACKENDS, SandboxSettings, Settings
-from ascientist.store import files
+from ascientist.store import files, toml_text
 from ascientist.text import decoding, read_pasted
 
 APPROVED_FILE = "approved-packages.txt"
@@ -73,17 +72,21 @@ packages = []
 
 def load_settings(path: Path) -> Settings:
     """The file's settings, or the defaults where there is no file, under the environment's."""
-    try:
-        settings = Settings.model_validate(tomllib.loads(_read(path)) if path.exists() else {})
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}. Correct that line.") from error
-    except ValidationError as error:
-        raise InputError("\n".join(f"{path}: {sentence}" for _, sentence in faults(error))) from error
+    settings = _from_file(path) if path.exists() else Settings()
     settings.models.default = os.environ.get("ASCIENTIST_MODEL") or settings.models.default
     settings.cluster.scheduler = os.environ.get("ASCIENTIST_SCHEDULER", "").strip() or settings.cluster.scheduler
     settings.sandbox.packages += _approved(path.parent)
     sandbox_from_environment(settings.sandbox)
     return settings
+
+
+def _from_file(path: Path) -> Settings:
+    text = _read(path)
+    try:
+        return Settings.model_validate(toml_text.parse(text, path))
+    except ValidationError as error:
+        found = [f"{path} line {toml_text.line_of(text, where)}: {what}" for where, what in faults(error)[:10]]
+        raise InputError("\n".join(found)) from error
 
 
 def sandbox_from_environment(sandbox: SandboxSettings) -> SandboxSettings:

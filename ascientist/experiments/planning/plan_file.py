@@ -1,14 +1,12 @@
 """Reading and writing plan.yaml, with errors that give the line."""
 
 import io
-import warnings
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 from ruamel.yaml.representer import SafeRepresenter
 
@@ -18,7 +16,8 @@ from ascientist.records.base import Location, faults
 from ascientist.records.plans.plan import STAGES, Plan
 from ascientist.records.plans.resources import Resources
 from ascientist.sandbox.environments.packages import package_name
-from ascientist.text import one_line, read_pasted
+from ascientist.text import read_pasted
+from ascientist.yaml_text import YamlError, typed_document
 
 MAX_VALUES = 20_000
 
@@ -39,8 +38,8 @@ def check_plan(text: str, resources: Resources | None = None) -> tuple[Plan | No
         found = list(plan.contradictions())
         if resources:
             found += unavailable(plan, resources)
-    except _Unreadable as error:
-        return None, [error.args]
+    except YamlError as error:
+        return None, [(error.line, error.sentence)]
     except ValidationError as error:
         found = faults(error)
     if found:
@@ -57,8 +56,8 @@ def plan_for_analysis(given: Path | Mapping[str, Any]) -> Plan:
         unused = dict.fromkeys(("title", "hypothesis", "unit"), "-") | {"stages": {s: {"trials": 1} for s in STAGES}}
         plan = Plan.model_validate(unused | values if isinstance(values, dict) else values)
         found = list(plan.contradictions())
-    except _Unreadable as error:
-        line, what = error.args
+    except YamlError as error:
+        line, what = error.line, error.sentence
         raise InputError(f"{given} line {line}: {what}" if line else f"{given} {what}") from error
     except ValidationError as error:
         found = faults(error)
@@ -112,36 +111,11 @@ _Readable.add_representer(list, _Readable.represent_list)
 _Readable.add_representer(str, _Readable.represent_str)
 
 
-class _Unreadable(Exception):
-    """Carries a line and a sentence."""
-
-
 def _load(text: str) -> tuple[Any, Node]:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = YAML(typ="safe", pure=True).compose(text)
-            if tree is None:
-                raise _Unreadable(
-                    0, "is empty. A plan needs a title, hypothesis, unit, conditions, metrics and stages."
-                )
-            if any(number >= MAX_VALUES for number, _ in enumerate(_walk(tree))):
-                raise _Unreadable(0, f"holds more than {MAX_VALUES:,} values. Move the data into the code.")
-            return YAML(typ="safe", pure=True).load(text), tree
-    except (YAMLError, ValueError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        raise _Unreadable(
-            mark.line + 1 if mark else 0,
-            f"{'this ' if mark else ''}is not valid YAML "
-            f"({one_line(getattr(error, 'problem', None) or str(error))[:200]}). "
-            "Indent with spaces, give each key once, and put quotes around text that holds a colon.",
-        ) from error
-
-
-def _walk(node: Node) -> Iterator[Node]:
-    yield node
-    if isinstance(node, MappingNode | SequenceNode):
-        for child in node.value:
-            yield from _walk(child[1] if isinstance(child, tuple) else child)
+    values, tree = typed_document(text, MAX_VALUES)
+    if tree is None:
+        raise YamlError(0, "is empty. A plan needs a title, hypothesis, unit, conditions, metrics and stages.")
+    return values, tree
 
 
 def _line(node: Node, where: Location) -> int:

@@ -4,14 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-
 from ascientist.errors import InputError
 from ascientist.ideas.files import markdown, table
 from ascientist.ideas.files.fields import Imported, field_of, idea_of, key_of, off_scale
 from ascientist.ideas.files.values import cleaned
 from ascientist.text import read_json, read_pasted, read_text
+from ascientist.yaml_text import YamlError, text_documents
 
 MAX_MB = 200
 MAX_WRITTEN_MB = 10  # of YAML and Markdown, which people write by hand and which are slower to read
@@ -54,15 +52,10 @@ def _rows(path: Path) -> Iterator[tuple[str, Any]]:
 
 
 def _yaml(path: Path) -> Any:
-    try:  # every value stays text, so that "no" and "1.10" are what was typed
-        documents = [item for item in YAML(typ="base").load_all(read_pasted(path, MAX_WRITTEN_MB)) if item]
-    except (YAMLError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f"{path} line {mark.line + 1}" if mark else str(path)
-        problem = getattr(error, "problem", None) or type(error).__name__
-        raise InputError(
-            f"{where}: this is not valid YAML ({problem}). Indent with spaces, and quote text with a colon."
-        ) from error
+    try:
+        documents = [item for item in text_documents(read_pasted(path, MAX_WRITTEN_MB)) if item]
+    except YamlError as error:
+        raise InputError(f"{path} line {error.line}: {error.sentence}") from error
     return documents[0] if len(documents) == 1 else documents
 
 

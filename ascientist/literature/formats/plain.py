@@ -5,13 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-
 from ascientist.literature.identifiers import arxiv_in, doi_in
 from ascientist.literature.reading import BANNER, REFERENCES, USUAL_SECTIONS, PaperReading, year_in
 from ascientist.records.ideas.paper import Paper, Section
 from ascientist.text import read_text
+from ascientist.yaml_text import YamlError, text_documents
 
 MAX_MB = 10
 
@@ -71,9 +69,9 @@ def _scalar(value: object) -> str:
 def _front_matter(text: str) -> tuple[dict[str, Any], str]:
     if match := re.match(r"---[ \t]*\n(.{0,10000}?)\n(?:---|\.\.\.)[ \t]*\n", text, re.DOTALL):
         try:
-            front = YAML(typ="base").load(match[1])
-        except (YAMLError, RecursionError):
+            front, *others = text_documents(match[1]) or [None]
+        except YamlError:
             return {}, text
-        if isinstance(front, dict):
+        if isinstance(front, dict) and not others:
             return front, f"{_scalar(front.get('abstract'))}\n\n{text[match.end() :]}".strip()
     return {}, text
