@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from ascientist.api import Study
 from ascientist.cli import output
-from ascientist.cli.app import HERE, Folder, Json, app
+from ascientist.cli.app import HERE, Encoding, Folder, Json, app
 from ascientist.cli.intake import partly
 from ascientist.records.ideas.paper import Found, Hit, Paper
 from ascientist.text import count
@@ -24,15 +24,16 @@ Limit = Annotated[int, Option("--limit", "-n", help="How many papers.")]
 @papers.command("add")
 def add_papers(
     sources: Annotated[list[str], Argument(metavar="FILE-OR-ID...", help="Such as paper.pdf or 1706.03762.")],
+    encoding: Encoding = None,
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
     """Add files, folders, Zotero exports, arXiv ids, DOIs or URLs.
 
-    Files are PDF, LaTeX, Markdown or text; exports are BibTeX, RIS or CSL-JSON.
+    Files are PDF, LaTeX, Markdown or text; exports are BibTeX, RIS, CSL-JSON, PubMed's, EndNote's or Web of Science's.
     """
     with partly(as_json, _json_of):
-        show_papers(as_json, Study(folder).add_papers(*sources))
+        show_papers(as_json, Study(folder).add_papers(*sources, encoding=encoding))
 
 
 @papers.command("list")

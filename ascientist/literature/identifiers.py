@@ -30,7 +30,8 @@ def parse(text: str) -> Identifier | None:
     if found := re.fullmatch(r"(?:pmid:?\s*|pubmed\.ncbi\.nlm\.nih\.gov/)(\d{1,9})", bare, re.IGNORECASE):
         return Identifier("pmid", found[1])
     if re.match(r"https?://\S", text, re.IGNORECASE):
-        if found := re.fullmatch(r"[^/]+/(?:doi|article)/(?:abs/|full/)?(10\.\d{4,9}/\S+)", bare):
+        page = r"[^/]+/(?:doi|article)/(?:abs/|full/)?(10\.\d{4,9}/\S+?)(?:/(?:abstract|full|meta|html))?"
+        if found := re.fullmatch(page, bare):
             return Identifier("doi", doi_in(found[1]))
         return Identifier("url", text)
     return None

@@ -28,17 +28,27 @@ class Shelf:
     def known(self, paper: Paper, text: str = "") -> Paper | None:
         for kind, value in _keys(paper):
             for other in self._by_key.get((kind, value), []):
-                if kind in ("digest", "arxiv", "pmid") or self._agree(kind, paper, text, other):
+                if self._agree(kind, paper, text, other):
                     return other
         return None
 
+    def has_record_of(self, paper: Paper) -> bool:
+        """Whether this very text is here with a library's or a service's details."""
+        return any(other.catalogued for other in self._by_key.get(("digest", paper.digest), []))
+
     def _agree(self, kind: str, paper: Paper, text: str, other: Paper) -> bool:
+        if kind == "digest":  # two entries can have one PDF, such as a volume of abstracts
+            return not (paper.catalogued and other.catalogued and _dois_differ(paper, other))
+        if _dois_differ(paper, other):
+            return False
+        if kind in ("arxiv", "pmid"):
+            return True
         if kind == "doi":  # chapters share their book's DOI, and drafts their template's
             first, second = set(_words(paper.title)), set(_words(other.title))
             if len(first & second) >= 0.7 * min(len(first), len(second)):
                 return True
             return _on_first_page(text, other.title) or _on_first_page(self._text_of(other), paper.title)
-        if paper.arxiv and other.arxiv:
+        if (paper.arxiv and other.arxiv) or (paper.pmid and other.pmid):
             return False
         if paper.full_text and other.full_text:
             return _overlap(text, self._text_of(other)) >= 0.3
@@ -57,10 +67,25 @@ class Shelf:
 def merge(kept: Paper, new: Paper) -> None:
     """Fills the gaps of `kept`. A library's or a service's details replace those that were read off the page."""
     better = new.catalogued and not kept.catalogued
+    published_as = _publishers_doi(kept) or _publishers_doi(new)
     for name in _DETAILS:
         if getattr(new, name) and (better or not getattr(kept, name)):
             setattr(kept, name, getattr(new, name))
+    kept.doi = _publishers_doi(kept) or published_as or kept.doi
     kept.catalogued |= new.catalogued
+
+
+def _publishers_doi(paper: Paper) -> str:
+    """Its DOI, unless that is arXiv's, which only spells the arXiv id another way."""
+    return "" if paper.doi.startswith("10.48550/") else paper.doi
+
+
+def _dois_differ(paper: Paper, other: Paper) -> bool:
+    short, long = sorted((paper, other), key=lambda each: len(_publishers_doi(each)))
+    if not _publishers_doi(short):
+        return False
+    cut_at_line_end = long.catalogued and not short.catalogued and long.doi.startswith(short.doi)
+    return short.doi != long.doi and not cut_at_line_end
 
 
 def _keys(paper: Paper) -> Iterator[tuple[str, str]]:

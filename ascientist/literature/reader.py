@@ -1,6 +1,5 @@
 """Files and folders become readings, one for each paper in them."""
 
-import re
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -9,58 +8,76 @@ from pathlib import Path, PureWindowsPath
 from unicodedata import normalize
 
 from ascientist.errors import InputError
-from ascientist.literature.formats import bibtex, csl, latex, latex_archive, pdf, plain, ris
-from ascientist.literature.formats.latex_source import LatexSource, commands, gather
-from ascientist.literature.formats.library_export import LibraryEntry
+from ascientist.literature.folders import Gather, Skipped, documents, files_in, latex_parts
+from ascientist.literature.formats import latex, latex_archive, pdf, plain
+from ascientist.literature.formats.export_formats import BY_ENDING, Reader, reader_of
+from ascientist.literature.formats.latex_source import gather
+from ascientist.literature.formats.library_export import LibraryEntry, library_text
 from ascientist.literature.identity import merge
 from ascientist.literature.reading import PaperReading, catalogued, finished
-from ascientist.text import count, read_bytes
+from ascientist.text import count, decoding, read_bytes
 
 PAPERS = {".pdf": pdf.read, ".md": plain.read, ".markdown": plain.read, ".txt": plain.read}
-LIBRARIES = {".bib": bibtex.entries, ".bibtex": bibtex.entries, ".ris": ris.entries, ".json": csl.entries}
-IN_FOLDERS = (*PAPERS, *latex.SUFFIXES, *LIBRARIES)
-Gather = Callable[[Path], LatexSource]
+IN_FOLDERS = (*PAPERS, *latex.SUFFIXES, *BY_ENDING)
+# How PDF, gzip, ZIP, PNG, JPEG and GIF files start. Looking for records in each would slow a large folder.
+_NOT_TEXT = (b"%PDF", b"\x1f\x8b", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"GIF8")
 
 
-def read_all(paths: Sequence[Path], notice: Callable[[str], None]) -> Iterator[PaperReading | InputError]:
-    """Each paper in the files and folders, or why it cannot be read. Libraries come first, with their PDFs."""
+def read_all(
+    paths: Sequence[Path], notice: Callable[[str], None], skipped: Skipped, encoding: str | None = None
+) -> Iterator[PaperReading | InputError]:
+    """Each paper in the files and folders, or why it cannot be read. Libraries come first, with their PDFs.
+
+    The files that are passed over go into `skipped`. `encoding` is that of the caller's `decoding`.
+    """
     gathered = cache(gather)
-    attached: set[Path] = set()
+    library_reader = cache(lambda file: _library_reader(file, encoding))
+
+    def is_readable(file: Path) -> bool:
+        by_ending = file.suffix.lower() in IN_FOLDERS and file.suffix.lower() != ".json"
+        return by_ending or callable(library_reader(file))
+
     files: list[Path] = []
     for path in paths:
+        found, rest = files_in(path, is_readable, gathered) if path.is_dir() else ([path], {})
+        files += found
+        skipped.update({file: why for file, why in rest.items() if file not in paths})
+        if not found:
+            yield InputError(f"{path} holds no papers. They must end in one of: {', '.join(IN_FOLDERS)}.")
+    inputs, fragments = latex_parts(files, gathered)
+    attached: set[Path] = set()
+    readers = {file: library_reader(file) or BY_ENDING.get(file.suffix.lower()) for file in files}
+    for file in sorted(files, key=lambda file: readers[file] is None):
+        reader = readers[file]
         try:
-            files += _files_in(path, gathered) if path.is_dir() else [path]
+            if file.resolve() in inputs or file.resolve() in attached:
+                continue
+            if isinstance(reader, InputError):
+                yield reader
+            elif reader:
+                yield from _library(file, list(reader(file)), attached, notice)
+            elif file.resolve() in fragments:
+                skipped[file] = "LaTeX that no paper in its folder inputs"
+            else:
+                yield _read(file, gathered, encoding)
         except InputError as error:
             yield error
-    parts = _latex_parts(files, gathered)
-    for file in sorted(files, key=lambda file: file.suffix.lower() not in LIBRARIES):
-        try:
-            if file.suffix.lower() in LIBRARIES:
-                yield from _library(file, attached, notice)
-            elif file.resolve() not in attached and file.resolve() not in parts:
-                yield read_paper(file, gathered)
-        except InputError as error:
-            yield error
 
 
-def read_paper(path: Path, gathered: Gather = gather) -> PaperReading:
-    """Raises InputError, naming the file, where no text can be had from it."""
-    suffix = path.suffix.lower()
-    if not path.exists():
-        raise InputError(f"{path}: there is no such file. Give a path on this machine, an arXiv id, a DOI or a URL.")
-    if suffix in latex_archive.SUFFIXES:
-        return read_download(read_bytes(path, pdf.MAX_MB), str(path))
-    if suffix not in PAPERS and suffix not in latex.SUFFIXES:
-        kinds = ", ".join([*IN_FOLDERS, ".tar.gz"])
-        raise InputError(f"{path} is not a kind of paper that can be read. Give one of: {kinds}.")
-    reading = PAPERS[suffix](path) if suffix in PAPERS else latex.read(path, gathered(path.resolve()))
-    reading.original = suffix, path
-    return finished(reading, path)
+def read_paper(path: Path) -> PaperReading:
+    """Raises InputError, naming the file, where it is not one paper or no text can be had from it."""
+    reader = _library_reader(path, None)
+    if isinstance(reader, InputError):
+        raise reader
+    if reader:
+        raise InputError(f"{path} is a library's export, not a paper. Give the paper's own file.")
+    return _read(path, gather, None)
 
 
-def read_download(data: bytes, name: str) -> PaperReading:
+def read_download(data: bytes, name: str, encoding: str | None = None) -> PaperReading:
     """A PDF or packed LaTeX source, whichever it turns out to be."""
-    with tempfile.TemporaryDirectory() as temporary:
+    notices: list[str] = []
+    with tempfile.TemporaryDirectory() as temporary, decoding(encoding, notices.append):
         folder = Path(temporary).resolve()
         gathered = cache(gather)
         if b"%PDF" in data[:1024]:
@@ -69,28 +86,63 @@ def read_download(data: bytes, name: str) -> PaperReading:
             path.write_bytes(data)
         else:
             latex_archive.unpack(data, folder, name)
-            whole = _documents(sorted(folder.rglob("*.tex")), gathered)
+            whole = documents(sorted(folder.rglob("*.tex")), gathered)
             if all(r"\includepdf" in source.text for source in whole.values()):  # none, or only a PDF's wrapper
                 raise InputError(f"{name} is neither a PDF nor LaTeX source. Download the paper and add its file.")
             suffix = ".tar.gz" if data.startswith(b"\x1f\x8b") else ".tar"
             path = max(whole, key=lambda file: len(whole[file].text))
         try:
-            reading = read_paper(path, gathered)
+            reading = _read(path, gathered, encoding)
         except InputError as error:
             raise InputError(str(error).replace(str(path), name)) from error
     reading.original = suffix, data
-    reading.notices = [notice.replace(str(path), name) for notice in reading.notices]
+    reading.notices = [
+        notice.replace(str(path), name).replace(str(folder), name) for notice in [*notices, *reading.notices]
+    ]
     return reading
 
 
-def _library(path: Path, attached: set[Path], notice: Callable[[str], None]) -> Iterator[PaperReading | InputError]:
-    entries = list(LIBRARIES[path.suffix.lower()](path))
+def _read(path: Path, gathered: Gather, encoding: str | None) -> PaperReading:
+    suffix = path.suffix.lower()
+    if not path.exists():
+        raise InputError(f"{path}: there is no such file. Give a path on this machine, an arXiv id, a DOI or a URL.")
+    if suffix in latex_archive.SUFFIXES:
+        return read_download(read_bytes(path, pdf.MAX_MB), str(path), encoding)
+    if suffix not in PAPERS and suffix not in latex.SUFFIXES:
+        kinds = ", ".join([*IN_FOLDERS, ".tar.gz"])
+        raise InputError(f"{path} is not a kind of paper that can be read. Give one of: {kinds}.")
+    reading = PAPERS[suffix](path) if suffix in PAPERS else latex.read(path, gathered(path.resolve()))
+    reading.original = suffix, path
+    return finished(reading, path)
+
+
+def _library_reader(path: Path, encoding: str | None) -> Reader | InputError | None:
+    """The reader that the file's text calls for, the refusal of an export that has none, or None for other files."""
+    if not path.is_file():
+        return None
+    try:
+        with path.open("rb") as file:
+            if file.read(4).startswith(_NOT_TEXT):
+                return None
+        with decoding(encoding, lambda _: None):  # the encoding is named only for a file that is then read
+            text = library_text(path)
+    except (OSError, InputError):  # it is named when it is read or skipped
+        return None
+    try:
+        return reader_of(path, text)
+    except InputError as error:
+        return error
+
+
+def _library(
+    path: Path, entries: list[LibraryEntry], attached: set[Path], notice: Callable[[str], None]
+) -> Iterator[PaperReading | InputError]:
     lost = []
     if not entries:
         raise InputError(f"{path} has no entries. Export the library again, as BibTeX, RIS or CSL JSON.")
     for entry in entries:
         if entry.paper is None:
-            yield InputError(f"{path} {entry.where}: the entry cannot be read. Check its braces, quotes and commas.")
+            yield InputError(f"{path} {entry.where}: {entry.fault}")
             continue
         reading = catalogued(entry.paper)
         named, file = _attachment(entry, path.parent)
@@ -98,7 +150,7 @@ def _library(path: Path, attached: set[Path], notice: Callable[[str], None]) -> 
             attached.add(file.resolve())
             try:
                 record = reading.paper
-                reading = read_paper(file)
+                reading = _read(file, gather, None)
                 merge(reading.paper, record)
             except InputError as error:
                 yield error
@@ -125,54 +177,3 @@ def _attachment(entry: LibraryEntry, folder: Path) -> tuple[str, Path | None]:
                 if file.is_file():
                     return name, file
     return named[0] if named else "", None
-
-
-def _files_in(folder: Path, gathered: Gather) -> list[Path]:
-    """Without hidden files, JSON that is no library, and the figures and bibliographies of LaTeX papers."""
-    found = [
-        file
-        for file in sorted(folder.rglob("*"))
-        if file.suffix.lower() in IN_FOLDERS
-        and not file.is_dir()
-        and not any(part.startswith((".", "__MACOSX")) for part in file.relative_to(folder).parts)
-        and (file.suffix.lower() != ".json" or _is_csl(file))
-    ]
-    for file, source in _documents(found, gathered).items():
-        figures = {Path(name.strip()).name for _, _, name in commands(source.text, "includegraphics")}
-        used = set(latex.bibliographies(file, source.text))
-        used |= {f.resolve() for f in found if f.suffix == ".pdf" and {f.name, f.stem} & figures}
-        found = [other for other in found if not (other.resolve() in used and file.parent in other.resolve().parents)]
-    if not found:
-        raise InputError(f"{folder} holds no papers. They must end in one of: {', '.join(IN_FOLDERS)}.")
-    return found
-
-
-def _is_csl(path: Path) -> bool:
-    """Whether it looks like CSL-JSON. It is not parsed, so that a damaged library is named and not passed over."""
-    with suppress(OSError), path.open("rb") as file:
-        start = file.read(20_000).replace(b"\0", b"")
-        return b'"title"' in start and bool(re.search(rb'"(?:issued|container-title|family|DOI)"', start))
-    return False
-
-
-def _sources(files: Sequence[Path], gathered: Gather) -> dict[Path, LatexSource]:
-    sources = {}
-    for file in files:
-        if file.suffix.lower() in latex.SUFFIXES:
-            resolved = file.resolve()
-            with suppress(InputError):  # it is named when it is read
-                sources[resolved] = gathered(resolved)
-    return sources
-
-
-def _documents(files: Sequence[Path], gathered: Gather) -> dict[Path, LatexSource]:
-    """The LaTeX files that are whole papers."""
-    return {file: source for file, source in _sources(files, gathered).items() if source.is_whole}
-
-
-def _latex_parts(files: Sequence[Path], gathered: Gather) -> set[Path]:
-    """The files that a LaTeX paper among them inputs, and the other fragments in its folder."""
-    whole = _documents(files, gathered)
-    projects = {file.parent for file in whole}
-    parts = {file for file in _sources(files, gathered).keys() - whole.keys() if projects.intersection(file.parents)}
-    return parts.union(*(source.files - {file} for file, source in whole.items()))

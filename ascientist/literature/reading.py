@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ascientist.errors import InputError
+from ascientist.literature.identifiers import Identifier
 from ascientist.records.ideas.paper import Paper
 from ascientist.text import one_line, printable
 
@@ -35,6 +36,7 @@ class PaperReading:
     text: str
     original: tuple[str, Path | bytes] | None = None  # its file's ending, and the file
     notices: list[str] = field(default_factory=list)
+    identifiers: list[Identifier] = field(default_factory=list)  # those on a PDF's first page that may be its own
 
 
 def finished(reading: PaperReading, source: Path) -> PaperReading:

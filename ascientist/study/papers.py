@@ -7,18 +7,22 @@ from ascientist.records.ideas.paper import Found, Hit, Paper
 from ascientist.study.arguments import several
 from ascientist.study.base import AnyPath, Base
 from ascientist.workflow.operations.lifecycle import as_stored_paths
+from ascientist.workflow.papers.added import AddedPapers
 
 
 class Papers(Base):
-    def add_papers(self, *paths: AnyPath) -> list[Paper]:
+    def add_papers(self, *paths: AnyPath, encoding: str | None = None) -> AddedPapers:
         """Adds files, folders and library exports, and strings that are arXiv ids, DOIs, PMIDs or URLs.
 
-        Where some cannot be read, the rest are added and InputError names those; it has `added` and `refused`.
+        The list's `skipped` has each file of a folder that was passed over, and why. Where some cannot be read, the
+        rest are added and InputError names those; it has `added`, `refused` and `skipped`. `encoding` is that of the
+        text files, where their letters come out wrong.
         """
         from ascientist.workflow.papers.library import add_papers
 
-        with self._operation("add_papers", *as_stored_paths(paths)) as workspace:
-            return Listing(add_papers(workspace, paths))
+        options = {} if encoding is None else {"encoding": encoding}
+        with self._operation("add_papers", *as_stored_paths(paths), **options) as workspace:
+            return add_papers(workspace, paths, encoding)
 
     def papers(self) -> list[Paper]:
         return Listing(self._workspace().store.papers.all())

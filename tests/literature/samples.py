@@ -79,6 +79,12 @@ def two_columns(*, by_rows=False, numbers="1234", labelled=True, lines_per_secti
     return out.getvalue()
 
 
+def written(folder, name, content, encoding="utf-8"):
+    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+    return folder / name
+
+
 def packed(files):
     out = io.BytesIO()
     with tarfile.open(fileobj=out, mode="w:gz") as tar:

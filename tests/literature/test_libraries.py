@@ -4,7 +4,7 @@ import pytest
 
 from ascientist.errors import InputError
 from ascientist.literature.formats.bibtex import _attachments
-from tests.literature.samples import TITLE, recorded, two_columns
+from tests.literature.samples import TITLE, recorded, two_columns, written
 
 BIBTEX = r"""% Exported by ann@example.org
 @string{jn = "Journal of "}
@@ -48,12 +48,6 @@ CSL = {
     "issued": {"date-parts": [["2021", 10]]},
 }
 EXPORTS = {"a.bib": BIBTEX, "a.ris": RIS, "a.json": json.dumps([CSL])}
-
-
-def written(folder, name, content, encoding="utf-8"):
-    (folder / name).parent.mkdir(parents=True, exist_ok=True)
-    (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
-    return folder / name
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

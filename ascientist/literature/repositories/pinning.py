@@ -7,13 +7,14 @@ import subprocess
 import tarfile
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
 from ascientist.errors import InputError
 from ascientist.literature.network import OFFLINE, is_offline
-from ascientist.text import MEGABYTE, one_line
+from ascientist.text import MEGABYTE, decoding, one_line, read_text
 
 MAX_MB = 30
 MAX_FILE_MB = 1
@@ -107,29 +108,33 @@ def _wanted(name: str, size: int) -> bool:
     return kind and not hidden and not path.is_absolute() and size <= MAX_FILE_MB * MEGABYTE
 
 
-def _in_archive(path: Path) -> Iterator[tuple[str, bytes]]:
+def _in_archive(path: Path) -> Iterator[tuple[str, Path]]:
+    """Each file's name, and a copy of it that lasts until the next."""
+    copy = path.with_name("member")
     with tarfile.open(path) as archive:
         for member in sorted(archive, key=lambda member: (member.name.count("/"), member.name)):
             if member.isfile() and _wanted(member.name, member.size) and (file := archive.extractfile(member)):
-                yield member.name, file.read()
+                copy.write_bytes(file.read())
+                yield member.name, copy
 
 
-def _in_folder(root: Path) -> Iterator[tuple[str, bytes]]:
+def _in_folder(root: Path) -> Iterator[tuple[str, Path]]:
     for folder, folders, names in os.walk(root):
         folders[:] = sorted(name for name in folders if name[0] != "." and name not in _SKIPPED)
         for path in (Path(folder, name) for name in sorted(names)):
             name = path.relative_to(root).as_posix()
             if path.is_file() and not path.is_symlink() and _wanted(name, path.stat().st_size):
-                yield name, path.read_bytes()
+                yield name, path
 
 
-def _texts(found: Iterator[tuple[str, bytes]]) -> dict[str, str]:
+def _texts(found: Iterator[tuple[str, Path]]) -> dict[str, str]:
     files: dict[str, str] = {}
     size = 0
-    for name, content in found:
-        size += len(content)
+    for name, path in found:
+        size += path.stat().st_size
         if size > MAX_MB * MEGABYTE or len(files) == MAX_FILES:
             break
-        if b"\0" not in content:
-            files[name] = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+        # A file that is no text is left out. The user cannot mend another's encoding, so it is not named.
+        with suppress(InputError), decoding(notice=lambda _: None):
+            files[name] = read_text(path, MAX_FILE_MB)
     return files

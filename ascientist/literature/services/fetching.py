@@ -34,6 +34,7 @@ def fetch(web: Web, wanted: Identifier) -> PaperReading:
             if body := web.download(host, url):
                 reading = read_download(body, str(wanted))
                 merge(reading.paper, record or Paper.model_validate({"title": "", wanted.kind: wanted.value}))
+                reading.identifiers.clear()  # the services have been asked
                 return reading
         except (Unreachable, InputError) as error:
             troubles.append(str(error).partition(". ")[0])
@@ -48,9 +49,8 @@ def fetch(web: Web, wanted: Identifier) -> PaperReading:
     return reading
 
 
-def _record(web: Web, wanted: Identifier, troubles: list[str]) -> Paper | None:
-    """The paper's record, from as many services as it takes to know its abstract and an open copy."""
-    record = None
+def records_of(web: Web, wanted: Identifier, troubles: list[str]) -> Iterator[Paper]:
+    """The record of each service that has one. A service is asked only when its turn comes."""
     for name in _ASKED[wanted.kind]:
         try:
             found = SERVICES[name].look_up(web, wanted)
@@ -58,12 +58,19 @@ def _record(web: Web, wanted: Identifier, troubles: list[str]) -> Paper | None:
             troubles.append(str(error))
             continue
         if found and catalogued(found).paper.title:
-            if record is None:
-                record = found
-            merge(record, found)
-            setattr(record, wanted.kind, wanted.value)
-            if record.abstract and (record.arxiv or record.pdf_url):
-                break
+            yield found
+
+
+def _record(web: Web, wanted: Identifier, troubles: list[str]) -> Paper | None:
+    """The paper's record, from as many services as it takes to know its abstract and an open copy."""
+    record = None
+    for found in records_of(web, wanted, troubles):
+        if record is None:
+            record = found
+        merge(record, found)
+        setattr(record, wanted.kind, wanted.value)
+        if record.abstract and (record.arxiv or record.pdf_url):
+            break
     return record
 
 
@@ -83,8 +90,8 @@ def _from_address(web: Web, url: str) -> PaperReading:
         raise InputError(f"{url} cannot be fetched: {error}. Download the paper and add its file.") from error
     if body is None:
         raise InputError(f"{url} was not found. Check the address.")
-    tag = re.search(rb"<meta\b[^<>]{0,300}citation_doi[^<>]{0,300}>", body[:500_000], re.IGNORECASE)
-    if tag and (doi := doi_in(html.unescape(tag[0].decode(errors="replace")).replace("'", '"'))):
+    tag = re.search(rb"<meta\b[^<>\x80-\xff]{0,300}citation_doi[^<>\x80-\xff]{0,300}>", body[:500_000], re.IGNORECASE)
+    if tag and (doi := doi_in(html.unescape(tag[0].decode("ascii")).replace("'", '"'))):
         return fetch(web, Identifier("doi", doi))
     reading = read_download(body, url)
     reading.paper.url = url

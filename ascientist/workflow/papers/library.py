@@ -3,34 +3,43 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from functools import cache
 from os import PathLike
 from pathlib import Path
 
 from filelock import FileLock
 
 from ascientist.errors import InputError
+from ascientist.literature.folders import Skipped
 from ascientist.literature.identifiers import Identifier, parse
 from ascientist.literature.identity import Shelf, merge
 from ascientist.literature.reader import read_all
 from ascientist.literature.reading import PaperReading
-from ascientist.records.ideas.intake import PartlyAdded
 from ascientist.records.ideas.paper import Paper
 from ascientist.store import files
 from ascientist.store.folder import Store, is_study
-from ascientist.text import count
+from ascientist.text import count, decoding
 from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.papers.added import AddedPapers, PapersPartlyAdded, skipped_notice
+from ascientist.workflow.papers.services import Services
 
 
-def add_papers(workspace: Workspace, sources: Sequence[str | PathLike[str]]) -> list[Paper]:
+def add_papers(
+    workspace: Workspace, sources: Sequence[str | PathLike[str]], encoding: str | None = None
+) -> AddedPapers:
     """Adds the papers that the sources name, and returns them, new or known.
 
     Raises PartlyAdded, after the rest are in, if any is refused.
     """
     added: dict[str, Paper] = {}
     refused: list[str] = []
+    skipped: Skipped = {}
+    notice = cache(workspace.progress.notice)  # a file can be read twice, and is named once
+    services = Services(workspace)
     with ExitStack() as stack:
+        stack.enter_context(decoding(encoding, notice))
         shelf = None
-        for reading in _readings(workspace, sources):
+        for reading in _readings(workspace, services, sources, skipped, encoding):
             if isinstance(reading, InputError):
                 refused.append(str(reading))
                 continue
@@ -38,14 +47,19 @@ def add_papers(workspace: Workspace, sources: Sequence[str | PathLike[str]]) -> 
                 store = workspace.start_study()
                 stack.enter_context(_changing(store))
                 shelf = shelf_of(store)
-            for notice in reading.notices:
-                workspace.progress.notice(notice)
+            if reading.identifiers and not reading.paper.catalogued and not shelf.has_record_of(reading.paper):
+                services.complete(reading)
+            for text in reading.notices:
+                notice(text)
             paper = _keep(workspace.store, shelf, reading)
             added[paper.id] = paper
             workspace.progress.tick(f"{count(len(added), 'paper')} read")
+    services.tell_failures()
+    if skipped:
+        notice(skipped_notice(skipped, sources))
     if refused:
-        raise PartlyAdded(list(added.values()), refused)
-    return list(added.values())
+        raise PapersPartlyAdded(list(added.values()), refused, skipped)
+    return AddedPapers(added.values(), skipped)
 
 
 def remove_papers(store: Store, ids: Sequence[str]) -> list[Paper]:
@@ -82,7 +96,13 @@ def _changing(store: Store) -> FileLock:
     return FileLock(store.folder / ".cache" / "papers.lock")
 
 
-def _readings(workspace: Workspace, sources: Sequence[str | PathLike[str]]) -> Iterator[PaperReading | InputError]:
+def _readings(
+    workspace: Workspace,
+    services: Services,
+    sources: Sequence[str | PathLike[str]],
+    skipped: Skipped,
+    encoding: str | None,
+) -> Iterator[PaperReading | InputError]:
     paths = []
     wanted = []
     for source in sources:
@@ -93,16 +113,14 @@ def _readings(workspace: Workspace, sources: Sequence[str | PathLike[str]]) -> I
             yield InputError("A paper's name is empty. Give a path, an arXiv id, a DOI or a URL.")
         else:
             paths.append(Path(source).expanduser().absolute())
-    yield from read_all(paths, workspace.progress.notice)
+    yield from read_all(paths, workspace.progress.notice, skipped, encoding)
     if wanted:
-        yield from _fetched(workspace, wanted)
+        yield from _fetched(workspace, services, wanted)
 
 
-def _fetched(workspace: Workspace, wanted: Sequence[Identifier]) -> Iterator[PaperReading | InputError]:
-    from ascientist.literature.services.fetching import fetch
-    from ascientist.literature.services.web import Web
-
-    web = Web(workspace.folder / ".cache" / "services")
+def _fetched(
+    workspace: Workspace, services: Services, wanted: Sequence[Identifier]
+) -> Iterator[PaperReading | InputError]:
     papers = workspace.store.papers.all() if is_study(workspace.folder) else []
     for identifier in wanted:
         known = next((paper for paper in papers if getattr(paper, identifier.kind) == identifier.value), None)
@@ -111,7 +129,7 @@ def _fetched(workspace: Workspace, wanted: Sequence[Identifier]) -> Iterator[Pap
                 yield PaperReading(known, text_of(workspace.store, known))
                 continue
             workspace.progress.notice(f"Fetching {identifier}")
-            yield fetch(web, identifier)
+            yield services.fetch(identifier)
         except InputError as error:
             if known:
                 workspace.progress.notice(f"{known.id} stays as it is. {error}")

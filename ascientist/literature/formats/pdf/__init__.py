@@ -9,6 +9,7 @@ import pypdfium2.raw as pdfium
 
 from ascientist.errors import InputError
 from ascientist.literature.formats.pdf.front import describe
+from ascientist.literature.formats.pdf.imprint import own_identifiers
 from ascientist.literature.formats.pdf.layout import in_reading_order, without_running_heads
 from ascientist.literature.formats.pdf.lines import joined, lines_of
 from ascientist.literature.formats.pdf.outline import headings
@@ -43,8 +44,9 @@ def read(path: Path) -> PaperReading:
         )
     pages = [page for page in pages if page]
     bodies = without_running_heads(pages)
-    paper = describe(pages[0], bodies[0], metadata)
+    identifiers = own_identifiers(pages[0], metadata.get("Subject", ""))
+    paper = describe(pages[0], bodies[0], metadata, identifiers)
     lines, found = headings([line for page in bodies for line in in_reading_order(page)], bookmarks)
     paper.sections = list(found.values())
     paper.references = references(lines, found)
-    return PaperReading(paper, joined([line.text for line in lines], "\n"))
+    return PaperReading(paper, joined([line.text for line in lines], "\n"), identifiers=identifiers)

@@ -3,28 +3,20 @@
 import math
 import re
 
-from ascientist.literature.formats.pdf.lines import Line, joined
-from ascientist.literature.identifiers import DOI, arxiv_in, doi_in
-from ascientist.literature.reading import BANNER, letters, year_in
+from ascientist.literature.formats.pdf.authors import authors_in
+from ascientist.literature.formats.pdf.imprint import year_of
+from ascientist.literature.formats.pdf.lines import Line, are_aligned, joined
+from ascientist.literature.identifiers import Identifier
+from ascientist.literature.reading import BANNER, letters
 from ascientist.records.ideas.paper import Paper
 
-_DATED = re.compile(r"©|\b(?:copyright|conference|proceedings|published|accepted|journal|vol\b|preprint)", re.I)
-_NOT_A_NAME = re.compile(
-    r"\b(?:univ\w+|institut\w*|department|dept|school|college|lab\w*|research|cent(?:er|re)|inc|corp\w*|team|group"
-    r"|google|microsoft|academy|hospital|sciences?|engineering|technology|anonymous|authors?|usa|uk|ai"
-    r"|january|february|march|july|september|october|november|december)\b|[@:/]",
-    re.IGNORECASE,
-)
-_PARTICLES = {"van", "von", "de", "der", "den", "del", "da", "di", "la", "le", "bin", "al", "dos"}
-_MARKS = r"[\d*\u2217†‡§¶⋆♠♣♦♢♡]"
 
-
-def describe(page: list[Line], body: list[Line], metadata: dict[str, str]) -> Paper:
+def describe(page: list[Line], body: list[Line], metadata: dict[str, str], identifiers: list[Identifier]) -> Paper:
     """`body` is the page without its running head."""
     lines = [line for line in body if line.size and not line.in_figure and len(letters(line.text)) > 1]
     lines = sorted(lines, key=lambda line: round(line.y / 3))[:40]
-    heading = _title(lines)
-    title = joined([*(line.text for line in heading[:-1]), *(_without_mark(line) for line in heading[-1:])])
+    runs = _title(lines)
+    title = ": ".join(_text_of(run).removesuffix(":") for run in runs)
     text = joined((line.text for line in page), "\n")
     # Metadata is often a template's or an editor's, so it counts only where the page agrees with it.
     printed = letters(text)
@@ -34,20 +26,23 @@ def describe(page: list[Line], body: list[Line], metadata: dict[str, str]) -> Pa
         title = named
     listed = [name for name in re.split(r"[,;]| and ", metadata.get("Author", "")) if letters(name)]
     listed = [name for name in listed if letters(name) in printed and " " in name.strip()]
-    below = _authors([line for line in lines if heading and line.y > heading[-1].y])
-    arxiv = arxiv_in(" ".join(line.text for line in page if not line.size or line.text.startswith("arXiv:")))
-    dois = {doi_in(doi) for doi in DOI.findall(f"{text} {metadata.get('Subject', '')}")}
+    below = authors_in([line for line in lines if runs and line.y > runs[-1][-1].y])
+    arxiv = next((each.value for each in identifiers if each.kind == "arxiv"), "")
+    dois = [each.value for each in identifiers if each.kind == "doi"]
     return Paper(
         title=title,
         authors=listed if len(listed) > 1 or not below else below,
-        year=2000 + int(arxiv[:2]) if arxiv[:2].isdigit() else _year(page),
+        year=2000 + int(arxiv[:2]) if arxiv[:2].isdigit() else year_of(page),
         arxiv=arxiv,
         doi=dois.pop() if len(dois) == 1 else "",
     )
 
 
-def _title(lines: list[Line]) -> list[Line]:
-    """The most prominent run of lines near the top. A running head is small, and a logo has few words."""
+def _title(lines: list[Line]) -> list[list[Line]]:
+    """The most prominent run of lines near the top, after the short title that it may be the subtitle of.
+
+    A running head is small, and a logo has few words.
+    """
     runs: list[list[Line]] = []
     for line in lines[:20]:
         if runs and _continues(runs[-1][-1], line):
@@ -65,7 +60,23 @@ def _title(lines: list[Line]) -> list[Line]:
             weight = 1
         return weight * max(line.size for line in run) ** 2 * math.sqrt(min(words, 4))
 
-    return max((run if len(run) <= 5 else run[:1] for run in runs), key=prominence, default=[])
+    runs = [run if len(run) <= 5 else run[:1] for run in runs]
+    if not runs:
+        return []
+    at = max(range(len(runs)), key=lambda at: prominence(runs[at]))
+    return runs[at - 1 : at + 1] if at and _is_subtitle(runs[at - 1], runs[at][0]) else [runs[at]]
+
+
+def _is_subtitle(title: list[Line], line: Line) -> bool:
+    """Whether the line stands right under a larger one of the same typeface. A journal's name stands apart."""
+    above = title[-1]
+    typefaces = {re.sub(r"^[A-Z]{6}\+", "", each.font).partition("-")[0] for each in (above, line)}
+    near = 0 < line.y - above.y < 2.2 * above.size and are_aligned(above, line)
+    return above.size > line.size and near and len(typefaces) == 1 and not BANNER.match(title[0].text)
+
+
+def _text_of(run: list[Line]) -> str:
+    return joined([*(line.text for line in run[:-1]), _without_mark(run[-1])])
 
 
 def _without_mark(line: Line) -> str:
@@ -79,34 +90,3 @@ def _continues(above: Line, line: Line) -> bool:
     small_capitals = above.text.isupper() and line.text.isupper() and 0.75 < line.size / above.size < 1.3
     alike = abs(line.size - above.size) < 0.6 and line.bold == above.bold
     return (alike or small_capitals) and line.y - above.y < 2 * above.size and not BANNER.match(above.text)
-
-
-def _authors(lines: list[Line]) -> list[str]:
-    """Names under the title, typeset like the first of them."""
-    names: list[str] = []
-    style = None
-    for at, line in enumerate(lines):
-        if re.match(r"abstract|(?:\W?\w\W+)?introduction", line.text, re.IGNORECASE) or (at > 1 and not names):
-            break
-        if style not in (None, (line.font, round(line.size))):
-            continue
-        parts = [part.unmarked for part in line.parts(gap=0.8)]
-        pieces = [piece.strip() for part in parts for piece in re.split(rf"[,;·&]|\band\b|{_MARKS}+", part)]
-        pieces = [piece for piece in pieces if len(piece) > 1]
-        found = [piece for piece in pieces if _is_name(piece)]
-        if len(found) > len(pieces) * 0.6 and not _NOT_A_NAME.search(line.text):
-            names += found
-            style = line.font, round(line.size)
-    return names
-
-
-def _is_name(text: str) -> bool:
-    words = text.split()
-    cased = all(word[0].isupper() or word in _PARTICLES for word in words)
-    return 2 <= len(words) <= 4 and cased and any(len(word) > 2 for word in words)
-
-
-def _year(page: list[Line]) -> int | None:
-    """From the imprint at the top or the foot of the page."""
-    edges = (line.text for line in page if not 0.12 < line.y / line.height < 0.88)
-    return next((year for text in edges if _DATED.search(text) and (year := year_in(text))), None)

@@ -97,6 +97,11 @@ class Line:
         return [self.part(words) for words in groups]
 
 
+def are_aligned(one: Line, other: Line) -> bool:
+    """Whether two lines start at the same place, or have the same middle."""
+    return abs(one.left - other.left) < 2 or abs(one.left + one.right - other.left - other.right) < 8
+
+
 def joined(texts: Iterable[str], between: str = " ") -> str:
     return between.join(texts).replace(BROKEN + between, "").replace(BROKEN, "-")
 
