@@ -30,12 +30,17 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _decoding: ContextVar[tuple[str | None, Callable[[str], None] | None]] = ContextVar("decoding", default=(None, None))
 
 
-def read_bytes(path: Path, limit_mb: int) -> bytes:
-    """The file's content. Raises InputError if it is missing, unreadable or over the limit."""
+def check_size(path: Path, limit_mb: int) -> None:
+    """Raises InputError if the file is missing or over the limit."""
     if not path.is_file():
         raise InputError(f"{path}: there is no such file. Check the path.")
     if path.stat().st_size > limit_mb * MEGABYTE:
         raise InputError(f"{path} is over the limit of {limit_mb} MB. Give a smaller file.")
+
+
+def read_bytes(path: Path, limit_mb: int) -> bytes:
+    """The file's content. Raises InputError if it is missing, unreadable or over the limit."""
+    check_size(path, limit_mb)
     try:
         return path.read_bytes()
     except OSError as error:

@@ -23,6 +23,7 @@ from typing import Any
 import pandas as pd
 from sklearn import base, compose, dummy, ensemble, impute, linear_model, metrics, neighbors, pipeline, preprocessing
 
+from ascientist.lab.tables.stored import say_once
 from codeblocks._files import read_table
 
 _MODELS = {
@@ -35,11 +36,13 @@ _MODELS = {
 
 
 def load(table: Any, target: str, drop: Sequence[str] = ()) -> tuple[Any, Any]:
-    """Features and target from a DataFrame, or a CSV, TSV, JSON, Parquet or Excel file. Rows with no target are left
-    out. `drop` the identifiers, and whatever would not be known at the time of predicting."""
+    """Features and target from a DataFrame, or the path of a table. Rows with no target are left out, and counted.
+    `drop` the identifiers, and whatever would not be known at the time of predicting."""
     frame = table if isinstance(table, pd.DataFrame) else read_table(Path(table))
     if unknown := [name for name in (target, *drop) if name not in frame.columns]:
         raise ValueError(f"The table has no column {unknown[0]!r}. It has: {', '.join(map(str, frame.columns))}.")
+    if lacking := frame[target].isna().sum():
+        say_once(f"Left out {lacking:,} of {len(frame):,} rows, which have no value for {target!r}.")
     frame = frame.dropna(subset=[target]).dropna(axis="columns", how="all").reset_index(drop=True)
     if frame.empty:
         raise ValueError(f"No row has a value for {target!r}.")

@@ -11,7 +11,8 @@ from typer import Argument, Option
 
 from ascientist.api import Study
 from ascientist.cli import output
-from ascientist.cli.app import HERE, Folder, Json, WorkId, app
+from ascientist.cli import table_options as tables
+from ascientist.cli.app import HERE, Encoding, Folder, Json, WorkId, app
 from ascientist.records.findings.bundle import Verification
 from ascientist.records.plans.resources import Dataset
 from ascientist.text import count, one_line
@@ -28,11 +29,37 @@ def add_data(
     name: Annotated[
         str | None, Option(help="For lab.data(name); the file's name without its ending if left out.")
     ] = None,
+    encoding: Encoding = None,
+    separator: tables.Separator = None,
+    sheet: tables.Sheet = None,
+    header: tables.Header = None,
+    skip: tables.Skip = None,
+    decimal: tables.Decimal = None,
+    gaps: Annotated[
+        str | None, Option(metavar="WORDS", help='All that mark a missing value, such as NA,-999; "" for none.')
+    ] = None,
+    text: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="A column that stays as it is written. May be repeated.")
+    ] = None,
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Copy data into the study. Models are told its shape and columns, and none of its values."""
-    added = Study(folder).add_data(source, name=name)
+    """Copy data into the study. Models are told its shape and columns, and none of its values.
+
+    The options say how a table is read, and are stored. To add to them, add the same file again.
+    """
+    added = Study(folder).add_data(
+        source,
+        name=name,
+        encoding=encoding,
+        separator=separator,
+        sheet=sheet,
+        header=header,
+        skip=tables.lines(skip),
+        decimal=decimal,
+        gaps=None if gaps is None else gaps.split(","),
+        text=text or None,
+    )
     output.emit(as_json, added.model_dump(mode="json"), _dataset(added))
 
 
@@ -46,7 +73,15 @@ def list_data(folder: Folder = HERE, as_json: Json = False) -> None:
 
 def _dataset(item: Dataset) -> Iterator[str]:
     yield f'lab.data("{item.name}")  {item.about}, {item.bytes:,} bytes'
-    yield from (f"  {part}" for part in item.parts)
+    if item.options.declared():
+        yield f"  Declared: {item.options}"
+    for part in item.parts:
+        if part.reading is None:
+            yield f"  {part}"
+            continue
+        yield f"  {part.described(item.code_for(part), most_detail=0)}"
+        yield from (f"    In doubt, so no experiment gets it yet: {doubt}" for doubt in part.reading.doubts)
+        yield from (f"    {notice}" for notice in part.reading.notices)
 
 
 @packages.command("list")

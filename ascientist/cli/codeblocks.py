@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from ascientist.api import Study
 from ascientist.cli import output
-from ascientist.cli.app import HERE, Folder, Json, WorkId, app
+from ascientist.cli.app import HERE, Encoding, Folder, Json, WorkId, app
 from ascientist.errors import InputError, suggest
 from ascientist.records.plans.resources import Codeblock
 from ascientist.text import count
@@ -58,11 +58,12 @@ def check(
 @codeblocks.command("import")
 def import_codeblocks(
     paths: Annotated[list[Path], Argument(metavar="PATH...", help="Python files, or a folder of them.")],
+    encoding: Encoding = None,
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
     """Add codeblocks that have CodeScientist's header."""
-    _show_blocks(as_json, Study(folder).import_codeblocks(*paths))
+    _show_blocks(as_json, Study(folder).import_codeblocks(*paths, encoding=encoding))
 
 
 @codeblocks.command()

@@ -8,7 +8,7 @@ from typer import Argument
 
 from ascientist.api import Study
 from ascientist.cli import output
-from ascientist.cli.app import HERE, Folder, IdeaId, Json, app
+from ascientist.cli.app import HERE, Encoding, Folder, IdeaId, Json, app
 from ascientist.records.plans.plan import Experiment
 from ascientist.text import one_line
 
@@ -26,12 +26,13 @@ def plan(idea: IdeaId, folder: Folder = HERE, as_json: Json = False) -> None:
 @experiment.command("add")
 def add_experiment(
     source: Annotated[Path, Argument(metavar="FOLDER", help="The folder that holds plan.yaml.")],
+    encoding: Encoding = None,
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
     """Copy in a plan.yaml, and an experiment.py if there is one. Your code runs as it is, with no model."""
     study = Study(folder)
-    _show(as_json, study, study.add_experiment(source))
+    _show(as_json, study, study.add_experiment(source, encoding=encoding))
 
 
 def _show(as_json: bool, study: Study, made: Experiment) -> None:

@@ -7,7 +7,8 @@ from typer import Argument, Option
 
 from ascientist.api import Study
 from ascientist.cli import output, run_output
-from ascientist.cli.app import HERE, Folder, Format, Json, WorkId, app
+from ascientist.cli import table_options as tables
+from ascientist.cli.app import HERE, Encoding, Folder, Format, Json, WorkId, app
 from ascientist.records.runs.finding import p_value
 from ascientist.text import one_line
 
@@ -22,14 +23,35 @@ def report(id: WorkId, format: Format = "html", folder: Folder = HERE, as_json: 
 @app.command()
 def analyse(
     plan: Annotated[Path, Argument(metavar="PLAN.yaml", help="The plan whose claims are decided.")],
-    trials: Annotated[Path, Argument(metavar="TRIALS.csv", help="The columns condition and seed, then the metrics.")],
+    trials: Annotated[
+        Path, Argument(metavar="TRIALS.csv", help="A long or wide table, a tracker's export, or lm-eval's folder.")
+    ],
     test_share: Annotated[float, Option(help="If the trials split one data set: the share that each holds out.")] = 0.0,
-    decimal: Annotated[str | None, Option(metavar=".|,", help="Where the numbers do not show it.")] = None,
+    condition: Annotated[str | None, Option(metavar="COLUMN", help="The one with the conditions.")] = None,
+    seed: Annotated[str | None, Option(metavar="COLUMN", help="The one that pairs the conditions' rows.")] = None,
+    decimal: tables.Decimal = None,
+    encoding: Encoding = None,
+    separator: tables.Separator = None,
+    sheet: tables.Sheet = None,
+    header: tables.Header = None,
+    skip: tables.Skip = None,
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
     """Decide a plan's claims on your own table of trials. Needs no study."""
-    found = Study(folder).analyse(plan, trials, test_share=test_share, decimal=decimal)
+    found = Study(folder).analyse(
+        plan,
+        trials,
+        test_share=test_share,
+        condition=condition,
+        seed=seed,
+        decimal=decimal,
+        encoding=encoding,
+        separator=separator,
+        sheet=sheet,
+        header=header,
+        skip=tables.lines(skip),
+    )
     lines: list[str] = []
     for claim in found.claims:
         lines.extend(run_output.claim_lines(claim))

@@ -8,7 +8,21 @@ from typer import Argument, Option
 
 from ascientist.api import Study
 from ascientist.cli import output, run_output
-from ascientist.cli.app import HERE, Folder, Guidance, IdeaId, IdeaIds, Json, Scheduler, Stage, WorkId, app, ideas
+from ascientist.cli import table_options as tables
+from ascientist.cli.app import (
+    HERE,
+    Encoding,
+    Folder,
+    Guidance,
+    IdeaId,
+    IdeaIds,
+    Json,
+    Scheduler,
+    Stage,
+    WorkId,
+    app,
+    ideas,
+)
 from ascientist.cli.idea_output import idea_lines
 from ascientist.cli.intake import partly
 from ascientist.records.ideas.idea import Idea
@@ -84,11 +98,23 @@ def show(ids: IdeaIds, folder: Folder = HERE, as_json: Json = False) -> None:
 
 
 @ideas.command("import")
-def import_ideas(file: File, folder: Folder = HERE, as_json: Json = False) -> None:
-    """Add the ideas of CodeScientist, AI Scientist, or a CSV, Markdown or YAML file."""
+def import_ideas(
+    file: File,
+    encoding: Encoding = None,
+    separator: tables.Separator = None,
+    sheet: tables.Sheet = None,
+    header: tables.Header = None,
+    skip: tables.Skip = None,
+    folder: Folder = HERE,
+    as_json: Json = False,
+) -> None:
+    """Add the ideas of CodeScientist, AI Scientist, a spreadsheet, or a Markdown or YAML file."""
     study = Study(folder)
     with partly(as_json, _json_of):
-        _show_some(as_json, study, study.import_ideas(file))
+        added = study.import_ideas(
+            file, encoding=encoding, separator=separator, sheet=sheet, header=header, skip=tables.lines(skip)
+        )
+        _show_some(as_json, study, added)
 
 
 @ideas.command()

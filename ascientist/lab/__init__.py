@@ -1,7 +1,7 @@
 """The harness: all that runs inside the sandbox. It imports nothing from the host's side.
 
-An experiment uses `condition`, `mechanism` and `data`. The notebook's own cells call `begin` and `run_trials`.
-These are imported on first use, so that the host can read `lab.kinds` without waiting for NumPy.
+An experiment uses `condition`, `mechanism`, `data` and `table`. The notebook's own cells call `begin` and
+`run_trials`. These are imported on first use, so that the host can read `lab.kinds` without waiting for NumPy.
 """
 
 from importlib import import_module
@@ -9,17 +9,29 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ascientist.lab.datasets import data
+    from ascientist.lab.datasets import data, table
     from ascientist.lab.gateway import ModelError
     from ascientist.lab.harness import begin, condition, mechanism, run_trials
     from ascientist.lab.knockouts import without
     from ascientist.lab.training import curve, epochs
     from ascientist.lab.trial import Trial
 
-__all__ = ["ModelError", "Trial", "begin", "condition", "curve", "data", "epochs", "mechanism", "run_trials", "without"]
+__all__ = [
+    "ModelError",
+    "Trial",
+    "begin",
+    "condition",
+    "curve",
+    "data",
+    "epochs",
+    "mechanism",
+    "run_trials",
+    "table",
+    "without",
+]
 
 _EXPORTS = {
-    "datasets": ("data",),
+    "datasets": ("data", "table"),
     "gateway": ("ModelError",),
     "harness": ("begin", "condition", "mechanism", "run_trials"),
     "knockouts": ("without",),

@@ -2,10 +2,23 @@
 
 import json
 import os
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from ascientist.lab.arms import ExperimentError
-from ascientist.lab.protocol import DATA_FOLDER, DATA_VARIABLE, OUTPUT_VARIABLE, USED_SUFFIX
+from ascientist.lab.protocol import (
+    BUNDLE_RECORD_FILE,
+    DATA_FOLDER,
+    DATA_RECORDS_FILE,
+    DATA_RECORDS_FOLDER,
+    DATA_VARIABLE,
+    OUTPUT_VARIABLE,
+    USED_SUFFIX,
+)
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def data(name: str) -> Path:
@@ -18,6 +31,26 @@ def data(name: str) -> Path:
             return path
     others = f"choose from: {', '.join(paths)}, or add" if paths else "add"
     raise ExperimentError(f'There is no data set "{name}"; {others} it with `ascientist data add PATH`.')
+
+
+def table(name: str, file: str | None = None, *, sheet: str | None = None) -> "pd.DataFrame":
+    """A data set's table, as `data add` settled it. `file` names one in a folder."""
+    from ascientist.lab.tables.stored import table_at
+
+    path = data(name)
+    if file is not None:
+        path /= file
+    if not path.is_file():
+        raise ExperimentError(f'"{name}" has no table {file or "of its own"}. Name a file in its folder, if it is one.')
+    return table_at(path, sheet)
+
+
+def records() -> Iterator[tuple[Path, dict[str, Any]]]:
+    """Each data set's file or folder, with what is stored of it."""
+    paths = _in_sandbox() if DATA_VARIABLE in os.environ else _nearby()
+    for record in _sent_records() if DATA_VARIABLE in os.environ else _nearby_records(paths):
+        if record.get("name") in paths:
+            yield paths[record["name"]], record
 
 
 def name_of(entry: Path, folder: bool | None = None) -> str:
@@ -33,6 +66,25 @@ def name_of(entry: Path, folder: bool | None = None) -> str:
 
 def _in_sandbox() -> dict[str, Path]:
     return {name: Path(path) for name, path in json.loads(os.environ[DATA_VARIABLE]).items()}
+
+
+def _sent_records() -> list[dict[str, Any]]:
+    sent: list[dict[str, Any]] = json.loads((Path(__file__).parents[2] / DATA_RECORDS_FILE).read_bytes())
+    return sent
+
+
+def _nearby_records(paths: dict[str, Path]) -> Iterator[dict[str, Any]]:
+    for name, entry in paths.items():
+        of_study = entry.parent / DATA_RECORDS_FOLDER / f"{name}.json"
+        of_bundle = entry.parents[1] / BUNDLE_RECORD_FILE
+        if of_study.is_file():
+            record = json.loads(of_study.read_bytes())["dataset"]
+            files = [entry / part.get("file", "") for part in record["parts"]]
+            if any(file.is_file() and file.stat().st_mtime > of_study.stat().st_mtime for file in files):
+                record["parts"] = []  # it was edited in place, so only its options still hold
+            yield record
+        elif of_bundle.is_file():
+            yield from (each for each in json.loads(of_bundle.read_bytes())["run"]["data"] if each["name"] == name)
 
 
 def _nearby() -> dict[str, Path]:

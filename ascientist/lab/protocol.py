@@ -22,6 +22,10 @@ DATA_VARIABLE = "ASCIENTIST_LAB_DATA"
 USED_SUFFIX = ".used"
 KEPT_SUFFIX = ".kept"  # of an output that the host gets while the notebook runs, such as a checkpoint
 DATA_FOLDER = "datasets"
+# The data sets' records: beside a sandbox's harness, in a study's data folder, and in a bundle.
+DATA_RECORDS_FILE = "ascientist/datasets.json"
+DATA_RECORDS_FOLDER = ".about"
+BUNDLE_RECORD_FILE = "run.json"
 # What follows a reply that did not fit its schema. Stored recordings need these words as they are.
 ASKING_AGAIN = "That reply cannot be used: {}. Send the whole JSON again, corrected."
 

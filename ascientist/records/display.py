@@ -20,8 +20,9 @@ _COLUMNS = {
     "Method": ("id", "title", "status", "done", "correctness", "paper"),
     "Operation": ("id", "task", "status", "activity", "reason"),
     "Call": ("model", "run", "time", "cost_usd"),
+    "DataPart": ("name", "shape", "columns", "detail", "problem"),
 }
-_LEFT_OUT = {"Paper": ("digest",), "Idea": ("extra",)}
+_LEFT_OUT = {"DataPart": ("reading",), "Paper": ("digest",), "Idea": ("extra",)}
 _RUN_CARD = (*_COLUMNS["Run"], "reason", "experiment", "iterations", "usage", "notebook", "report")
 
 
@@ -92,7 +93,7 @@ def _sentence(value: Any) -> str | None:
             return f"{value.severity}: {value.message}"
         case "ClaimResult":
             return f"{value.statement()}: {value.verdict}. {value.figures()}"
-        case "Usage":
+        case "Usage" | "Options":
             return str(value)
     return value.statement() if hasattr(value, "statement") else None
 

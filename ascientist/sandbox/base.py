@@ -34,6 +34,7 @@ class MountedData(NamedTuple):
     name: str
     path: Path
     digest: str
+    record: str = "{}"  # its Dataset as JSON, which says how its tables are read
 
     @property
     def inside(self) -> str:

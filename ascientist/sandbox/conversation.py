@@ -10,6 +10,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+from ascientist.lab.protocol import DATA_RECORDS_FILE
 from ascientist.sandbox.base import LOST, STDERR, WORK, WRITABLE, MountedData, Sandbox
 from ascientist.shipped import PACKAGE
 from ascientist.text import MEGABYTE
@@ -128,6 +129,7 @@ def execute(
     Nothing is left running, except an emptied sandbox in `standby`.
     """
     harness = {p.relative_to(PACKAGE.parent).as_posix(): p.read_text("utf-8") for p in (PACKAGE / "lab").rglob("*.py")}
+    harness[DATA_RECORDS_FILE] = f"[{', '.join(item.record for item in data)}]"
     job = {"parameters": parameters, "seconds": seconds, "concurrency": answerer.concurrency, "standby": bool(standby)}
     job["other_folders"] = [folder for folder in WRITABLE if folder != WORK and sandbox.name != "local"]
     payload = json.dumps([job, {**files, **harness, "ascientist/__init__.py": ""}]).encode() + b"\n"

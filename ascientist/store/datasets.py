@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from ascientist.errors import AscientistError
-from ascientist.lab.protocol import DATA_FOLDER
+from ascientist.lab.protocol import DATA_FOLDER, DATA_RECORDS_FOLDER
 from ascientist.records.base import Record
 from ascientist.records.plans.resources import Dataset
 from ascientist.store import files
@@ -17,6 +17,7 @@ from ascientist.store import files
 class Kept(Record):
     dataset: Dataset
     stamp: str  # of its files' sizes and times, which shows an edit without reading them
+    settled: bool = False  # studies before format 5 have no readings of their tables
 
 
 def files_of(entry: Path) -> Iterator[Path]:
@@ -56,10 +57,10 @@ def open_to_all(entry: Path) -> None:
 class Datasets:
     def __init__(self, study: Path) -> None:
         self.folder = study / DATA_FOLDER
-        self._records = self.folder / ".about"
+        self._records = self.folder / DATA_RECORDS_FOLDER
 
     def keep(self, dataset: Dataset) -> Dataset:
-        kept = Kept(dataset=dataset, stamp=stamp_of(self.folder / dataset.entry))
+        kept = Kept(dataset=dataset, stamp=stamp_of(self.folder / dataset.entry), settled=True)
         files.write(self._records / f"{dataset.name}.json", kept.model_dump_json(indent=2))
         return dataset
 

@@ -12,12 +12,40 @@ from ascientist.workflow.operations.lifecycle import as_stored_paths
 
 
 class Bundles(Base):
-    def add_data(self, source: AnyPath, *, name: str | None = None) -> Dataset:
-        """Copies in a file, a folder, or a Hugging Face model written hf:ORG/NAME, for `lab.data(name)`."""
+    def add_data(
+        self,
+        source: AnyPath,
+        *,
+        name: str | None = None,
+        encoding: str | None = None,
+        separator: str | None = None,
+        sheet: str | None = None,
+        header: int | None = None,
+        skip: Sequence[int] | None = None,
+        decimal: str | None = None,
+        gaps: Sequence[str] | None = None,
+        text: Sequence[str] | None = None,
+    ) -> Dataset:
+        """Copies in a file, a folder, or a Hugging Face model written hf:ORG/NAME, for `lab.data` and `lab.table`.
+
+        The options after `name` say how its tables are read, as the command's do. They are stored with it.
+        """
+        from ascientist.experiments.tables.declaring import declared
         from ascientist.workflow.context.datasets import add_data
 
-        with self._operation("add_data", *as_stored_paths([source]), name=name) as workspace:
-            return add_data(self.folder, workspace.progress.notice, workspace.start_study, os.fspath(source), name)
+        options = declared(
+            encoding=encoding,
+            separator=separator,
+            sheet=sheet,
+            header=header,
+            skip=skip,
+            decimal=decimal,
+            gaps=gaps,
+            text=text,
+        )
+        with self._operation("add_data", *as_stored_paths([source]), name=name, **options.declared()) as workspace:
+            notice = workspace.progress.notice
+            return add_data(self.folder, notice, workspace.start_study, os.fspath(source), name, options)
 
     def data(self) -> list[Dataset]:
         from ascientist.workflow.context.datasets import datasets

@@ -20,11 +20,11 @@ class Codeblocks(Base):
         with self._operation("check_codeblocks", *names) as workspace:
             return Listing(check_codeblocks(workspace, names))
 
-    def import_codeblocks(self, *paths: AnyPath) -> list[Codeblock]:
+    def import_codeblocks(self, *paths: AnyPath, encoding: str | None = None) -> list[Codeblock]:
         """Adds files with CodeScientist's header, or a folder of them. None of their code is run."""
         from ascientist.workflow.plans.codeblocks import import_codeblocks
 
-        return Listing(import_codeblocks(self._workspace(), [as_path(path) for path in paths]))
+        return Listing(import_codeblocks(self._workspace(), [as_path(path) for path in paths], encoding))
 
     def promote_codeblock(self, id: str, helper: str, *, name: str | None = None, summary: str = "") -> Codeblock:
         """Makes a codeblock of a function or class in a confirmed run, with all that it uses."""

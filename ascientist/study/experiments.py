@@ -6,6 +6,7 @@ from ascientist.records.display import Listing
 from ascientist.records.plans.plan import Experiment
 from ascientist.records.plans.plan_file import CostEstimate, PlanFile
 from ascientist.study.base import AnyPath, Base, as_path
+from ascientist.text import decoding
 
 
 class Experiments(Base):
@@ -16,11 +17,13 @@ class Experiments(Base):
         with self._operation("plan", idea) as workspace:
             return plan_idea(workspace, idea)
 
-    def add_experiment(self, folder: AnyPath) -> Experiment:
+    def add_experiment(self, folder: AnyPath, *, encoding: str | None = None) -> Experiment:
         """Copies in a plan.yaml, and the experiment.py beside it if there is one."""
         from ascientist.workflow.plans.creation import add_experiment
 
-        return add_experiment(self._workspace(), as_path(folder))
+        workspace = self._workspace()
+        with decoding(encoding, workspace.progress.notice):
+            return add_experiment(workspace, as_path(folder))
 
     def experiments(self) -> list[Experiment]:
         return Listing(self._workspace().store.experiments.all())

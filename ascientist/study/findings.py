@@ -42,9 +42,14 @@ class Findings(Base):
 
     @staticmethod
     def analyse(
-        plan: Mapping[str, Any] | AnyPath, rows: Any, *, test_share: float = 0.0, decimal: str | None = None
+        plan: Mapping[str, Any] | AnyPath,
+        rows: Any,
+        *,
+        test_share: float = 0.0,
+        decimal: str | None = None,
+        **options: Any,
     ) -> Analysis:
-        """The same as `ascientist.analyse`. Nothing is stored."""
+        """The same as `ascientist.analyse`, with all of its options. Nothing is stored."""
         from ascientist.workflow.findings.analysis import analyse
 
-        return analyse(plan, rows, test_share=test_share, decimal=decimal)
+        return analyse(plan, rows, test_share=test_share, decimal=decimal, **options)

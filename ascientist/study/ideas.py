@@ -90,14 +90,25 @@ class Ideas(Base):
     def idea(self, id: str) -> Idea:
         return self._workspace().store.ideas.get(id)
 
-    def import_ideas(self, path: AnyPath) -> list[Idea]:
-        """The ideas of a JSON, CSV, Markdown or YAML file, added unless the study has them.
+    def import_ideas(
+        self,
+        path: AnyPath,
+        *,
+        encoding: str | None = None,
+        separator: str | None = None,
+        sheet: str | None = None,
+        header: int | None = None,
+        skip: Sequence[int] | None = None,
+    ) -> list[Idea]:
+        """The ideas of a table or a JSON, Markdown or YAML file, added unless the study has them.
 
         Where some entries are no ideas, the rest are added and InputError names those; it has `added` and `refused`.
         """
+        from ascientist.experiments.tables.declaring import declared
         from ascientist.workflow.ideas.import_export import import_ideas
 
-        return Listing(import_ideas(self._workspace(), as_path(path)))
+        options = declared(encoding=encoding, separator=separator, sheet=sheet, header=header, skip=skip)
+        return Listing(import_ideas(self._workspace(), as_path(path), options))
 
     def export_ideas(self, path: AnyPath, ids: Sequence[str] | None = None) -> list[Idea]:
         """Writes these ideas, or all with their duplicates, to a .json or a .csv file, and returns them."""

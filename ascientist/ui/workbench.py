@@ -95,7 +95,10 @@ class Workbench(DropTarget):
     def _data(self) -> list[Page]:
         if not (self.study.folder / "datasets").exists():  # which spares the imports
             return []
-        return [{"name": item.name, "parts": [str(part) for part in item.parts[:3]]} for item in self.study.data()]
+        return [
+            {"name": item.name, "parts": [part.described(item.code_for(part), 1000) for part in item.parts[:3]]}
+            for item in self.study.data()
+        ]
 
     def _static(self) -> str:
         now = self._now

@@ -56,7 +56,7 @@ def test_a_table_as_it_was_saved_gives_the_result_of_a_clean_one(analysed, text,
         (CLEAN.replace("boosted,2", "bosted,2"), 'line 5: .*did you mean "boosted"'),
         (CLEAN.replace("boosted,", "boosted,1"), "Trials are paired|no row of"),
         (CLEAN.replace("score", "scores"), 'no column "score"; did you mean "scores"'),
-        (CLEAN.replace("seed", "run"), "no header"),
+        (CLEAN.replace("seed", "run"), 'no column "seed".*--seed'),
         ("condition,seed,score\n", "no trials"),
     ],
 )

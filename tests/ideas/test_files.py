@@ -179,7 +179,7 @@ BOMB = "a: &a [x, x, x, x, x, x]\n" + "".join(
         ("a.csv", "x,y\n1,2", "no header"),
         ("a.csv", "name,hypothesis\na,b,c", "line 2 has more cells"),
         ("a.csv", 'name,hypothesis\na,"b\nc,d', "line 2.*quotes"),
-        ("a.xlsx", "", "Give one of"),
+        ("a.docx", "", "Give one of"),
     ],
     ids=range(9),
 )

@@ -12,6 +12,7 @@ from pydantic import Field, ValidationError
 from ascientist.experiments.notebooks.handover import Assignment, Handover
 from ascientist.experiments.notebooks.rendering import OWN_PREFIX, code_digest, render
 from ascientist.lab.protocol import FAILED_TRIAL_FILE, NOTEBOOK_FILE, USED_SUFFIX
+from ascientist.lab.tables.options import TableInDoubt
 from ascientist.models.gateway import Gateway, Playback, Unserved
 from ascientist.records.base import Record
 from ascientist.records.plans.plan import Plan, StageName
@@ -56,6 +57,7 @@ class Execution:
     failure: Failure | None = None  # of the problem
     lost: str = ""  # why its sandbox went out of reach
     missing_module: str = ""
+    doubt: str = ""  # about a table that the code asked for
     ending: conversation.Ending | None = None  # None where the gateway ended it
     data: list[str] = field(default_factory=list)  # the names of the data sets that it opened
     exchanges: list[RecordedCall] = field(default_factory=list)
@@ -122,6 +124,8 @@ def execute_stage(
             outcome.ending = next((end for sign, end in _LIMIT_ERRORS.items() if re.search(sign, said)), "finished")
         if raised.ename in ("ModuleNotFoundError", "ImportError") and (missing := re.search(_MISSING, said)):
             execution.missing_module = missing[1]
+        if raised.ename == TableInDoubt.__name__:
+            execution.doubt = one_line(raised.evalue)[:600]
     execution.ending = None if outcome.failure else outcome.ending
     if isinstance(outcome.failure, Unserved):
         execution.fail("model", one_line(str(outcome.failure)))

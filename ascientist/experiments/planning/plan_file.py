@@ -13,11 +13,11 @@ from ruamel.yaml.representer import SafeRepresenter
 from ascientist.errors import InputError, suggest
 from ascientist.experiments.planning import stage_size
 from ascientist.records.base import Location, faults
-from ascientist.records.plans.plan import STAGES, Plan
+from ascientist.records.plans.plan import STAGES, AnalysisPlan, Plan
 from ascientist.records.plans.resources import Resources
 from ascientist.sandbox.environments.packages import package_name
 from ascientist.text import read_pasted
-from ascientist.yaml_text import YamlError, typed_document
+from ascientist.yaml_text import YamlError, text_documents, typed_document
 
 MAX_VALUES = 20_000
 
@@ -52,9 +52,14 @@ def plan_for_analysis(given: Path | Mapping[str, Any]) -> Plan:
     if not isinstance(given, Path | Mapping):
         raise InputError("The plan must be a dict or the path of a plan.yaml.")
     try:
-        values, tree = _load(read_pasted(given)) if isinstance(given, Path) else (dict(given), None)
+        if isinstance(given, Path):
+            text = read_pasted(given)
+            values, tree = _load(text)
+            values = _with_names_as_text(values, next(filter(None, text_documents(text)), None))
+        else:
+            values, tree = _with_names_as_text(dict(given), given), None
         unused = dict.fromkeys(("title", "hypothesis", "unit"), "-") | {"stages": {s: {"trials": 1} for s in STAGES}}
-        plan = Plan.model_validate(unused | values if isinstance(values, dict) else values)
+        plan = AnalysisPlan.model_validate(unused | values if isinstance(values, dict) else values)
         found = list(plan.contradictions())
     except YamlError as error:
         line, what = error.line, error.sentence
@@ -65,6 +70,30 @@ def plan_for_analysis(given: Path | Mapping[str, Any]) -> Plan:
         places = [f"{given} line {_line(tree, where)}" if tree else "The plan" for where, _ in found[:10]]
         raise InputError("\n".join(f"{place}: {what}" for place, (_, what) in zip(places, found, strict=False)))
     return plan
+
+
+def _with_names_as_text(values: Any, written: Any) -> Any:
+    """A condition may be called 3.10, None or null. `written` is the same plan with its values as they were typed."""
+    if not isinstance(values, dict):
+        return values
+    named = dict(values)
+    if isinstance(written.get("conditions"), dict):
+        named["conditions"] = {str(name): about or "" for name, about in written["conditions"].items()}
+    if isinstance(written.get("claims"), list):
+        named["claims"] = [_claim_with_names(*pair) for pair in zip(values["claims"], written["claims"], strict=True)]
+    return named
+
+
+def _claim_with_names(claim: Any, written: Any) -> Any:
+    if not isinstance(claim, dict):
+        return claim
+    named = dict(claim)
+    for key in ("treatment", "baseline", "condition"):
+        if written.get(key) not in (None, "") and (claim[key] is not None or written[key] == "null"):
+            named[key] = str(written[key])
+    if isinstance(written.get("conditions"), list):
+        named["conditions"] = list(map(str, written["conditions"]))
+    return named
 
 
 def unavailable(plan: Plan, resources: Resources) -> Iterator[tuple[Location, str]]:

@@ -1,129 +1,122 @@
-"""Reads a table of trials as spreadsheets save it."""
+"""Takes from a researcher's table the trials that a plan's claims need."""
 
-import csv
-import io
-import math
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
-from unicodedata import normalize
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from difflib import get_close_matches
 
-from ascientist.errors import InputError, suggest
+from ascientist.errors import InputError
+from ascientist.experiments.tables import trial_values
+from ascientist.experiments.tables.given_tables import GivenTable
+from ascientist.experiments.tables.trial_columns import conditions_among, plain
+from ascientist.experiments.tables.trial_layouts import Measurement, Wanted, measurements
+from ascientist.experiments.tables.trial_states import without_unfinished
+from ascientist.experiments.tables.trial_summaries import without_summaries
+from ascientist.lab.tables import numbers, summaries
+from ascientist.lab.tables.options import Options
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.finding import Trials
-from ascientist.text import one_line, read_text
-
-MAX_MB = 50
-HEADER_LINES = 50  # the header is looked for among so many
-_WORDS = {"true": 1.0, "yes": 1.0, "wahr": 1.0, "vrai": 1.0, "false": 0.0, "no": 0.0, "falsch": 0.0, "faux": 0.0}
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "<na>", "none", "null", "-", "\N{EN DASH}", "\N{EM DASH}"}
-# In place of a condition or a seed, these mark a summary, or the header again.
-_SUMMARY = re.compile(r"(grand )?(total|sum|summe|gesamt|mean|average|avg|median|sd|std|mittelwert|seed):?", re.I)
-_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-_OTHER_MARK = {".": ",", ",": "."}
-_EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # a thousand and more, or a number with three decimals
+from ascientist.text import one_line
 
 
-@dataclass
-class GivenTable:
-    """Cells as they were given. `places` names each record for an error message."""
-
-    name: str
-    header: list[str]
-    records: list[Sequence[Any]]
-    places: list[str]
-    delimiter: str = ","
+def wanted_by(plan: Plan, condition: str | None, seed: str | None) -> Wanted:
+    metrics: dict[str, dict[str, None]] = {name: {} for name in plan.conditions}
+    for claim in plan.claims:
+        for name in claim.compared():
+            metrics[name] |= dict.fromkeys(claim.measured())
+    return Wanted({name: list(named) for name, named in metrics.items()}, condition, seed)
 
 
-def read_table(path: Path) -> GivenTable:
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
-        raise InputError(f"{path} is a workbook. Save its sheet of trials as CSV.")
-    text = read_text(path, MAX_MB)
-    top = "\n".join(text.split("\n", HEADER_LINES)[:HEADER_LINES])
-    try:
-        for delimiter in ",;\t| ":
-            for number, line in enumerate(top.split("\n")):
-                cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-                if {"condition", "seed"} <= set(map(_plain, cells)):
-                    return _table(path, text.split("\n", number)[-1], number, delimiter)
-    except csv.Error as error:
-        raise InputError(f"{path} cannot be read as a table ({error}). Look for a quote that is not closed.") from error
-    raise InputError(f'{path} has no header with the columns "condition" and "seed". Add them, then the metrics.')
-
-
-def _table(path: Path, text: str, skipped: int, delimiter: str) -> GivenTable:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    table = GivenTable(str(path), next(reader), [], [], delimiter)
-    for cells in reader:
-        place = f"{path} line {reader.line_num + skipped}"
-        if any(cell.strip() for cell in cells[len(table.header) :]):
-            raise InputError(
-                f"{place} has more cells than the header. With decimal commas, save the table with semicolons."
-            )
-        table.records.append(cells)
-        table.places.append(place)
-    return table
-
-
-def as_table(rows: Any) -> GivenTable:
-    """Takes the cells of a DataFrame, or of a list of dicts."""
-    if hasattr(rows, "to_dict") and hasattr(rows, "reset_index"):
-        rows = rows.reset_index(drop=not any(rows.index.names)).to_dict("records")
-    records: list[Any] = list(rows) if isinstance(rows, Iterable) else [None]
-    if not all(isinstance(record, Mapping) for record in records):
-        raise InputError("The trials must be a path, a DataFrame or a list of dicts, one for each condition and seed.")
-    header = list(dict.fromkeys(key for record in records for key in record))
-    cells: list[Sequence[Any]] = [[record.get(key) for key in header] for record in records]
-    return GivenTable("The table", list(map(str, header)), cells, [f"Row {n}" for n in range(1, len(cells) + 1)])
-
-
-def checked_trials(table: GivenTable, plan: Plan, decimal: str | None = None) -> Trials:
-    """Reads the values that the plan's claims need, once every claim has each of its conditions on each of its seeds.
+def checked_trials(table: GivenTable, plan: Plan, wanted: Wanted, options: Options) -> tuple[Trials, list[str]]:
+    """The trials, once every claim has each of its conditions on each of its seeds, and a notice of each choice.
 
     Nothing is dropped to make that so: leaving out the trials that failed would bias the result.
     """
-    if decimal not in (None, ".", ","):
-        raise InputError(f'The decimal mark is "." or ",", not "{decimal}".')
-    needed: dict[str, dict[str, None]] = {name: {} for name in plan.conditions}
-    for claim in plan.claims:
-        for name in claim.compared():
-            needed[name] |= dict.fromkeys(claim.measured())
-    metrics = list(dict.fromkeys(metric for named in needed.values() for metric in named))
-    if not table.records:
+    if not table.cells.rows:
         raise InputError(f"{table.name} has no trials. Give one row for each condition and seed.")
-    columns = {name: _column(table, name) for name in ("condition", "seed", *metrics)}
-    marks = {m: decimal or _decimal_mark(table, m, [columns[other] for other in metrics]) for m in metrics}
+    notices = list(table.cells.notices)
+    found = measurements(table, wanted, notices) if wanted.metrics else []
+    found, strangers = _of_the_plan(table, found, wanted, notices)
+    found = without_unfinished(table, found, notices)
+    _check_seeds(table, found)
+    if options.skip is None:
+        found = without_summaries(table, found, notices)
+    marks = {} if options.decimal else trial_values.decimal_marks(table, found, notices)
     seeds: dict[str, int] = {}
-    rows: dict[tuple[str, str], list[float]] = {}
-    for index, place in enumerate(table.places):
-        given, seed = (str(columns[name][index]).strip() for name in ("condition", "seed"))
-        condition = _match(given, plan.conditions)
-        is_note = condition is None and (seed.lower() in _MISSING or _SUMMARY.fullmatch(given))
-        if is_note or _SUMMARY.fullmatch(seed):
-            continue
-        if condition is None:
+    rows: dict[tuple[str, str], dict[str, float]] = defaultdict(dict)
+    for each in found:
+        row = rows[each.label, each.seed]
+        if each.metric in row:
             raise InputError(
-                f'{place}: the plan has no condition "{one_line(given)[:60]}"; {suggest(given, plan.conditions)}'
+                f"{table.place(each.line)}: {each.label} has the seed {one_line(each.seed)[:60]} twice. "
+                "Give each trial a seed of its own."
             )
-        if seed.lower() in _MISSING:
-            raise InputError(f"{place} has no seed. Give the rows of one trial the same number or name.")
-        seed = re.sub(r"^0*(\d+?)(?:[.,]0{1,2})?$", r"\1", seed).casefold()
-        if (condition, seed) in rows:
-            raise InputError(f"{place}: {condition} has the seed {seed} twice. Give each trial a seed of its own.")
-        rows[condition, seed] = [_value(columns[m][index], marks[m], plan, m, place) for m in needed[condition]]
-        seeds.setdefault(seed, len(seeds))
-    _check_pairs(table, plan, rows)
+        decimal = options.decimal or marks.get(each.metric, ".")
+        row[each.metric] = trial_values.value_of(table, each, decimal, plan.metrics[each.metric])
+        seeds.setdefault(each.seed, len(seeds))
+    _check_pairs(table, plan, rows, strangers)
     trials = Trials()
-    for condition, own_metrics in needed.items():
-        trials.add(
-            condition, own_metrics, {seeds[seed]: row for (name, seed), row in rows.items() if name == condition}
-        )
-    return trials
+    for condition, metrics in wanted.metrics_of.items():
+        own = {seed: row for (name, seed), row in rows.items() if name == condition}
+        for seed, row in own.items():
+            if lacking := [metric for metric in metrics if metric not in row]:
+                raise InputError(f"{table.name} has no {lacking[0]} of {condition} for the seed {seed[:60]}. Add it.")
+        trials.add(condition, metrics, {seeds[seed]: [row[name] for name in metrics] for seed, row in own.items()})
+    return trials, notices
 
 
-def _check_pairs(table: GivenTable, plan: Plan, rows: Collection[tuple[str, str]]) -> None:
+def _of_the_plan(
+    table: GivenTable, found: Sequence[Measurement], wanted: Wanted, notices: list[str]
+) -> tuple[list[Measurement], dict[str, list[int]]]:
+    """Those that a claim needs, under the plan's names, and the lines of each label that the plan does not have."""
+    known = conditions_among({each.label for each in found}, wanted.metrics_of)
+    kept = []
+    strangers: dict[str, list[int]] = defaultdict(list)
+    unclaimed = []
+    spellings: dict[str, str] = {}  # the first of each seed
+    for each in found:
+        condition = known.get(each.label)
+        if condition is None and not each.label and _looks_like_a_trial(each):
+            raise InputError(
+                f"{table.place(each.line)} has no condition. Fill it in, also where cells were merged, "
+                f"or leave the row out with --skip {each.line}."
+            )
+        if condition is None:
+            strangers[each.label].append(each.line)
+        elif not wanted.metrics_of[condition]:
+            unclaimed.append(each.line)
+        elif each.metric in wanted.metrics_of[condition]:
+            seed = re.sub(r"^0*(\d+?)(?:[.,]0{1,2})?$", r"\1", each.seed)
+            kept.append(each._replace(label=condition, seed=spellings.setdefault(seed.casefold(), seed)))
+    listed = [f'"{one_line(label)[:60]}" ({table.lines(lines)})' for label, lines in strangers.items()]
+    if listed:
+        notices.append(f"Passed over what is no condition of the plan: {'; '.join(listed)}.")
+    if unclaimed:
+        notices.append(f"Passed over {table.lines(unclaimed)}: conditions that no claim is about.")
+    return kept, strangers
+
+
+def _looks_like_a_trial(found: Measurement) -> bool:
+    is_trial = found.seed and not summaries.names_a_statistic(found.seed)
+    return bool(is_trial) and not trial_values.is_missing(found.cell)
+
+
+def _check_seeds(table: GivenTable, found: Sequence[Measurement]) -> None:
+    """NA and None are names like any other, unless the other seeds are numbers."""
+    seeds = {each.seed.casefold() for each in found}
+    gaps = {gap.casefold() for gap in numbers.GAPS}
+    are_names = any(not numbers.marks_of(seed) for seed in seeds - gaps)
+    missing = seeds & (gaps - {"na", "none", "null"} if are_names else gaps)
+    for each in found:
+        if each.seed.casefold() in missing:
+            raise InputError(
+                f"{table.place(each.line)} has no seed. Give the rows of one trial the same number or name."
+            )
+
+
+def _check_pairs(
+    table: GivenTable, plan: Plan, rows: Collection[tuple[str, str]], strangers: dict[str, list[int]]
+) -> None:
     """Raises InputError unless the conditions of each claim have the same seeds. A row is a condition and a seed."""
     for claim in plan.claims:
         wanted = dict.fromkeys(seed for name, seed in rows if name in claim.compared())
@@ -132,79 +125,20 @@ def _check_pairs(table: GivenTable, plan: Plan, rows: Collection[tuple[str, str]
             if len(lacking) == len(wanted):
                 raise InputError(
                     f"{table.name} has no rows of {name} on the seeds of the claim's other conditions. "
-                    "Trials are paired: give every condition the same seeds."
+                    f"{_misspelt(table, name, strangers)}Trials are paired: give every condition the same seeds."
                 )
             if lacking:
                 more = " and others" if len(lacking) > 5 else ""
                 raise InputError(
-                    f"{table.name} has no row of {name} for the seed {', '.join(lacking[:5])}"
-                    f"{more}. Add it with the value that a failure counts as; "
+                    f"{table.name} has no row of {name} for the seed {one_line(', '.join(lacking[:5]))[:200]}{more}. "
+                    f"{_misspelt(table, name, strangers)}Add it with the value that a failure counts as; "
                     "or remove the seed from every condition, and say so when you report."
                 )
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"[\s_-]+", "_", normalize("NFKC", name).strip().lstrip("#\ufeff").strip()).casefold()
-
-
-def _match(given: str, names: Iterable[str]) -> str | None:
-    close = [name for name in names if name == given.strip()] or [n for n in names if _plain(n) == _plain(given)]
-    return close[0] if len(close) == 1 else None
-
-
-def _column(table: GivenTable, name: str) -> list[Any]:
-    found = [index for index, title in enumerate(table.header) if title.strip() == name]
-    found = found or [index for index, title in enumerate(table.header) if _plain(title) == _plain(name)]
-    if not found:
-        raise InputError(f'{table.name} has no column "{name}"; {suggest(name, filter(None, table.header))}')
-    if len(found) > 1:
-        raise InputError(f'{table.name} has the column "{name}" twice. Remove or rename one.')
-    return [record[found[0]] if found[0] < len(record) else "" for record in table.records]
-
-
-def _digits(cell: str) -> str:
-    text = re.sub(r"[\s'\N{RIGHT SINGLE QUOTATION MARK}%]", "", cell.translate(_FULL_WIDTH)).replace(
-        "\N{MINUS SIGN}", "-"
-    )
-    return f"-{text[1:-1]}" if text[:1] + text[-1:] == "()" else text
-
-
-def _decimal_mark(table: GivenTable, metric: str, others: list[list[Any]]) -> str:
-    """Finds the decimal mark from a number that shows it: in this column, or else in another metric's."""
-    own = _column(table, metric)
-    for column in (own, *others):
-        for text in (_digits(cell) for cell in column if isinstance(cell, str)):
-            marks = re.findall(r"[.,]", text)
-            if marks and re.fullmatch(r"[-+\d.,eE]+", text) and not _EITHER.fullmatch(text):
-                return str(marks[-1]) if marks.count(marks[-1]) == 1 else _OTHER_MARK[marks[-1]]
-    usual = "," if table.delimiter == ";" else "."
-    for cell, place in zip(own, table.places, strict=True):
-        if isinstance(cell, str) and _EITHER.fullmatch(_digits(cell)) and usual not in cell:
-            raise InputError(
-                f'{place}: "{cell}" may have three decimals or be over a thousand. '
-                'Say which mark is the decimal one, with --decimal "." or --decimal ",".'
-            )
-    return usual
-
-
-def _value(cell: Any, decimal: str, plan: Plan, metric: str, place: str) -> float:
-    text = str(cell).strip()
-    if text.lower() in _MISSING:
-        raise InputError(f"{place} has no value for {metric}. Give the value that a failure counts as.")
-    low, high = plan.metrics[metric].range or (None, None)
-    value = _WORDS.get(text.lower(), math.nan)
-    if math.isnan(value):
-        decimal = decimal if isinstance(cell, str) else "."
-        digits, thousands = _digits(text), re.escape(_OTHER_MARK[decimal])
-        whole = rf"(\d*|[1-9]\d{{0,2}}({thousands}\d{{2,3}})*{thousands}\d{{3}})"
-        if re.fullmatch(rf"[-+]?(?=.?\d){whole}({re.escape(decimal)}\d*)?([eE][-+]?\d+)?", digits):
-            value = float(re.sub(thousands, "", digits).replace(decimal, "."))
-        if "%" in text and not (high and high > 1):  # a spreadsheet shows 0.87 as 87%
-            value /= 100
-    if not abs(value) < 1e150:
-        raise InputError(f'{place}: "{text[:40]}" is not a number with the decimal mark "{decimal}". Correct {metric}.')
-    if (low is not None and value < low) or (high is not None and value > high):
-        raise InputError(
-            f"{place}: {metric} is {value:g}, outside the plan's range [{low}, {high}]. Correct it or the range."
-        )
-    return value
+def _misspelt(table: GivenTable, condition: str, strangers: dict[str, list[int]]) -> str:
+    labels = {plain(label): label for label in strangers}
+    for close in get_close_matches(plain(condition), labels, n=1):
+        label = labels[close]
+        return f'See {table.lines(strangers[label][:1])}: it has "{one_line(label)[:60]}"; did you mean "{condition}"? '
+    return ""

@@ -1,6 +1,6 @@
 """Ideas in other tools' files. Each format gives rows of fields, and `fields` makes ideas of those."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -8,18 +8,28 @@ from ascientist.errors import InputError
 from ascientist.ideas.files import markdown, table
 from ascientist.ideas.files.fields import Imported, field_of, idea_of, key_of, off_scale
 from ascientist.ideas.files.values import cleaned
-from ascientist.text import read_json, read_pasted, read_text
+from ascientist.lab.tables.options import Options
+from ascientist.text import check_size, decoding, one_line, read_json, read_pasted, read_text
 from ascientist.yaml_text import YamlError, text_documents
 
 MAX_MB = 200
 MAX_WRITTEN_MB = 10  # of YAML and Markdown, which people write by hand and which are slower to read
 MAX_IDEAS = 100_000
-SUFFIXES = (".json", ".jsonl", ".csv", ".tsv", ".md", ".markdown", ".txt", ".yaml", ".yml")
+TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".dta", ".sav")
+SUFFIXES = (".json", ".jsonl", *TABLES, ".md", ".markdown", ".txt", ".yaml", ".yml")
 
 
-def read_ideas(path: Path) -> tuple[list[Imported], list[str]]:
+def read_ideas(
+    path: Path, options: Options | None = None, tell: Callable[[str], None] | None = None
+) -> tuple[list[Imported], list[str]]:
     """The file's ideas, and a sentence for each entry that is none. Raises InputError where it holds no idea."""
-    rows = list(_rows(path))
+    options = options or Options()
+    notices: list[str] = []
+    with decoding(options.encoding, tell):
+        rows = list(_rows(path, options, notices))
+    if tell:
+        for notice in notices:
+            tell(one_line(f"{path}: {notice}"))
     if len(rows) > MAX_IDEAS:
         raise InputError(f"{path} has {len(rows):,} ideas, over the limit of {MAX_IDEAS:,}. Split it.")
     ideas = []
@@ -36,14 +46,15 @@ def read_ideas(path: Path) -> tuple[list[Imported], list[str]]:
     return ideas, refused
 
 
-def _rows(path: Path) -> Iterator[tuple[str, Any]]:
+def _rows(path: Path, options: Options, notices: list[str]) -> Iterator[tuple[str, Any]]:
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise InputError(
             f"{path} is not a kind of file that ideas can be read from. Give one of: {', '.join(SUFFIXES)}."
         )
-    if suffix in (".csv", ".tsv"):
-        yield from table.rows(path, read_text(path, MAX_MB))
+    check_size(path, MAX_MB)
+    if suffix in TABLES or (suffix == ".txt" and (options.separator or table.has_header(path, options))):
+        yield from table.rows(path, options, notices)
     elif suffix in (".md", ".markdown", ".txt"):
         yield from markdown.rows(read_text(path, MAX_WRITTEN_MB))
     else:

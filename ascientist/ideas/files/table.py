@@ -5,14 +5,18 @@ import io
 import json
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice, zip_longest
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from ascientist.errors import InputError
 from ascientist.ideas.files.fields import field_of
 from ascientist.ideas.files.values import unpacked
-from ascientist.text import printable, unfenced
+from ascientist.lab.tables import wording
+from ascientist.lab.tables.cells import read_cells
+from ascientist.lab.tables.grids import dialects
+from ascientist.lab.tables.options import Options, TableError
+from ascientist.text import one_line, printable
 
 _EXTRA = "extra."
 # What a spreadsheet would take for a formula, also behind the apostrophes that guard one.
@@ -20,44 +24,48 @@ _FORMULA = re.compile(r"['\s]*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _LINES_ABOVE = 30  # in which the header is looked for
 
 
-def rows(path: Path, text: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each row with its place. Takes any usual delimiter, lines above the header, and empty rows."""
-    csv.field_size_limit(2**31 - 1)
-    text = unfenced(printable(text))
-    above, delimiter = _header(path, text)
-    lines = io.StringIO(text).readlines()
-    reader = csv.reader(lines[above:], delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = above + 1
+def rows(path: Path, options: Options, notices: list[str]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each row with its place. What was decided about the file, and the rows left out, go to `notices`."""
     try:
-        header = _column_names(next(reader))
-        line = above + reader.line_num + 1
-        for cells in reader:
-            cells = [_unguarded(cell).strip() for cell in cells]
-            if any(cells[len(header) :]):
-                raise InputError(
-                    f"{path} line {line} has more cells than the header. Put text with {delimiter!r} in double quotes."
-                )
-            remark = lines[line - 1].startswith("#") and not any(cells[1:])
-            if _column_names(cells) != header and not remark and not _is_total(cells):
-                yield f"line {line}", _row(header, cells)
-            line = above + reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f"{path} line {line}: its quotes do not pair up ({error}). Double those inside text."
-        ) from error
-
-
-def _header(path: Path, text: str) -> tuple[int, str]:
-    """The line and delimiter that give the most known column names."""
-    options = [
-        (len({field_of(cell) for cell in line.split(delimiter)} - {None}), -at, line.count(delimiter), delimiter)
-        for at, line in enumerate(line[:20_000] for line in islice(io.StringIO(text), _LINES_ABOVE))
-        for delimiter in ("|", ";", "\t", ",")
-    ]
-    known, at, cuts, delimiter = max(options, default=(0, 0, 0, ","))
-    if not known:
+        table = read_cells(path, options, fields_named)
+    except TableError as error:
+        raise InputError(one_line(error.about(path))) from error
+    if not fields_named(table.written):
         raise InputError(f'{path} has no header that names a column such as "hypothesis" or "name". Add one.')
-    return -at, delimiter if cuts else "\0"  # with one column, a comma is part of the text
+    header = _column_names(table.written)
+    totals = []
+    for line, row in zip(table.lines, table.rows, strict=True):
+        cells = [_unguarded(printable(_text(cell))).strip() for cell in row]
+        if options.skip is None and _is_total(cells):
+            totals.append(line)
+        else:
+            yield f"{table.noun} {line}", _row(header, cells)
+    notices += table.notices
+    if totals:
+        notices.append(f"Left out {wording.lines(totals, table.noun)}: a total. If that is an idea, give --skip 0.")
+
+
+def fields_named(cells: Sequence[str]) -> int:
+    return len({field_of(cell[:200]) for cell in cells} - {None})
+
+
+def has_header(path: Path, options: Options) -> bool:
+    """Whether a text file is a table of ideas, as Excel's "Unicode text" is, and not notes."""
+    try:
+        grid = dialects(path, options)[-1]
+        return grid.separator != " " and any(_is_header(row.cells) for row in islice(grid.rows(), _LINES_ABOVE))
+    except TableError:
+        return False
+
+
+def _is_header(cells: Sequence[str]) -> bool:
+    return fields_named(cells) > 1 and not any(":" in cell for cell in cells)
+
+
+def _text(cell: Any) -> str:
+    if hasattr(cell, "tolist"):  # a list, as Parquet has it
+        return "\n".join(map(str, cell.tolist()))
+    return "" if cell is None else str(cell).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _is_total(cells: list[str]) -> bool:
@@ -75,7 +83,7 @@ def _column_names(cells: list[str]) -> list[str]:
 
 def _row(header: list[str], cells: list[str]) -> dict[str, Any]:
     row: dict[str, Any] = {}
-    for name, cell in zip_longest(header, cells[: len(header)], fillvalue=""):
+    for name, cell in zip(header, cells, strict=True):
         if name.startswith(_EXTRA) and "duplicate_of" in header:
             if cell:
                 row.setdefault("extra", {})[name.removeprefix(_EXTRA)] = unpacked(cell)

@@ -9,7 +9,7 @@ from ascientist.records.ideas.paper import Paper
 from ascientist.records.runs.finding import ClaimResult, Flag, Verdict
 from ascientist.records.runs.run import Run
 
-FORMAT = 3
+FORMAT = 4
 
 
 class Manifest(Record):

@@ -125,6 +125,13 @@ class Plan(_Written):
             yield ("mechanisms", name), f'"{name}" names a condition and a mechanism; rename one of them.'
 
 
+class AnalysisPlan(Plan):
+    """A plan for a table that the researcher has already. No code runs, so its names may be any text."""
+
+    conditions: dict[Text, str] = Field(min_length=1)
+    metrics: dict[Text, Metric] = Field(min_length=1)
+
+
 class Experiment(Record):
     """A plan in the study. The plan itself is a file, so that the researcher can edit it."""
 

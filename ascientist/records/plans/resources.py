@@ -1,10 +1,13 @@
 """What an experiment has to work with, as the models and `doctor` are told it."""
 
+import json
 import re
 from typing import Literal
 
 from pydantic import Field
 
+from ascientist.lab.tables.options import Options
+from ascientist.lab.tables.reading import Reading
 from ascientist.records.base import Record
 from ascientist.records.settings import Limits, Program
 
@@ -39,17 +42,27 @@ class DataPart(Record):
     name: str = Field(default="", description="its file in a folder, and its sheet or key in a file")
     shape: list[int] = Field(default_factory=list)
     columns: dict[str, str] = Field(default_factory=dict, description="the first and last ones, each with its type")
-    detail: str = Field(default="", description="an array's type, or what is in doubt about a table")
+    detail: str = Field(default="", description="an array's type, or a table's doubts and notices")
     read: str = Field(default="", description="Python that reads it from `path`")
     problem: str = ""
+    file: str = Field(default="", description="of a table in a folder")
+    reading: Reading | None = Field(default=None, description="of a table")
 
     def __str__(self) -> str:
+        return self.described()
+
+    def described(self, read: str = "", most_detail: int | None = None) -> str:
+        """One line. `read` takes the place of the part's own code."""
         columns = ", ".join(f"{name!r} ({kind})" for name, kind in self.columns.items())
         hidden = self.shape[1] - len(self.columns) if self.columns and len(self.shape) == 2 else 0
         unlisted = f"{hidden:,} columns in the middle are not listed" if hidden > 0 else ""
-        facts = [f"shape {' x '.join(f'{size:,}' for size in self.shape) or 'none'}", columns, unlisted, self.detail]
-        said = self.problem or "; ".join([*filter(None, facts), f"read with {self.read}"])
+        facts = [f"shape {self.size}", columns, unlisted, self.detail[:most_detail], f"read with {read or self.read}"]
+        said = self.problem or "; ".join(filter(None, facts))
         return f"{self.name}: {said}" if self.name else said
+
+    @property
+    def size(self) -> str:
+        return " x ".join(f"{size:,}" for size in self.shape) or "none"
 
 
 class Dataset(Record):
@@ -60,6 +73,16 @@ class Dataset(Record):
     bytes: int
     about: str
     parts: list[DataPart] = Field(default_factory=list)
+    options: Options = Field(default_factory=Options, description="what was declared about its tables")
+
+    def code_for(self, part: DataPart) -> str:
+        """The Python with which an experiment reads one of its parts."""
+        if part.reading is None:
+            return part.read
+        arguments = [json.dumps(text, ensure_ascii=False) for text in (self.name, part.file) if text]
+        if next(other for other in self.parts if other.file == part.file and other.reading) is not part:
+            arguments.append(f"sheet={json.dumps(part.reading.sheet, ensure_ascii=False)}")
+        return f"lab.table({', '.join(arguments)})"
 
 
 class Resources(Record):

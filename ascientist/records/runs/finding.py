@@ -174,6 +174,7 @@ class Analysis(Record):
 
     verdict: Verdict | None
     claims: list[ClaimResult]
+    notices: list[str] = Field(default_factory=list, description="how the table was read, and every row left out")
 
 
 class Finding(Record):

@@ -27,10 +27,12 @@ _BY_IMPORT = {name: name.replace("_", "-") for name in _SAME_NAME.split()} | {
     "yaml": "pyyaml",
 }
 ALLOWED = tuple(sorted(_BY_IMPORT.values()))
+# What the harness itself needs for some tables. Models are not offered these.
+_FOR_TABLES = ("charset-normalizer", "clevercsv", "pyreadstat", "python-calamine")
 
 
 def is_allowed(requirement: str, approved: Iterable[str]) -> bool:
-    return package_name(requirement) in {*SCIENTIFIC, *ALLOWED, *map(package_name, approved)}
+    return package_name(requirement) in {*SCIENTIFIC, *ALLOWED, *_FOR_TABLES, *map(package_name, approved)}
 
 
 def package_for(module: str) -> str | None:

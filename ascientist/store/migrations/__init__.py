@@ -64,4 +64,5 @@ MIGRATIONS: list[list[MigrationStep]] = [
         format_4.split_runs,
         format_4.gather_operations,
     ],
+    [],  # Data sets gain their options and the readings of their tables. Older ones are read again on first use.
 ]

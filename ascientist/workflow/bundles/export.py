@@ -10,7 +10,7 @@ from ascientist.bundles import archive
 from ascientist.errors import InputError
 from ascientist.experiments.notebooks.cells import format_cells
 from ascientist.experiments.planning.plan_file import plan_text
-from ascientist.lab.protocol import DATA_FOLDER, calls_file
+from ascientist.lab.protocol import BUNDLE_RECORD_FILE, DATA_FOLDER, calls_file
 from ascientist.records.findings.bundle import FORMAT, Contents, Manifest
 from ascientist.records.ideas.paper import Paper
 from ascientist.records.plans.plan import STAGES
@@ -29,7 +29,7 @@ from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.findings.evidence import evidence_file, executed_notebook
 from ascientist.workflow.findings.run_reports import report_of, tell_of_edited_copies
 
-RECORD_FILE = "run.json"
+RECORD_FILE = BUNDLE_RECORD_FILE
 README_FILE = "README.md"
 MAX_DATA_MB = 200
 

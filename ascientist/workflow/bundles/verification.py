@@ -171,7 +171,7 @@ class _Rerun:
             if digest != item.digest:
                 self._checklist.differs(f"{DATA_FOLDER}/{item.entry} is not the data that the run used.")
             open_to_all(entry)
-            found.append(MountedData(item.name, entry, digest))
+            found.append(MountedData(item.name, entry, digest, item.model_dump_json()))
         return list({item.path: item for item in found}.values())
 
     def _executor(self, source: ReplySource) -> Executor:

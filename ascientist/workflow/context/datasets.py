@@ -4,11 +4,13 @@ import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from ascientist.errors import AscientistError, InputError
 from ascientist.lab.datasets import name_of
+from ascientist.lab.tables.options import Options
 from ascientist.records.plans.resources import ENTRY_PATTERN, Dataset
 from ascientist.sandbox.base import MountedData, Tell
 from ascientist.store.datasets import Datasets, digest_of, files_of, open_to_all, stamp_of
@@ -25,17 +27,29 @@ def datasets(study: Path) -> list[Dataset]:
     found = []
     for kept in store.all():
         entry = store.folder / kept.dataset.entry
-        edited = stamp_of(entry) != kept.stamp
-        found.append(store.keep(_described(entry, kept.dataset.source)) if edited else kept.dataset)
+        if kept.settled and stamp_of(entry) == kept.stamp:
+            found.append(kept.dataset)
+        else:
+            found.append(store.keep(_described(entry, kept.dataset.source, _lasting_options(kept.dataset, entry))))
     return found
 
 
 def shown(study: Path, found: Iterable[Dataset]) -> list[MountedData]:
-    return [MountedData(item.name, Datasets(study).folder / item.entry, item.digest) for item in found]
+    folder = Datasets(study).folder
+    return [MountedData(item.name, folder / item.entry, item.digest, item.model_dump_json()) for item in found]
 
 
-def add_data(study: Path, tell: Tell, start_study: Callable[[], object], source: str, name: str | None) -> Dataset:
+def add_data(
+    study: Path,
+    tell: Tell,
+    start_study: Callable[[], object],
+    source: str,
+    name: str | None,
+    options: Options | None = None,
+) -> Dataset:
+    """Data that the study has already is read again, with these options over the earlier ones."""
     store = Datasets(study)
+    given = options or Options()
     if hub := _HUB.fullmatch(source.strip()):
         tell(f"Fetching {hub[1]} from Hugging Face")
         path = _download(hub[1], hub[2])
@@ -48,9 +62,11 @@ def add_data(study: Path, tell: Tell, start_study: Callable[[], object], source:
         found = _own_files(path, source, study, tell)
     entry = store.folder / _entry_name(label, name, path.is_dir())
     start_study()
+    earlier = [_lasting_options(kept.dataset, entry) for kept in store.all() if kept.dataset.entry == entry.name]
+    options = given.over(earlier[0]) if earlier else given
     if path.resolve() == entry.resolve() and not entry.is_symlink():  # it lies there already
         open_to_all(entry)
-        return store.keep(_described(entry, origin))
+        return store.keep(_obeying(given, _described(entry, origin, options), source))
     store.folder.mkdir(exist_ok=True)
     size = sum(file.stat().st_size for file in found)
     if size > shutil.disk_usage(store.folder).free:
@@ -61,7 +77,7 @@ def add_data(study: Path, tell: Tell, start_study: Callable[[], object], source:
             (copy / file.relative_to(path)).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, copy / file.relative_to(path))
         open_to_all(copy)
-        dataset = _described(copy, origin)
+        dataset = _obeying(given, _described(copy, origin, options), source)
         rivals = [other for other in store.folder.glob("[!.]*") if name_of(other) == dataset.name or other == entry]
         if not rivals:
             copy.rename(entry)
@@ -72,11 +88,26 @@ def add_data(study: Path, tell: Tell, start_study: Callable[[], object], source:
     return store.keep(dataset)
 
 
-def _described(entry: Path, source: str) -> Dataset:
+def _lasting_options(dataset: Dataset, entry: Path) -> Options:
+    """After an edit, the lines that were to be skipped may be other rows."""
+    if dataset.options.skip and digest_of(entry) != dataset.digest:
+        return replace(dataset.options, skip=None)
+    return dataset.options
+
+
+def _obeying(given: Options, dataset: Dataset, source: str) -> Dataset:
+    """Raises InputError for options with which no table can be read. With none, code may yet read the file its way."""
+    if given.declared() and not any(part.reading for part in dataset.parts):
+        problems = [part.problem for part in dataset.parts if part.problem]
+        raise InputError(f"{source}: {problems[0] if problems else 'It has no table, so leave the options out.'}")
+    return dataset
+
+
+def _described(entry: Path, source: str, options: Options) -> Dataset:
     from ascientist.experiments.tables.data_shapes import describe
 
     paths = list(files_of(entry))
-    about, parts = describe(entry, paths)
+    about, parts = describe(entry, paths, options)
     size = sum(path.stat().st_size for path in paths)
     return Dataset(
         name=name_of(entry),
@@ -86,6 +117,7 @@ def _described(entry: Path, source: str) -> Dataset:
         bytes=size,
         about=about,
         parts=parts,
+        options=options,
     )
 
 

@@ -13,6 +13,7 @@ from ascientist.errors import InputError
 from ascientist.ideas.files import read_ideas, table
 from ascientist.ideas.files.fields import Imported
 from ascientist.ideas.files.values import as_list
+from ascientist.lab.tables.options import Options
 from ascientist.records.ideas.idea import Idea
 from ascientist.records.ideas.intake import PartlyAdded
 from ascientist.store import files
@@ -22,9 +23,9 @@ from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.ideas.storage import Keeper
 
 
-def import_ideas(workspace: Workspace, path: Path) -> list[Idea]:
+def import_ideas(workspace: Workspace, path: Path, options: Options) -> list[Idea]:
     """The file's ideas as the study now has them. One that it had already gains the file's new comments and ratings."""
-    rows, refused = read_ideas(path)
+    rows, refused = read_ideas(path, options, workspace.progress.notice)
     store = workspace.start_study()
     with FileLock(store.folder / ".cache" / "import.lock"):
         keeper = Keeper(workspace)

@@ -21,7 +21,7 @@ from ascientist.sandbox.base import Sandbox
 from ascientist.sandbox.environments.packages import Unfetched
 from ascientist.store import files
 from ascientist.store.folder import is_study
-from ascientist.text import printable, read_text, shorten
+from ascientist.text import decoding, printable, read_text, shorten
 from ascientist.workflow.context.datasets import datasets, shown
 from ascientist.workflow.context.run_status import runs_of
 from ascientist.workflow.context.workspace import Workspace
@@ -90,13 +90,14 @@ def _run_examples(workspace: Workspace, sandbox: Sandbox, names: Sequence[str]) 
         yield BlockCheck(name=names[0], passed=False, problem=f"The example did not run to its end: {why}.")
 
 
-def import_codeblocks(workspace: Workspace, paths: Sequence[Path]) -> list[Codeblock]:
+def import_codeblocks(workspace: Workspace, paths: Sequence[Path], encoding: str | None) -> list[Codeblock]:
     """Adds all the files as codeblocks, or none. Of a folder, the files with no header are passed over."""
     sources: dict[str, str] = {}
     for given in paths:
         found = sorted(given.glob("[!_.]*.py")) if given.is_dir() else [given]
         for path in found:
-            text = read_text(path)
+            with decoding(encoding, workspace.progress.notice):
+                text = read_text(path)
             try:
                 source = authoring.from_header(text, str(path))
             except InputError as error:

@@ -36,7 +36,7 @@ from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.runs.executor import Executor
 from ascientist.workflow.runs.packages import waiting
 from ascientist.workflow.runs.restarts import execute_to_the_end
-from ascientist.workflow.runs.source import write_copies
+from ascientist.workflow.runs.source import FaultyFiles, write_copies
 
 
 class Unapproved(AscientistError):
@@ -160,6 +160,8 @@ class Journal:
         whole = Assignment(progress, seeds(run.seed, stage, run.plan.stage(stage).trials))
         began, idle = time.monotonic(), run.idle_seconds
         execution = execute_to_the_end(workspace, run, whole, execute)
+        if execution.doubt:  # a builder would mend this by guessing
+            raise FaultyFiles(f"{execution.doubt} `ascientist run {run.id}` then goes on with the same code.")
         run.idle_seconds = max(run.idle_seconds, idle + time.monotonic() - began - execution.seconds)
         if execution.results:
             training.finish()
@@ -178,6 +180,7 @@ class Journal:
         parts = [run.iterations, run.seed, [item.digest for item in data], asked, self._executor.sandbox.versions()]
         if len(run.plans) > 1:
             parts.append(len(run.plans))
+        parts += [[item.name, declared] for item in data if (declared := item.options.declared())]
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
 
     def _ended(self, stage: StageName, progress: Ledger) -> Execution | None:

@@ -47,9 +47,9 @@ def test_a_table_is_described_alike_however_it_was_saved_with_code_that_reads_it
         ("n,x\n1.250,5,\n2,1,\n", 3.25, ""),
         ("n;x\n1,250;5\n2;1\n", None, "thousands or decimals"),
         ("n;x;day\n1.250;0,5;15.01.2024\n2;1;16.01.2024\n", 1252, ""),
-        ("n;x\n1.250;0,5\n15.01.2024;1\n", None, "thousands or decimals"),
-        ("n,x\nkg,m\n1,2\n3,4\n", None, "may give units"),
-        ("who,n\na,1\nb,2\nTotal,3\n", None, "looks like a total"),
+        ("n;x\n1.250;0,5\n15.01.2024;1\n", None, "not a number like the others"),
+        ("n,x\nkg,m\n1,2\n3,4\n", 4, "Left out line 2: words where"),
+        ("who,n\na,1\nb,2\nTotal,3\n", 3, "Left out line 4: a summary"),
     ],
 )
 def test_numbers_are_read_as_they_were_meant_or_the_doubt_is_told(study, tmp_path, text, total, doubt):
@@ -133,7 +133,7 @@ def test_the_planner_and_the_builder_see_the_shape_and_columns_and_no_value(stud
         study.run(experiment.id)
     for prompt in (model.prompt(0), model.prompt(1)):
         assert 'lab.data("people")' in prompt and "shape 3 x 3; 'name' (text), 'age' (integer)" in prompt
-        assert "sep=';', decimal=','" in prompt and "Zoë" not in prompt and "trial.ask(prompt)" in prompt
+        assert 'read with lab.table("people")' in prompt and "Zoë" not in prompt and "trial.ask(prompt)" in prompt
 
 
 def test_dates_with_dots_stay_text_beside_money_with_dots(study, tmp_path):

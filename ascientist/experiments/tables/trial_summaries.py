@@ -1,0 +1,66 @@
+"""Tells a row that sums up the trials from a trial with the same name, such as the state SD or the company Total."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from ascientist.errors import InputError
+from ascientist.experiments.tables.given_tables import GivenTable
+from ascientist.experiments.tables.trial_layouts import Measurement
+from ascientist.experiments.tables.trial_values import written_number
+from ascientist.lab.tables import numbers, summaries
+
+_ALSO_NAMES = ("sd", "se", "sem", "min", "max")
+
+
+def without_summaries(table: GivenTable, found: Sequence[Measurement], notices: list[str]) -> list[Measurement]:
+    """Raises InputError for a row that may be either."""
+    by_seed: dict[str, list[Measurement]] = defaultdict(list)
+    for each in found:
+        by_seed[each.seed].append(each)
+    suspects = [seed for seed in by_seed if summaries.names_a_statistic(seed)]
+    words = [seed for seed in by_seed if seed not in suspects and not numbers.marks_of(seed)]
+    among_numbers = len(by_seed) > len(suspects) and not words
+    left_out = suspects if among_numbers else _proven(table, by_seed, suspects, notices)
+    if left_out:
+        lines = table.lines(each.line for seed in left_out for each in by_seed[seed])
+        notices.append(f"Left out {lines}: a summary of the trials. If those are trials, give --skip 0.")
+    if len(words) == 1 and len(by_seed) - len(suspects) > 2:
+        notices.append(_counted(table, by_seed[words[0]], "the other seeds are numbers"))
+    return [each for each in found if each.seed not in left_out]
+
+
+def _proven(
+    table: GivenTable, by_seed: dict[str, list[Measurement]], suspects: Sequence[str], notices: list[str]
+) -> list[str]:
+    """Among seeds that are names, a summary is known by its numbers."""
+    trials = [each for seed, own in by_seed.items() if seed not in suspects for each in own]
+    last = {each.label: each.line for each in trials}
+    left_out: list[str] = []
+    names = [seed for seed in suspects if seed.lower() in _ALSO_NAMES]
+    for seed in dict.fromkeys([*names, *suspects]):  # the names first, since a mean may be over the state SD too
+        own = by_seed[seed]
+        is_last = all(each.line > last.get(each.label, 0) for each in own)
+        is_precise = any(len(re.sub(r"\D", "", written_number(each.cell))) > 1 for each in own)
+        if all(_sums_up(each, trials) for each in own) and (seed not in names or (is_last and is_precise)):
+            left_out.append(seed)
+        elif seed not in names and is_last:
+            lines = ",".join(map(str, dict.fromkeys(each.line for each in own)))
+            raise InputError(
+                f'{table.place(own[0].line)}: "{seed}" may be a trial or a summary, and its numbers do not follow '
+                f"from the other rows. Give --skip {lines} if it is a summary, or --skip 0 if it is a trial."
+            )
+        else:
+            trials += own
+            notices.append(_counted(table, own, "its name is also that of a statistic"))
+    return left_out
+
+
+def _sums_up(found: Measurement, trials: Sequence[Measurement]) -> bool:
+    others = [written_number(each.cell) for each in trials if (each.label, each.metric) == (found.label, found.metric)]
+    return summaries.sums_up(found.seed, written_number(found.cell), others)
+
+
+def _counted(table: GivenTable, own: Sequence[Measurement], though: str) -> str:
+    lines = table.lines(each.line for each in own)
+    return f'The seed "{own[0].seed[:40]}" ({lines}) counts as a trial, though {though}. If it is none, give --skip.'

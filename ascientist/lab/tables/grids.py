@@ -1,0 +1,168 @@
+"""The rows of a delimited file or of a sheet, as text, before anything is known of a header."""
+
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from ascientist.lab.tables import numbers, wording
+from ascientist.lab.tables.formats import MODULES, ending_of, open_text, settled_encoding
+from ascientist.lab.tables.options import NO_SEPARATOR, Options, TableError
+
+_SEPARATORS = [",", ";", "\t", "|"]
+_SAMPLE_LINES = 100
+_SAMPLE_CHARACTERS = 50_000
+_LONGEST_CELL = 2**24
+
+
+class Row(NamedTuple):
+    number: int  # from 0, as pandas counts rows to skip
+    line: int  # from 1, as an editor shows it; a cell may span several
+    cells: list[str]
+
+
+class Grid(Protocol):
+    @property
+    def separator(self) -> str: ...
+
+    @property
+    def notices(self) -> list[str]: ...
+
+    def rows(self) -> Iterator[Row]: ...
+
+
+class UnpairedQuotes(TableError):
+    """The file may yet be read with another rule for quotes."""
+
+
+@dataclass(frozen=True)
+class Delimited:
+    path: Path
+    encoding: str
+    separator: str
+    quote: str = '"'  # empty where quotes are part of the text
+    escape: str = ""
+    spaced: bool = False  # whether spaces follow the separators
+    strict: bool = True  # otherwise text may follow a closing quote, and no cell may span lines
+    notices: list[str] = field(default_factory=list)
+
+    def rows(self) -> Iterator[Row]:
+        csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+        line = 1
+        with open_text(self.path, self.encoding) as file:
+            reader = csv.reader(
+                file,
+                delimiter=self.separator,
+                quotechar=self.quote or None,
+                quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
+                escapechar=self.escape or None,
+                skipinitialspace=self.spaced,
+                strict=self.strict,
+            )
+            try:
+                for number, cells in enumerate(reader):
+                    if not self.strict and (reader.line_num > line or (cells and cells[-1].endswith(("\r", "\n")))):
+                        raise csv.Error
+                    yield Row(number, line, cells)
+                    line = reader.line_num + 1
+            except csv.Error as error:
+                raise UnpairedQuotes(
+                    f"Line {line}: its quotes do not pair up. Close the quote, and double those inside text."
+                ) from error
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    cells: list[list[str]]
+    notices: list[str] = field(default_factory=list)
+    separator: str = ","  # a workbook's own numbers have a decimal point, as a comma-separated file's do
+
+    def rows(self) -> Iterator[Row]:
+        return (Row(number, number + 1, cells) for number, cells in enumerate(self.cells))
+
+
+def dialects(path: Path, options: Options) -> list[Delimited]:
+    """The ways to read a delimited file, the likeliest first. They differ in their rules for quotes."""
+    from clevercsv import Detector
+
+    encoding, notices = settled_encoding(path, options)
+    sample, announced = _sample(path, encoding)
+    declared = options.separator or announced
+    found = Detector().detect("".join(sample), delimiters=[declared] if declared else _candidates(path, sample))
+    separator = declared or (found and found.delimiter) or _separator_of_plain_lines(sample)
+    if not declared and sample and separator not in sample[0] and all(map(numbers.marks_of, sample[1:])):
+        separator = NO_SEPARATOR  # one column of numbers with decimal commas
+    quote = "'" if found and found.quotechar == "'" else '"'
+    spaced = separator == " " or any(f"{separator} " in line for line in sample)
+    usual = Delimited(path, encoding, separator, quote, spaced=spaced, notices=notices)
+    ways = [usual]
+    if found and found.escapechar == "\\":
+        ways.append(replace(usual, escape="\\"))
+    if separator in ("\t", NO_SEPARATOR):
+        notice = "Its quotes do not pair up, so they were read as part of the text."
+        ways.append(replace(usual, quote="", notices=[*notices, notice]))
+    return [*ways, replace(usual, strict=False)]
+
+
+def _sample(path: Path, encoding: str) -> tuple[list[str], str | None]:
+    """The first lines but for comments, and the separator that a line such as Excel's "sep=;" announces."""
+    sample: list[str] = []
+    announced = None
+    with open_text(path, encoding) as file:
+        for line in islice(filter(str.strip, file), _SAMPLE_LINES):
+            if not sample and "\0" in line:
+                raise TableError("It is not a text file. Check its ending, or give its --encoding.")
+            if not sample and (found := re.match(r'"?sep=([^"\r\n])', line)):
+                announced = found[1]
+            elif not line.startswith(("# ", "```")):
+                sample.append(line.replace("\0", "").rstrip("\r\n") + "\n")
+            if len(sample) > 2 and sum(map(len, sample)) > _SAMPLE_CHARACTERS:
+                break
+    return sample, announced
+
+
+def _candidates(path: Path, sample: list[str]) -> list[str]:
+    """Where tabs or semicolons cut all lines alike, commas are decimal marks or text, however regular they are."""
+    if ending_of(path) in (".tsv", ".tab") and any("\t" in line for line in sample):
+        return ["\t"]
+    for separator in "\t;":
+        counts = {line.count(separator) for line in sample}
+        if len(counts) == 1 and counts != {0} and len(sample) > 1:
+            return [separator]
+    return _SEPARATORS
+
+
+def _separator_of_plain_lines(sample: list[str]) -> str:
+    """A space where the lines are aligned words and numbers. Otherwise a comma, which shows if any line has one."""
+    rows = [line.split() for line in sample]
+    aligned = len({len(row) for row in rows[1:]}) == 1 and 0 <= len(rows[1]) - len(rows[0]) <= 1 < len(rows[0])
+    return " " if aligned and all(any(map(numbers.marks_of, row)) for row in rows[1:]) else ","
+
+
+def sheets(path: Path, options: Options) -> list[Sheet]:
+    """The declared sheet, or all that are not empty."""
+    import pandas as pd
+
+    import_module(MODULES["workbook"])
+    with pd.ExcelFile(path, engine="calamine") as workbook:
+        names = workbook.sheet_names
+        if options.sheet is not None and options.sheet not in names:
+            raise TableError(f'It has no sheet "{options.sheet}". Give --sheet one of {wording.names(names)}.')
+        found = []
+        for name in names if options.sheet is None else [options.sheet]:
+            values = workbook.parse(name, header=None, dtype=object, na_filter=False).to_numpy().tolist()
+            if values:
+                found.append(Sheet(name, [list(map(_as_written, row)) for row in values]))
+    return found
+
+
+def _as_written(value: Any) -> str:
+    if isinstance(value, float):
+        text = "" if value != value else repr(value)  # a cell with an error comes as NaN
+        return f"{text}0" if numbers.is_ambiguous(text) else text
+    return str(value)

@@ -1,0 +1,94 @@
+"""The formats whose values have types of their own: JSON, Parquet, Stata and SPSS."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ascientist.lab.tables import wording
+from ascientist.lab.tables.formats import Format, open_text, settled_encoding
+from ascientist.lab.tables.options import Options, TableError
+from ascientist.lab.tables.reading import Reading
+
+
+def json_format(path: Path, encoding: str, by_ending: Format) -> Format:
+    """People give either ending to both: a list of records, and a record on each line."""
+    with open_text(path, encoding) as file:
+        start = file.read(4096).lstrip()
+    return "json" if start.startswith("[") else "json_lines" if start else by_ending
+
+
+def json_records(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each record with its line or, in a list, its place."""
+    in_a_list = json_format(path, encoding, "json_lines") == "json"
+    with open_text(path, encoding) as file:
+        if in_a_list:
+            values: Iterator[tuple[int, Any]] = enumerate(_parsed(file.read(), 1), 1)
+        else:
+            values = ((line, _parsed(text, line)) for line, text in enumerate(file, 1) if text.strip())
+        for place, value in values:
+            if not isinstance(value, dict):
+                where = "Item" if in_a_list else "Line"
+                raise TableError(f'{where} {place} is no record. Write each row as {{"name": value, ...}}.')
+            yield place, value
+
+
+def _parsed(text: str, line: int) -> Any:
+    try:
+        return json.loads(text.rstrip())
+    except json.JSONDecodeError as error:
+        raise TableError(
+            f"Line {line + error.lineno - 1} is not valid JSON ({error.msg}). Give one whole record on each line, "
+            "or one list of them."
+        ) from error
+
+
+def settle_json(path: Path, options: Options, by_ending: Format) -> Reading:
+    encoding, notices = settled_encoding(path, options)
+    rows = 0
+    text = set(options.text or ())
+    for _, record in json_records(path, encoding):
+        rows += 1
+        # pandas makes numbers of a column of quoted ones, which would spoil codes such as "007".
+        text.update(name for name, value in record.items() if isinstance(value, str) and _is_code(value))
+    if not rows:
+        raise TableError("It is empty. It needs a record for each row.")
+    return Reading(json_format(path, encoding, by_ending), rows, encoding, text=sorted(text), notices=notices)
+
+
+def _is_code(value: str) -> bool:
+    return value.isdigit() and len(value) > 1 and (value[0] == "0" or len(value) > 15)
+
+
+def settle_parquet(path: Path) -> Reading:
+    from pyarrow.parquet import ParquetFile
+
+    with ParquetFile(path) as file:
+        index = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
+        indexed = any(isinstance(name, str) and not name.startswith("__index_level_") for name in index)
+        return Reading("parquet", file.metadata.num_rows, indexed=indexed)
+
+
+def settle_labelled(path: Path, format: Format) -> Reading:
+    """Codes become their labels in the columns where all have one. A scale with labelled ends stays numbers."""
+    import pyreadstat
+
+    read = pyreadstat.read_dta if format == "stata" else pyreadstat.read_sav
+    labelled = read(str(path), metadataonly=True)[1]
+    table, _ = read(str(path), usecols=[*labelled.column_names[:1], *labelled.variable_value_labels])
+    reading = Reading(format, len(table))
+    partly = []
+    for name, labels in labelled.variable_value_labels.items():
+        codes = set(table[name].dropna())
+        if table[name].dtype.kind not in "iuf" and not all(isinstance(code, int | float) for code in codes):
+            continue
+        if codes <= labels.keys() and len({labels[code] for code in codes}) == len(codes):
+            reading.labels[name] = [(float(code), labels[code]) for code in sorted(codes)]
+        elif codes & labels.keys():
+            partly.append(name)
+    if partly:
+        reading.notices.append(
+            f"In {wording.names(partly)}, not every code has a label of its own, so the codes stay numbers. "
+            "If one stands for a missing value, declare that in the file, and add it again."
+        )
+    return reading
