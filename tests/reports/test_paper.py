@@ -165,7 +165,8 @@ def test_text_stays_text_and_every_allowed_formula_is_set(tmp_path):
     assert "#read(“/x”)" in pdf_text(save(document, "pdf", tmp_path / "a"))
     assert "<script" not in save(document, "html", tmp_path / "a").read_text()
     document.blocks.append(Node("listing", text="\\end{verbatim}\\undefined"))
-    compile_latex(save(document, "tex", tmp_path / "a"))
+    with pytest.warns(UserWarning, match="lualatex|no font"):
+        compile_latex(save(document, "tex", tmp_path / "a"))
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from ascientist.records.methods.manuscript import Manuscript, ManuscriptPart
 from ascientist.reports.paper import bibliography
 from ascientist.reports.paper.material import CLAIMS_TABLE, Material, Source, Table, Value
 from ascientist.reports.paper.prose import Prose, anchor, passages
-from ascientist.reports.typeset import nodes
+from ascientist.reports.typeset import fonts, nodes
 from ascientist.reports.typeset.nodes import Document, Node, paragraph, text
 from ascientist.text import count, shorten
 
@@ -17,6 +17,7 @@ class Composer:
     def __init__(self, manuscript: Manuscript, material: Material) -> None:
         self._manuscript, self._material = manuscript, material
         self.prose = Prose(material)
+        self.warnings: list[str] = []
         self._pictures: dict[str, bytes] = {}
         self._placed = 0
 
@@ -118,6 +119,11 @@ class Composer:
             else:
                 file = f"{anchor(name)}.{exhibit.suffix}"
                 self._pictures[file] = exhibit.draw()
+                if exhibit.boxes:
+                    self.warnings.append(
+                        f"The figure from {exhibit.place} was drawn with boxes for {fonts.listed(exhibit.boxes)}. "
+                        'Set matplotlib\'s rcParams["font.family"] to a font that has them, and run the cell again.'
+                    )
                 blocks.append(Node("figure", caption, file, anchor(name)))
         return blocks
 

@@ -51,6 +51,7 @@ class Picture:
     suffix: str
     draw: Callable[[], bytes]
     place: Place
+    boxes: frozenset[str] = frozenset()  # the characters that the notebook's own font lacked when it drew this
 
 
 @dataclass

@@ -82,6 +82,8 @@ def gather(source: Source, notebook: NotebookNode, numbers: Sequence[int]) -> No
         for index, output in enumerate(cell.get("outputs", []), 1):
             data = output.get("data", {})
             if picture := _picture(source, data, place):
+                if _PLOTLY not in data:
+                    picture.boxes = _missing_glyphs(cell)
                 source.exhibits[f"{stem}.figure{index}"] = picture
             elif table := _table(str(data.get("text/html", "")), place):
                 source.exhibits[f"{stem}.table{index}"] = table
@@ -145,6 +147,12 @@ def _text(output: NotebookNode) -> str:
 
 def _printed(cell: NotebookNode) -> str:
     return "\n".join(filter(None, (_text(output).rstrip() for output in cell.get("outputs", []))))
+
+
+def _missing_glyphs(cell: NotebookNode) -> frozenset[str]:
+    """Finds the characters that matplotlib said it had no font for."""
+    said = "".join(str(output.get("text", "")) for output in cell.outputs if output.get("name") == "stderr")
+    return frozenset(chr(int(code)) for code in re.findall(r"Glyph (\d{1,6}) .*missing from (?:current )?font", said))
 
 
 def _picture(source: Source, data: Any, place: Place) -> Picture | None:

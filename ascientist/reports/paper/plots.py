@@ -1,12 +1,16 @@
 """A plotly figure as SVG, drawn with matplotlib. Plotly's own export needs a browser."""
 
 import io
+import json
 import re
+import warnings
 from base64 import b64decode
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+
+from ascientist.text import printable
 
 KINDS = ("scatter", "scattergl", "bar", "histogram", "box", "violin", "heatmap")
 _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555"]
@@ -18,6 +22,8 @@ _STYLE: Any = {
     "text.parse_math": False,
     "svg.hashsalt": "ascientist",
 }
+# The browser or Typst then sets the labels, with any font of the machine. These fonts only measure them.
+_LABELS_AS_TEXT = {"svg.fonttype": "none", "font.family": ["STIXGeneral", "DejaVu Sans", "serif"]}
 
 
 def title_of(holder: Mapping[str, Any]) -> str:
@@ -29,12 +35,17 @@ def draw(figure: Mapping[str, Any]) -> bytes:
     """Draws the figure as SVG. Raises ValueError for one that would not come out as it is."""
     from matplotlib import cycler, rc_context  # type: ignore[attr-defined]
     from matplotlib.figure import Figure
+    from matplotlib.ticker import LogFormatter
 
     traces, layout = figure["data"], figure.get("layout", {})
     if not traces or any(trace.get("type", "scatter") not in KINDS for trace in traces):
         raise ValueError(f"only these kinds of plotly trace are drawn: {', '.join(KINDS)}")
     panels = sorted({(trace.get("xaxis", "x")[1:], trace.get("yaxis", "y")[1:]) for trace in traces})
-    with rc_context(_STYLE | {"axes.prop_cycle": cycler(color=_COLOURS)}):
+    style = _STYLE | {"axes.prop_cycle": cycler(color=_COLOURS)}
+    if not json.dumps(figure, ensure_ascii=False).isascii():
+        style |= _LABELS_AS_TEXT
+    with rc_context(style), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
         canvas = Figure(figsize=(2.6 + 1.8 * min(len(panels), 3), 2.4), layout="constrained")
         for axes, (across, up) in zip(canvas.subplots(1, len(panels), squeeze=False)[0], panels, strict=True):
             own = [t for t in traces if (t.get("xaxis", "x")[1:], t.get("yaxis", "y")[1:]) == (across, up)]
@@ -43,14 +54,16 @@ def draw(figure: Mapping[str, Any]) -> bytes:
                 axes.set(**{f"{letter}label": title_of(settings)})
                 if settings.get("type") == "log":
                     axes.set(**{f"{letter}scale": "log"})
+                    # Matplotlib's usual labels are formulas, which are switched off here.
+                    getattr(axes, f"{letter}axis").set(major_formatter="{x:g}", minor_formatter=LogFormatter())
                 elif "ticktext" in settings:
                     getattr(axes, f"set_{letter}ticks")(settings["tickvals"], settings["ticktext"])
                     if "range" in settings:
                         axes.set(**{f"{letter}lim": settings["range"]})
             if 1 < len(axes.get_legend_handles_labels()[0]) <= 12:
                 axes.legend(frameon=False, loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0.2)
-        canvas.savefig(picture := io.BytesIO(), format="svg", metadata={"Date": None})
-    return picture.getvalue()
+        canvas.savefig(picture := io.BytesIO(), format="svg", metadata={"Date": None}, bbox_inches="tight")
+    return printable(picture.getvalue().decode()).encode()  # XML cannot hold a control character
 
 
 def _panel(axes: Any, traces: list[Mapping[str, Any]], stacked: bool) -> None:

@@ -1,5 +1,7 @@
 """One document, as HTML, Markdown, LaTeX or PDF."""
 
+import warnings
+from collections.abc import Callable
 from pathlib import Path
 
 from ascientist.reports.typeset.latex import Latex
@@ -13,10 +15,14 @@ from ascientist.store import files
 FORMATS: dict[str, type[FormatWriter]] = {"html": Page, "md": Markdown, "tex": Latex, "pdf": Pdf}
 
 
-def save(document: Document, format: str, stem: Path) -> Path:
-    """Writes the document, and beside it the files that it needs."""
-    made = FORMATS[format](document).files()
+def save(document: Document, format: str, stem: Path, warn: Callable[[str], None] = warnings.warn) -> Path:
+    """Writes the document, and beside it the files that it needs. Warns of what the format cannot show."""
+    writer = FORMATS[format](document)
+    made = writer.files()
     main = made.pop(format)
     for name, content in made.items():
-        files.write(stem.with_name(name), content)
-    return files.write(stem.with_suffix(f".{format}"), main)
+        files.write(stem.parent / name, content)
+    path = files.write(stem.with_suffix(f".{format}"), main)
+    for warning in writer.warnings(path.name):
+        warn(warning)
+    return path

@@ -1,9 +1,12 @@
-"""A document as LaTeX with BibTeX, for pdfLaTeX, XeLaTeX or LuaLaTeX."""
+"""A document as LaTeX with BibTeX, for pdfLaTeX, or for LuaLaTeX where it has characters that pdfLaTeX lacks."""
 
 import re
 import textwrap
-from typing import ClassVar
+from functools import cached_property
+from typing import Any, ClassVar
+from unicodedata import normalize
 
+from ascientist.reports.typeset import fonts, pdflatex, svg_text
 from ascientist.reports.typeset.nodes import Node
 from ascientist.reports.typeset.pdf import picture_as_pdf
 from ascientist.reports.typeset.writing import FormatWriter, column_shares
@@ -15,10 +18,8 @@ _ESCAPES = str.maketrans(
     | {sign: f"\\{sign}" for sign in "&%$#_"}
     | {"[": "{[}", "]": "{]}", "*": "{*}"}
 )
-_ARROWS = {"↑": r"\ensuremath{\uparrow}", "↓": r"\ensuremath{\downarrow}"}
-_IN_EVERY_TEX = re.compile(
-    r"\\ensuremath\{(\\(?!up|mathscr|mathfrak)\w+|-|\\mathbb\{\w\})\}|\\text(e[mn]dash|quote\w+|ellipsis)"
-)
+_COPIED_FONTS = (*fonts.SERIF_FILES, fonts.SANS_FILES[0])
+_CHINESE_IN_TEX_LIVE = {"FandolSong": "hani"}  # for a machine that has other fonts than this one
 
 
 def escaped(text: str) -> str:
@@ -32,6 +33,9 @@ class Latex(FormatWriter):
         "emphasis": r"\emph{%s}",
         "unchecked": r"\unchecked{%s}",
         "title": r"\emph{%s}",
+        "rtl": r"\rtl{%s}",
+        "ltr": r"\ltr{%s}",
+        "rtl_paragraph": "\\rtlparagraph{%s}\n\n",
         "paragraph": "%s\n\n",
         "flag": "%s\n\n",
         "note": "{\\small %s\\par}\n\n",
@@ -40,16 +44,56 @@ class Latex(FormatWriter):
     }
 
     def files(self) -> dict[str, bytes]:
-        document, source = self.document, self.source()
+        document = self.document
         made = {}
         for name, content in document.pictures.items():
             if name.endswith(".svg"):
-                made[name.replace(".svg", ".pdf")] = picture_as_pdf(content)
+                made[name.replace(".svg", ".pdf")] = picture_as_pdf(content, self._fonts)
             else:
                 made[name] = content
         if document.bibtex:
-            made["references.bib"] = document.bibtex.encode()
-        return {**made, "tex": source.replace("%characters\n", _declared(source + document.bibtex), 1).encode()}
+            made["references.bib"] = normalize("NFC", document.bibtex).encode()
+        if self._beyond_pdflatex:
+            made |= {f"fonts/{name}": fonts.shipped(name).read_bytes() for name in _COPIED_FONTS}
+        return {**made, "tex": normalize("NFC", self.source()).encode()}
+
+    def warnings(self, name: str) -> list[str]:
+        said = []
+        if self._beyond_pdflatex:
+            said.append(
+                f"Compile {name} with `lualatex` (on Debian, the package texlive-luatex). "
+                f"Other engines cannot show {fonts.listed(self._beyond_pdflatex)}."
+            )
+        if self._fonts.missing:
+            said.append(fonts.warning(name, self._fonts.missing))
+        return said
+
+    def template_values(self) -> dict[str, Any]:
+        installed = {name: script for name, script in self._fonts.scripts.items() if escaped(name) == name}
+        return {
+            **self._parts,
+            "engine": "lualatex" if self._beyond_pdflatex else "pdflatex",
+            "declarations": pdflatex.declarations(self._text),
+            "installed": installed | (_CHINESE_IN_TEX_LIVE if fonts.has_cjk(self._beyond_pdflatex) else {}),
+        }
+
+    @cached_property
+    def _parts(self) -> dict[str, Any]:
+        return super().template_values()
+
+    @cached_property
+    def _text(self) -> str:
+        """All that TeX reads. An accent is joined to its letter, since pdfLaTeX knows it only so."""
+        return normalize("NFC", "".join(self._parts.values()) + self.document.bibtex)
+
+    @cached_property
+    def _beyond_pdflatex(self) -> set[str]:
+        return pdflatex.unknown(self._text)
+
+    @cached_property
+    def _fonts(self) -> fonts.FontChoice:
+        """The fonts for the figures, and for the text unless pdfLaTeX sets it with TeX's own."""
+        return fonts.choose((self._text if self._beyond_pdflatex else "") + svg_text.labels(self.document.pictures))
 
     def escape(self, text: str) -> str:
         return escaped(re.sub(r'(?<![^\s(])"(?=\S)', "\u201c", text).replace('"', "\u201d")).replace(r"\_", r"\_\-")
@@ -103,18 +147,3 @@ class Latex(FormatWriter):
 
     def references(self, node: Node) -> str:
         return "\\bibliographystyle{unsrt}\n\\bibliography{references}\n\n"
-
-
-def _declared(source: str) -> str:
-    """Declares the source's unusual characters, since pdfLaTeX stops at one that it does not know."""
-    from pylatexenc.latexencode import unicode_to_latex
-
-    lines = []
-    for character in sorted({character for character in source if ord(character) > 0x17F}):
-        spelt = unicode_to_latex(character, unknown_char_policy="ignore", unknown_char_warning=False).strip("{}")
-        if "{" in spelt:  # its closing brace was stripped
-            spelt += "}"
-        spelt = _ARROWS.get(character, spelt)
-        known = spelt if _IN_EVERY_TEX.fullmatch(spelt) else "?"
-        lines.append(rf"\DeclareUnicodeCharacter{{{ord(character):04X}}}{{{known}}}" + "\n")
-    return "".join(lines)

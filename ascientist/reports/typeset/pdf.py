@@ -1,13 +1,15 @@
 """A document as a PDF, through Typst, which comes as a wheel and works offline."""
 
 import re
+import shutil
 import tempfile
 from collections.abc import Mapping
+from functools import cached_property, partial
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar, Literal
 
 from ascientist.errors import AscientistError
-from ascientist.reports.typeset import formulas
+from ascientist.reports.typeset import fonts, formulas, svg_text
 from ascientist.reports.typeset.nodes import Node
 from ascientist.reports.typeset.writing import FormatWriter, column_shares
 from ascientist.text import one_line, printable
@@ -20,6 +22,9 @@ class Pdf(FormatWriter):
         "emphasis": "#emph[%s];",
         "unchecked": "#unchecked[%s];",
         "title": "#emph[%s];",
+        "rtl": "\N{RIGHT-TO-LEFT ISOLATE}%s\N{POP DIRECTIONAL ISOLATE}",
+        "ltr": "\N{LEFT-TO-RIGHT ISOLATE}%s\N{POP DIRECTIONAL ISOLATE}",
+        "rtl_paragraph": "#text(dir: rtl)[%s]\n\n",
         "paragraph": "%s\n\n",
         "flag": "%s\n\n",
         "note": "#block(text(size: 9.2pt)[%s])\n\n",
@@ -29,7 +34,21 @@ class Pdf(FormatWriter):
     }
 
     def files(self) -> dict[str, bytes]:
-        return {"pdf": _compiled(self.source(), self.document.pictures)}
+        return {"pdf": _compiled(self.source(), self.document.pictures, self._fonts)}
+
+    def warnings(self, name: str) -> list[str]:
+        return [fonts.warning(name, self._fonts.missing)] if self._fonts.missing else []
+
+    def template_values(self) -> dict[str, Any]:
+        return {**self._parts, "families": _families(self._fonts)}
+
+    @cached_property
+    def _parts(self) -> dict[str, Any]:
+        return super().template_values()
+
+    @cached_property
+    def _fonts(self) -> fonts.FontChoice:
+        return fonts.choose("".join(self._parts.values()) + svg_text.labels(self.document.pictures))
 
     def escape(self, text: str) -> str:
         """Escapes every sign but the quotation marks, which Typst curls."""
@@ -74,25 +93,42 @@ class Pdf(FormatWriter):
         return f"#figure({call}, kind: {kind}, placement: {floats}, caption: [{self.write(node.children)}])\n\n"
 
 
-def picture_as_pdf(svg: bytes) -> bytes:
-    return _compiled('#set page(width: auto, height: auto, margin: 0pt)\n#image("a.svg")', {"a.svg": svg})
+def picture_as_pdf(svg: bytes, choice: fonts.FontChoice) -> bytes:
+    return _compiled('#set page(width: auto, height: auto, margin: 0pt)\n#image("a.svg")', {"a.svg": svg}, choice)
 
 
 def _quoted(text: str) -> str:
     return '"' + re.sub(r'["\\]', r"\\\g<0>", printable(text)) + '"'
 
 
-def _compiled(source: str, pictures: Mapping[str, bytes]) -> bytes:
+def _families(choice: fonts.FontChoice) -> str:
+    return ", ".join(map(_quoted, ["Libertinus Serif", *choice.families]))
+
+
+def _outline(choice: fonts.FontChoice, label: str) -> bytes:
+    source = (
+        "#set page(width: auto, height: auto, margin: (x: 0pt, y: 20pt), fill: none)\n"
+        f'#set text(font: ({_families(choice)}), size: 10pt, top-edge: "baseline", bottom-edge: "baseline")\n'
+        f"#{_quoted(one_line(label))}"
+    )
+    return _compiled(source, {}, choice, "svg")
+
+
+def _compiled(
+    source: str, pictures: Mapping[str, bytes], choice: fonts.FontChoice, format: Literal["pdf", "svg"] = "pdf"
+) -> bytes:
     """Compiles Typst source, which can read these pictures and nothing else."""
     import typst
 
     with tempfile.TemporaryDirectory() as folder:
         for name, content in {**pictures, "main.typ": source.encode(errors="replace")}.items():
-            # Typst has no font for a generic family on a machine that has no fonts of its own.
-            named = content.replace(b'font-family="sans-serif"', b'font-family="Libertinus Serif"')
-            Path(folder, name).write_bytes(named if name.endswith(".svg") else content)
+            if name.endswith(".svg"):
+                content = svg_text.with_fonts(content, choice, partial(_outline, choice))
+            Path(folder, name).write_bytes(content)
+        for name in (*fonts.SERIF_FILES, *fonts.SANS_FILES):  # not their folder, which also has a font of boxes
+            shutil.copyfile(fonts.shipped(name), Path(folder, name))
         try:
-            made: bytes = typst.compile(str(Path(folder, "main.typ")), root=folder)
+            made: bytes = typst.compile(str(Path(folder, "main.typ")), root=folder, font_paths=[folder], format=format)
         except RuntimeError as error:
             said = one_line(str(error))[:300]
             raise AscientistError(f"The PDF could not be made ({said}). Write it as HTML.") from error

@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import Any, ClassVar, get_args
+from unicodedata import east_asian_width
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ascientist.reports.typeset import nodes
-from ascientist.reports.typeset.nodes import Document, Node
+from ascientist.reports.typeset import direction, nodes
+from ascientist.reports.typeset.nodes import Document, Inline, Node
 
 _LINE = 92  # characters that fit across a table on paper
+_INLINE = set(get_args(Inline)) - {"group"}
 
 
 class FormatWriter:
@@ -26,6 +28,10 @@ class FormatWriter:
         """Returns the main file under its suffix, and any others under their names."""
         return {self.suffix: self.source().encode(errors="replace")}
 
+    def warnings(self, name: str) -> list[str]:
+        """Says what the reader of the main file, saved under this name, would miss."""
+        return []
+
     def source(self) -> str:
         """Returns the text of the main file."""
         environment = Environment(
@@ -34,7 +40,7 @@ class FormatWriter:
         environment.trim_blocks = environment.keep_trailing_newline = True
         return environment.get_template(f"template.{self.suffix}").render(self.template_values())
 
-    def template_values(self) -> dict[str, str]:
+    def template_values(self) -> dict[str, Any]:
         """Returns the parts of the format's template, written and escaped."""
         document = self.document
         plain_title = nodes.text(document.window_title) if document.window_title else document.title
@@ -48,13 +54,19 @@ class FormatWriter:
         }
 
     def write(self, content: Sequence[Node]) -> str:
+        words = len(content) > 1 and all(node.kind in _INLINE for node in content)
+        if words and "rtl" in self.patterns and direction.is_right_to_left("".join(map(Node.plain, content))):
+            return self.patterns["rtl"] % "".join(map(self._write_in_right_to_left, content))
         return "".join(self._write_node(node) for node in content)
 
     def escape(self, text: str) -> str:
         raise NotImplementedError
 
     def text(self, node: Node) -> str:
-        return self.escape(node.text)
+        if "rtl" not in self.patterns:
+            return self.escape(node.text)
+        parts = direction.passages(node.text)
+        return "".join(self.patterns["rtl"] % self.escape(part) if rtl else self.escape(part) for part, rtl in parts)
 
     def web(self, node: Node) -> str:
         return ""
@@ -83,18 +95,31 @@ class FormatWriter:
         self._seen["subsection"] += 1
         return f"{self._seen['section']}.{self._seen['subsection']} "
 
+    def _write_in_right_to_left(self, node: Node) -> str:
+        """Writes a part of a line that runs from right to left, where "1 to 2" must keep its own order."""
+        if node.kind == "text":
+            return self.escape(node.text)
+        written = self._write_node(node)
+        return self.patterns["ltr"] % written if node.kind in ("value", "code", "link") else written
+
     def _write_node(self, node: Node) -> str:
         if method := getattr(self, node.kind, None):
             return str(method(node))
+        if node.kind == "paragraph" and "rtl_paragraph" in self.patterns and direction.is_right_to_left(node.plain()):
+            return self.patterns["rtl_paragraph"] % self.write(node.children)
         return self.patterns.get(node.kind, "%s") % self.write(node.children)
 
 
 def column_shares(table: Node) -> list[float] | None:
     """Shares the page's width among the columns. Returns None where the table fits without wrapping."""
     columns = [[cell.plain() for cell in column] for column in zip(*table.rows, strict=True)]
-    lengths = [max(map(len, column)) + 3 for column in columns]
+    lengths = [max(map(_width, column)) + 3 for column in columns]
     if sum(lengths) <= _LINE:
         return None
     words = [max(map(len, " ".join(column).split()), default=0) + 3 for column in columns]
     widths = [max(min(word, 36), length if length <= 24 else 36) for word, length in zip(words, lengths, strict=True)]
     return [width / sum(widths) for width in widths]
+
+
+def _width(text: str) -> int:
+    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)

@@ -73,7 +73,9 @@ def write_paper(
     if manuscript.model:  # a kept text may cite a paper that is no longer among the nearest
         material.papers = {paper.id: paper for paper in store.papers.all()} | material.papers
     composer = Composer(manuscript, material)
-    path = typeset.save(composer.document(), format, folder / "paper")
+    path = typeset.save(composer.document(), format, folder / "paper", workspace.progress.notice)
+    for warning in composer.warnings:
+        workspace.progress.notice(warning)
     if marks := composer.prose.marks:
         workspace.progress.notice(f"Marked in the paper: {count(marks, 'passage')} that failed the checks.")
     return path

@@ -30,7 +30,8 @@ def report(workspace: Workspace, id: str, format: str) -> Path:
         raise InputError(f"{run.id} is still running. `ascientist status` shows how far it is.")
     tell_of_edited_copies(workspace, run)
     if format not in FORMATS:
-        return typeset.save(run_document(report_of(store, run)), format, store.run_folder(run.id) / "report")
+        document = run_document(report_of(store, run))
+        return typeset.save(document, format, store.run_folder(run.id) / "report", workspace.progress.notice)
     if format == "html":  # the page that every run ends with is the small one
         (page,) = as_html(report_of(store, run), interactive=True).values()
         return files.write(store.run_folder(run.id) / "report.html", page)
