@@ -68,6 +68,8 @@ def test_the_cases(name, title, authors, year):
     [
         ({"head": "Journal of Botany, ISSN 1999-2010, Vol. 1987, pp. 1901-1910, 2012"}, 2012),
         ({"head": "Journal of Botany 12 (2017) 1893\u20131899", "foot": ["© 2016 Example Society"]}, 2017),
+        ({"head": "Journal of Botany 88, 1923 (2006)"}, 2006),
+        ({"head": "Journal of Botany, founded 1921"}, None),
         ({"foot": ["Accepted in Quantum 2017-05-09"]}, 2017),
         ({"foot": ["Copyright 2008 by the authors. doi:10.1999/j.2007.1"]}, 2008),
         ({"foot": ["Downloaded from the Journal of Botany on 3 May 2023"]}, None),
@@ -93,6 +95,8 @@ def test_a_year_is_the_papers_own_or_unknown(tmp_path, parts, year):
         (["Ada Example, Bo Sample", "Placebo"], []),
         (["Ada Example and Bo Sample", "Carnegie Placebo"], []),
         (["Ada Example and Bo Sample", "Department of Botany", "San Placebo, New Example"], []),
+        (["Ada Example and Bo Sample", "", "Carnegie Placebo"], []),
+        (["A Field Study", "Ada Example and Bo Sample"], []),
         ([TWO, ("Carnegie Placebo", "Inria Example")], []),
     ],
 )
@@ -134,8 +138,10 @@ def test_the_record_mends_a_title_that_was_misread(study, tmp_path, services):
 
 @pytest.mark.parametrize(("printed", "recorded"), [(TITLE, "Old walls of Europe"), (f"Comment on {TITLE}", TITLE)])
 def test_a_doi_that_is_another_works_is_dropped_with_a_notice(study, tmp_path, services, capsys, printed, recorded):
+    file = written(tmp_path, "a.pdf", page(title=printed, foot=[f"doi:{DOI}"]))
+    assert study.add_papers(file)[0].doi == DOI  # while no service answers
     services.on("crossref", crossref(recorded))
-    (paper,) = study.add_papers(written(tmp_path, "a.pdf", page(title=printed, foot=[f"doi:{DOI}"])))
+    (paper,) = study.add_papers(file)
     assert (paper.title, paper.authors, paper.doi, paper.catalogued) == (printed, TWO, "", False)
     assert f'{DOI} is that of "{recorded}"' in capsys.readouterr().err
 

@@ -74,6 +74,7 @@ def test_latex_with_its_inputs_and_nothing_from_outside_its_folder(tmp_path):
     ("content", "authors"),
     [
         ("---\ntitle: Things\nauthors: [A Lee, {name: B Kim}]\n---\nText.", ["A Lee", "B Kim"]),
+        ("---\ntitle:\xa0\x1b[1mThings\x1b[0m\nauthor:\xa0A Lee\n---\nText.", ["A Lee"]),
         ("A preprint\n\n# Things\n\nText.", []),
         ("\n\nThings\n======\nText.", []),
     ],
@@ -81,6 +82,12 @@ def test_latex_with_its_inputs_and_nothing_from_outside_its_folder(tmp_path):
 def test_markdown_and_text(tmp_path, content, authors):
     paper, _ = read(tmp_path, "a.md", content)
     assert (paper.title, paper.authors) == ("Things", authors)
+
+
+def test_front_matter_that_cannot_be_read_is_named(study, tmp_path, capsys):
+    (tmp_path / "a.md").write_text("---\ntitle: Things: a study\nyear: 2020\n---\nText.")
+    assert [paper.title for paper in study.add_papers(tmp_path / "a.md")] == ["Things: a study"]
+    assert "a.md: its front matter is not valid YAML" in capsys.readouterr().err
 
 
 def test_a_bad_file_is_named_the_rest_go_in_and_none_twice(study, tmp_path):

@@ -8,14 +8,15 @@ from typing import Any
 from ascientist.literature.identifiers import arxiv_in, doi_in
 from ascientist.literature.reading import BANNER, REFERENCES, USUAL_SECTIONS, PaperReading, year_in
 from ascientist.records.ideas.paper import Paper, Section
-from ascientist.text import read_text
+from ascientist.text import printable, read_text
 from ascientist.yaml_text import YamlError, text_documents
 
 MAX_MB = 10
 
 
 def read(path: Path) -> PaperReading:
-    front, text = _front_matter(read_text(path, MAX_MB).strip())
+    whole = printable(read_text(path, MAX_MB).replace("\f", "\n")).replace("\N{NO-BREAK SPACE}", " ").strip()
+    front, text = _front_matter(whole)
     lines = [line.strip() for line in text.splitlines() if any(map(str.isalnum, line))]
     first = next((line for line in lines[:5] if not BANNER.match(line)), lines[0] if lines else "")
     heading = next((line for line in lines[:10] if line.startswith("# ")), first)
@@ -40,7 +41,13 @@ def read(path: Path) -> PaperReading:
         if REFERENCES.fullmatch(section.title):
             end = headings[at][0].start() if at < len(headings) else len(text)
             paper.references += _entries(text[found.end() : end])
-    return PaperReading(paper, text)
+    reading = PaperReading(paper, text)
+    if not front and re.match(r"---[ \t]*\n\w+:", text):
+        reading.notices.append(
+            f"{path}: its front matter is not valid YAML, so its authors and year are unknown. "
+            "Put quotes around each value that has a colon."
+        )
+    return reading
 
 
 def _headings(text: str) -> Iterator[tuple[re.Match[str], Section]]:

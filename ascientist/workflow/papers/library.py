@@ -145,6 +145,8 @@ def _keep(store: Store, shelf: Shelf, reading: PaperReading) -> Paper:
     with store.database.transaction():
         if paper is new:
             store.papers.add(paper)
+        if not paper.catalogued and not new.doi and Identifier("doi", paper.doi) in reading.identifiers:
+            paper.doi = ""  # since the file was first added, a service has shown it to be another work's
         merge(paper, new)
         if new.full_text and (paper is new or not paper.full_text):
             paper.full_text = True

@@ -14,6 +14,7 @@ _NOT_A_NAME = re.compile(
 )
 _INSTITUTION = re.compile(r"\b(?:univ|institut|department|school|college)", re.IGNORECASE)
 _CAMPUS = re.compile(r"(?:UC|UT|TU|KU|ETH|MIT|IIT|U\.(?: ?C\.| of)) ")
+_SUBTITLE = re.compile(r"(?:A|The) \w{3,} \w")
 _BODY = re.compile(r"abstract|(?:\W?\w\W+)?introduction", re.IGNORECASE)
 _PARTICLES = {"van", "von", "de", "der", "den", "del", "da", "di", "la", "le", "bin", "al", "dos"}
 _MARKS = r"[\d*\u2217†‡§¶⋆♠♣♦♢♡]"
@@ -33,14 +34,14 @@ def authors_in(lines: list[Line]) -> list[str]:
             continue
         pieces = _pieces(line)
         above = _line_above(line, lines[:at])
-        if above in taken and pieces and (whole := _unbroken_name(above, line)):
+        if above in taken and pieces and (whole := _unbroken_name(above, line, lines)):
             if names[-1] == _pieces(above)[-1]:
                 names.pop()
             pieces[0] = whole
         elif above and names and _hangs_under(above, line, above in taken) and not _is_type_of_names(line, lines):
             continue
         found = [piece for piece in pieces if _is_name(piece)]
-        goes_on = bool(found) and not _is_name(pieces[-1]) and _has_broken_name(line, lines[at + 1 :])
+        goes_on = bool(found) and not _is_name(pieces[-1]) and _has_broken_name(line, lines)
         if len(found) > (len(pieces) - goes_on) * 0.6:
             names += found
             taken.append(line)
@@ -50,7 +51,13 @@ def authors_in(lines: list[Line]) -> list[str]:
 
 def _is_like(first: Line, line: Line) -> bool:
     """Whether the line is typeset like the first line of names. A mark follows a name, and leads an affiliation."""
-    return _style(first) == _style(line) and not (re.match(_MARKS, line.text) and not re.match(_MARKS, first.text))
+    led_by_mark = re.match(_MARKS, line.text) and not re.match(_MARKS, first.text)
+    return _style(first) == _style(line) and (not led_by_mark or _has_mark_after_name(line))
+
+
+def _has_mark_after_name(line: Line) -> bool:
+    is_address = re.search(r"\d{3}", line.text)
+    return bool(re.search(rf"[^\W\d][ ,]?{_MARKS}+(?:,|$| )", line.unmarked)) and not is_address
 
 
 def _is_type_of_names(line: Line, lines: list[Line]) -> bool:
@@ -70,7 +77,7 @@ def _pieces(line: Line) -> list[str]:
 
 
 def _is_name(text: str) -> bool:
-    if BROKEN in text or _CAMPUS.match(text):
+    if BROKEN in text or _CAMPUS.match(text) or _SUBTITLE.match(text):
         return False
     words = text.split()
     cased = all(word[0].isupper() or word in _PARTICLES for word in words)
@@ -81,16 +88,18 @@ def _line_above(line: Line, lines: list[Line]) -> Line | None:
     """The line in the same type that this one follows as a paragraph's lines do."""
     for other in reversed(lines):
         overlaps = other.left < line.right and line.left < other.right
-        if overlaps and 0.5 * line.size < line.y - other.y < 1.7 * line.size and _style(other) == _style(line):
+        # After a list of names, the affiliation may be a paragraph of its own.
+        reach = 2.6 if re.search(r"\w, \w|\w and \w", other.text) else 1.7
+        if overlaps and 0.5 < (line.y - other.y) / line.size < reach and _style(other) == _style(line):
             return other
     return None
 
 
 def _has_broken_name(line: Line, lines: list[Line]) -> bool:
-    return any(_line_above(other, [line]) and _unbroken_name(line, other) for other in lines if _pieces(other))
+    return any(_line_above(other, [line]) and _unbroken_name(line, other, lines) for other in lines if _pieces(other))
 
 
-def _unbroken_name(above: Line, line: Line) -> str:
+def _unbroken_name(above: Line, line: Line, lines: list[Line]) -> str:
     """The name that starts at the end of one line and ends on the next, or nothing."""
     start, end = _pieces(above)[-1], _pieces(line)[0]
     if len(_pieces(above)) < 2 or not (above.unmarked.endswith(start) and line.unmarked.startswith(end)):
@@ -101,7 +110,9 @@ def _unbroken_name(above: Line, line: Line) -> str:
         last = start.split()[-1]
         is_cut = " " not in start or last in _PARTICLES or re.fullmatch(r"(?:\w\.-?)+", last)
         # One word by itself under a short line is more likely a company.
-        is_continued = line.unmarked != end or above.right - above.left > 0.55 * above.width
+        is_continued = (
+            line.unmarked != end or above.right - above.left > 0.55 * above.width or _is_type_of_names(line, lines)
+        )
         is_rest = (" " not in end and is_continued) or end.split()[0] in _PARTICLES
         name = f"{start} {end}" if is_cut or is_rest else ""
     return name if _is_name(name) else ""
@@ -109,8 +120,7 @@ def _unbroken_name(above: Line, line: Line) -> str:
 
 def _hangs_under(above: Line, line: Line, above_has_names: bool) -> bool:
     """Whether the line stands where an affiliation or an address does, and nothing shows that it has names."""
-    has_mark = re.search(rf"[^\W\d] ?{_MARKS}+(?:,|$| )", line.unmarked) and not re.search(r"\d{3}", line.text)
-    if has_mark or re.search(r"\b\w\. \w\w", line.text) or re.match(r"and\b|&", line.text):
+    if _has_mark_after_name(line) or re.search(r"\b\w\. \w\w", line.text) or re.match(r"and\b|&", line.text):
         return False
     if not above_has_names:
         return True

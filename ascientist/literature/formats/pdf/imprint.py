@@ -16,10 +16,12 @@ _YEAR = r"(?<![\d/a-z])(?<!\d[.\u2013-])((?:18|19|20)\d\d)(?:[/-]\d\d[/-]\d\d\b|
 _VENUE = re.compile(
     r"\b(?:conference|proceedings|journal|vol\b|preprint|(?:published|accepted) (?:as|at|in|to)\b)", re.I
 )
+_IN_BRACKETS = re.compile(rf"\({_YEAR}\)")
 _PUBLISHED = re.compile(rf"\b(?:published(?: online)?|date of publication)(?: on)?:? {_DATE}{_YEAR}", re.IGNORECASE)
 _COPYRIGHT = re.compile(rf"(?:©|\bcopyright\b|\(c\))(?:[^\d;]{{0,50}}){_YEAR}", re.IGNORECASE)
 _OTHER_NUMBERS = re.compile(
-    r"\b(?:received|revised|accepted(?! (?:as|at|in|to)\b)|submitted(?! to)|downloaded|accessed|retrieved)"
+    r"\b(?:received|revised|accepted(?! (?:as|at|in|to)\b)|submitted(?! to)|downloaded|accessed|retrieved"
+    r"|founded|established|since)"
     r"\b[^;©]*?\b\d{4}\b"
     r"|\b(?:vol(?:ume)?|no|pp?|pages?|article(?: id| no)?|paper|issn|isbn|box)\b[.:]? ?\d+(?: ?[\u2013-] ?\d+)?",
     re.IGNORECASE,
@@ -54,7 +56,7 @@ def year_of(page: list[Line]) -> int | None:
     texts = [_OTHER_NUMBERS.sub(";", line.text) for line in lines]
     venues = [text for line, text in zip(lines, texts, strict=True) if _at_edge(line) and _VENUE.search(line.text)]
     stated = [
-        _years(re.compile(_YEAR), [_COPYRIGHT.sub("", text) for text in venues]),
+        _years(_IN_BRACKETS, venues) or _years(re.compile(_YEAR), [_COPYRIGHT.sub("", text) for text in venues]),
         _years(_PUBLISHED, texts),
         _years(_COPYRIGHT, texts),
     ]
