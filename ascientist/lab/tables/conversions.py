@@ -10,7 +10,8 @@ from ascientist.lab.tables.options import Options, TableError
 from ascientist.lab.tables.reading import Reading, Substitution
 
 _PADDING = r"^\s+|\s+$"
-_EXACT_DIGITS = 15  # that a float holds
+_LEADING_ZERO = r"^\s*0\d"
+_EXACT_DIGITS = 15  # that a float holds, which pandas makes of whole numbers with gaps
 
 
 def settle_columns(reading: Reading, columns: Sequence[Column], options: Options) -> None:
@@ -52,7 +53,7 @@ def _decimal_marks(reading: Reading, candidates: Sequence[Column], options: Opti
             mark, known = options.decimal, "sure"
         if known == "unknown":
             doubted.append(column)
-        elif _first_odd_line(column, mark) is None and not _loses_digits(column):
+        elif _first_odd_line(column, mark) is None and not _loses_digits(column, reading):
             marks[column.name] = mark
             if known == "likely" and mark == ",":
                 likely[mark].append(column.name)
@@ -74,8 +75,10 @@ def _first_odd_line(column: Column, mark: str) -> int | None:
     return min((column.first_line[shape] for shape in odd), default=None)
 
 
-def _loses_digits(column: Column) -> bool:
-    """Whether it has identifiers that pandas would round, as it makes floats of whole numbers with gaps."""
+def _loses_digits(column: Column, reading: Reading) -> bool:
+    """Whether it has identifiers that pandas would round, or a workbook's text cells with zeros in front."""
+    if reading.format == "workbook" and any(re.search(_LEADING_ZERO, shape) for shape in column.numbers):
+        return True
     whole = [shape.strip(" -") for shape in column.numbers]
     longest = max(map(len, whole))
     return all(map(str.isdigit, whole)) and longest > (_EXACT_DIGITS if column.gaps else 19)
@@ -144,7 +147,7 @@ def _name_oddities(reading: Reading, columns: Sequence[Column], marks: dict[str,
         )
     numeric = [column for column in columns if column.name in marks]
     oddities = {
-        "lose their leading zeros": r"^\s*0\d",
+        "lose their leading zeros": _LEADING_ZERO,
         "were read with a decimal comma": "," if reading.separator == "," else None,
         "were read as shares, so that 50% is 0.5": "%",
     }

@@ -35,7 +35,7 @@ class Grid(Protocol):
     def rows(self) -> Iterator[Row]: ...
 
 
-class UnpairedQuotes(TableError):
+class MisfitDialect(TableError):
     """The file may yet be read with another rule for quotes."""
 
 
@@ -70,9 +70,15 @@ class Delimited:
                     yield Row(number, line, cells)
                     line = reader.line_num + 1
             except csv.Error as error:
-                raise UnpairedQuotes(
+                raise MisfitDialect(
                     f"Line {line}: its quotes do not pair up. Close the quote, and double those inside text."
                 ) from error
+
+    def first_row_ends_with(self, ending: str) -> bool:
+        following = [row.line for row in islice(self.rows(), 1, 2)]
+        with open_text(self.path, self.encoding) as file:
+            *_, last = islice(file, following[0] - 1 if following else None)
+        return last.endswith(ending)
 
 
 @dataclass(frozen=True)
@@ -97,10 +103,11 @@ def dialects(path: Path, options: Options) -> list[Delimited]:
     separator = declared or (found and found.delimiter) or _separator_of_plain_lines(sample)
     if not declared and sample and separator not in sample[0] and all(map(numbers.marks_of, sample[1:])):
         separator = NO_SEPARATOR  # one column of numbers with decimal commas
-    quote = "'" if found and found.quotechar == "'" else '"'
     spaced = separator == " " or any(f"{separator} " in line for line in sample)
-    usual = Delimited(path, encoding, separator, quote, spaced=spaced, notices=notices)
+    usual = Delimited(path, encoding, separator, spaced=spaced, notices=notices)
     ways = [usual]
+    if found and found.quotechar == "'":
+        ways.append(replace(usual, quote="'"))
     if found and found.escapechar == "\\":
         ways.append(replace(usual, escape="\\"))
     if separator in ("\t", NO_SEPARATOR):
@@ -157,8 +164,15 @@ def sheets(path: Path, options: Options) -> list[Sheet]:
         for name in names if options.sheet is None else [options.sheet]:
             values = workbook.parse(name, header=None, dtype=object, na_filter=False).to_numpy().tolist()
             if values:
-                found.append(Sheet(name, [list(map(_as_written, row)) for row in values]))
+                cells = [list(map(_as_written, row)) for row in values]
+                found.append(Sheet(name, cells, _merged(workbook.book.get_sheet_by_name(name))))
     return found
+
+
+def _merged(sheet: Any) -> list[str]:
+    rows = [row + 1 for first, last in sheet.merged_cell_ranges or () for row in range(first[0] + 1, last[0] + 1)]
+    notice = f"On {wording.lines(rows)}, cells are merged with those above, and were read as gaps. Fill them in."
+    return [notice] if rows else []
 
 
 def _as_written(value: Any) -> str:

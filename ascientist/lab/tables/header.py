@@ -1,7 +1,7 @@
 """Where a table's header is, among the titles and comments at the top of its file, and whether it has one."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -37,9 +37,14 @@ def find_start(top: Sequence[Row], declared: int | None, known: Known | None) ->
     rows = rows[_first_full(rows) :]
     first, below = rows[0], rows[1:]
     if has_words_over_numbers(first, below) or not any(map(numbers.marks_of, first.cells)):
-        if _recurs(first, below) and not numeric_columns(below):
+        if numeric_columns(below) or not below:
+            return Start(first, True)
+        if _recurs(first, below):
             return _headless(first)
-        return Start(first, True)
+        notice = (
+            f"Line {first.line} was taken for the header, with no numbers to show it. If it is data, give --header 0."
+        )
+        return Start(first, True, notice)
     above = [row for row in top if row.number == first.number - 1]
     if above and len(above[0].cells) == len(first.cells) > 1 and is_comment(above[0]):
         return Start(above[0], True)
@@ -114,7 +119,7 @@ def _recurs(row: Row, below: Sequence[Row]) -> bool:
 def _is_scale(row: Row, below: Sequence[Row]) -> bool:
     """Whether its numbers name columns, as years and wavelengths do: in order, and evenly spaced or unlike the data."""
     values = {column: value for column, cell in enumerate(row.cells) if (value := _rough_value(cell)) is not None}
-    steps = [round(later - earlier, 9) for earlier, later in pairwise(values.values())]
+    steps = _steps(values.values())
     if _recurs(row, below):
         return False
     if any(numbers.is_word(row.cells[column]) for column in numeric_columns(below) if column < len(row.cells)):
@@ -125,8 +130,15 @@ def _is_scale(row: Row, below: Sequence[Row]) -> bool:
     data = [value for cell in lower if (value := _rough_value(cell)) is not None]
     if not data:
         return bool(below)
+    all_small = len(values) == len(row.cells) and max(values.values()) < 100
+    if all_small and (len(steps) == 1 or steps == _steps(data[: len(values)])):
+        return False  # any two numbers are in order, and the next row may be as regular
     apart = min(values.values()) > max(data) or max(values.values()) < min(data)
     return apart or (len(steps) > 1 and len(set(steps)) == 1)
+
+
+def _steps(values: Iterable[float]) -> list[float]:
+    return [round(later - earlier, 9) for earlier, later in pairwise(values)]
 
 
 def _rough_value(cell: str) -> float | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from ascientist.lab.tables import numbers, summaries, wording
-from ascientist.lab.tables.grids import Grid, Row
+from ascientist.lab.tables.grids import Grid, MisfitDialect, Row
 from ascientist.lab.tables.header import Known, filled, find_start, is_comment, numeric_columns
 from ascientist.lab.tables.options import Options, TableError
 
@@ -33,7 +33,6 @@ class Layout:
         self.left_out: dict[str, list[tuple[int, int]]] = defaultdict(list)  # reason: each row's number and line
         self.count = 0
         self.longest = 0  # the most cells in any row
-        self.last = -1  # the number of the last row of data
         self._skip = None if options.skip is None else set(options.skip) - {0}
         self._remarks: list[str] = []
         self._short: list[int] = []
@@ -54,12 +53,11 @@ class Layout:
         width = len(self.names)
         for row in body:
             self.count += 1
-            self.last = row.number
             if len(row.cells) == width:
                 yield row
                 continue
             if "".join(row.cells[width:]).strip(_INVISIBLE):
-                raise TableError(
+                raise MisfitDialect(
                     f"Line {row.line} has more cells than the header. Put text that holds the separator in "
                     "double quotes, save decimal commas with semicolons, or give --separator, --header or --skip."
                 )
@@ -179,6 +177,8 @@ class Layout:
                 f"Line {foot[-1].line} looks like a total or another summary, but its numbers are not those of the "
                 f"rows above, so it stays. To leave it out, give --skip {foot[-1].line}."
             )
+        if not labelled and len(foot) > 2 and not foot[-1].cells[0].strip() and all(row.cells[0] for row in foot[:-1]):
+            labelled = [foot.pop()] if self._sums_up("total", foot[-1], foot[-2]) else []
         for row in labelled:
             self._leave_out(row, SUMMARY)
         yield from foot
@@ -208,15 +208,17 @@ class Layout:
     def _is_summary(self, row: Row, last: Row) -> bool:
         label = self._statistic_column(row, [])
         assert label is not None
-        if label in self._numeric:
-            return True
+        return label in self._numeric or self._sums_up(row.cells[label], row, last)
+
+    def _sums_up(self, statistic: str, row: Row, last: Row) -> bool:
+        """Whether the row's first numbers are that statistic of the rows down to `last`."""
         columns = [column for column in filled(row) if numbers.marks_of(row.cells[column])][:3]
         left_out = {number for rows in self.left_out.values() for number, _ in rows}
         first = self.start.row.number + self.start.is_header
         for column in columns:
             above = islice(self.grid.rows(), first, last.number + 1)
             cells = [other.cells[column] for other in above if other.number not in left_out and other.cells[column:]]
-            if not summaries.sums_up(row.cells[label], row.cells[column], cells):
+            if not summaries.sums_up(statistic, row.cells[column], cells):
                 return False
         return bool(columns)
 

@@ -38,10 +38,10 @@ class Reading:
     quote: str = '"'
     escape: str = ""
     spaced: bool = False
+    line_end: str = ""  # a lone carriage return, which pandas must be told of, or empty for the usual ones
     sheet: str | None = None
     names: list[str] | None = None  # where the first row does not give them as they stand; it is then skipped
     skipped: list[tuple[int, int]] = field(default_factory=list)  # the first and last of each run of rows, from 0
-    has_foot: bool = False  # whether more follows the last row of data
     decimal: str = "."
     gaps: list[str] | dict[str, list[str]] = field(default_factory=list)  # of all columns, or of each
     text: list[str] = field(default_factory=list)  # the columns that pandas must not take for numbers
@@ -152,8 +152,6 @@ class Reading:
             keywords |= {"header": None, "names": self.names}
         if self.skipped:
             keywords["skiprows"] = [row for first, last in self.skipped for row in range(first, last + 1)]
-        if self.has_foot:
-            keywords["nrows"] = self.rows
         keywords |= {"keep_default_na": False, "na_values": self.gaps}
         if self.format == "workbook":
             return "read_excel", {"sheet_name": self.sheet, "engine": "calamine", **keywords}
@@ -167,6 +165,7 @@ class Reading:
             "decimal": (self.decimal, "."),
             "quotechar": (self.quote or '"', '"'),
             "quoting": (csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE, csv.QUOTE_MINIMAL),
+            "lineterminator": (self.line_end, ""),
             "escapechar": (self.escape, ""),
             "skipinitialspace": (self.spaced, False),
         }

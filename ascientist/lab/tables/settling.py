@@ -11,7 +11,7 @@ from ascientist.lab.tables import grids, typed, wording
 from ascientist.lab.tables.columns import survey
 from ascientist.lab.tables.conversions import settle_columns
 from ascientist.lab.tables.formats import damage_named, format_of
-from ascientist.lab.tables.grids import Delimited, Grid, Sheet, UnpairedQuotes
+from ascientist.lab.tables.grids import Delimited, Grid, MisfitDialect, Sheet
 from ascientist.lab.tables.header import Known, filled, numeric_columns
 from ascientist.lab.tables.layout import Layout
 from ascientist.lab.tables.options import Options, TableError
@@ -55,7 +55,7 @@ def with_dialect(path: Path, options: Options, read: Callable[[Delimited], Resul
     for grid in grids.dialects(path, options):
         try:
             return read(grid)
-        except UnpairedQuotes as error:
+        except MisfitDialect as error:
             failures.append(error)
     raise failures[0]
 
@@ -75,7 +75,7 @@ def tables_first(sheets: Sequence[Sheet], known: Known | None = None) -> list[Sh
     if others:
         names = wording.names([sheet.name for sheet in others])
         notice = f'The sheet "{first.name}" was taken for the table. It also has {names}; choose with --sheet.'
-        first = replace(first, notices=[notice])
+        first = replace(first, notices=[notice, *first.notices])
     return [first, *others]
 
 
@@ -93,6 +93,7 @@ def _settle_grid(grid: Grid, options: Options) -> Reading:
         reading = Reading(
             "delimited", layout.count, grid.encoding, grid.separator, grid.quote, grid.escape, grid.spaced
         )
+        reading.line_end = "\r" if grid.first_row_ends_with("\r") else ""
     else:
         assert isinstance(grid, Sheet)
         reading = Reading("workbook", layout.count, sheet=grid.name)
@@ -106,8 +107,6 @@ def _settle_grid(grid: Grid, options: Options) -> Reading:
         reading.names = [*layout.names, *spare]
         if start.is_header:
             skipped.append(start.row.number)
-    end = max(layout.last, start.row.number)
-    reading.has_foot = any(number > end for number in skipped)
-    reading.skipped = wording.runs(number for number in skipped if number <= end)
+    reading.skipped = wording.runs(skipped)
     settle_columns(reading, [column for column in columns if column not in empty], options)
     return reading

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ascientist.lab.tables import wording
+from ascientist.lab.tables import numbers, wording
 from ascientist.lab.tables.formats import Format, open_text, settled_encoding
 from ascientist.lab.tables.options import Options, TableError
 from ascientist.lab.tables.reading import Reading
@@ -47,13 +47,22 @@ def settle_json(path: Path, options: Options, by_ending: Format) -> Reading:
     encoding, notices = settled_encoding(path, options)
     rows = 0
     text = set(options.text or ())
+    quoted: set[str] = set()  # pandas makes numbers of a column of quoted ones, which would spoil codes such as "007"
+    worded: set[str] = set()
     for _, record in json_records(path, encoding):
         rows += 1
-        # pandas makes numbers of a column of quoted ones, which would spoil codes such as "007".
-        text.update(name for name, value in record.items() if isinstance(value, str) and _is_code(value))
+        for name, value in record.items():
+            if isinstance(value, str) and name not in worded:
+                (quoted if "." in numbers.marks_of(value) else worded).add(name)
+                if _is_code(value):
+                    text.add(name)
+    if converted := sorted(quoted - worded - text):
+        notices.append(
+            f"The quoted numbers in {wording.names(converted)} were read as numbers. If they are text, give --text."
+        )
     if not rows:
         raise TableError("It is empty. It needs a record for each row.")
-    return Reading(json_format(path, encoding, by_ending), rows, encoding, text=sorted(text), notices=notices)
+    return Reading(json_format(path, encoding, by_ending), rows, encoding, text=sorted(text | worded), notices=notices)
 
 
 def _is_code(value: str) -> bool:
