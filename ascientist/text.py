@@ -65,7 +65,7 @@ def read_text(path: Path, limit_mb: int = 1) -> str:
     data = read_bytes(path, limit_mb)
     given, notice = _decoding.get()
     encoding = given or encoding_of(io.BytesIO(data))
-    fix = "give the right --encoding" if notice else "save it as UTF-8"
+    fix = "save it as UTF-8, or give the right --encoding" if notice else "save it as UTF-8"
     try:
         text = data.decode(encoding)
     except UnicodeError as error:

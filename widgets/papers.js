@@ -2,7 +2,7 @@ import { count, empty, onward, opener, picker, section, titled } from "./parts.j
 import { chooser, dropping } from "./upload.js";
 import { button, define, h, link } from "./view.js";
 
-const KINDS = "PDF, LaTeX, Markdown, text, or a BibTeX, RIS or CSL-JSON export";
+const KINDS = "PDF, LaTeX, Markdown, text, or a BibTeX, RIS, PubMed, EndNote or CSL-JSON export";
 
 function field(view, name, label, placeholder, ...controls) {
   const oninput = (event) => view.setDraft(name, event.target.value);

@@ -78,11 +78,7 @@ def _nearby_records(paths: dict[str, Path]) -> Iterator[dict[str, Any]]:
         of_study = entry.parent / DATA_RECORDS_FOLDER / f"{name}.json"
         of_bundle = entry.parents[1] / BUNDLE_RECORD_FILE
         if of_study.is_file():
-            record = json.loads(of_study.read_bytes())["dataset"]
-            files = [entry / part.get("file", "") for part in record["parts"]]
-            if any(file.is_file() and file.stat().st_mtime > of_study.stat().st_mtime for file in files):
-                record["parts"] = []  # it was edited in place, so only its options still hold
-            yield record
+            yield json.loads(of_study.read_bytes())["dataset"]
         elif of_bundle.is_file():
             yield from (each for each in json.loads(of_bundle.read_bytes())["run"]["data"] if each["name"] == name)
 

@@ -7,7 +7,9 @@ from ascientist.reports.content import Evidence, Exhibit, Report
 from ascientist.reports.picture import svg
 from ascientist.reports.typeset import nodes
 from ascientist.reports.typeset.nodes import Content, Document, Node, Tone, bullets, heading, paragraph, strong
-from ascientist.text import number
+from ascientist.text import number, one_line, shorten
+
+_MOST_ABOUT_A_TABLE = 2000  # characters; the record has the rest
 
 
 def run_document(report: Report) -> Document:
@@ -21,6 +23,7 @@ def run_document(report: Report) -> Document:
             *_hypothesis(report),
             *_results(report, exhibits),
             *_method(run, "Method"),
+            *_tables(run),
             *_deviations(run),
             *_opinion(run),
             *_reviews(report),
@@ -132,6 +135,21 @@ def _method(run: Run, title: str) -> list[Node]:
         bullets(parts),
         paragraph(size),
     ]
+
+
+def _tables(run: Run) -> list[Node]:
+    """Says how the researcher's tables were read, since a row that was left out can change a result."""
+    items: list[list[Content]] = []
+    for item in run.data:
+        declared = f" Declared: {item.options}." if item.options.declared() else ""
+        for part in item.parts:
+            if part.reading:
+                said = shorten(f": shape {part.size}.{declared} {part.detail}", _MOST_ABOUT_A_TABLE)
+                items.append([strong(f"{item.entry} {part.name}".strip()), one_line(said)])
+    if not items:
+        return []
+    scope = nodes.note("This is how lab.table and the codeblocks read them. Code that opens a file itself may differ.")
+    return [heading("Data"), bullets(items), scope]
 
 
 def _deviations(run: Run) -> list[Node]:

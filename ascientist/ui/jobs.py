@@ -9,6 +9,7 @@ from ascientist.records.work.snapshot import Snapshot
 
 _TABS = {"paper": "papers", "idea": "ideas", "exp": "plans", "run": "runs", "method": "methods"}
 _MAX_LINKS = 3
+_UPLOADS = re.compile(r"\S*[/\\]\.jobs[/\\]uploads[/\\]\w+[/\\]")
 
 
 def lines(now: Snapshot, view: str, own: set[str]) -> list[dict[str, Any]]:
@@ -33,10 +34,11 @@ def _is_shown_by_its_parent(now: Snapshot, operation: Operation) -> bool:
 
 def _line(operation: Operation, made: list[str]) -> dict[str, Any]:
     return {
-        **operation.model_dump(include={"id", "status", "activity", "notices"}),
+        **operation.model_dump(include={"id", "status", "activity"}),
+        "notices": [_UPLOADS.sub("", notice) for notice in operation.notices],
         "live": operation.live,
         "title": operation.title,
-        "reason": re.sub(r"\S*[/\\]\.jobs[/\\]uploads[/\\]\w+[/\\]", "", operation.reason or ""),
+        "reason": _UPLOADS.sub("", operation.reason or ""),
         "made": [{"id": id, "tab": _TABS[id.partition("-")[0]]} for id in made[:_MAX_LINKS]],
         "more": max(0, len(made) - _MAX_LINKS),
     }

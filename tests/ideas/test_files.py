@@ -2,6 +2,7 @@ import csv
 import json
 import random
 
+import pandas as pd
 import pytest
 
 from ascientist import Study
@@ -192,3 +193,20 @@ def test_a_bad_file_is_refused_with_its_cause(study, name, text, words):
 def test_an_entry_that_is_no_idea_is_named_and_the_rest_go_in(study):
     with pytest.raises(InputError, match=r"line 3 has no hypothesis.*\nThe rest went in: idea-1"):
         read(study, "a.csv", "hypothesis,owner\nCats purr.,Ann\n,Bo")
+
+
+def test_ideas_come_from_excels_unicode_text_and_from_a_workbook(study, tmp_path, capsys):
+    rows = [["name", "hypothesis", "rating"], ["Moss", "Moss likes shade, in Zürich.", 4], ["None", "Ferns do too.", 2]]
+    (tmp_path / "a.txt").write_bytes("".join("\t".join(map(str, row)) + "\r\n" for row in rows).encode("utf-16"))
+    pd.DataFrame([["My ideas"], *rows, ["Total", None, 6]]).to_excel(tmp_path / "a.xlsx", header=False, index=False)
+    for name in ("a.txt", "a.xlsx"):
+        found = study.import_ideas(tmp_path / name)
+        assert [[idea.name, idea.hypothesis, idea.rating] for idea in found] == rows[1:]
+    said = capsys.readouterr().err
+    assert "read as utf-16" in said and "Left out line 1: above" in said and "Left out line 5: a total" in said
+
+
+@pytest.mark.parametrize(("name", "text"), [("a.csv", "hypothesis\nŁódź is wet.\n"), ("a.md", "- Łódź is wet.\n")])
+def test_a_declared_encoding_holds_for_every_format(study, tmp_path, name, text):
+    (tmp_path / name).write_bytes(text.encode("cp1250"))
+    assert study.import_ideas(tmp_path / name, encoding="cp1250")[0].hypothesis == "Łódź is wet."

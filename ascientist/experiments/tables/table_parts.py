@@ -7,6 +7,7 @@ from ascientist.lab.tables.options import Options
 from ascientist.lab.tables.reading import Reading
 from ascientist.lab.tables.settling import settle
 from ascientist.records.plans.resources import DataPart
+from ascientist.store import files
 from ascientist.text import one_line
 
 MOST_COLUMNS = 60
@@ -16,10 +17,11 @@ _KINDS = {"integer": "integer", "floating": "number", "mixed-integer-float": "nu
 
 def table_parts(path: Path, options: Options) -> list[DataPart]:
     """One for the file, or for each sheet that holds a table."""
-    return [_part(path, reading) for reading in settle(path, options)]
+    digest = files.sha256(path)
+    return [_part(path, digest, reading) for reading in settle(path, options)]
 
 
-def _part(path: Path, reading: Reading) -> DataPart:
+def _part(path: Path, digest: str, reading: Reading) -> DataPart:
     from pandas.api.types import infer_dtype
 
     kinds: dict[str, set[str]] = defaultdict(set)
@@ -42,6 +44,7 @@ def _part(path: Path, reading: Reading) -> DataPart:
         columns=columns,
         detail=one_line(" ".join([*reading.doubts, *reading.notices])),
         read=reading.code(),
+        digest=digest,
         reading=reading,
     )
 

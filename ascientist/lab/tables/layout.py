@@ -37,7 +37,7 @@ class Layout:
         self._remarks: list[str] = []
         self._short: list[int] = []
         self._top = self._top_rows(options.header or 0)
-        if not self._top:
+        if not self._top and not options.header:
             raise TableError("It is empty. It needs a line of column names, and rows.")
         self.start = find_start(self._top, options.header, known)
         self._top = [row for row in self._top if row.number >= self.start.row.number + self.start.is_header]

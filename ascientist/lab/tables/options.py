@@ -53,6 +53,10 @@ class Options:
     def __str__(self) -> str:
         return ", ".join(f"{name} {value!r}" for name, value in self.declared().items()) or "none"
 
+    def after_an_edit(self) -> "Options":
+        """Without the lines to skip, which may now be other rows."""
+        return replace(self, skip=None)
+
     def over(self, earlier: "Options") -> "Options":
         """These, and the earlier ones where these say nothing."""
         return replace(earlier, **self.declared())

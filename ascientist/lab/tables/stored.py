@@ -1,11 +1,14 @@
 """Gives an experiment a table in the way that the study has settled."""
 
+import hashlib
+import os
 import sys
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ascientist.lab.datasets import records
+from ascientist.lab.protocol import DATA_VARIABLE
 from ascientist.lab.tables.options import Options, TableError
 from ascientist.lab.tables.reading import Reading
 from ascientist.lab.tables.settling import settle
@@ -41,9 +44,17 @@ def stored(path: Path) -> tuple[Options, list[Reading]]:
     for entry, record in records():
         if path.resolve().is_relative_to(entry.resolve()):
             parts = [part for part in record["parts"] if (entry / part.get("file", "")).resolve() == path.resolve()]
-            readings = [Reading.from_json(part["reading"]) for part in parts if part.get("reading")]
-            return Options(**record.get("options", {})), readings
+            options = Options(**record.get("options", {}))
+            tables = [part for part in parts if part.get("reading")]
+            if tables and DATA_VARIABLE not in os.environ and tables[0]["digest"] != digest_of_file(path):
+                return options.after_an_edit(), []  # no command has seen the edit yet
+            return options, [Reading.from_json(part["reading"]) for part in tables]
     return Options(), []
+
+
+def digest_of_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @cache

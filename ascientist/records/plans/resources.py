@@ -46,6 +46,7 @@ class DataPart(Record):
     read: str = Field(default="", description="Python that reads it from `path`")
     problem: str = ""
     file: str = Field(default="", description="of a table in a folder")
+    digest: str = Field(default="", description="of a table's file")
     reading: Reading | None = Field(default=None, description="of a table")
 
     def __str__(self) -> str:

@@ -4,7 +4,6 @@ import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -89,9 +88,8 @@ def add_data(
 
 
 def _lasting_options(dataset: Dataset, entry: Path) -> Options:
-    """After an edit, the lines that were to be skipped may be other rows."""
     if dataset.options.skip and digest_of(entry) != dataset.digest:
-        return replace(dataset.options, skip=None)
+        return dataset.options.after_an_edit()
     return dataset.options
 
 
