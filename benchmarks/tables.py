@@ -16,6 +16,7 @@ from pathlib import Path
 TABLES = {
     "plain.csv": "read_csv({!r})",
     "german.csv": "read_csv({!r}, sep=';', decimal=',', skiprows=2, encoding='cp1252')",
+    "money.csv": "read_csv({!r}, thousands=',')",
     "wide.csv": "read_csv({!r})",
     "lines.jsonl": "read_json({!r}, lines=True)",
 }
@@ -29,6 +30,8 @@ def write(path: Path, megabytes: int) -> None:
     rows, columns = (50, 20_000) if path.name == "wide.csv" else (100_000, 8)
     block = pd.DataFrame(rng.normal(100, 50, (rows, columns)).round(4)).add_prefix("x")
     block["kind"] = rng.choice(["None", "oak", "elm tree"], rows)
+    if path.name == "money.csv":
+        block = block.map(lambda cell: f"{cell * 100:,.2f}" if isinstance(cell, float) else cell)
     dialect = {"sep": ";", "decimal": ","} if path.name == "german.csv" else {}
     with path.open("w", encoding="cp1252" if dialect else "utf-8") as file:
         if path.suffix == ".jsonl":

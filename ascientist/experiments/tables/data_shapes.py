@@ -12,8 +12,8 @@ import numpy as np
 
 from ascientist.experiments.tables.table_parts import MOST_COLUMNS, table_parts
 from ascientist.lab.tables.formats import (
+    COMPRESSIONS,
     FORMATS,
-    OPENERS,
     damage_named,
     ending_of,
     format_of,
@@ -37,7 +37,7 @@ def describe(entry: Path, paths: Sequence[Path], options: Options) -> tuple[str,
         (path for path in paths if ending_of(path) in (*FORMATS, *_ARRAYS)), key=lambda path: len(path.parts)
     )
     if entry.is_file():
-        ending = "".join(entry.suffixes[-2 if entry.suffix in OPENERS else -1 :])
+        ending = "".join(entry.suffixes[-2 if entry.suffix in COMPRESSIONS else -1 :])
         parts = _parts(entry, "", options) if readable or options.declared() else []
         return f"a {ending or 'plain'} file", parts[:MOST_PARTS]
     if architecture := _architecture(entry):

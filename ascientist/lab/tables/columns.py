@@ -8,7 +8,7 @@ from itertools import islice
 from ascientist.lab.tables import numbers
 from ascientist.lab.tables.grids import Row
 
-_BLOCK_CELLS = 200_000
+_BLOCK_CELLS = 5_000
 _FEWEST_BLOCK_ROWS = 40
 _MOST_WORDS = 50  # a column with more kinds of word is text, and is no longer looked at closely
 _SHAPE = str.maketrans("012345678\x01", "9999999990")

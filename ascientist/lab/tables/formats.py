@@ -1,13 +1,11 @@
 """Which format a file's ending stands for, and opening one that may be compressed."""
 
-import bz2
-import gzip
 import io
-import lzma
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Literal
 
 from ascientist.lab.decoding import UTF_8, encoding_of
 from ascientist.lab.tables.options import Options, TableError
@@ -23,12 +21,12 @@ FORMATS: dict[str, Format] = {
     ".dta": "stata",
 }
 MODULES: dict[Format, str] = {"workbook": "python_calamine", "parquet": "pyarrow", "spss": "pyreadstat"}
-OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}  # with their modules, which a Python may be built without
 
 
 def ending_of(path: Path) -> str:
     """In lower case, and without that of its compression."""
-    return (path.with_suffix("") if path.suffix.lower() in OPENERS else path).suffix.lower()
+    return (path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path).suffix.lower()
 
 
 def format_of(path: Path) -> Format:
@@ -36,7 +34,7 @@ def format_of(path: Path) -> Format:
 
 
 def open_bytes(path: Path) -> IO[bytes]:
-    file: IO[bytes] = OPENERS.get(path.suffix.lower(), open)(path, "rb")
+    file: IO[bytes] = import_module(COMPRESSIONS.get(path.suffix.lower(), "io")).open(path, "rb")
     return file
 
 

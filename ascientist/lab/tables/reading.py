@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ascientist.lab.decoding import UTF_8
-from ascientist.lab.tables.formats import MODULES, OPENERS, Format
+from ascientist.lab.tables.formats import COMPRESSIONS, MODULES, Format
 from ascientist.lab.tables.options import TableError, TableInDoubt
 
 if TYPE_CHECKING:
@@ -67,6 +67,10 @@ class Reading:
         """Raises TableError while a doubt is not settled."""
         if self.doubts:
             raise TableInDoubt(f"{path.name}: {' '.join(self.doubts)} Give that to `ascientist data add`.")
+        if self.format == "json_lines" or self.substitutions:  # as text, these take many times the table's memory
+            import pandas as pd
+
+            return pd.concat(self.chunks(path), ignore_index=True)
         table = self._tidied(self._read(path))
         self._check_count(len(table))
         return table
@@ -82,7 +86,7 @@ class Reading:
     def chunks(self, path: Path) -> Iterator["pd.DataFrame"]:
         """The table in parts, where its format allows that."""
         size = max(_FEWEST_CHUNK_ROWS, _CHUNK_BYTES * self.rows // max(1, path.stat().st_size))
-        if self.format == "parquet" or path.suffix.lower() in OPENERS:
+        if self.format == "parquet" or path.suffix.lower() in COMPRESSIONS:
             size = max(_FEWEST_CHUNK_ROWS, size // 10)
         if self.format == "parquet" and self.rows:
             from pyarrow.parquet import ParquetFile
