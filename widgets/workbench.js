@@ -4,6 +4,18 @@ import { button, define, h } from "./view.js";
 
 const TABS = { papers: "Papers", ideas: "Ideas", plans: "Plans", runs: "Runs", findings: "Findings", methods: "Methods" };
 
+function dataset(view, { name, parts, notices, doubts }) {
+  const settle = (label, mark) => button(label, () => view.call("settle_decimal", { name, mark }));
+  return h(
+    "li",
+    h("code", name),
+    parts.map((part) => h("p.note.clip", { title: part }, part)),
+    notices.map((notice) => h("p.note", notice)),
+    doubts.map((doubt) => h("p", h("strong", "In doubt. "), doubt)),
+    doubts.length > 0 && h(".actions", settle("Decimal point, as in 0.5", "."), settle("Decimal comma, as in 0,5", ",")),
+  );
+}
+
 function tabs(view) {
   const { counts, busy, awaiting } = view.page;
   const names = Object.keys(TABS);
@@ -69,8 +81,8 @@ function setUp(view) {
           dropping(view, "add_data"),
           section(
             "Your data",
-            h("p.note", "Drop files or folders here. The planner sees their columns, and experiments read them with lab.data."),
-            h("ul.plain", page.data.map(({ name, parts }) => h("li", h("code", name), parts.map((part) => h("p.note.clip", { title: part }, part))))),
+            h("p.note", "Drop files or folders here. The planner sees their columns, and experiments read them with lab.table or lab.data. The options named below go with the command ascientist data add."),
+            h("ul.plain", page.data.map((item) => dataset(view, item))),
             h(".actions", chooser(view, "add_data", "Add data")),
           ),
         ),

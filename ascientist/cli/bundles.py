@@ -67,7 +67,10 @@ def add_data(
 def list_data(folder: Folder = HERE, as_json: Json = False) -> None:
     """List the data sets."""
     found = Study(folder).data()
-    lines = [line for item in found for line in _dataset(item)] or ["No data yet. Add some with `data add PATH`."]
+    lines = []
+    for item in found:
+        lines += [*_dataset(item), *(f"  {remark}" for remark in item.remarks())]
+    lines = lines or ["No data yet. Add some with `data add PATH`."]
     output.emit(as_json, [item.model_dump(mode="json") for item in found], lines)
 
 
@@ -76,12 +79,7 @@ def _dataset(item: Dataset) -> Iterator[str]:
     if item.options.declared():
         yield f"  Declared: {item.options}"
     for part in item.parts:
-        if part.reading is None:
-            yield f"  {part}"
-            continue
-        yield f"  {part.described(item.code_for(part), most_detail=0)}"
-        yield from (f"    In doubt, so no experiment gets it yet: {doubt}" for doubt in part.reading.doubts)
-        yield from (f"    {notice}" for notice in part.reading.notices)
+        yield f"  {part.described(item.code_for(part), most_detail=0 if part.reading else None)}"
 
 
 @packages.command("list")

@@ -45,7 +45,10 @@ class Bundles(Base):
         )
         with self._operation("add_data", *as_stored_paths([source]), name=name, **options.declared()) as workspace:
             notice = workspace.progress.notice
-            return add_data(self.folder, notice, workspace.start_study, os.fspath(source), name, options)
+            added = add_data(self.folder, notice, workspace.start_study, os.fspath(source), name, options)
+            for remark in added.remarks():
+                notice(remark)
+        return added
 
     def data(self) -> list[Dataset]:
         from ascientist.workflow.context.datasets import datasets

@@ -8,6 +8,7 @@ from traitlets import Enum, link, observe
 
 from ascientist.errors import InputError
 from ascientist.records import display
+from ascientist.records.plans.resources import Dataset
 from ascientist.records.suggested_models import ANTHROPIC, OPENAI
 from ascientist.records.work.snapshot import Snapshot
 from ascientist.study import StudyCore
@@ -95,10 +96,7 @@ class Workbench(DropTarget):
     def _data(self) -> list[Page]:
         if not (self.study.folder / "datasets").exists():  # which spares the imports
             return []
-        return [
-            {"name": item.name, "parts": [part.described(item.code_for(part), 1000) for part in item.parts[:3]]}
-            for item in self.study.data()
-        ]
+        return [_dataset(item) for item in self.study.data()]
 
     def _static(self) -> str:
         now = self._now
@@ -132,6 +130,12 @@ class Workbench(DropTarget):
             self._submit("add_data", path)
 
     @action
+    def _settle_decimal(self, name: str, mark: str) -> None:
+        for item in self.study.data():
+            if item.name == name:
+                self._submit("add_data", self.study.folder / "datasets" / item.entry, decimal=mark)
+
+    @action
     def _doctor(self) -> None:
         self._ask("doctor")
 
@@ -140,3 +144,14 @@ class Workbench(DropTarget):
             if view := getattr(self, name, None):
                 view.close()
         super().close()
+
+
+def _dataset(item: Dataset) -> Page:
+    notices, doubts = [], []
+    for part in item.parts:
+        if part.reading:
+            where = f"{part.name}: " if part.name else ""
+            notices += [where + notice[:600] for notice in part.reading.notices]
+            doubts += [where + doubt for doubt in part.reading.doubts]
+    parts = [part.described(item.code_for(part), most_detail=0 if part.reading else None) for part in item.parts[:3]]
+    return {"name": item.name, "parts": parts, "notices": notices, "doubts": doubts}

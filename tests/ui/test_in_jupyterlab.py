@@ -122,3 +122,13 @@ def test_a_whole_study_with_a_restart_of_the_kernel_in_the_middle(workbench):
     press(findings, "Open notebook")
     expect(page.locator(".jp-NotebookPanel:visible").get_by_role("heading").first).to_contain_text("Does a boost help?")
     assert (page.strays, page.evaluate("window.ran")) == ([], None)
+
+
+def test_a_dropped_table_shows_its_doubt_which_a_button_settles(workbench):
+    page, study, _ = workbench
+    press(page, "Set-up")
+    page.get_by_text("Your data").evaluate(DROP, ["prices.csv", "May;\nkind;price\nNone;1,200\noak;900\n"])
+    expect(page.get_by_text("Left out line 1: above the table")).to_be_visible()
+    press(page, "Decimal point, as in 0.5")
+    expect(page.get_by_text("In doubt.")).to_have_count(0)
+    assert study.data()[0].options.decimal == "."

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from typing import Literal
 
 from pydantic import Field
@@ -75,6 +76,16 @@ class Dataset(Record):
     about: str
     parts: list[DataPart] = Field(default_factory=list)
     options: Options = Field(default_factory=Options, description="what was declared about its tables")
+
+    def remarks(self) -> Iterator[str]:
+        """What the reader could not decide about its tables, and what it did."""
+        for part in self.parts:
+            if part.reading:
+                where = f"{self.entry} {part.name}".strip()
+                yield from (
+                    f"{where}: In doubt, so no experiment gets it yet. {doubt}" for doubt in part.reading.doubts
+                )
+                yield from (f"{where}: {notice}" for notice in part.reading.notices)
 
     def code_for(self, part: DataPart) -> str:
         """The Python with which an experiment reads one of its parts."""

@@ -52,7 +52,9 @@ def new_method(
         raise InputError(f"A method starts from 1 to {MAX_REFERENCES} reference papers, best 10 to 15. Name them.")
     known = store.ideas.get(idea) if store.ideas.number(idea) else None
     for source in data:
-        add_data(workspace.folder, workspace.progress.notice, workspace.start_study, source, None)
+        dataset = add_data(workspace.folder, workspace.progress.notice, workspace.start_study, source, None)
+        for remark in dataset.remarks():
+            workspace.progress.notice(remark)
     method = Method(
         title=known.name if known else short_name(one_line(idea or f"A new method from {references[0].title}")),
         references=list(dict.fromkeys(paper.id for paper in references)),
