@@ -82,6 +82,7 @@ def test_each_format_gives_that_gain(analysed, tmp_path):
     ("text", "words"),
     [
         ("Step,old - score,new - score\n1,0.5,1\n2,0.6,2\n", "--seed"),
+        ("seed,old,new\nP1,0.5,1\nP2,0.6,2\nP3,,\n", "line 4 has no value"),
         ("seed,old,new\n1,0.5,1\n2,0.6,\n", "line 3 has no value"),
         (table("a,b,seed,score", "{c},{c},{s},{v}").replace("old,old,1", "new,old,1"), "Choose one with --condition"),
         (table("model,seed,score", "x{c},{s},{v}"), "Name the column with --condition"),
@@ -109,6 +110,24 @@ def test_among_names_a_summary_is_known_by_its_numbers(analysed):
     assert (gain, trials) == (1, 3) and "Left out lines 8-9" in notices
     assert analysed(with_seeds("CA", "NY", "TX") + "old,SD,0.144\nnew,SD,0.289\n")[:2] == (1, 3)
     assert analysed(with_seeds("BP", "Shell", "Total"), skip=[0])[:2] == (1, 3)
+
+
+@pytest.mark.parametrize("label", ["All", "Overall", "平均值", "Mean (n=3)"])
+def test_a_summary_is_known_by_its_numbers_in_any_language(analysed, label):
+    gain, trials, notices = analysed(with_seeds("a", "b", "c") + f"old,{label},0.417\nnew,{label},1.417\n")
+    assert (gain, trials) == (1, 3) and "Left out lines 8-9" in notices
+
+
+@pytest.mark.parametrize("seeds", [[1, 2, 3], ["a", "b", "c"]])
+def test_the_rows_of_describe_are_no_trials(analysed, seeds):
+    wide = pd.DataFrame({"old": [0.5, 0.25, 0.5], "new": [1.75, 1.25, 1.25]}, index=seeds)
+    assert analysed(pd.concat([wide, wide.describe()]).to_csv())[:2] == (1, 3)
+
+
+def test_shares_where_the_range_is_of_percentages_are_named(analysed):
+    in_percent = plan() | {"metrics": {"score": {"better": "higher", "range": [0, 100]}}}
+    assert "stores 87% as 0.87" in analysed(LONG.replace(",1.", ",0."), plan=in_percent)[2]
+    assert analysed(LONG, plan=in_percent)[2] == ""
 
 
 @pytest.mark.parametrize(

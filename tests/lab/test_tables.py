@@ -51,7 +51,13 @@ def save_workbook(path, **sheets):
         ("# by me, today\na,b\n1,2\n# later\n3,4\n", [[1, 2], [3, 4]], "line 4: a comment"),
         ("a,b\n1,2\na,b\n3,4\n", [[1, 2], [3, 4]], "line 3: the header again"),
         ("a,b\nx,1\ny,2\nTotal,3\n\nSource: me\n", [["x", 1], ["y", 2]], "line 6: a note"),
-        ("id,n\nx,2\ny,4\nz,5\n,11\n", [["x", 2], ["y", 4], ["z", 5]], "line 5: a summary"),
+        ("id,n\nx,2\ny,4\nz,5\n,11\n", [["x", 2], ["y", 4], ["z", 5], [None, 11]], "--skip 5"),
+        ("id,n\nx,2\ny,4\nz,5\n平均,3.667\n标准差,1.528\n", [["x", 2], ["y", 4], ["z", 5]], "lines 5-6: a summary"),
+        ("a,b,c\nx,1,5\ny,5,2\nz,3,2\nw,3,3\n", [["x", 1, 5], ["y", 5, 2], ["z", 3, 2], ["w", 3, 3]], ""),
+        ('"x" "y"\n400,0 0,915\n400,5 0,752\n', [[400, 0.915], [400.5, 0.752]], ""),
+        ("box size,n\n3 4,5\n6 7,8\n", [["3 4", 5], ["6 7", 8]], ""),
+        ("lat;rate\n48.401;3,5\n", [[48401, 3.5]], '"." was read as marking thousands'),
+        ("well,n\n1E1,1\n2E3,2\n", [[10, 1], [2000, 2]], "--text"),
         ("id,n\nx,2\ny,4\nz,5\n,12\n", [["x", 2], ["y", 4], ["z", 5], [None, 12]], ""),
         ("a,b\n'Tis,5\nO'Neil,6\n'Twas the',7\n", [["'Tis", 5], ["O'Neil", 6], ["'Twas the'", 7]], ""),
         ("a,b\n'x, y',1\n'z',2\n", [["x, y", 1], ["z", 2]], ""),
@@ -80,6 +86,13 @@ def test_a_table_gives_its_rows_and_names_what_was_decided(read, text, rows, not
         ("sample,400.0,402.5,405.0\na,0.1,0.2,0.3\nb,0.2,0.3,0.5\n", ["sample", "400.0", "402.5", "405.0"], 2),
         ("land,2019,2020\nChad,5,6\nPeru,7,8\n", ["land", "2019", "2020"], 2),
         ('"x"\t"y"\n"r1"\t1\t2\n"r2"\t3\t4\n', ["Unnamed: 0", "x", "y"], 2),
+        ("# time volts\n0.0 1.5\n1.0 1.6\n", ["time", "volts"], 2),
+        ("#YY  MM WSPD\n#yr  mo m/s\n2020 01  5.0\n2020 02  5.1\n", ["YY", "MM", "WSPD"], 2),
+        (
+            "TOA5,CR1000,12,prog,5\nTIME,AirT,RH\nTS,Deg C,%\n0:00,1.2,80\n1:00,1.3,81\n2:00,1,9\n",
+            ["TIME", "AirT", "RH"],
+            3,
+        ),
         ("a,a,b\n1,2,3\n", ["a", "a.1", "b"], 1),
     ],
 )
@@ -113,6 +126,12 @@ def test_a_mark_that_may_be_for_thousands_gives_no_table_until_it_is_declared(re
     ("content", "name", "options", "words"),
     [
         ("a,b\n1,2\n3,4,5\n", "a.csv", {}, "Line 3 has more cells"),
+        (
+            "at   low  high\nA    1.5  2.5\nB         3.5\nC    1.0  2.0\nD    1.0  2.0\n",
+            "a.txt",
+            {},
+            "Line 3 has fewer",
+        ),
         ('a,b\n1,"2\n3,4\n', "a.csv", {}, "Line 2: its quotes"),
         ("a,b\n1,2\n", "a.csv", {"skip": [9]}, "No row starts on line 9"),
         ("a,b\n1,2\n", "a.csv", {"text": ["c"]}, 'no column "c"'),
@@ -170,6 +189,16 @@ def test_merged_cells_and_quoted_numbers_are_named(read, tmp_path):
     assert "On line 3, cells are merged" in read(name="a.xlsx")[1]
     assert '"version" were read as numbers' in read('{"version": "3.10"}', "a.jsonl")[1]
     assert read(name="a.jsonl", text=["version"]) == ([["version"], ["3.10"]], "")
+
+
+def test_a_typed_format_takes_declared_gaps_and_names_what_it_loses(read, tmp_path):
+    frame = pd.DataFrame({"arm": [1, 2, 999], "age": [31, 999, 45]})
+    pyreadstat.write_sav(frame, str(tmp_path / "a.sav"), variable_value_labels={"arm": {1: "None", 2: "Drug"}})
+    assert read(name="a.sav", gaps=["999"]) == ([["arm", "age"], ["None", 31], ["Drug", None], [None, 45]], "")
+    assert read(frame.to_json(), "a.json")[0] == [["arm", "age"], [1, 31], [2, 999], [999, 45]]
+    assert '"id" lose digits' in read('{"id": 1234567890123456789}\n{"id": null}', "a.jsonl")[1]
+    save_workbook(tmp_path / "a.xlsx", Data=[["a", "twice"], [1, "=A2*2"], [2, "=A3*2"]])
+    assert 'no values in "twice"' in read(name="a.xlsx")[1]
 
 
 def test_a_first_accent_that_comes_late_decides_the_encoding(read):

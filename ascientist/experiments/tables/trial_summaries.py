@@ -10,6 +10,7 @@ from ascientist.experiments.tables.trial_layouts import Measurement
 from ascientist.experiments.tables.trial_values import written_number
 from ascientist.lab.tables import numbers, summaries
 
+_MOST_SUMMARIES = 12
 _ALSO_NAMES = ("sd", "se", "sem", "min", "max")
 
 
@@ -18,22 +19,52 @@ def without_summaries(table: GivenTable, found: Sequence[Measurement], notices: 
     by_seed: dict[str, list[Measurement]] = defaultdict(list)
     for each in found:
         by_seed[each.seed].append(each)
-    suspects = [seed for seed in by_seed if summaries.names_a_statistic(seed)]
-    words = [seed for seed in by_seed if seed not in suspects and not numbers.marks_of(seed)]
-    among_numbers = len(by_seed) > len(suspects) and not words
-    left_out = suspects if among_numbers else _proven(table, by_seed, suspects, notices)
+    numbered = [seed for seed in by_seed if _is_number(seed)]
+    words = [seed for seed in by_seed if not _is_number(seed)]
+    named = list(filter(summaries.names_a_statistic, words))
+    are_last = len(numbered) > 1 and list(by_seed)[: len(numbered)] == numbered
+    if numbered and named and (named == words or are_last):
+        left_out = words
+    else:
+        left_out = _by_numbers(table, by_seed, notices)
+        rest = {seed: own for seed, own in by_seed.items() if seed not in left_out}
+        left_out += _proven(table, rest, [seed for seed in named if seed in rest], notices)
     if left_out:
         lines = table.lines(each.line for seed in left_out for each in by_seed[seed])
         notices.append(f"Left out {lines}: a summary of the trials. If those are trials, give --skip 0.")
-    if len(words) == 1 and len(by_seed) - len(suspects) > 2:
-        notices.append(_counted(table, by_seed[words[0]], "the other seeds are numbers"))
+    odd = [seed for seed in words if seed not in left_out]
+    for seed in odd if len(numbered) > len(odd) else ():
+        notices.append(_counted(table, by_seed[seed], "most seeds are numbers"))
     return [each for each in found if each.seed not in left_out]
+
+
+def _is_number(seed: str) -> bool:
+    return bool(numbers.marks_of(seed)) and not seed.endswith("%")  # as a quartile's label does
+
+
+def _by_numbers(table: GivenTable, by_seed: dict[str, list[Measurement]], notices: list[str]) -> list[str]:
+    """The last seeds, from one whose numbers show it to be a summary, in whatever language it is labelled."""
+    seeds = list(by_seed)
+    if not 0 < len(seeds) <= summaries.MOST_ROWS:
+        return []
+    columns: dict[tuple[str, str], list[str]] = defaultdict(lambda: [""] * len(seeds))
+    for at, own in enumerate(by_seed.values()):
+        for each in own:
+            columns[each.label, each.metric][at] = written_number(each.cell)
+    last = [at for at in range(len(seeds))[-_MOST_SUMMARIES:] if not any(map(_is_number, seeds[at:]))]
+    found, doubted = summaries.unlabelled(list(columns.values()), seeds, last)
+    if not (found or doubted or _is_number(seeds[0])) and summaries.is_unlike(seeds[-1], seeds[:-1]):
+        doubted = [len(seeds) - 1]
+    for seed in (seeds[at] for at in doubted):
+        if not summaries.names_a_statistic(seed):
+            notices.append(_counted(table, by_seed[seed], "it may be a summary"))
+    return [seeds[at] for at in found]
 
 
 def _proven(
     table: GivenTable, by_seed: dict[str, list[Measurement]], suspects: Sequence[str], notices: list[str]
 ) -> list[str]:
-    """Among seeds that are names, a summary is known by its numbers."""
+    """Among seeds that are names, one that is called as a statistic is must have its numbers too."""
     trials = [each for seed, own in by_seed.items() if seed not in suspects for each in own]
     last = {each.label: each.line for each in trials}
     left_out: list[str] = []

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from difflib import get_close_matches
 
 from ascientist.errors import InputError
@@ -55,6 +55,7 @@ def checked_trials(table: GivenTable, plan: Plan, wanted: Wanted, options: Optio
         row[each.metric] = trial_values.value_of(table, each, decimal, plan.metrics[each.metric])
         seeds.setdefault(each.seed, len(seeds))
     _check_pairs(table, plan, rows, strangers)
+    notices += _shares_for_percentages(plan, rows.values())
     trials = Trials()
     for condition, metrics in wanted.metrics_of.items():
         own = {seed: row for (name, seed), row in rows.items() if name == condition}
@@ -134,6 +135,16 @@ def _check_pairs(
                     f"{_misspelt(table, name, strangers)}Add it with the value that a failure counts as; "
                     "or remove the seed from every condition, and say so when you report."
                 )
+
+
+def _shares_for_percentages(plan: Plan, rows: Collection[dict[str, float]]) -> Iterator[str]:
+    for name, metric in plan.metrics.items():
+        values = [row[name] for row in rows if name in row]
+        if metric.range == (0, 100) and values and max(values) <= 1:
+            yield (
+                f"No value of {name} is above 1, though its range goes to 100. A workbook stores 87% as 0.87: "
+                "if these are shares, give the range as [0, 1], and min_effect on that scale."
+            )
 
 
 def _misspelt(table: GivenTable, condition: str, strangers: dict[str, list[int]]) -> str:

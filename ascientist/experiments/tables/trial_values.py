@@ -44,14 +44,17 @@ def decimal_marks(table: GivenTable, found: Sequence[Measurement], notices: list
                 'Say which mark is the decimal one, with --decimal "." or --decimal ",".'
             )
         if known == "likely":
-            notices.append(numbers.decimal_notice(metric, marks[metric]))
+            notices.append(numbers.decimal_notice(metric, cells, marks[metric]))
     return marks
 
 
 def value_of(table: GivenTable, found: Measurement, decimal: str, metric: Metric) -> float:
     place, text = table.place(found.line), written_number(found.cell)
     if is_missing(found.cell):
-        raise InputError(f"{place} has no value for {found.metric}. Give the value that a failure counts as.")
+        raise InputError(
+            f"{place} has no value for {found.metric}. "
+            f"Give the value that a failure counts as, or --skip {found.line} if it is no trial."
+        )
     low, high = metric.range or (None, None)
     if text.lower() in _WORDS:
         value: float | None = _WORDS[text.lower()]

@@ -31,7 +31,7 @@ def rows(path: Path, options: Options, notices: list[str]) -> Iterator[tuple[str
     except TableError as error:
         raise InputError(one_line(error.about(path))) from error
     if not fields_named(table.written):
-        raise InputError(f'{path} has no header that names a column such as "hypothesis" or "name". Add one.')
+        raise InputError(f'{path} has no header that names a column such as "hypothesis" or "name". Add or rename one.')
     header = _column_names(table.written)
     totals = []
     for line, row in zip(table.lines, table.rows, strict=True):

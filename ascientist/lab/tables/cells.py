@@ -47,14 +47,14 @@ def read_cells(path: Path, options: Options, known: Known) -> Cells:
             return with_dialect(path, options, lambda grid: _of_grid(grid, options, known))
         if format == "workbook":
             return _of_grid(tables_first(grids.sheets(path, options), known)[0], options, known)
-        if format in ("json", "json_lines"):
-            encoding, notices = settled_encoding(path, options)
+        encoding, notices = settled_encoding(path, options) if "json" in format else ("", [])
+        if encoding and not typed.rows_by_column(path, encoding):
             noun = "line" if typed.json_format(path, encoding, format) == "json_lines" else "item"
             cells = Cells.of_records(unskipped(typed.json_records(path, encoding), options), noun)
         else:
-            (reading,) = settle(path, Options())
+            (reading,) = settle(path, Options(encoding=encoding or None))
             cells = Cells.of_records(unskipped(records_of(reading.frame(path)), options), "row")
-            notices = reading.notices
+            notices += reading.notices
     cells.notices = notices
     return cells
 

@@ -45,7 +45,7 @@ def _decimal_marks(reading: Reading, candidates: Sequence[Column], options: Opti
     """The decimal mark of each column that is read as numbers."""
     shown = {mark for column in candidates for mark in numbers.marks_shown(column.numbers)}
     marks = {}
-    likely: dict[str, list[str]] = defaultdict(list)
+    likely: dict[str, list[Column]] = defaultdict(list)
     doubted = []
     for column in candidates:
         mark, known = numbers.decimal_mark(column.numbers, shown, reading.separator)
@@ -55,12 +55,14 @@ def _decimal_marks(reading: Reading, candidates: Sequence[Column], options: Opti
             doubted.append(column)
         elif _first_odd_line(column, mark) is None and not _loses_digits(column, reading):
             marks[column.name] = mark
-            if known == "likely" and mark == ",":
-                likely[mark].append(column.name)
+            if known == "likely" and (mark == "," or any("," in shape for shape in column.numbers)):
+                likely[mark].append(column)
     if doubted:
         line = min(line for shape, line in doubted[0].first_line.items() if numbers.is_ambiguous(shape))
         reading.doubts.append(numbers.decimal_doubt(doubted[0].name, f"line {line}"))
-    reading.notices += [numbers.decimal_notice(wording.names(named), mark) for mark, named in likely.items()]
+    for mark, some in likely.items():
+        shapes = [shape for column in some for shape in column.numbers]
+        reading.notices.append(numbers.decimal_notice(wording.names([each.name for each in some]), shapes, mark))
     return marks
 
 
@@ -134,6 +136,10 @@ def _is_code(word: str, column: Column) -> bool:
 
 def _name_oddities(reading: Reading, columns: Sequence[Column], marks: dict[str, str], options: Options) -> None:
     """Tells of what may not be meant: numbers that stay text, and text that becomes numbers."""
+    empty = [column.name for column in columns if not (column.numbers or column.words or column.gaps - {""})]
+    if empty and reading.format == "workbook" and reading.rows:
+        fix = "If they hold formulas, open the file in a spreadsheet program, and save it."
+        reading.notices.append(f"There are no values in {wording.names(empty)}. {fix}")
     mixed = []
     for column in columns:
         if column.name not in marks and column.numbers.total() >= max(1, column.words.total()):
@@ -149,6 +155,7 @@ def _name_oddities(reading: Reading, columns: Sequence[Column], marks: dict[str,
     oddities = {
         "lose their leading zeros": _LEADING_ZERO,
         "were read with a decimal comma": "," if reading.separator == "," else None,
+        "were read with exponents, as 1E3 is 1000": r"^\s*\d+E\d+\s*$",
         "were read as shares, so that 50% is 0.5": "%",
     }
     for what, pattern in oddities.items():

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
+from statistics import mode
 from typing import Any, NamedTuple, Protocol
 
 from ascientist.lab.tables import numbers, wording
@@ -98,11 +99,13 @@ def dialects(path: Path, options: Options) -> list[Delimited]:
 
     encoding, notices = settled_encoding(path, options)
     sample, announced = _sample(path, encoding)
-    declared = options.separator or announced
+    declared = options.separator or announced or (" " if _is_aligned(sample) else None)
     found = Detector().detect("".join(sample), delimiters=[declared] if declared else _candidates(path, sample))
-    separator = declared or (found and found.delimiter) or _separator_of_plain_lines(sample)
+    separator = declared or (found and found.delimiter) or ","
     if not declared and sample and separator not in sample[0] and all(map(numbers.marks_of, sample[1:])):
         separator = NO_SEPARATOR  # one column of numbers with decimal commas
+    if separator == " " and not options.separator and ending_of(path) == ".csv":
+        notices.append("Spaces were taken to part its cells. If it has one column, give --separator none.")
     spaced = separator == " " or any(f"{separator} " in line for line in sample)
     usual = Delimited(path, encoding, separator, spaced=spaced, notices=notices)
     ways = [usual]
@@ -144,11 +147,17 @@ def _candidates(path: Path, sample: list[str]) -> list[str]:
     return _SEPARATORS
 
 
-def _separator_of_plain_lines(sample: list[str]) -> str:
-    """A space where the lines are aligned words and numbers. Otherwise a comma, which shows if any line has one."""
-    rows = [line.split() for line in sample]
-    aligned = len({len(row) for row in rows[1:]}) == 1 and 0 <= len(rows[1]) - len(rows[0]) <= 1 < len(rows[0])
-    return " " if aligned and all(any(map(numbers.marks_of, row)) for row in rows[1:]) else ","
+def _is_aligned(sample: list[str]) -> bool:
+    """Whether spaces part the cells: most lines have as many, with a number among them, and no other separator."""
+    rows = [line.split() for line in sample[1:] if not line.startswith("#")]
+    if not rows or any(re.search(r"[;|\t]|(?<!\d),|,(?!\d)", line) for line in sample[-max(1, len(sample) - 3) :]):
+        return False
+    if re.search(r"\D,|,\D", sample[0].strip()) and sample[0].count(",") == sample[-1].count(","):
+        return False
+    width = mode(map(len, rows))
+    regular = [row for row in rows if len(row) == width and any(map(numbers.marks_of, row))]
+    has_whole_numbers = all(numbers.marks_of(cell) for row in regular for cell in row if "," in cell)
+    return width > 1 and len(sample[0].split()) > 1 and has_whole_numbers and len(regular) > 0.6 * len(rows)
 
 
 def sheets(path: Path, options: Options) -> list[Sheet]:

@@ -45,9 +45,8 @@ def find_start(top: Sequence[Row], declared: int | None, known: Known | None) ->
             f"Line {first.line} was taken for the header, with no numbers to show it. If it is data, give --header 0."
         )
         return Start(first, True, notice)
-    above = [row for row in top if row.number == first.number - 1]
-    if above and len(above[0].cells) == len(first.cells) > 1 and is_comment(above[0]):
-        return Start(above[0], True)
+    if commented := _commented_header(top, first):
+        return Start(commented, True)
     if _is_scale(first, below):
         notice = f"Line {first.line} was taken for the header, though it has numbers. If it is data, give --header 0."
         return Start(first, True, notice)
@@ -85,6 +84,17 @@ def _headless(first: Row) -> Start:
     return Start(first, False, notice)
 
 
+def _commented_header(top: Sequence[Row], first: Row) -> Row | None:
+    """The first of the comments just above the data that have a cell for each column. A later one gives units."""
+    found = None
+    for row in reversed([row for row in top if row.number < first.number]):
+        width = len(row.cells) - (row.cells[0] == "#")
+        if not is_comment(row) or row.number != (found or first).number - 1 or not 1 < width == len(first.cells):
+            break
+        found = row
+    return found
+
+
 def _first_full(rows: Sequence[Row]) -> int:
     """The place of the first row that spans the table, and is no remark above a better one."""
     lengths = Counter(len(row.cells) for row in rows)
@@ -96,6 +106,13 @@ def _first_full(rows: Sequence[Row]) -> int:
         return len(columns) + (columns == list(range(1, length)))  # an index has no name
 
     full = [at for at, row in enumerate(rows) if 2 * span(row) > used and len(row.cells) >= length - 1] or [0]
+    if (
+        len(full) > 1
+        and span(rows[full[0]]) > length == span(rows[full[1]])
+        and _has_only_words(rows[full[1]])
+        and numeric_columns(rows[full[1] :])
+    ):
+        full = full[1:]  # as under the line on which a data logger describes itself
     first = rows[full[0]]
     if has_words_over_numbers(first, rows[full[0] + 1 :][:1]):
         return full[0]
@@ -106,6 +123,10 @@ def _first_full(rows: Sequence[Row]) -> int:
             is_spaced_out = all(later.number > earlier.number + 1 for earlier, later in pairwise(rows[: at + 2]))
             return full[0] if is_spaced_out else at
     return full[0]
+
+
+def _has_only_words(row: Row) -> bool:
+    return all(map(numbers.is_word, row.cells))
 
 
 def _recurs(row: Row, below: Sequence[Row]) -> bool:

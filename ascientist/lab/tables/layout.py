@@ -5,10 +5,11 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
-from ascientist.lab.tables import numbers, summaries, wording
+from ascientist.lab.tables import numbers, wording
 from ascientist.lab.tables.grids import Grid, MisfitDialect, Row
 from ascientist.lab.tables.header import Known, filled, find_start, is_comment, numeric_columns
 from ascientist.lab.tables.options import Options, TableError
+from ascientist.lab.tables.totals import Totals
 
 _TOP_ROWS = 200
 _TOP_CELLS = 200_000
@@ -62,6 +63,11 @@ class Layout:
                     "double quotes, save decimal commas with semicolons, or give --separator, --header or --skip."
                 )
             if any(self.written[len(row.cells) :]):
+                if self.grid.separator == " ":
+                    raise TableError(
+                        f"Line {row.line} has fewer cells than the header, and spaces do not show which is missing. "
+                        "Write NA there, or give --skip."
+                    )
                 self._short.append(row.line)
             yield row._replace(cells=(row.cells + [""] * width)[:width])
 
@@ -98,8 +104,12 @@ class Layout:
             width = max(filled(row)[-1] + 1 for row in self._top[:_EDGE_ROWS] if row is first or not is_comment(row))
             return [str(column) for column in range(max(width, len(first.cells)))]
         names = [cell.strip(_INVISIBLE) for cell in first.cells]
+        rows = [row.cells for row in self._top[:_EDGE_ROWS] if not is_comment(row)]
+        if self.grid.separator == " " and names[0] == "#" and rows and len(rows[0]) < len(names):
+            return names[1:]
         names[0] = re.sub(r"^# +(?=\S+$)", "", names[0])
-        rows = [row.cells for row in self._top[:_EDGE_ROWS]]
+        if self.grid.separator == " ":
+            names[0] = names[0].removeprefix("#") or "#"
         if rows and self.grid.separator != "," and all(len(row) == len(names) + 1 and row[-1].strip() for row in rows):
             self._remarks.append("Each row has one more cell than the header, so the first is taken for its name.")
             return ["", *names]
@@ -110,7 +120,7 @@ class Layout:
         first, is_header = self.start.row.number, self.start.is_header
         unused = set(self._skip or ())
         for row in self.grid.rows():
-            if len(row.cells) > self.longest:
+            if len(row.cells) > self.longest and row.number >= first:
                 self.longest = len(row.cells)
             unused.discard(row.line)
             if row.number == first and is_header:
@@ -168,20 +178,17 @@ class Layout:
         foot = list(held)
         while len(foot) > 1 and self._is_note(foot):
             self._leave_out(foot.pop(), NOTE)
-        labelled: list[Row] = []
-        while len(foot) > 1 and self._statistic_column(foot[-1], foot[:-1]) is not None:
-            labelled.insert(0, foot.pop())
-        while labelled and not self._is_summary(labelled[0], foot[-1]):
-            foot.append(labelled.pop(0))
-            self._remarks.append(
-                f"Line {foot[-1].line} looks like a total or another summary, but its numbers are not those of the "
-                f"rows above, so it stays. To leave it out, give --skip {foot[-1].line}."
-            )
-        if not labelled and len(foot) > 2 and not foot[-1].cells[0].strip() and all(row.cells[0] for row in foot[:-1]):
-            labelled = [foot.pop()] if self._sums_up("total", foot[-1], foot[-2]) else []
-        for row in labelled:
+        totals = Totals(self._top, self._numeric, self._data_down_to)
+        found = totals.among(foot)
+        self._remarks += totals.remarks
+        for row in found:
             self._leave_out(row, SUMMARY)
-        yield from foot
+        yield from (row for row in foot if row not in found)
+
+    def _data_down_to(self, last: Row) -> Iterator[list[str]]:
+        left_out = {number for rows in self.left_out.values() for number, _ in rows}
+        rows = islice(self.grid.rows(), self.start.row.number + self.start.is_header, last.number + 1)
+        return (row.cells for row in rows if row.cells and row.number not in left_out)
 
     def _is_note(self, foot: Sequence[Row]) -> bool:
         """Whether the last row is a lone text that stands apart from the data, or where numbers belong."""
@@ -195,32 +202,6 @@ class Layout:
         apart = row.number - data[-1].number > len(foot) - 1 - foot.index(data[-1])
         spaced_out = len(data) > 1 and data[-1].number - data[-2].number > 1
         return (apart and not spaced_out) or len(row.cells) < len(data[-1].cells) or columns[0] in self._numeric
-
-    def _statistic_column(self, row: Row, above: Sequence[Row]) -> int | None:
-        """Where the row has a label such as Total, which no other row has there."""
-        for column in filled(row)[:3]:
-            label = row.cells[column]
-            others = (other for other in chain(self._top, above) if other.number != row.number)
-            if summaries.names_a_statistic(label) and all(other.cells[column:][:1] != [label] for other in others):
-                return column
-        return None
-
-    def _is_summary(self, row: Row, last: Row) -> bool:
-        label = self._statistic_column(row, [])
-        assert label is not None
-        return label in self._numeric or self._sums_up(row.cells[label], row, last)
-
-    def _sums_up(self, statistic: str, row: Row, last: Row) -> bool:
-        """Whether the row's first numbers are that statistic of the rows down to `last`."""
-        columns = [column for column in filled(row) if numbers.marks_of(row.cells[column])][:3]
-        left_out = {number for rows in self.left_out.values() for number, _ in rows}
-        first = self.start.row.number + self.start.is_header
-        for column in columns:
-            above = islice(self.grid.rows(), first, last.number + 1)
-            cells = [other.cells[column] for other in above if other.number not in left_out and other.cells[column:]]
-            if not summaries.sums_up(statistic, row.cells[column], cells):
-                return False
-        return bool(columns)
 
     def _leave_out(self, row: Row, reason: str) -> None:
         self.left_out[reason].append((row.number, row.line))

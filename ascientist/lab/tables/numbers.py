@@ -91,7 +91,8 @@ def decimal_mark(column: Collection[str], shown: Collection[str], separator: str
     if separator == "," and written == {"."}:
         return ".", "unknown" if set(shown) == {","} else "sure"
     if len(shown) == 1:
-        return next(iter(shown)), "sure"
+        (mark,) = shown
+        return mark, "sure" if written == {mark} else "likely"
     beside_whole_numbers = any(marks_of(cell) and not is_ambiguous(cell) for cell in column)
     return usual, "likely" if written == {usual} and not beside_whole_numbers else "unknown"
 
@@ -103,8 +104,15 @@ def decimal_doubt(column: str, line: str) -> str:
     )
 
 
-def decimal_notice(columns: str, mark: str) -> str:
+def decimal_notice(columns: str, cells: Collection[str], mark: str) -> str:
+    """For a mark that is only likely."""
+    other = OTHER_MARK[mark]
+    if not any(mark in cell for cell in cells):
+        return (
+            f'In {columns}, "{other}" was read as marking thousands, since "{mark}" is the decimal mark elsewhere. '
+            f'If it marks decimals, give --decimal "{other}".'
+        )
     return (
         f'In {columns}, "{mark}" was read as the decimal mark, though every number has three digits after it. '
-        f'If it marks thousands, give --decimal "{OTHER_MARK[mark]}".'
+        f'If it marks thousands, give --decimal "{other}".'
     )

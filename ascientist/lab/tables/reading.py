@@ -1,14 +1,16 @@
 """How one table is read: settled once, stored, and carried out by pandas wherever the table is needed."""
 
 import csv
+import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ascientist.lab.decoding import UTF_8
+from ascientist.lab.tables import numbers
 from ascientist.lab.tables.formats import COMPRESSIONS, MODULES, Format
 from ascientist.lab.tables.options import TableError, TableInDoubt
 
@@ -127,6 +129,8 @@ class Reading:
         calls = [self._first_call()]
         if self.indexed:
             calls.append(("reset_index", {}))
+        if self.gaps and self.format not in ("delimited", "workbook"):
+            calls.append(("replace", {"to_replace": gap_values(self.gaps), "value": math.nan}))
         if self.dropped:
             calls.append(("drop", {"columns": self.dropped}))
         for each in self.substitutions:
@@ -176,5 +180,10 @@ class Reading:
         return {name: value for name, (value, usual) in keywords.items() if value != usual}
 
 
+def gap_values(words: Iterable[str]) -> list[str | float]:
+    """In a format that has types, -999 marks a gap as a number and as text."""
+    return [value for word in words for value in (word, numbers.value_of(word, ".")) if value is not None]
+
+
 def _arguments(keywords: dict[str, Any]) -> list[str]:
-    return [f"{name}={value!r}" for name, value in keywords.items()]
+    return [f"{name}=float('nan')" if value is math.nan else f"{name}={value!r}" for name, value in keywords.items()]

@@ -12,7 +12,7 @@ from ascientist.lab.tables.columns import survey
 from ascientist.lab.tables.conversions import settle_columns
 from ascientist.lab.tables.formats import damage_named, format_of
 from ascientist.lab.tables.grids import Delimited, Grid, MisfitDialect, Sheet
-from ascientist.lab.tables.header import Known, filled, numeric_columns
+from ascientist.lab.tables.header import Known, filled, is_comment, numeric_columns
 from ascientist.lab.tables.layout import Layout
 from ascientist.lab.tables.options import Options, TableError
 from ascientist.lab.tables.reading import Reading
@@ -32,21 +32,26 @@ def settle(path: Path, options: Options) -> list[Reading]:
         if format in ("json", "json_lines"):
             reading = typed.settle_json(path, options, format)
         else:
-            reading = typed.settle_parquet(path) if format == "parquet" else typed.settle_labelled(path, format)
-    taken = ("encoding", "text") if "json" in format else ()
+            reading = (
+                typed.settle_parquet(path)
+                if format == "parquet"
+                else typed.settle_labelled(path, format, options.gaps or [])
+            )
+    reading.gaps = options.gaps or []
+    taken = ("gaps", "encoding", "text") if "json" in format else ("gaps",)
     if unused := [f"--{name}" for name in options.declared() if name not in taken]:
         reading.notices.append(f"Its format has types and names of its own, so {', '.join(unused)} changed nothing.")
     return [reading]
 
 
 def is_table(path: Path) -> bool:
-    """Whether nearly all of a text file's first lines have the same several cells, as those of prose do not."""
+    """Whether most of a text file's first lines have the same several cells, as those of prose do not."""
     try:
-        widths = with_dialect(path, Options(), lambda grid: [len(row.cells) for row in islice(grid.rows(), 200)])
+        rows = with_dialect(path, Options(), lambda grid: list(islice(grid.rows(), 200)))
     except TableError:
         return False
-    counts = Counter(filter(None, widths))
-    return any(width > 1 and rows >= max(2, 0.9 * counts.total()) for width, rows in counts.items())
+    widths = Counter(len(row.cells) for row in rows if row.cells and not is_comment(row))
+    return any(width > 1 and count >= max(2, 0.7 * widths.total()) for width, count in widths.items())
 
 
 def with_dialect(path: Path, options: Options, read: Callable[[Delimited], Result]) -> Result:

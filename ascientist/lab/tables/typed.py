@@ -1,14 +1,15 @@
 """The formats whose values have types of their own: JSON, Parquet, Stata and SPSS."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from ascientist.lab.tables import numbers, wording
-from ascientist.lab.tables.formats import Format, open_text, settled_encoding
+from ascientist.lab.tables.formats import Format, ending_of, open_text, settled_encoding
 from ascientist.lab.tables.options import Options, TableError
-from ascientist.lab.tables.reading import Reading
+from ascientist.lab.tables.reading import Reading, gap_values
 
 
 def json_format(path: Path, encoding: str, by_ending: Format) -> Format:
@@ -43,19 +44,42 @@ def _parsed(text: str, line: int) -> Any:
         ) from error
 
 
+def rows_by_column(path: Path, encoding: str) -> int:
+    """The number of rows in a .json that has a key for each column, as pandas writes one. Otherwise 0."""
+    if ending_of(path) != ".json" or json_format(path, encoding, "json") == "json":
+        return 0
+    with open_text(path, encoding) as file:
+        try:
+            columns = list(json.load(file).values())
+        except (json.JSONDecodeError, AttributeError):
+            return 0
+    if all(isinstance(column, dict) for column in columns):
+        return len({row for column in columns for row in column})
+    return len(columns[0]) if all(isinstance(column, list) for column in columns) else 0
+
+
 def settle_json(path: Path, options: Options, by_ending: Format) -> Reading:
     encoding, notices = settled_encoding(path, options)
-    rows = 0
+    if rows := rows_by_column(path, encoding):
+        notices.append("Each of its keys was taken for a column. If they are rows, save it as a list of records.")
+        return Reading("json", rows, encoding, text=options.text or [], notices=notices)
+    long_numbers: Counter[str] = Counter()
+    whole_numbers: Counter[str] = Counter()
     text = set(options.text or ())
     quoted: set[str] = set()  # pandas makes numbers of a column of quoted ones, which would spoil codes such as "007"
     worded: set[str] = set()
     for _, record in json_records(path, encoding):
         rows += 1
         for name, value in record.items():
-            if isinstance(value, str) and name not in worded:
+            if type(value) is int:
+                whole_numbers[name] += 1
+                long_numbers[name] += abs(value) > 2**53
+            elif isinstance(value, str) and name not in worded:
                 (quoted if "." in numbers.marks_of(value) else worded).add(name)
                 if _is_code(value):
                     text.add(name)
+    if rounded := [name for name in +long_numbers if whole_numbers[name] < rows and name not in worded]:
+        notices.append(f"Beside gaps, the long numbers in {wording.names(rounded)} lose digits. Put them in quotes.")
     if converted := sorted(quoted - worded - text):
         notices.append(
             f"The quoted numbers in {wording.names(converted)} were read as numbers. If they are text, give --text."
@@ -78,7 +102,7 @@ def settle_parquet(path: Path) -> Reading:
         return Reading("parquet", file.metadata.num_rows, indexed=indexed)
 
 
-def settle_labelled(path: Path, format: Format) -> Reading:
+def settle_labelled(path: Path, format: Format, gaps: list[str]) -> Reading:
     """Codes become their labels in the columns where all have one. A scale with labelled ends stays numbers."""
     import pyreadstat
 
@@ -88,7 +112,7 @@ def settle_labelled(path: Path, format: Format) -> Reading:
     reading = Reading(format, len(table))
     partly = []
     for name, labels in labelled.variable_value_labels.items():
-        codes = set(table[name].dropna())
+        codes = set(table[name].dropna()) - set(gap_values(gaps))
         if table[name].dtype.kind not in "iuf" and not all(isinstance(code, int | float) for code in codes):
             continue
         if codes <= labels.keys() and len({labels[code] for code in codes}) == len(codes):
@@ -98,6 +122,6 @@ def settle_labelled(path: Path, format: Format) -> Reading:
     if partly:
         reading.notices.append(
             f"In {wording.names(partly)}, not every code has a label of its own, so the codes stay numbers. "
-            "If one stands for a missing value, declare that in the file, and add it again."
+            "List those that stand for a missing value with --gaps."
         )
     return reading

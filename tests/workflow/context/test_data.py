@@ -41,12 +41,12 @@ def test_a_table_is_described_alike_however_it_was_saved_with_code_that_reads_it
 @pytest.mark.parametrize(
     ("text", "total", "doubt"),
     [
-        ('n,x\n"1,250",0.5\n2,1\n', 1252, ""),
-        ("n;x\n1.250;0,5\n2;1\n", 1252, ""),
+        ('n,x\n"1,250",0.5\n2,1\n', 1252, "marking thousands"),
+        ("n;x\n1.250;0,5\n2;1\n", 1252, "marking thousands"),
         ("n;x\n1 250;0,5\n2;1\n", 1252, ""),
         ("n,x\n1.250,5,\n2,1,\n", 3.25, ""),
         ("n;x\n1,250;5\n2;1\n", None, "thousands or decimals"),
-        ("n;x;day\n1.250;0,5;15.01.2024\n2;1;16.01.2024\n", 1252, ""),
+        ("n;x;day\n1.250;0,5;15.01.2024\n2;1;16.01.2024\n", 1252, "marking thousands"),
         ("n;x\n1.250;0,5\n15.01.2024;1\n", None, "not a number like the others"),
         ("n,x\nkg,m\n1,2\n3,4\n", 4, "Left out line 2: words where"),
         ("who,n\na,1\nb,2\nTotal,3\n", 3, "Left out line 4: a summary"),
