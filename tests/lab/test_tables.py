@@ -58,7 +58,7 @@ def save_workbook(path, **sheets):
         ("box size,n\n3 4,5\n6 7,8\n", [["3 4", 5], ["6 7", 8]], ""),
         ("lat;rate\n48.401;3,5\n", [[48401, 3.5]], '"." was read as marking thousands'),
         ("well,n\n1E1,1\n2E3,2\n", [[10, 1], [2000, 2]], "--text"),
-        ("id,n\nx,2\ny,4\nz,5\n,12\n", [["x", 2], ["y", 4], ["z", 5], [None, 12]], ""),
+        ("id,n\nx,2\ny,4\nz,5\n,12\n", [["x", 2], ["y", 4], ["z", 5], [None, 12]], "--skip 5"),
         ("a,b\n'Tis,5\nO'Neil,6\n'Twas the',7\n", [["'Tis", 5], ["O'Neil", 6], ["'Twas the'", 7]], ""),
         ("a,b\n'x, y',1\n'z',2\n", [["x, y", 1], ["z", 2]], ""),
         ("Ann,Rome\nBob,Oslo\n", [["Bob", "Oslo"]], "--header 0"),

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from ascientist import Study
+from ascientist import Study, lab
 from ascientist.errors import AscientistError
 from tests import scripted
 from tests.samples import ROOT
@@ -77,3 +77,17 @@ def test_a_study_of_format_4_opens_whole_and_goes_on(tmp_path, model):
 def test_a_bundle_of_format_3_verifies(tmp_path):
     found = Study(tmp_path).verify(shutil.copy(ROOT / "tests/fixtures/bundle-format-3.zip", tmp_path))
     assert (found.differences, found.confirmed, found.rules) == ([], True, 2)
+
+
+def test_a_study_of_format_5_keeps_the_reading_of_its_table(tmp_path, monkeypatch):
+    """Its data set was added with --decimal and --skip, and run-1 read it with lab.table and two codeblocks."""
+    study = stored_study(tmp_path, 5)
+    (run,) = study.status()
+    assert run.confirmed and study.data() == run.data and run.data[0].options.skip == [5]
+    monkeypatch.chdir(study.folder)
+    assert lab.table("prices").to_numpy().tolist() == [["None", 1200], ["Öl", 900]]
+
+
+def test_a_bundle_of_format_4_verifies(tmp_path):
+    found = Study(tmp_path).verify(shutil.copy(ROOT / "tests/fixtures/bundle-format-4.zip", tmp_path))
+    assert (found.differences, found.confirmed) == ([], True)

@@ -30,6 +30,9 @@ class Totals:
         columns = [[row[at] if at < len(row) else "" for row in rows] for at in chosen]
         labelled = [start + at for at, row in enumerate(foot) if not all(map(numbers.marks_of, row.cells))]
         found, doubted = summaries.unlabelled(columns, [row[0] for row in rows], labelled)
+        alone_unlabelled = len(rows) > 2 and not rows[-1][0].strip() and all(row[0].strip() for row in rows[:-1])
+        if alone_unlabelled and columns and not (found or doubted):
+            doubted = [len(rows) - 1]
         for row in (foot[at - start] for at in doubted):
             if self._label(row, foot) is None:
                 self._stays(row, "may sum up the rows above, but its numbers do not prove that")

@@ -28,6 +28,8 @@ def datasets(study: Path) -> list[Dataset]:
         entry = store.folder / kept.dataset.entry
         if kept.settled and stamp_of(entry) == kept.stamp:
             found.append(kept.dataset)
+        elif kept.settled and digest_of(entry) == kept.dataset.digest:  # as when the study was copied
+            found.append(store.keep(kept.dataset))
         else:
             found.append(store.keep(_described(entry, kept.dataset.source, _lasting_options(kept.dataset, entry))))
     return found
