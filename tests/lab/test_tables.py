@@ -213,17 +213,33 @@ def test_a_table_may_have_20000_columns(tmp_path):
     assert settle(path, Options())[0].frame(path).equals(frame)
 
 
-WORDS = ["oak", "None", "NA", "Zoë", "a, b", "c; d", 'say "hi"', "two\nlines", "it's", "#1", "x|y", "back\\slash"]
+WORDS = [
+    "oak",
+    "None",
+    "NA",
+    "Zoë",
+    "a, b",
+    "c; d",
+    'say "hi"',
+    "two\nlines",
+    "it's",
+    "#1",
+    "x|y",
+    "back\\slash",
+    "1.2.3",
+    "1,2,3",
+]
 
 
 def saved_table(rng):
     """A table with a title and other clutter, in some dialect, and the rows that it means."""
     separator = rng.choice(",;\t|")
-    comma = separator == ";" and rng.random() < 0.7
+    marks = str.maketrans(".,", ",.") if separator == ";" and rng.random() < 0.7 else {}
+    grouping = rng.choice(["", ","])
     kinds = ["number", *rng.choices(["word", "integer", "number"], k=rng.randint(1, 4))]
     rng.shuffle(kinds)
     draw = {"word": lambda: rng.choice(WORDS), "integer": lambda: rng.randint(-50, 5000)}
-    draw["number"] = lambda: rng.randint(-9999, 99999) / 100
+    draw["number"] = lambda: rng.randint(-9999, 999_999) / 100
     rows = [[f"column {n}" for n in range(len(kinds))]]
     rows += [[draw[kind]() for kind in kinds] for _ in range(rng.randint(2, 25))]
     rows.append(["elm" if kind == "word" else draw[kind]() for kind in kinds])
@@ -233,7 +249,7 @@ def saved_table(rng):
     quoting = rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
     for row in rows:
         line = io.StringIO()
-        cells = [str(cell).replace(".", ",") if comma and isinstance(cell, float) else cell for cell in row]
+        cells = [f"{cell:{grouping}}".translate(marks) if isinstance(cell, float) else cell for cell in row]
         csv.writer(line, delimiter=separator, quoting=quoting).writerow(cells)
         text.write(line.getvalue().removesuffix("\r\n") + end)
         text.write(rng.choice([""] * 12 + [end, separator * (len(kinds) - 1) + end]))

@@ -25,14 +25,16 @@ def settle_columns(reading: Reading, columns: Sequence[Column], options: Options
     if reading.format == "delimited" and reading.separator != ",":
         commas = [column for column in candidates if marks.get(column.name) == "," and "," in "".join(column.numbers)]
         reading.decimal = "," if commas else "."
+    reading.thousands = _thousands_for_pandas(reading, candidates, marks)
     steps: dict[tuple[tuple[str, str], ...], list[str]] = defaultdict(list)
     for column in columns:
         if column.name not in marks:
-            if column.numbers or column.is_surely_text or column.name in kept:
+            has_the_mark = reading.thousands and any(reading.thousands in word for word in column.words)
+            if column.numbers or column.is_surely_text or column.name in kept or has_the_mark:
                 reading.text.append(column.name)
             if column.padded and column.name not in kept:
                 steps[((_PADDING, ""),)].append(column.name)
-        elif not _is_plain(column, marks[column.name], reading.decimal):
+        elif not _is_plain(column, marks[column.name], reading):
             reading.text.append(column.name)
             reading.numbers.append(column.name)
             steps[tuple(numbers.substitutions(column.numbers, marks[column.name]))].append(column.name)
@@ -86,9 +88,19 @@ def _loses_digits(column: Column, reading: Reading) -> bool:
     return all(map(str.isdigit, whole)) and longest > (_EXACT_DIGITS if column.gaps else 19)
 
 
-def _is_plain(column: Column, mark: str, decimal: str) -> bool:
+def _thousands_for_pandas(reading: Reading, candidates: Sequence[Column], marks: dict[str, str]) -> str:
+    """The mark that pandas can take out by itself, which is many times faster than a substitution."""
+    other = numbers.OTHER_MARK[reading.decimal]
+    using = [marks[each.name] for each in candidates if each.name in marks and other in "".join(each.numbers)]
+    return other if reading.format == "delimited" and set(using) == {reading.decimal} else ""
+
+
+def _is_plain(column: Column, mark: str, reading: Reading) -> bool:
     with_marks = any(each in shape for shape in column.numbers for each in numbers.MARKS)
-    return (mark == decimal or not with_marks) and all(numbers.is_plain(shape, decimal) for shape in column.numbers)
+    shapes = (shape.replace(reading.thousands, "") for shape in column.numbers)
+    return (mark == reading.decimal or not with_marks) and all(
+        numbers.is_plain(shape, reading.decimal) for shape in shapes
+    )
 
 
 def _settle_gaps(reading: Reading, columns: Sequence[Column], numeric: set[str], options: Options) -> None:

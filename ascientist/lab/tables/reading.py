@@ -45,6 +45,7 @@ class Reading:
     names: list[str] | None = None  # where the first row does not give them as they stand; it is then skipped
     skipped: list[tuple[int, int]] = field(default_factory=list)  # the first and last of each run of rows, from 0
     decimal: str = "."
+    thousands: str = ""
     gaps: list[str] | dict[str, list[str]] = field(default_factory=list)  # of all columns, or of each
     text: list[str] = field(default_factory=list)  # the columns that pandas must not take for numbers
     substitutions: list[Substitution] = field(default_factory=list)
@@ -171,6 +172,7 @@ class Reading:
             "encoding": (self.encoding, UTF_8),
             "sep": (r"\s+" if self.separator == " " else self.separator, ","),
             "decimal": (self.decimal, "."),
+            "thousands": (self.thousands, ""),
             "quotechar": (self.quote or '"', '"'),
             "quoting": (csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE, csv.QUOTE_MINIMAL),
             "lineterminator": (self.line_end, ""),

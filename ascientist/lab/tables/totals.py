@@ -22,12 +22,13 @@ class Totals:
         return self._by_numbers(foot) or self._by_labels(foot)
 
     def _by_numbers(self, foot: Sequence[Row]) -> list[Row]:
-        rows = list(islice(self.data(foot[-1]), summaries.MOST_ROWS + 1)) if foot else []
+        chosen = [0, *sorted(self.numeric)[:_MOST_COLUMNS]]  # the label, and some numbers
+        data = islice(self.data(foot[-1]), summaries.MOST_ROWS + 1) if foot else ()
+        rows = [[cells[at] if at < len(cells) else "" for at in chosen] for cells in data]
         if len(rows) > summaries.MOST_ROWS:
             return []
         start = len(rows) - len(foot)
-        chosen = sorted(self.numeric)[:_MOST_COLUMNS]
-        columns = [[row[at] if at < len(row) else "" for row in rows] for at in chosen]
+        columns = [[row[at] for row in rows] for at in range(1, len(chosen))]
         labelled = [start + at for at, row in enumerate(foot) if not all(map(numbers.marks_of, row.cells))]
         found, doubted = summaries.unlabelled(columns, [row[0] for row in rows], labelled)
         alone_unlabelled = len(rows) > 2 and not rows[-1][0].strip() and all(row[0].strip() for row in rows[:-1])
