@@ -148,7 +148,7 @@ def _tables(run: Run) -> list[Node]:
                 items.append([strong(f"{item.entry} {part.name}".strip()), one_line(said)])
     if not items:
         return []
-    scope = nodes.note("This is how lab.table and the codeblocks read them. Code that opens a file itself may differ.")
+    scope = nodes.note("This is how lab.table reads them. Code that reads a file in its own way may differ.")
     return [heading("Data"), bullets(items), scope]
 
 
