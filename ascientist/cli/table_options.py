@@ -12,7 +12,7 @@ _MOST_LINES = 1_000_000
 Separator = Annotated[str | None, Option(metavar="MARK", help="Between cells: a character, tab, space or none.")]
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The workbook's sheet that has the table.")]
 Header = Annotated[int | None, Option(metavar="LINE", help="The line with the columns' names, or 0 for none.")]
-Skip = Annotated[str | None, Option(metavar="LINES", help="The lines to leave out, such as 2,40-42, or 0 for none.")]
+Skip = Annotated[str | None, Option(metavar="LINES", help="To leave out, such as 2,40-42. A 0 keeps totals and notes.")]
 Decimal = Annotated[str | None, Option(metavar=".|,", help="Where the numbers do not show it.")]
 
 

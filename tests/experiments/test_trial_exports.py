@@ -124,6 +124,32 @@ def test_the_rows_of_describe_are_no_trials(analysed, seeds):
     assert analysed(pd.concat([wide, wide.describe()]).to_csv())[:2] == (1, 3)
 
 
+def test_skipping_one_row_does_not_make_a_trial_of_a_summary(analysed):
+    text = with_seeds("a", "b", "c") + "old,junk,0\nold,Mean,0.417\nnew,Mean,1.417\n"
+    assert analysed(text, skip=[8])[:2] == (1, 3)
+    assert analysed(text, skip=[0, 8])[1] == 4
+
+
+def test_a_trial_with_a_name_stays_beside_a_summary(analysed):
+    assert analysed(with_seeds(1, 2, "2b") + "old,Mean,0.417\nnew,Mean,1.417\n")[:2] == (1, 3)
+
+
+def test_a_row_of_means_is_found_in_a_table_with_no_seeds(analysed):
+    rows = "old,new\n0.5,1.75\n0.25,1.25\n0.5,1.25\n"
+    assert analysed(rows + "0.416667,1.416667\n")[:2] == (1, 3)
+    assert "(line 5) counts as a trial, though it may be a summary" in analysed(rows + "0.417,1.417\n")[2]
+
+
+def test_records_that_are_skipped_are_listed(analysed):
+    rows = [{"seed": seed, "old": 0, "new": gain} for seed, gain in enumerate([1, 9, 2])]
+    text = "".join(f"{json.dumps(row)}\n" for row in rows)
+    assert "Left out line 2: as --skip says" in analysed(text, "a.jsonl", skip=[2])[2]
+    found = analyse(plan(), rows, skip=[2])
+    assert found.claims[0].estimate == 1.5 and "Left out row 2" in found.notices[0]
+    with pytest.raises(InputError, match="no row 9"):
+        analyse(plan(), rows, skip=[9])
+
+
 def test_shares_where_the_range_is_of_percentages_are_named(analysed):
     in_percent = plan() | {"metrics": {"score": {"better": "higher", "range": [0, 100]}}}
     assert "stores 87% as 0.87" in analysed(LONG.replace(",1.", ",0."), plan=in_percent)[2]

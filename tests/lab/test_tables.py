@@ -109,6 +109,7 @@ def test_each_option_overrides_what_the_reader_would_decide(read):
         [["a", "b"], ["x", 1], ["z", 3]],
         "Left out line 3: as --skip says.",
     )
+    assert read("a,b\nx,1\njunk,9\ny,2\nTotal,3\n", skip=[3])[0] == [["a", "b"], ["x", 1], ["y", 2]]
     assert read("a,b\nNone,-999\nx,2\n", gaps=["None", "-999"])[0][1] == [None, None]
     assert read("zip,n\n02134,1\n10001,2\n", text=["zip"])[0][1] == ["02134", 1]
     assert read("a\nx, y\nz\n", separator="none")[0] == [["a"], ["x, y"], ["z"]]

@@ -9,7 +9,7 @@ from typing import Any
 from ascientist.errors import InputError
 from ascientist.experiments.tables import lm_eval_logs
 from ascientist.lab.tables import wording
-from ascientist.lab.tables.cells import Cells, read_cells, records_of, unskipped
+from ascientist.lab.tables.cells import Cells, read_cells, records_of
 from ascientist.lab.tables.header import Known
 from ascientist.lab.tables.options import Options, TableError
 from ascientist.text import check_size, one_line
@@ -40,7 +40,9 @@ def read_table(path: Path, options: Options, known: Known, measures: Callable[[s
         raise InputError(f"{path} is a Numbers document. Export it as CSV or Excel.")
     try:
         if path.is_dir() or (path.is_file() and lm_eval_logs.is_log(path)):
-            return GivenTable(str(path), lm_eval_logs.read_logs(path, measures))
+            cells = lm_eval_logs.read_logs(path, measures)
+            cells.skip(options)
+            return GivenTable(str(path), cells)
         check_size(path, MAX_MB)
         return GivenTable(str(path), _ungrouped(read_cells(path, options, known)))
     except TableError as error:
@@ -54,7 +56,12 @@ def as_table(rows: Any, options: Options) -> GivenTable:
     records: list[Any] = list(rows) if isinstance(rows, Iterable) else [None]
     if not all(isinstance(record, Mapping) for record in records):
         raise InputError("The trials must be a path, a DataFrame or a list of dicts, one for each condition and seed.")
-    return GivenTable("The table", _ungrouped(Cells.of_records(unskipped(enumerate(records, 1), options), "row")))
+    try:
+        cells = Cells.of_records(enumerate(records, 1), "row")
+        cells.skip(options)
+    except TableError as error:
+        raise InputError(error.about("The table")) from error
+    return GivenTable("The table", _ungrouped(cells))
 
 
 def _ungrouped(cells: Cells) -> Cells:

@@ -181,7 +181,7 @@ def _wide(
     row_metrics = _sole_metric(table, wanted, notices) if unnamed else [None] * len(cells.rows)
     if passed := [cells.names[at] for at in others if columns.plain(cells.names[at]) != "metric"]:
         notices.append(f"Passed over the columns {wording.names(passed)}, which no claim needs.")
-    seeds = list(map(str, cells.lines)) if seed is None else table.texts(seed)
+    seeds = [f"{cells.noun} {line}" for line in cells.lines] if seed is None else table.texts(seed)
     notes = []
     with_values = (
         line

@@ -22,8 +22,7 @@ def without_summaries(table: GivenTable, found: Sequence[Measurement], notices: 
     numbered = [seed for seed in by_seed if _is_number(seed)]
     words = [seed for seed in by_seed if not _is_number(seed)]
     named = list(filter(summaries.names_a_statistic, words))
-    are_last = len(numbered) > 1 and list(by_seed)[: len(numbered)] == numbered
-    if numbered and named and (named == words or are_last):
+    if numbered and named == words:
         left_out = words
     else:
         left_out = _by_numbers(table, by_seed, notices)

@@ -39,7 +39,7 @@ def checked_trials(table: GivenTable, plan: Plan, wanted: Wanted, options: Optio
     found, strangers = _of_the_plan(table, found, wanted, notices)
     found = without_unfinished(table, found, notices)
     _check_seeds(table, found)
-    if options.skip is None:
+    if not options.keeps_other_rows:
         found = without_summaries(table, found, notices)
     marks = {} if options.decimal else trial_values.decimal_marks(table, found, notices)
     seeds: dict[str, int] = {}

@@ -36,7 +36,7 @@ def rows(path: Path, options: Options, notices: list[str]) -> Iterator[tuple[str
     totals = []
     for line, row in zip(table.lines, table.rows, strict=True):
         cells = [_unguarded(printable(_text(cell))).strip() for cell in row]
-        if options.skip is None and _is_total(cells):
+        if not options.keeps_other_rows and _is_total(cells):
             totals.append(line)
         else:
             yield f"{table.noun} {line}", _row(header, cells)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ascientist.lab.tables import grids, typed
+from ascientist.lab.tables import grids, typed, wording
 from ascientist.lab.tables.formats import damage_named, format_of, settled_encoding
 from ascientist.lab.tables.grids import Delimited, Grid
 from ascientist.lab.tables.header import Known
-from ascientist.lab.tables.layout import Layout
+from ascientist.lab.tables.layout import DECLARED, Layout
 from ascientist.lab.tables.options import NO_SEPARATOR, Options, TableError
 from ascientist.lab.tables.settling import settle, tables_first, with_dialect
 
@@ -37,11 +37,21 @@ class Cells:
         names = list(map(str, keys))
         return cls(names, rows, [line for line, _ in listed], noun, written=names)
 
+    def skip(self, options: Options) -> None:
+        """Leaves out and lists the records that were declared. A grid's rows are left out by its layout."""
+        skipped = set(options.skip or ()) - {0}
+        if unused := skipped.difference(self.lines):
+            raise TableError(f"It has no {wording.lines(unused, self.noun)}. Correct --skip.")
+        if skipped:
+            self.rows = [row for row, line in zip(self.rows, self.lines, strict=True) if line not in skipped]
+            self.lines = [line for line in self.lines if line not in skipped]
+            self.notices.append(f"Left out {wording.lines(skipped, self.noun)}: {DECLARED}.")
+
 
 def read_cells(path: Path, options: Options, known: Known) -> Cells:
     """Only rows that are certainly no data are left out: the caller judges totals, units and notes."""
     format = format_of(path)
-    options = replace(options, skip=options.skip or [])
+    options = replace(options, skip=[0, *(options.skip or ())])
     with damage_named(path):
         if format == "delimited":
             return with_dialect(path, options, lambda grid: _of_grid(grid, options, known))
@@ -50,12 +60,13 @@ def read_cells(path: Path, options: Options, known: Known) -> Cells:
         encoding, notices = settled_encoding(path, options) if "json" in format else ("", [])
         if encoding and not typed.rows_by_column(path, encoding):
             noun = "line" if typed.json_format(path, encoding, format) == "json_lines" else "item"
-            cells = Cells.of_records(unskipped(typed.json_records(path, encoding), options), noun)
+            cells = Cells.of_records(typed.json_records(path, encoding), noun)
         else:
             (reading,) = settle(path, Options(encoding=encoding or None))
-            cells = Cells.of_records(unskipped(records_of(reading.frame(path)), options), "row")
+            cells = Cells.of_records(records_of(reading.frame(path)), "row")
             notices += reading.notices
     cells.notices = notices
+    cells.skip(options)
     return cells
 
 
@@ -63,11 +74,6 @@ def records_of(frame: Any) -> Iterator[tuple[int, dict[Any, Any]]]:
     """A DataFrame's rows, numbered from 1."""
     _check_size(frame.size)
     return enumerate(frame.astype(object).where(frame.notna(), None).to_dict("records"), 1)
-
-
-def unskipped(records: Iterable[tuple[int, dict[Any, Any]]], options: Options) -> Iterator[tuple[int, dict[Any, Any]]]:
-    skipped = set(options.skip or ())
-    return ((line, record) for line, record in records if line not in skipped)
 
 
 def _of_grid(grid: Grid, options: Options, known: Known) -> Cells:

@@ -34,7 +34,8 @@ class Layout:
         self.left_out: dict[str, list[tuple[int, int]]] = defaultdict(list)  # reason: each row's number and line
         self.count = 0
         self.longest = 0  # the most cells in any row
-        self._skip = None if options.skip is None else set(options.skip) - {0}
+        self._skip = set(options.skip or ()) - {0}
+        self._keeps_other_rows = options.keeps_other_rows
         self._remarks: list[str] = []
         self._short: list[int] = []
         self._top = self._top_rows(options.header or 0)
@@ -49,7 +50,7 @@ class Layout:
     def rows(self) -> Iterator[Row]:
         """The rows of data, each with one cell for each name."""
         body = self._body()
-        if self._skip is None:
+        if not self._keeps_other_rows:
             body = self._without_foot(self._without_units(body))
         width = len(self.names)
         for row in body:
@@ -74,7 +75,7 @@ class Layout:
     def notices(self) -> list[str]:
         notices = [*self.grid.notices, *filter(None, [self.start.notice]), *self._remarks]
         fixes = {ABOVE: " If the header is another line, give --header LINE."}
-        fixes |= dict.fromkeys((UNITS, NOTE, SUMMARY), " If that is data, give --skip 0, or the lines to leave out.")
+        fixes |= dict.fromkeys((UNITS, NOTE, SUMMARY), " If that is data, give --skip 0.")
         for reason, rows in self.left_out.items():
             notices.append(f"Left out {wording.lines(line for _, line in rows)}: {reason}.{fixes.get(reason, '')}")
         if self._short:
@@ -91,7 +92,7 @@ class Layout:
         top: list[Row] = []
         cells = 0
         for row in self.grid.rows():
-            if not _is_empty(row) and row.line >= through_line and row.line not in (self._skip or ()):
+            if not _is_empty(row) and row.line >= through_line and row.line not in self._skip:
                 top.append(row)
                 cells += len(row.cells)
             if len(top) >= _TOP_ROWS or (cells > _TOP_CELLS and len(top) >= _EDGE_ROWS):
@@ -118,7 +119,7 @@ class Layout:
     def _body(self) -> Iterator[Row]:
         """Without what is certainly no data."""
         first, is_header = self.start.row.number, self.start.is_header
-        unused = set(self._skip or ())
+        unused = set(self._skip)
         for row in self.grid.rows():
             if len(row.cells) > self.longest and row.number >= first:
                 self.longest = len(row.cells)
@@ -129,7 +130,7 @@ class Layout:
                 reason = EMPTY if len(self.names) == 1 and row.number > first else None
                 if not reason:
                     continue
-            elif self._skip and row.line in self._skip:
+            elif row.line in self._skip:
                 reason = DECLARED
             elif row.number < first:
                 reason = ABOVE

@@ -30,7 +30,7 @@ class Options:
     separator: str | None = None
     sheet: str | None = None
     header: int | None = None  # its line, or 0 where there is none
-    skip: list[int] | None = None  # the lines to leave out, in place of those that look like units, totals or notes
+    skip: list[int] | None = None  # the lines to leave out; with a 0 among them, no others that might be data
     decimal: str | None = None
     gaps: list[str] | None = None  # all the words that stand for a missing value
     text: list[str] | None = None  # the columns that stay as they are written
@@ -47,6 +47,11 @@ class Options:
         encoding = None if self.encoding is None else checked_encoding(self.encoding)
         return replace(self, encoding=encoding, separator=separator)
 
+    @property
+    def keeps_other_rows(self) -> bool:
+        """Whether rows that look like units, totals or notes were declared to be data."""
+        return 0 in (self.skip or ())
+
     def declared(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value is not None}
 
@@ -55,7 +60,7 @@ class Options:
 
     def after_an_edit(self) -> "Options":
         """Without the lines to skip, which may now be other rows."""
-        return replace(self, skip=None)
+        return replace(self, skip=[0] if self.keeps_other_rows else None)
 
     def over(self, earlier: "Options") -> "Options":
         """These, and the earlier ones where these say nothing."""

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from ascientist.lab.datasets import records
 from ascientist.lab.protocol import DATA_VARIABLE
-from ascientist.lab.tables.formats import open_text, settled_encoding
+from ascientist.lab.tables.formats import format_of, open_text, settled_encoding
 from ascientist.lab.tables.options import Options, TableError
 from ascientist.lab.tables.reading import Reading
 from ascientist.lab.tables.settling import settle
@@ -36,6 +36,8 @@ def text_at(path: Path) -> str:
 
 def _reading_of(path: Path, sheet: str | None = None) -> Reading:
     """A file that `data add` did not look into is settled now, with its data set's options if it is in one."""
+    if sheet is not None and format_of(path) != "workbook":
+        raise TableError(f"{path.name} is no workbook, so it has no sheets. Leave `sheet` out.")
     options, readings = _stored(path)
     for reading in readings:
         if sheet in (None, reading.sheet):

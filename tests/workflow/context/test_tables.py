@@ -39,6 +39,8 @@ def test_options_are_stored_and_add_up(study, tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(study.folder)
     assert lab.table("prices").to_numpy().tolist() == [["None", 1200], ["oak", 900]]
     assert baselines.load(lab.data("prices"), "kind")[0]["price"].tolist() == [1200, 900]
+    with pytest.raises(ValueError, match="no workbook"):
+        lab.table("prices", sheet="May")
 
 
 def test_an_edit_keeps_the_options_but_for_the_lines_to_skip(study, tmp_path, monkeypatch):
