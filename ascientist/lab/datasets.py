@@ -16,6 +16,7 @@ from ascientist.lab.protocol import (
     OUTPUT_VARIABLE,
     USED_SUFFIX,
 )
+from ascientist.lab.tables.formats import COMPRESSIONS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 def data(name: str) -> Path:
     """The read-only file or folder that was added under this name. A file's ending may be given or left out."""
-    paths = _in_sandbox() if DATA_VARIABLE in os.environ else _nearby()
+    paths = _paths()
     for known, path in paths.items():
         if str(name) in (known, path.name):
             if output := os.environ.get(OUTPUT_VARIABLE):
@@ -47,7 +48,7 @@ def table(name: str, file: str | None = None, *, sheet: str | None = None) -> "p
 
 def records() -> Iterator[tuple[Path, dict[str, Any]]]:
     """Each data set's file or folder, with what is stored of it."""
-    paths = _in_sandbox() if DATA_VARIABLE in os.environ else _nearby()
+    paths = _paths()
     for record in _sent_records() if DATA_VARIABLE in os.environ else _nearby_records(paths):
         if record.get("name") in paths:
             yield paths[record["name"]], record
@@ -59,9 +60,13 @@ def name_of(entry: Path, folder: bool | None = None) -> str:
         folder = entry.is_dir()
     if folder:
         return entry.name
-    if entry.suffix.lower() in (".gz", ".bz2", ".xz"):
+    if entry.suffix.lower() in COMPRESSIONS:
         entry = entry.with_suffix("")
     return entry.stem
+
+
+def _paths() -> dict[str, Path]:
+    return _in_sandbox() if DATA_VARIABLE in os.environ else _nearby()
 
 
 def _in_sandbox() -> dict[str, Path]:

@@ -12,10 +12,9 @@ from ascientist.lab.tables import wording
 from ascientist.lab.tables.cells import Cells, read_cells, records_of
 from ascientist.lab.tables.header import Known
 from ascientist.lab.tables.options import Options, TableError
-from ascientist.text import check_size, one_line
+from ascientist.text import check_size, one_line, unguarded
 
 MAX_MB = 50
-_GUARDED = ("'=", "'+", "'-", "'@")  # as MLflow keeps a spreadsheet from running a cell
 _GROUPS = ("config", "summary", "params", "metrics", "values", "user_attrs")  # each cell of these holds more columns
 
 
@@ -31,8 +30,7 @@ class GivenTable:
         return wording.lines(numbers, self.cells.noun)
 
     def texts(self, column: int) -> list[str]:
-        cells = ("" if row[column] is None else str(row[column]).strip() for row in self.cells.rows)
-        return [cell[1:] if cell.startswith(_GUARDED) else cell for cell in cells]
+        return [unguarded("" if row[column] is None else str(row[column]).strip()) for row in self.cells.rows]
 
 
 def read_table(path: Path, options: Options, known: Known, measures: Callable[[str], bool]) -> GivenTable:

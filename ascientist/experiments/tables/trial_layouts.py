@@ -183,14 +183,9 @@ def _wide(
         notices.append(f"Passed over the columns {wording.names(passed)}, which no claim needs.")
     seeds = [f"{cells.noun} {line}" for line in cells.lines] if seed is None else table.texts(seed)
     notes = []
-    with_values = (
-        line
-        for row, line in zip(cells.rows, cells.lines, strict=True)
-        if any(row[at] not in (None, "") for at in wide.values())
-    )
-    last_with_values = max(with_values, default=0)
-    for trial, row, line, row_metric in zip(seeds, cells.rows, cells.lines, row_metrics, strict=True):
-        texts = ["" if row[at] is None else str(row[at]).strip() for at in wide.values()]
+    written = list(zip(*map(table.texts, wide.values()), strict=True))
+    last_with_values = max((line for line, texts in zip(cells.lines, written, strict=True) if any(texts)), default=0)
+    for trial, row, texts, line, row_metric in zip(seeds, cells.rows, written, cells.lines, row_metrics, strict=True):
         is_sentence = line > last_with_values and (len(trial.split()) > 2 or ":" in trial)
         if (is_sentence and not any(texts)) or not (trial or any(map(numbers.marks_of, texts))):
             notes.append(line)

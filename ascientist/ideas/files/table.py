@@ -16,11 +16,9 @@ from ascientist.lab.tables import wording
 from ascientist.lab.tables.cells import read_cells
 from ascientist.lab.tables.grids import dialects
 from ascientist.lab.tables.options import Options, TableError
-from ascientist.text import one_line, printable
+from ascientist.text import guarded, one_line, printable, unguarded
 
 _EXTRA = "extra."
-# What a spreadsheet would take for a formula, also behind the apostrophes that guard one.
-_FORMULA = re.compile(r"['\s]*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _LINES_ABOVE = 30  # in which the header is looked for
 
 
@@ -35,7 +33,7 @@ def rows(path: Path, options: Options, notices: list[str]) -> Iterator[tuple[str
     header = _column_names(table.written)
     totals = []
     for line, row in zip(table.lines, table.rows, strict=True):
-        cells = [_unguarded(printable(_text(cell))).strip() for cell in row]
+        cells = [unguarded(printable(_text(cell))).strip() for cell in row]
         if not options.keeps_other_rows and _is_total(cells):
             totals.append(line)
         else:
@@ -76,7 +74,7 @@ def _is_total(cells: list[str]) -> bool:
 def _column_names(cells: list[str]) -> list[str]:
     names: dict[str, None] = {}
     for number, cell in enumerate(cells, 1):
-        name = _unguarded(cell).strip().lstrip("#\ufeff").strip() or f"column {number}"
+        name = unguarded(cell).strip().lstrip("#\ufeff").strip() or f"column {number}"
         names[f"{name} ({number})" if name in names else name] = None
     return list(names)
 
@@ -121,8 +119,4 @@ def _cell(value: Any, column: str) -> str:
     if value in (None, {}):
         return ""
     text = printable(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
-    return f"'{text}" if _FORMULA.match(text) else text
-
-
-def _unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+    return guarded(text)

@@ -85,9 +85,6 @@ class Layout:
             notices.append(f"Some columns share a name, so the later ones are called {wording.names(renamed)}.")
         return notices
 
-    def is_unnamed(self, column: int) -> bool:
-        return not self.written[column]
-
     def _top_rows(self, through_line: int) -> list[Row]:
         top: list[Row] = []
         cells = 0

@@ -62,9 +62,9 @@ class Reading:
 
     def code(self) -> str:
         """Python that reads the table from `path`, with pandas alone."""
-        (function, keywords), *steps = self._calls()
+        function, keywords = self._first_call()
         written = f"pd.{function}({', '.join(['path', *_arguments(keywords)])})"
-        return written + "".join(f".{method}({', '.join(_arguments(keywords))})" for method, keywords in steps)
+        return written + "".join(f".{method}({', '.join(_arguments(keywords))})" for method, keywords in self._steps())
 
     def frame(self, path: Path) -> "pd.DataFrame":
         """Raises TableError while a doubt is not settled."""
@@ -91,6 +91,7 @@ class Reading:
         size = max(_FEWEST_CHUNK_ROWS, _CHUNK_BYTES * self.rows // max(1, path.stat().st_size))
         if self.format == "parquet" or path.suffix.lower() in COMPRESSIONS:
             size = max(_FEWEST_CHUNK_ROWS, size // 10)
+        parts: Iterable[pd.DataFrame]
         if self.format == "parquet" and self.rows:
             from pyarrow.parquet import ParquetFile
 
@@ -98,7 +99,7 @@ class Reading:
         elif self.format in ("delimited", "json_lines", "stata") and self.rows:
             parts = self._read(path, chunksize=size)
         else:
-            parts = (self._read(path) for _ in range(1))
+            parts = [self._read(path)]
         count = 0
         for part in parts:
             count += len(part)
@@ -116,7 +117,7 @@ class Reading:
 
     def _tidied(self, table: "pd.DataFrame") -> "pd.DataFrame":
         with warnings.catch_warnings(action="ignore"):
-            for method, keywords in self._calls()[1:]:
+            for method, keywords in self._steps():
                 table = getattr(table, method)(**keywords)
         return table
 
@@ -126,8 +127,9 @@ class Reading:
                 f"It has {self.rows:,} rows, but pandas reads {count:,}. Save it again as plain CSV, and add that."
             )
 
-    def _calls(self) -> list[Call]:
-        calls = [self._first_call()]
+    def _steps(self) -> list[Call]:
+        """The methods that follow the first call."""
+        calls: list[Call] = []
         if self.indexed:
             calls.append(("reset_index", {}))
         if self.gaps and self.format not in ("delimited", "workbook"):

@@ -71,7 +71,7 @@ def tables_first(sheets: Sequence[Sheet], known: Known | None = None) -> list[Sh
         raise TableError("It is empty. It needs a row of column names, and rows.")
 
     def likeness(sheet: Sheet) -> tuple[int, bool, bool]:
-        rows = [row for row in list(sheet.rows())[:50] if len(filled(row)) > 1]
+        rows = [row for row in islice(sheet.rows(), 50) if len(filled(row)) > 1]
         named = max(map(known, sheet.cells[:50]), default=0) if known else 0
         return named, len(rows) > 1, bool(numeric_columns(rows[1:]))
 
@@ -104,7 +104,7 @@ def _settle_grid(grid: Grid, options: Options) -> Reading:
         reading = Reading("workbook", layout.count, sheet=grid.name)
     reading.notices = layout.notices()
     spare = [f"Unnamed: {column}" for column in range(len(columns), layout.longest)]
-    empty = [each for at, each in enumerate(columns) if layout.is_unnamed(at) and not (each.numbers or each.words)]
+    empty = [each for at, each in enumerate(columns) if not (layout.written[at] or each.numbers or each.words)]
     reading.dropped = [*(column.name for column in empty), *spare]
     skipped = [number for rows in layout.left_out.values() for number, _ in rows]
     start = layout.start
