@@ -8,14 +8,21 @@ from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
+from ascientist.lab.kinds.association import Association
 from ascientist.lab.kinds.base import Kind
+from ascientist.lab.kinds.change import Change
 from ascientist.lab.kinds.correlation import Correlation
 from ascientist.lab.kinds.difference import Difference
 from ascientist.lab.kinds.equivalence import Equivalence
+from ascientist.lab.kinds.groups import Groups
+from ascientist.lab.kinds.interaction import Interaction
+from ascientist.lab.kinds.no_worse import NoWorse
 from ascientist.lab.kinds.threshold import Threshold
 from ascientist.lab.kinds.trend import Trend
 
-KINDS: dict[str, type[Kind]] = {kind.test: kind for kind in (Difference, Threshold, Correlation, Trend, Equivalence)}
+FIRST_KINDS = (Difference, Threshold, Correlation, Trend, Equivalence)  # those that a plan with no version may use
+ROW_KINDS = (Groups, Association)  # those of the design `observations`
+KINDS: dict[str, type[Kind]] = {kind.test: kind for kind in (*FIRST_KINDS, NoWorse, Interaction, Change, *ROW_KINDS)}
 
 
 def kind_of(claim: Mapping[str, Any]) -> Kind:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from pydantic import Field, SerializationInfo, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from ascientist.errors import suggest
+from ascientist.lab.factors import Level
 from ascientist.lab.kinds import KINDS, kind_of
 from ascientist.lab.kinds.base import Kind
 from ascientist.records.base import Record
@@ -18,16 +19,24 @@ else:
 _DIRECTIONS = {"increasing": "positive", "decreasing": "negative"}
 
 
+# The keys that say where a claim holds, and not what it compares. Any test may have them in a plan of version 2.
+SCOPE_KEYS = ("where", "at_least", "per", "across", "relative", "hypothesis")
+
+
+class AnyOf(Record):
+    any_of: list[str] = Field(min_length=1)
+
+
 class Claim(Record):
     """A claim as a plan holds it. Its kind says which fields it has; the others stay empty, and are not written out."""
 
     test: Test
     metric: str = ""
-    treatment: str = ""
-    baseline: str = ""
+    treatment: str | AnyOf = ""
+    baseline: str | list[str] | AnyOf = Field(default="", description="of a list, the treatment must beat each")
     condition: str = ""
     conditions: list[str] = Field(default_factory=list, description="of a trend, in order")
-    levels: list[float] = Field(default_factory=list, description="of a trend's conditions; else 0, 1, 2, ...")
+    levels: list[Level] = Field(default_factory=list, description="of a trend's conditions, or two of a factor")
     x: str = ""
     y: str = ""
     direction: Literal["positive", "negative"] | None = None
@@ -35,6 +44,17 @@ class Claim(Record):
     margin: float = Field(default=0.0, ge=0)
     min_effect: float = Field(ge=0)
     mechanism: str | None = None
+    factor: str = ""
+    outcome: str = ""
+    by: str = ""
+    predictor: str = ""
+    adjust: list[str] = Field(default_factory=list)
+    where: dict[str, Level | list[Level]] = Field(default_factory=dict)
+    at_least: int | None = Field(default=None, ge=1)
+    per: str | None = Field(default=None, description="the factor whose levels at_least counts; else all settings")
+    across: str | None = None
+    relative: bool = False
+    hypothesis: str = ""
 
     @model_validator(mode="before")
     @classmethod
@@ -47,7 +67,8 @@ class Claim(Record):
         values = {key: value for key, value in values.items() if value is not None or key not in Claim.model_fields}
         needed, optional = KINDS[test].needed_keys(), KINDS[test].optional_keys()
         keys = f"a claim of the test {test} has {', '.join(needed)}"
-        if foreign := [key for key in values if key in Claim.model_fields and key not in ("test", *needed, *optional)]:
+        own = ("test", *needed, *optional, *SCOPE_KEYS)
+        if foreign := [key for key in values if key in Claim.model_fields and key not in own]:
             raise ValueError(f'"{foreign[0]}" does not belong here; {keys}')
         unknown = values.keys() - cls.model_fields.keys()  # pydantic names these, and one may be the missing key
         if not unknown and (missing := [key for key in needed if key not in values]):
@@ -64,17 +85,26 @@ class Claim(Record):
         written = write(self)
         if info.exclude_defaults:  # a needed key may equal its field's default, as a threshold of 0 does
             written |= {key: getattr(self, key) for key in needed if key not in written}
-        foreign = Claim.model_fields.keys() - {"test", *needed, *optional}
+        scope = [key for key in SCOPE_KEYS if getattr(self, key)]
+        foreign = Claim.model_fields.keys() - {"test", *needed, *optional, *scope}
         return {key: value for key, value in written.items() if key not in foreign}
 
     @property
     def kind(self) -> Kind:
         """The claim as an instance of its kind, which holds all that differs between tests."""
-        return kind_of(vars(self))
+        return kind_of(self.model_dump(include=set(Claim.model_fields)))
+
+    def treatments(self) -> list[str]:
+        return _names(self.treatment)
+
+    def baselines(self) -> list[str]:
+        return _names(self.baseline)
 
     def compared(self) -> list[str]:
         """Lists the conditions that the claim is about, in the order of its figure."""
-        return self.conditions or [name for name in (self.condition, self.baseline, self.treatment) if name]
+        if self.outcome:  # its treatment and baseline are groups of rows
+            return []
+        return self.conditions or [*_names(self.condition), *self.baselines(), *self.treatments()]
 
     def measured(self) -> list[str]:
         return [name for name in (self.metric, self.x, self.y) if name]
@@ -87,3 +117,11 @@ class Claim(Record):
         if len(set(self.compared())) < len(self.compared()):
             yield "the claim compares a condition with itself; name different ones."
         yield from self.kind.impossibilities()
+
+
+def _names(named: str | list[str] | AnyOf) -> list[str]:
+    if isinstance(named, AnyOf):
+        return named.any_of
+    if isinstance(named, str):
+        return [named] if named else []
+    return named

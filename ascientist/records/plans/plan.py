@@ -1,20 +1,34 @@
 """A plan: what is asked, what is compared, and what would count as an answer."""
 
 import keyword
+import math
 import re
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import AfterValidator, Field, JsonValue, field_validator, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, JsonValue, TypeAdapter, field_validator, model_validator
 
 from ascientist.errors import suggest
+from ascientist.lab.designs.scores import SCORES, score_name
+from ascientist.lab.factors import DATASET, Level, Setting, level_text, settings_of
 from ascientist.records.base import Location, Record, Text
 from ascientist.records.plans.claim import Claim as Claim
+from ascientist.records.plans.claim_faults import claim_faults
+from ascientist.records.plans.design import Design
+from ascientist.records.plans.written import Written
 
 StageName = Literal["mini_pilot", "pilot", "full"]
 STAGES: tuple[StageName, ...] = get_args(StageName)
 STAGE_WORDS = {"mini_pilot": "mini pilot", "pilot": "pilot", "full": "full stage"}
 MAX_TRIALS = 100_000
+MAX_SETTINGS = 1000
+ITEM_COLUMN = "item"
+_UNITS = {
+    "simulation": "one trial with data of its own",
+    "prediction": "one test row, or its group or period",
+    "items": "one item",
+    "observations": "one row, or its cluster",
+}
 
 
 def _function_name(name: str) -> str:
@@ -33,18 +47,12 @@ FunctionName = Annotated[str, AfterValidator(_function_name)]
 MetricName = Annotated[str, AfterValidator(_column_name)]
 
 
-class _Written(Record):
-    @model_validator(mode="before")
-    @classmethod
-    def _empty_is_absent(cls, values: Any) -> Any:
-        """Drops the keys with no value, since people leave one such as `params:` with nothing after it."""
-        return {k: v for k, v in values.items() if v is not None} if isinstance(values, dict) else values
-
-
-class Metric(_Written):
+class Metric(Written):
     better: Literal["higher", "lower"]
     range: tuple[float | None, float | None] | None = None
     repeatable: bool = True
+    score: str | None = Field(default=None, description="set, the host computes it from the predictions")
+    binary: bool = Field(default=False, description="whether each value is 0 or 1: a failure or a success")
 
     @field_validator("range", mode="before")
     @classmethod
@@ -54,9 +62,22 @@ class Metric(_Written):
         return ends
 
 
-class Stage(_Written):
-    trials: int = Field(ge=1, le=MAX_TRIALS)
+_TRIALS: TypeAdapter[int] = TypeAdapter(Annotated[int, Field(ge=1, le=MAX_TRIALS)], config=ConfigDict(defer_build=True))
+
+
+class Stage(Written):
+    trials: int | Literal["all"]
     params: dict[str, JsonValue] = Field(default_factory=dict)
+
+    @field_validator("trials", mode="plain", json_schema_input_type=int | Literal["all"])
+    @classmethod
+    def _a_number_or_all(cls, trials: Any) -> Any:
+        return trials if trials == "all" else _TRIALS.validate_python(trials)
+
+    @property
+    def count(self) -> int:
+        """The number of trials, or 0 for `all`, which only the data can settle."""
+        return 0 if self.trials == "all" else self.trials
 
 
 class Stages(Record):
@@ -65,13 +86,16 @@ class Stages(Record):
     full: Stage
 
 
-class Plan(_Written):
+class Plan(Written):
+    version: Literal[1, 2] = 1
     title: Text
     hypothesis: Text
     unit: Text
     method: str = ""
-    conditions: dict[FunctionName, Text] = Field(min_length=1)
-    metrics: dict[MetricName, Metric] = Field(min_length=1)
+    design: Design = Field(default_factory=Design)
+    over: dict[MetricName, list[Level]] = Field(default_factory=dict, description="factor: its levels")
+    conditions: dict[FunctionName, Text]
+    metrics: dict[MetricName, Metric]
     mechanisms: dict[FunctionName, Text] = Field(default_factory=dict)
     claims: list[Claim] = Field(default_factory=list)
     stages: Stages
@@ -81,29 +105,56 @@ class Plan(_Written):
     codeblocks: list[str] = Field(default_factory=list)
     packages: list[str] = Field(default_factory=list)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_what_the_design_settles(cls, values: Any) -> Any:
+        if not isinstance(values, dict):
+            return values
+        values = {key: value for key, value in values.items() if value is not None}
+        design = values.get("design")
+        kind = str(
+            design.get("kind") or "simulation" if isinstance(design, dict) else getattr(design, "kind", "simulation")
+        )
+        if (design or values.get("version") == 2) and kind in _UNITS:
+            values.setdefault("unit", _UNITS[kind])
+        if kind == "observations":
+            values = {"conditions": {}, "metrics": {}, "stages": {name: {"trials": 1} for name in STAGES}, **values}
+        if isinstance(values.get("metrics"), dict):
+            values["metrics"] = {name: _as_scored(name, metric, kind) for name, metric in values["metrics"].items()}
+        return values
+
+    @property
+    def factors(self) -> dict[str, list[Level]]:
+        """Those of `over`, after the one that a list of data sets makes."""
+        if isinstance(self.design.data, list) and self.design.data:
+            return {DATASET: list(self.design.data), **self.over}
+        return self.over
+
+    def settings(self) -> list[Setting]:
+        return settings_of(self.factors)
+
     def stage(self, name: StageName) -> Stage:
         stage: Stage = getattr(self.stages, name)
         return stage
 
     def written(self) -> dict[str, Any]:
         """The plan as plain values, without the optional keys that say nothing."""
-        return self.model_dump(mode="json", exclude_defaults=True)
+        written = self.model_dump(mode="json", exclude_defaults=True)
+        for name, metric in self.metrics.items():
+            if metric.score:  # which settles these
+                written["metrics"][name] = {"score": metric.score}
+        if self.design.kind == "observations":
+            unused = {"conditions": {}, "metrics": {}, "stages": {name: {"trials": 1} for name in STAGES}}
+            written = {key: value for key, value in written.items() if value != unused.get(key)}
+        return written
 
     def contradictions(self) -> Iterator[tuple[Location, str]]:
         """Each place where the plan names something that it does not define, or cannot hold."""
-        for index, claim in enumerate(self.claims):
-            for kind, known, keys in (
-                ("condition", list(self.conditions), ("treatment", "baseline", "condition", "conditions")),
-                ("metric", list(self.metrics), ("metric", "x", "y")),
-                ("mechanism", list(self.mechanisms), ("mechanism",)),
-            ):
-                for key, named in claim.model_dump(include=set(keys), exclude_none=True).items():
-                    names = named if isinstance(named, list) else [named]
-                    for name in names:
-                        if name not in known:
-                            yield ("claims", index, key), f'the claim names the {kind} "{name}"; {suggest(name, known)}'
-            for reason in claim.impossibilities():
-                yield ("claims", index), reason
+        yield from self._faults_of_the_design()
+        factor_faults = list(self._faults_of_the_factors())
+        yield from factor_faults
+        for index, claim in enumerate([] if factor_faults else self.claims):
+            yield from ((("claims", index, *where), what) for where, what in claim_faults(claim, self))
         for index, name in enumerate(self.uses_model):
             if name not in self.conditions:
                 yield (
@@ -124,12 +175,77 @@ class Plan(_Written):
         for name in sorted(self.mechanisms.keys() & self.conditions.keys()):
             yield ("mechanisms", name), f'"{name}" names a condition and a mechanism; rename one of them.'
 
+    def _faults_of_the_design(self) -> Iterator[tuple[Location, str]]:
+        design = self.design
+        if self.version == 1:
+            for key in ("design", "over"):
+                if key in self.written():
+                    yield (key,), f'"{key}" is a key of version 2; put "version: 2" at the top of the plan.'
+        yield from ((("design", *where), what) for where, what in self._design_contradictions())
+        for key in ("conditions", "metrics", "over", "mechanisms"):
+            if design.kind == "observations" and getattr(self, key):
+                yield (key,), f'a design of observations has no "{key}", since its claims name columns; remove it.'
+            elif design.kind != "observations" and key in ("conditions", "metrics") and not getattr(self, key):
+                yield (key,), f'"{key}" is empty; name at least one.'
+        for stage in STAGES:
+            takes_all = stage == "full" and (design.kind == "items" or design.split.by == "time")
+            if self.stage(stage).trials == "all" and not takes_all:
+                fix = "only the full stage of items or of a split by time can take all; give a number of trials."
+                yield ("stages", stage, "trials"), fix
+
+    def _design_contradictions(self) -> Iterator[tuple[Location, str]]:
+        design = self.design
+        yield from design.contradictions()
+        scored = [metric.score for metric in self.metrics.values() if metric.score]
+        if design.kind == "items" and scored and not design.answer:
+            yield (), f'the score {scored[0]} needs "answer": the column that holds each item\'s right answer.'
+        if design.kind == "prediction" and not scored:
+            yield (), "no metric is scored by the host; give one a score, as in accuracy: {score: accuracy}."
+        if design.kind == "prediction" and len({SCORES[design.kind][name].reads == "numbers" for name in scored}) > 1:
+            yield (), f"the scores {', '.join(scored)} are of both classes and numbers; keep those that fit the target."
+        for name in sorted({ITEM_COLUMN, *design.by} & {*self.metrics, *self.over} if design.kind == "items" else ()):
+            yield (), f'"{name}" names a column of the items and a metric or factor; rename the metric or factor.'
+
+    def _faults_of_the_factors(self) -> Iterator[tuple[Location, str]]:
+        for name, levels in self.over.items():
+            if not levels or len(set(map(level_text, levels))) < len(levels):
+                yield ("over", name), f'the factor "{name}" needs one level or more, and each only once.'
+            if name in self.metrics:
+                yield ("over", name), f'"{name}" names a factor and a metric; rename one of them.'
+        tables = self.design.tables
+        if tables and self.over.get(DATASET, tables) != tables:
+            yield ("over", DATASET), f'the design\'s data make the factor "{DATASET}"; list the data sets there alone.'
+        if (settings := math.prod(map(len, self.factors.values()))) > MAX_SETTINGS:
+            yield (
+                ("over",),
+                f"the factors make {settings:,} settings, and the limit is {MAX_SETTINGS:,}; use fewer levels.",
+            )
+
+
+def _as_scored(name: str, metric: Any, kind: str) -> Any:
+    """The metric with what its score settles."""
+    if not isinstance(metric, dict) or not isinstance(metric.get("score"), str):
+        return metric
+    if kind not in SCORES:
+        raise ValueError(
+            f'the metric "{name}" has a score, which the host computes only in a design of prediction or items; '
+            'declare one, or give the metric "better" instead'
+        )
+    known = score_name(metric["score"])
+    if known not in SCORES[kind]:
+        raise ValueError(f'there is no score "{known}" for {kind}; {suggest(known, SCORES[kind])}'.rstrip(".?"))
+    score = SCORES[kind][known]
+    if (metric.get("better") or score.better) != score.better:
+        raise ValueError(f'{score.better} is better for the score {known}; remove "better" from the metric "{name}"')
+    return {**metric, "score": known, "better": score.better, "range": score.range, "binary": False, "repeatable": True}
+
 
 class AnalysisPlan(Plan):
     """A plan for a table that the researcher has already. No code runs, so its names may be any text."""
 
-    conditions: dict[Text, str] = Field(min_length=1)
-    metrics: dict[Text, Metric] = Field(min_length=1)
+    over: dict[Text, list[Level]] = Field(default_factory=dict)
+    conditions: dict[Text, str]
+    metrics: dict[Text, Metric]
 
 
 class Experiment(Record):

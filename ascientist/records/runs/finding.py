@@ -2,14 +2,21 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
+from ascientist.lab.factors import Level
 from ascientist.records.base import Record
 from ascientist.records.plans.claim import Claim
 from ascientist.records.plans.plan import STAGE_WORDS, StageName
+from ascientist.records.plans.resources import Dataset
+from ascientist.records.runs.breakdown import Breakdown
+from ascientist.records.runs.measurements import Holding, Measurements
 from ascientist.text import count, number
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Verdict = Literal["support", "reject", "inconclusive"]
 WANTED_POWER = 0.8
@@ -67,6 +74,7 @@ class Closing(Record):
     versions: dict[str, str]
     cells: dict[str, int] = Field(default_factory=dict, description="condition or mechanism: the cell that defines it")
     probes: Probes | None = Field(default=None, description="None where the code was not run again")
+    held: list[Holding] = Field(default_factory=list, description="the tables that the host owned")
 
 
 @dataclass
@@ -74,6 +82,11 @@ class Results:
     closing: Closing
     trials: Trials
     knockouts: dict[str, Trials]  # mechanism: the trials with it switched off
+    # In a plan of version 2 those two hold each trial's mean over the settings, and the claims are judged on these:
+    measured: Measurements = field(default_factory=dict)
+    rows: "pd.DataFrame | None" = None  # of a design of observations
+    look: int = 1  # this one and the earlier looks at the same sealed rows
+    opened: Sequence[Dataset] = ()  # what the code read for itself, through lab.data or lab.table
 
 
 class Power(Record):
@@ -93,6 +106,24 @@ class Power(Record):
         return f"The full stage's {planned} would detect {number(self.effect)} with a chance of {chance}; {advice}"
 
 
+class Part(Record):
+    """A claim in one setting or category."""
+
+    setting: dict[str, Level]
+    estimate: float
+    ci: tuple[float | None, float | None]
+    p: float
+    verdict: Verdict
+
+
+class OtherTest(Record):
+    """The same estimate by another method. It decides nothing."""
+
+    method: str
+    ci: tuple[float | None, float | None]
+    p: float = Field(description="two-sided, with no correction")
+
+
 class ClaimResult(Claim):
     """A claim and its test. The estimate is signed so that positive favours the claim."""
 
@@ -105,6 +136,17 @@ class ClaimResult(Claim):
     standard_error: float | None = None
     resampled: bool = Field(default=False, description="whether the trials split one data set")
     power: Power | None = Field(default=None, description="at the pilot")
+    confirmed: bool = Field(default=False, description="supported in a full stage that no flag blocks")
+    parts: list[Part] = Field(default_factory=list)
+    unit: str = Field(default="trial", description="what `trials` counts")
+    look: int = Field(default=1, description="which look at its sealed rows this is; p is corrected for that")
+    textbook: OtherTest | None = Field(default=None, description="where its interval differs from ours")
+    rare_failure: float | None = Field(default=None, description="a failure this rare may have been missed by all")
+    assumption_free: OtherTest | None = Field(default=None, description="by the metric's range alone, if it has one")
+
+    def remarks(self) -> list[str]:
+        """Sentences that must stand beside the verdict: other tests, what cannot be ruled out, and earlier looks."""
+        return []
 
     def quantity(self) -> str:
         """Names what the estimate is an estimate of."""
@@ -174,6 +216,7 @@ class Analysis(Record):
 
     verdict: Verdict | None
     claims: list[ClaimResult]
+    breakdown: list[Breakdown] = Field(default_factory=list)
     notices: list[str] = Field(default_factory=list, description="how the table was read, and every row left out")
 
 

@@ -1,0 +1,109 @@
+"""A plan's design: what one observation is, and how the host splits the data."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, SerializerFunctionWrapHandler, model_serializer, model_validator
+
+from ascientist.records.base import Location, Text
+from ascientist.records.plans.written import Written
+
+DesignKind = Literal["simulation", "prediction", "items", "observations"]
+# YAML reads a column called 2020 as a number.
+Column = Annotated[Text, BeforeValidator(lambda name: str(name) if type(name) is int else name)]
+
+_KEYS: dict[str, tuple[str, ...]] = {
+    "simulation": ("fixed",),
+    "prediction": ("data", "target", "features", "split", "sealed", "files"),
+    "items": ("data", "id", "answer", "cluster", "by", "repeats", "files"),
+    "observations": ("data", "cluster", "sealed"),
+}
+
+
+class Split(Written):
+    by: Literal["random", "group", "time"] = "random"
+    column: Column | None = None
+    horizon: int = Field(default=1, ge=1, description="how many periods a forecast looks ahead")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_word_is_its_way(cls, values: Any) -> Any:
+        return {"by": values} if isinstance(values, str) else values
+
+
+class Files(Written):
+    """A column of paths. The sandbox gets its files under names that tell nothing."""
+
+    column: Column
+    data: Text | None = Field(default=None, description="the folder's data set, where it is not the table's own")
+
+
+class Design(Written):
+    """Its kind says which keys it has. The others stay empty, and are not written out."""
+
+    kind: DesignKind = "simulation"
+    data: Text | list[Text] = Field(default_factory=list)
+    target: Column | None = None
+    features: list[Column] | None = Field(default=None, description="None for all but the split's column")
+    split: Split = Field(default_factory=Split)
+    sealed: float = Field(default=0.3, ge=0, le=0.9)
+    id: Column | None = None
+    answer: Column | None = None
+    cluster: Column | None = None
+    by: list[Column] = Field(default_factory=list, description="columns to break results down by")
+    repeats: int = Field(default=1, ge=1, le=1000)
+    files: Files | None = None
+    fixed: list[Text] = Field(default_factory=list, description="data sets that are part of the simulated world")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_the_keys_of_its_kind(cls, values: Any) -> Any:
+        if not isinstance(values, dict):
+            return values
+        kind = str(values.get("kind") or "simulation")
+        own = ("kind", *_KEYS.get(kind, cls.model_fields))
+        for key, value in values.items():
+            if key in cls.model_fields and key not in own and value is not None:
+                raise ValueError(f'"{key}" does not belong here; a design of the kind {kind} has {", ".join(own)}')
+        return {**values, "by": [values["by"]]} if isinstance(values.get("by"), str) else values
+
+    @model_serializer(mode="wrap")
+    def _only_the_keys_of_its_kind(self, write: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {key: value for key, value in write(self).items() if key in ("kind", *_KEYS[self.kind])}
+
+    @property
+    def owned(self) -> bool:
+        """Whether the host holds the data."""
+        return self.kind != "simulation"
+
+    @property
+    def tables(self) -> list[str]:
+        """Each table as the plan names it: a data set, or `name/file` for one of several in a folder."""
+        return [self.data] if isinstance(self.data, str) else self.data
+
+    def contradictions(self) -> Iterator[tuple[Location, str]]:
+        if self.owned and not self.tables:
+            yield (), f'a design of the kind {self.kind} needs "data": the name of a data set of the study.'
+        if len(set(self.tables)) < len(self.tables):
+            yield ("data",), "a data set is named twice; name each once."
+        if self.kind != "prediction" and len(self.tables) > 1:
+            yield ("data",), f"a design of the kind {self.kind} takes one data set; put all its rows in one table."
+        if self.kind == "prediction":
+            yield from self._contradictions_of_a_prediction()
+        if self.answer and self.answer in (self.id, self.cluster, *self.by):
+            yield ("answer",), f'"{self.answer}" is the answer, which no condition may see; name another column.'
+
+    def _contradictions_of_a_prediction(self) -> Iterator[tuple[Location, str]]:
+        split = self.split
+        if not self.target:
+            yield (), 'a prediction needs "target": the column to predict.'
+        elif self.target in (self.features or ()):
+            yield ("features",), f'the target "{self.target}" is among the features; take it out.'
+        elif self.target == split.column:
+            yield ("split",), f'the split is by the target "{self.target}"; name the column of groups or times.'
+        if split.by != "random" and not split.column:
+            yield ("split",), f'a split by {split.by} needs "column": the one that holds each row\'s {split.by}.'
+        if split.by == "random" and split.column:
+            yield ("split",), 'a random split has no column; write "by: group" or "by: time", or leave it out.'
+        if split.by != "time" and split.horizon != 1:
+            yield ("split", "horizon"), 'only a split with "by: time" has a horizon.'

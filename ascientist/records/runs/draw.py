@@ -1,0 +1,25 @@
+"""What decides a stage's trials beside its plan, and what a run has seen of the study's data."""
+
+from typing import NamedTuple
+
+from pydantic import Field
+
+from ascientist.records.base import FrozenRecord
+
+
+class Draw(NamedTuple):
+    seed: int
+    spread: bool = True  # false for a run of a release whose seeds had the stage in their lowest bits
+    seen_items: int = 0  # how many items, from the front of their order, the study's pilots had taken
+    look: int = 1  # this one and the earlier looks at the rows that it is scored on
+
+
+class DataUse(FrozenRecord):
+    """One way in which a run has used a data set."""
+
+    data: str
+    digest: str
+    split: str = Field(default="", description="the same for plans that seal the same rows; empty if none were sealed")
+    items: int = Field(default=0, description="how many its pilots took from the front")
+    full: bool = Field(default=False, description="whether its full stage has had the sealed rows")
+    plan: int = Field(default=1, description="the version of the run's plan")
