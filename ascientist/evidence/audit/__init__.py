@@ -7,6 +7,7 @@ from ascientist.evidence.audit import errors, leaks, mechanisms, model_calls, nu
 from ascientist.evidence.audit.case import Case
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.finding import ClaimResult, Flag, Results
+from ascientist.records.runs.stage_result import CURRENT_RULES
 
 _CHECKS = (
     mechanisms.called_and_needed,
@@ -24,12 +25,13 @@ _CHECKS = (
 _ORDER = ("block", "warn", "note")
 
 
-def audit(plan: Plan, claims: list[ClaimResult], results: Results) -> list[Flag]:
+def audit(plan: Plan, claims: list[ClaimResult], results: Results, rules: int = CURRENT_RULES) -> list[Flag]:
     """Runs every check on every claim, and returns the gravest flags first.
 
-    What two claims both raise is given once, at its gravest.
+    What two claims both raise is given once, at its gravest. Stored results are verified by the `rules` that judged
+    them, so for earlier rules the flags and their words never change.
     """
-    flags = [flag for claim in claims for check in _CHECKS for flag in check(Case(plan, claim, results))]
+    flags = [flag for claim in claims for check in _CHECKS for flag in check(Case(plan, claim, results, rules))]
     observations = results.closing.probes.observations if results.closing.probes else []
     for seen in observations:
         if seen.kind == "unprobed":

@@ -14,6 +14,7 @@ class Case:
     plan: Plan
     claim: ClaimResult
     results: Results
+    rules: int
 
     @property
     def conditions(self) -> list[str]:
