@@ -60,7 +60,7 @@ def judge(agent: Agent, method: Method, idea: Idea, run: Run, seat: int) -> Scor
 def callers(run: Run, mechanism: str) -> list[str]:
     """The conditions that called it, the plan's treatments first."""
     closing = run.attempts[-1].closing
-    treatments = [claim.treatment for claim in run.plan.claims]
+    treatments = [name for claim in run.plan.claims for name in claim.treatments()]
     calls = closing.mechanism_calls if closing else {}
     return [name for name in dict.fromkeys([*treatments, *calls]) if calls.get(name, {}).get(mechanism)]
 

@@ -13,6 +13,7 @@ from ascientist.experiments.codeblocks.library import read_codeblock
 from ascientist.experiments.notebooks.cells import patch_cells
 from ascientist.experiments.notebooks.execution import Execution
 from ascientist.experiments.planning.plan_file import plan_text
+from ascientist.lab.designs.scores import SCORES
 from ascientist.models.agent import Agent
 from ascientist.models.replies import Unusable
 from ascientist.records.base import Text
@@ -140,7 +141,15 @@ def briefing(
 ) -> dict[str, Any]:
     """What every prompt of the builder starts with."""
     blocks = [read_codeblock(name, source, name) for name, source in codeblocks.items() if name[0] != "_"]
-    return {"plan": plan_text(plan), "resources": resources, "codeblocks": blocks, "comments": comments, "notes": notes}
+    return {
+        "plan": plan_text(plan),
+        "planned": plan,
+        "scores": {name: SCORES[plan.design.kind][each.score] for name, each in plan.metrics.items() if each.score},
+        "resources": resources,
+        "codeblocks": blocks,
+        "comments": comments,
+        "notes": notes,
+    }
 
 
 def _measured(run: Run, execution: Execution) -> list[str]:

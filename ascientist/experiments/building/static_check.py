@@ -12,6 +12,7 @@ from pyflakes import checker, messages
 
 from ascientist import lab
 from ascientist.errors import suggest
+from ascientist.experiments.building.design_misuses import design_misuses
 from ascientist.records.plans.plan import STAGES, Plan
 from ascientist.records.runs.versions import Cell
 from ascientist.text import parse_python
@@ -53,7 +54,7 @@ def faults(plan: Plan, cells: Sequence[Cell], codeblocks: Mapping[str, str]) -> 
     if found:
         return found[:MOST_FAULTS]
     module = ast.Module(body, [])
-    checks = [_interface_faults(module, codeblocks), _params_faults(module, plan)]
+    checks = [_interface_faults(module, codeblocks), _params_faults(module, plan), design_misuses(module, plan)]
     if not opaque:
         checks += [_undefined_names(module), _registration_faults(module, plan)]
     with suppress(RecursionError):  # code that nests too deeply to be read may still run

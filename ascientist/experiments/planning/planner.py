@@ -1,99 +1,28 @@
 """Asks the planner to turn an idea, with the researcher's comments, into a plan."""
 
 import textwrap
-from collections import Counter
-from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from collections.abc import Callable, Sequence
+from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError, WithJsonSchema
+from pydantic import BaseModel, Field, ValidationError
 
 from ascientist.errors import Infeasible, InputError
 from ascientist.experiments.codeblocks.library import retrieve
+from ascientist.experiments.planning.plan_draft import PlanDraft
 from ascientist.experiments.planning.plan_file import plan_text, unavailable
-from ascientist.lab.kinds import KINDS
+from ascientist.lab.designs.scores import SCORES
 from ascientist.models.agent import Agent
 from ascientist.models.replies import Unusable
-from ascientist.records.base import faults
+from ascientist.records.base import Location, faults
 from ascientist.records.ideas.idea import Idea
 from ascientist.records.ideas.paper import Paper
-from ascientist.records.plans.claim import Test
-from ascientist.records.plans.plan import STAGES, Plan
-from ascientist.records.plans.resources import Resources
+from ascientist.records.plans.plan import Plan
+from ascientist.records.plans.resources import BUNDLED, Resources
 from ascientist.records.runs.run import Run
 from ascientist.records.work.call import Step
 
-
-# Strict JSON schemas allow no free-form mapping, so the reply has lists where the plan has mappings.
-class Named(BaseModel):
-    name: str = Field(description="a Python identifier")
-    description: str
-
-
-class MetricDraft(BaseModel):
-    name: str = Field(description="a Python identifier")
-    better: Literal["higher", "lower"]
-    low: float | None = Field(description="the least possible value, or null")
-    high: float | None = Field(description="the greatest possible value, or null")
-    repeatable: bool = Field(description="false only for a timing or the like")
-
-
-# Anthropic allows a schema 16 unions, so what can be left empty is not offered as null. Null is still read.
-_Name = Annotated[str | None, WithJsonSchema({"type": "string"})]
-_Names = Annotated[list[str] | None, WithJsonSchema({"type": "array", "items": {"type": "string"}})]
-_Numbers = Annotated[list[float] | None, WithJsonSchema({"type": "array", "items": {"type": "number"}})]
-
-
-class ClaimDraft(BaseModel):
-    """Give the keys of the claim's test. Leave the others empty: "", [] or null, as their type allows."""
-
-    test: Test = "difference"
-    metric: _Name = None
-    treatment: _Name = None
-    baseline: _Name = None
-    condition: _Name = None
-    conditions: _Names = None
-    levels: _Numbers = None
-    x: _Name = None
-    y: _Name = None
-    direction: Literal["positive", "negative"] | None = None
-    value: float | None = None
-    margin: float | None = None
-    min_effect: float | None = None
-    mechanism: _Name = None
-
-    def as_claim(self) -> dict[str, Any]:
-        needed, optional = KINDS[self.test].needed_keys(), KINDS[self.test].optional_keys()
-        given = self.model_dump(include={"test", *needed, *(key for key in optional if key != "min_effect")})
-        return {key: value for key, value in given.items() if value not in ("", [])}
-
-
-class Parameter(BaseModel):
-    name: str
-    value: bool | int | float | str | list[int | float]
-
-
-class StageDraft(BaseModel):
-    trials: int
-    params: list[Parameter]
-
-
-class PlanDraft(BaseModel):
-    title: str
-    hypothesis: str
-    unit: str
-    method: str
-    conditions: list[Named]
-    metrics: list[MetricDraft]
-    mechanisms: list[Named]
-    claims: list[ClaimDraft]
-    mini_pilot: StageDraft
-    pilot: StageDraft
-    full: StageDraft
-    limits: list[str]
-    codeblocks: list[str]
-    packages: list[str]
-    uses_model: list[str] = Field(default_factory=list, description="the conditions that call a language model")
-    model_budget: Literal["equal", "unequal"] = "equal"
+# Adds the plan's bundled data sets that the study lacks, and gives the study's resources with them.
+Supply = Callable[[Plan], Resources]
 
 
 class Planning(BaseModel):
@@ -101,9 +30,11 @@ class Planning(BaseModel):
     obstacle: str | None = Field(description="only where plan is null: what is missing, in at most 80 words")
 
 
-def make_plan(agent: Agent, idea: Idea, papers: Sequence[Paper], resources: Resources, iteration: int) -> Plan:
+def make_plan(
+    agent: Agent, idea: Idea, papers: Sequence[Paper], resources: Resources, iteration: int, supply: Supply
+) -> Plan:
     """Raises Infeasible where the planner finds no honest test that the sandbox can run."""
-    return _ask(agent, idea, papers, resources, iteration)
+    return _ask(agent, idea, papers, resources, iteration, supply)
 
 
 def revise_plan(agent: Agent, run: Run, idea: Idea | None, resources: Resources) -> Plan:
@@ -112,7 +43,7 @@ def revise_plan(agent: Agent, run: Run, idea: Idea | None, resources: Resources)
     idea = idea or Idea(id=run.experiment, name=run.plan.title, hypothesis=run.plan.hypothesis)
     idea = idea.model_copy(update={"codeblocks": run.plan.codeblocks})
     piloted = {"plan": plan_text(run.plan), "problems": [each.sentence() for each in run.result.saturated]}
-    return _ask(agent, idea, [], resources, len(run.plans) + 1, piloted)
+    return _ask(agent, idea, [], resources, len(run.plans) + 1, None, piloted)
 
 
 def _ask(
@@ -121,6 +52,7 @@ def _ask(
     papers: Sequence[Paper],
     resources: Resources,
     iteration: int,
+    supply: Supply | None,
     piloted: dict[str, Any] | None = None,
 ) -> Plan:
     def accept(reply: Planning) -> Plan:
@@ -135,14 +67,16 @@ def _ask(
             )
         reply.plan.codeblocks = _own_names(reply.plan.codeblocks, resources)
         try:
-            plan = Plan.model_validate(_as_plan(reply.plan))
-            found = [*plan.contradictions(), *unavailable(plan, resources)]
+            plan = Plan.model_validate(reply.plan.as_plan())
+            found = list(plan.contradictions())
+            if plan.claims and not found:  # only a plan that holds together is worth adding data for
+                found += unavailable(plan, supply(plan) if supply else resources)
         except ValidationError as error:
             found = faults(error)
         except InputError as error:
             raise Unusable(str(error)) from error
         if found or not reply.plan.claims:
-            raise Unusable(" ".join(what for _, what in found) or "State at least one claim.")
+            raise Unusable(" ".join(_placed(where, what) for where, what in found[:12]) or "State at least one claim.")
         return plan
 
     step = Step(task="plan", subject=idea.name, iteration=iteration)
@@ -156,9 +90,17 @@ def _ask(
         papers=papers,
         piloted=piloted,
         resources=resources,
+        bundled={name: BUNDLED[name] for name in resources.not_added(BUNDLED)} if supply else {},
+        scores=SCORES,
         codeblocks=retrieve(resources, idea.codeblocks, about),
         unknown=[name for name in idea.codeblocks if resources.blocks_called(name) is None],
     )
+
+
+def _placed(where: Location, what: str) -> str:
+    """A fault with its claim's number, since a plan may have many."""
+    is_of_a_claim = len(where) > 1 and where[0] == "claims" and not what.startswith('"claims.')
+    return f"In claim {int(where[1]) + 1}, {what}" if is_of_a_claim else what
 
 
 def _own_names(names: Sequence[str], resources: Resources) -> list[str]:
@@ -171,31 +113,3 @@ def _own_names(names: Sequence[str], resources: Resources) -> list[str]:
             if lacking := resources.lacks(block):
                 raise Unusable(f"The codeblock {block.name} needs {lacking}. Do without it, or give the obstacle.")
     return list(dict.fromkeys(own))
-
-
-def _as_plan(draft: PlanDraft) -> dict[str, Any]:
-    stages: dict[str, StageDraft] = {name: getattr(draft, name) for name in STAGES}
-    groups: list[Sequence[Named | MetricDraft | Parameter]] = [draft.conditions, draft.metrics, draft.mechanisms]
-    for group in [*groups, *(stage.params for stage in stages.values())]:
-        for name, times in Counter(item.name for item in group).items():
-            if times > 1:
-                raise Unusable(f'The name "{name}" is given twice in one list.')
-    return {
-        **draft.model_dump(include={"title", "hypothesis", "unit", "method", "limits", "codeblocks", "packages"}),
-        **draft.model_dump(include={"uses_model", "model_budget"}),
-        "conditions": {item.name: item.description for item in draft.conditions},
-        "mechanisms": {item.name: item.description for item in draft.mechanisms},
-        "metrics": {
-            item.name: {
-                "better": item.better,
-                "range": None if item.low is None and item.high is None else (item.low, item.high),
-                "repeatable": item.repeatable,
-            }
-            for item in draft.metrics
-        },
-        "claims": [claim.as_claim() for claim in draft.claims],
-        "stages": {
-            name: {"trials": stage.trials, "params": {item.name: item.value for item in stage.params}}
-            for name, stage in stages.items()
-        },
-    }

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
+from ascientist.experiments.tables.column_repeats import Repeats
 from ascientist.lab.tables.options import Options
 from ascientist.lab.tables.reading import Reading
 from ascientist.lab.tables.settling import settle
@@ -26,12 +27,14 @@ def _part(path: Path, digest: str, reading: Reading) -> DataPart:
 
     kinds: dict[str, set[str]] = defaultdict(set)
     filled: dict[str, int] = defaultdict(int)
+    repeats: dict[str, Repeats] = defaultdict(Repeats)
     names: dict[str, None] = {}
     for chunk in reading.chunks(path):
         names |= dict.fromkeys(chunk.columns)  # in JSON Lines, a key may first come late
         for name in chunk.columns.intersection(_listed(list(names))):
             values = chunk[name].dropna()
             filled[name] += len(values)
+            repeats[name].add(values)
             if len(values):
                 kind = infer_dtype(values)
                 kinds[name].add("date" if kind.startswith("date") else _KINDS.get(kind, "text"))
@@ -42,6 +45,7 @@ def _part(path: Path, digest: str, reading: Reading) -> DataPart:
         name=reading.sheet or "",
         shape=[reading.rows, len(names)],
         columns=columns,
+        repeats={str(name)[:80]: words for name in _listed(list(names)) if (words := repeats[name].in_words())},
         detail=one_line(" ".join([*reading.doubts, *reading.notices])),
         read=reading.code(),
         digest=digest,

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from pydantic import Field
@@ -13,6 +13,15 @@ from ascientist.records.base import Record
 from ascientist.records.settings import Limits, Program
 
 ENTRY_PATTERN = r'^[^\x00-\x1f/\\:*?"<>|.][^\x00-\x1f/\\:*?"<>|]{0,99}$'  # one plain name, and not a hidden one
+
+# scikit-learn's data sets that need no download. The target of each is the column `target`.
+BUNDLED = {
+    "iris": "150 rows, 4 numeric features, 3 classes",
+    "wine": "178 rows, 13 numeric features, 3 classes",
+    "breast_cancer": "569 rows, 30 numeric features, 2 classes",
+    "digits": "1,797 rows, 64 pixels, 10 classes",
+    "diabetes": "442 rows, 10 numeric features, a number to predict",
+}
 
 
 class Codeblock(Record):
@@ -43,6 +52,7 @@ class DataPart(Record):
     name: str = Field(default="", description="its file in a folder, and its sheet or key in a file")
     shape: list[int] = Field(default_factory=list)
     columns: dict[str, str] = Field(default_factory=dict, description="the first and last ones, each with its type")
+    repeats: dict[str, str] = Field(default_factory=dict, description="column: how its values repeat, in words")
     detail: str = Field(default="", description="an array's type, or a table's doubts and notices")
     read: str = Field(default="", description="Python that reads it from `path`")
     problem: str = ""
@@ -87,6 +97,11 @@ class Dataset(Record):
                 )
                 yield from (f"{where}: {notice}" for notice in part.reading.notices)
 
+    def name_in_a_plan(self, part: DataPart) -> str | None:
+        """What a design's `data` calls one of its parts. None for what is no table, or a further sheet."""
+        first = next((other for other in self.parts if other.file == part.file and other.reading), None)
+        return "/".join(filter(None, (self.name, part.file))) if first is part else None
+
     def code_for(self, part: DataPart) -> str:
         """The Python with which an experiment reads one of its parts."""
         if part.reading is None:
@@ -115,6 +130,11 @@ class Resources(Record):
         if found or re.search(r"\bllm\b.*\b(example|proxy)\b", name, re.IGNORECASE):
             return found
         return None
+
+    def not_added(self, names: Iterable[str]) -> list[str]:
+        """Those of the names that are of scikit-learn's bundled data sets, and of none of the study's."""
+        own = {dataset.name for dataset in self.data}
+        return [name for name in names if name in BUNDLED and name not in own]
 
     def lacks(self, block: Codeblock) -> str | None:
         """What the study would need before the block is of use."""

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 
 from ascientist.errors import AscientistError
 from ascientist.experiments.building import advisor
@@ -254,8 +255,9 @@ class Steps:
         self._tell(f"Planning the experiment for {idea.id}")
         earlier = sum(experiment.idea == idea.id for experiment in self._store.experiments.all())
         papers = [self._store.papers.get(id) for id in idea.papers]
-        plan = make_plan(self._workspace.agent("planner"), shown, papers, self._workspace.resources(), earlier + 1)
-        if parent is None:
+        agent, supply = self._workspace.agent("planner"), partial(creation.supply_data, self._workspace)
+        plan = make_plan(agent, shown, papers, self._workspace.resources(), earlier + 1, supply)
+        if parent is None and plan.conditions:
             for concept in method.concepts:
                 if concept.without and concept.name not in plan.conditions:
                     plan.mechanisms.setdefault(concept.name, f"{concept.definition} Without it: {concept.without}")
