@@ -15,6 +15,8 @@ from typing import Any
 
 from ascientist.errors import InputError
 from ascientist.lab.decoding import UTF_8, checked_encoding, encoding_of
+from ascientist.lab.trial_files import guarded as guarded
+from ascientist.lab.trial_files import unguarded as unguarded
 
 MEGABYTE = 1024 * 1024
 MAX_TYPED = 20_000
@@ -27,8 +29,6 @@ STOP_WORDS = frozenset(
 _VISIBLE = re.compile(r"\S")
 _ANSI = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-# What a spreadsheet would take for a formula, also behind the apostrophes that guard one.
-_FORMULA = re.compile(r"['\s]*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _decoding: ContextVar[tuple[str | None, Callable[[str], None] | None]] = ContextVar("decoding", default=(None, None))
 
 
@@ -121,15 +121,6 @@ def unfenced(text: str) -> str:
 def printable(text: str) -> str:
     """The text without escape codes or control characters that a terminal would obey."""
     return _CONTROL.sub("", _ANSI.sub("", text))
-
-
-def guarded(cell: str) -> str:
-    """The cell with an apostrophe first, if a spreadsheet would otherwise run it."""
-    return f"'{cell}" if _FORMULA.match(cell) else cell
-
-
-def unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def typed(text: str, what: str) -> str:

@@ -29,6 +29,7 @@ from ascientist.experiments.notebooks.rendering import render
 from ascientist.lab import gateway, harness
 from ascientist.lab.protocol import CLOSING_KEY, OUTPUT_VARIABLE, TRIALS_CELL
 from ascientist.records.plans.plan import Plan
+from ascientist.records.runs.draw import Draw
 from ascientist.records.runs.finding import Closing
 from ascientist.store.results import read_results
 
@@ -69,7 +70,7 @@ def run(shell, plan, cells, stage, seed):
     with tempfile.TemporaryDirectory() as folder, capture_output() as shown:
         os.environ[OUTPUT_VARIABLE] = folder
         try:
-            for cell in (cell for cell in render(plan, cells, stage, seed).cells if cell.cell_type == "code"):
+            for cell in (cell for cell in render(plan, cells, stage, Draw(seed)).cells if cell.cell_type == "code"):
                 started = time.process_time()
                 if error := shell.run_cell(cell.source, store_history=True).error_in_exec:
                     return None, {**spent, "error": repr(error)}
@@ -80,7 +81,7 @@ def run(shell, plan, cells, stage, seed):
         files = {path.name: path.read_bytes() for path in Path(folder).iterdir()}
     (closing,) = (output.metadata[CLOSING_KEY] for output in shown.outputs if CLOSING_KEY in output.metadata)
     closing = Closing.model_validate_json(json.dumps(closing, allow_nan=False))
-    return conclude(plan, read_results(closing, files, plan, stage, seed)), spent
+    return conclude(plan, read_results(closing, files, plan, stage, Draw(seed))), spent
 
 
 def judge(words, stage, seeds):

@@ -22,7 +22,7 @@ from pathlib import Path
 import numpy as np
 
 from ascientist import Study
-from ascientist.lab.trial import seeds
+from ascientist.lab.seeds import seeds
 from tests import scripted
 from tests.answering import AnsweringServer
 from tests.clusters import Network

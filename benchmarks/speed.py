@@ -29,6 +29,7 @@ from ascientist.experiments.notebooks.cells import parse_cells
 from ascientist.experiments.notebooks.execution import execute_stage
 from ascientist.experiments.notebooks.rendering import render
 from ascientist.experiments.planning.plan_file import read_plan
+from ascientist.records.runs.draw import Draw
 from ascientist.records.runs.versions import Cell
 from ascientist.records.settings import SandboxSettings
 from ascientist.sandbox.choice import choose
@@ -80,12 +81,12 @@ def experiments():
 def against_papermill(options, stage, standby):
     sandbox = choose(SandboxSettings(backend=options.sandbox), prepare=print)
     for name, plan, cells in experiments():
-        nbformat.write(render(plan, cells, stage, 1), "plain.ipynb")
+        nbformat.write(render(plan, cells, stage, Draw(1)), "plain.ipynb")
         patches = count()
 
         def sandboxed(plan=plan, cells=cells, patches=patches):
             patched = [*cells, Cell(source=f"patch = {next(patches)}")] if standby else cells
-            execution = execute_stage(sandbox, plan, patched, {}, stage, 1, 300, lambda *_: None, standby=standby)
+            execution = execute_stage(sandbox, plan, patched, {}, stage, Draw(1), 300, lambda *_: None, standby=standby)
             assert execution.results, execution.problem
 
         plain = command("-c", PAPERMILL, "plain.ipynb", "out.ipynb", "--no-progress-bar")

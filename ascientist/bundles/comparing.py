@@ -2,11 +2,13 @@
 
 import csv
 import io
+import json
 import math
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from html.parser import HTMLParser
-from itertools import islice, zip_longest
+from itertools import islice, repeat, zip_longest
+from zipfile import BadZipFile
 
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.finding import OPINIONS, ClaimResult, Flag
@@ -26,20 +28,54 @@ def close(first: float | None, second: float | None) -> bool:
     return math.isclose(first, second, rel_tol=TOLERANCE, abs_tol=1e-12)
 
 
-def rows(name: str, stored: bytes, rerun: bytes, plan: Plan) -> list[str]:
-    found = list(_rows(stored, rerun, [metric for metric, about in plan.metrics.items() if about.repeatable]))
+def results(name: str, stored: bytes, rerun: bytes, plan: Plan) -> list[str]:
+    """How one of a stage's files differs from the rerun's."""
+    if name.endswith(".csv"):
+        found = list(_rows(stored, rerun, plan))
+    elif stored == rerun or _alike(name, stored, rerun):
+        return []
+    else:
+        found = [": it does not hold what the rerun gives."]
     sentences = [f"{name}{one_line(sentence)}" for sentence in found[:MOST_NAMED]]
     if len(found) > MOST_NAMED:
         sentences.append(f"{name}: {count(len(found) - MOST_NAMED, 'more value')} differ.")
     return sentences
 
 
-def _rows(stored: bytes, rerun: bytes, metrics: Sequence[str]) -> Iterator[str]:
-    fresh = {(row["condition"], row["seed"]): row for row in csv.DictReader(io.StringIO(rerun.decode()))}
+def _alike(name: str, stored: bytes, rerun: bytes) -> bool:
+    """Whether two files of predictions or rows differ by rounding alone."""
+    import numpy as np
+
+    try:
+        if name.endswith(".npz"):
+            if len(stored) != len(rerun):
+                return False
+            first, second = (np.load(io.BytesIO(content), allow_pickle=False) for content in (stored, rerun))
+            return all(np.allclose(first[key], second[key], rtol=TOLERANCE, atol=1e-9) for key in second)
+        return _same_values(*([json.loads(line) for line in content.splitlines()] for content in (stored, rerun)))
+    except (ValueError, LookupError, TypeError, EOFError, MemoryError, RecursionError, BadZipFile):
+        return False
+
+
+def _same_values(first: object, second: object, tolerance: float = TOLERANCE) -> bool:
+    if isinstance(first, float) and isinstance(second, float):
+        return math.isclose(first, second, rel_tol=tolerance, abs_tol=tolerance / 1000)
+    if isinstance(first, dict) and isinstance(second, dict):
+        return _same_values([list(first), *first.values()], [list(second), *second.values()], tolerance)
+    if isinstance(first, list) and isinstance(second, list):
+        return len(first) == len(second) and all(map(_same_values, first, second, repeat(tolerance)))
+    return first == second
+
+
+def _rows(stored: bytes, rerun: bytes, plan: Plan) -> Iterator[str]:
+    metrics = [metric for metric, about in plan.metrics.items() if about.repeatable]
+    again_reader = csv.DictReader(io.StringIO(rerun.decode(), newline=""))
+    labels = [name for name in again_reader.fieldnames or () if name not in plan.metrics]  # condition, seed and more
+    fresh = {tuple(row[name] for name in labels): row for row in again_reader}
     reader = csv.DictReader(io.StringIO(stored.decode("utf-8-sig", errors="replace"), newline=""))
     try:
         for row in islice(reader, 2 * len(fresh)):
-            key = str(row.get("condition")), str(row.get("seed"))
+            key = tuple(str(row.get(name)) for name in labels)
             where = f", line {reader.line_num} ({key[0][:60]}, seed {key[1][:20]})"
             if (again := fresh.pop(key, None)) is None:
                 yield f"{where}: the rerun has no such row."
@@ -49,7 +85,7 @@ def _rows(stored: bytes, rerun: bytes, metrics: Sequence[str]) -> Iterator[str]:
                     yield f"{where}: {metric} is {str(row.get(metric))[:40]}, and the rerun gives {again[metric]}."
     except csv.Error:
         yield f", line {reader.line_num}: it cannot be read."
-    yield from (f": the row of {condition} on seed {seed} is missing." for condition, seed in fresh)
+    yield from (f": the row of {condition} on seed {seed} is missing." for condition, seed, *_ in fresh)
 
 
 def _number(text: str | None) -> float | None:
@@ -89,6 +125,10 @@ def claim(reported: ClaimResult, found: ClaimResult, *, numbers: bool) -> str | 
             return f"{what} is reported as {first}, and is {second}"
     if (reported.method, reported.resampled) != (found.method, found.resampled):
         return f'the method is reported as "{reported.method[:200]}", and is "{found.method}"'
+    shown = {"parts", "textbook", "rare_failure", "assumption_free", "look", "unit", "winners"}
+    for key, value in found.model_dump(mode="json", include=shown).items():
+        if not _same_values(reported.model_dump(mode="json", include={key})[key], value, tolerance=1e-3):
+            return f'its "{key}" is not as reported'
     if bool(reported.power) != bool(found.power):
         return "the power is not as reported"
     return None

@@ -1,7 +1,7 @@
 """The harness: all that runs inside the sandbox. It imports nothing from the host's side.
 
-An experiment uses `condition`, `mechanism`, `data` and `table`. The notebook's own cells call `begin` and
-`run_trials`. These are imported on first use, so that the host can read `lab.kinds` without waiting for NumPy.
+An experiment uses `condition`, `mechanism`, `prepare`, `data` and `table`. The notebook's own cells call `begin`
+and `run_trials`. These are imported on first use, so that the host can read `lab.kinds` without waiting for NumPy.
 """
 
 from importlib import import_module
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ascientist.lab.datasets import data, table
     from ascientist.lab.gateway import ModelError
-    from ascientist.lab.harness import begin, condition, mechanism, run_trials
+    from ascientist.lab.harness import begin, condition, mechanism, prepare, run_trials
     from ascientist.lab.knockouts import without
     from ascientist.lab.training import curve, epochs
     from ascientist.lab.trial import Trial
@@ -25,6 +25,7 @@ __all__ = [
     "data",
     "epochs",
     "mechanism",
+    "prepare",
     "run_trials",
     "table",
     "without",
@@ -33,7 +34,7 @@ __all__ = [
 _EXPORTS = {
     "datasets": ("data", "table"),
     "gateway": ("ModelError",),
-    "harness": ("begin", "condition", "mechanism", "run_trials"),
+    "harness": ("begin", "condition", "mechanism", "prepare", "run_trials"),
     "knockouts": ("without",),
     "training": ("curve", "epochs"),
     "trial": ("Trial",),

@@ -13,15 +13,21 @@ from typing import Any
 
 import numpy as np
 
+from ascientist.lab.factors import in_words
 from ascientist.lab.protocol import FAILED_TRIAL_FILE, OUTPUT_VARIABLE
 from ascientist.lab.trial import Exchange, Trial, seed_globals
 
-Condition = Callable[[Trial], Mapping[str, Any]]
+Condition = Callable[[Trial], Any]
+PREDICTION = "prediction"  # among an arm's metrics, the fingerprint by which the probes compare predictions
 _FAILED_ARM = "_ascientist_arm"
 
 
 class ExperimentError(Exception):
     """The code does not do what the plan says."""
+
+
+class UnusablePrediction(Exception):
+    """Its words follow the condition's name."""
 
 
 @dataclass
@@ -34,9 +40,10 @@ class Arm:
     splits: dict[str, float] = field(default_factory=dict)
     exchanges: list[Exchange] = field(default_factory=list)
     seconds: float = 0.0
-
-    def row(self) -> dict[str, Any]:
-        return {"condition": self.condition, "seed": self.seed, **self.metrics}
+    index: int = 0
+    setting: int = 0  # its place among the plan's settings
+    split_rows: int = 0
+    prediction: Any = None
 
 
 _running: Arm | None = None
@@ -50,13 +57,15 @@ def measure(function: Condition, trial: Trial, planned: Mapping[str, Any]) -> Ar
     """Calls the condition, and checks what it returns against the plan's metrics."""
     global _running
     _running = arm = Arm(trial._condition, trial.seed, trial._off, splits=trial._splits, exchanges=trial._exchanges)
+    arm.index, arm.setting = trial.index, trial._setting_place
     seed_globals(arm.seed)
     started = time.monotonic()
     try:
-        arm.metrics = _metrics(arm.condition, function(trial), planned)
+        _take(arm, trial, function(trial), planned)
     except BaseException as error:
         without = f", with {arm.off} switched off" if arm.off else ""
-        error.add_note(f"In the condition {arm.condition}, seed {arm.seed}{without}.")
+        setting = f", {in_words(trial.setting)}" if trial.setting else ""
+        error.add_note(f"In the condition {arm.condition}, seed {arm.seed}{setting}{without}.")
         vars(error).setdefault(_FAILED_ARM, {"condition": arm.condition, "seed": arm.seed, "off": arm.off})
         raise
     finally:
@@ -75,6 +84,19 @@ def reporting_failure() -> Iterator[None]:
             failed = {**arm, "bad_value": isinstance(error, ExperimentError)}
             Path(folder, FAILED_TRIAL_FILE).write_text(json.dumps(failed), encoding="utf-8")
         raise
+
+
+def _take(arm: Arm, trial: Trial, returned: object, planned: Mapping[str, Any]) -> None:
+    """What a condition says of a metric that the host scores is not read."""
+    reported = {metric: spec for metric, spec in planned.items() if not spec.get("score")}
+    if reported:
+        arm.metrics = _metrics(arm.condition, returned, reported)
+    arm.split_rows = trial._split_rows
+    if trial._read:
+        try:
+            arm.prediction, arm.metrics[PREDICTION] = trial._read(returned)
+        except UnusablePrediction as error:
+            raise ExperimentError(f"{arm.condition} {error}") from None
 
 
 def _metrics(name: str, returned: object, planned: Mapping[str, Any]) -> dict[str, float]:

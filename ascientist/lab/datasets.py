@@ -22,8 +22,51 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+_owned: list[str] = []  # the tables of the notebook's design
+
+
+def withhold(tables: list[str]) -> None:
+    _owned[:] = tables
+
+
 def data(name: str) -> Path:
     """The read-only file or folder that was added under this name. A file's ending may be given or left out."""
+    _check_not_owned(str(name))
+    return _entry(name)
+
+
+def owned_table(name: str) -> "pd.DataFrame":
+    """A table of the design, for a notebook that is run by hand."""
+    from ascientist.lab.tables.stored import table_at
+
+    dataset, _, file = name.partition("/")
+    entry = _entry(dataset)
+    if entry.is_dir() and not file:
+        (file,) = (part["file"] for path, record in records() if path == entry for part in _tables_in(record))
+    return table_at(entry / file)
+
+
+def folder_of_files(design: dict[str, Any]) -> Path:
+    """Where the paths of a design's column start, in a notebook that is run by hand."""
+    dataset, _, file = str(design["files"]["data"] or _owned[0]).partition("/")
+    return (_entry(dataset) / file).parent if file else _entry(dataset)
+
+
+def _tables_in(record: dict[str, Any]) -> list[dict[str, Any]]:
+    return [part for part in record["parts"] if part.get("reading")]
+
+
+def _check_not_owned(name: str) -> None:
+    """The sandbox has no such table. This says why, also where the notebook is run by hand."""
+    is_folder = name in _paths() and _paths()[name].is_dir()
+    if not is_folder and (name in _owned or name_of(Path(name), folder=False) in _owned):
+        raise ExperimentError(
+            f'The host holds "{name}", since the design names it. Use the rows that the trial is given: '
+            "trial.train and trial.test, trial.item, or the argument of @lab.prepare."
+        )
+
+
+def _entry(name: str) -> Path:
     paths = _paths()
     for known, path in paths.items():
         if str(name) in (known, path.name):
@@ -31,7 +74,8 @@ def data(name: str) -> Path:
                 Path(output, known + USED_SUFFIX).touch()
             return path
     others = f"choose from: {', '.join(paths)}, or add" if paths else "add"
-    raise ExperimentError(f'There is no data set "{name}"; {others} it with `ascientist data add PATH`.')
+    withheld = " One that may hold the design's answers is kept from the code." if _owned else ""
+    raise ExperimentError(f'There is no data set "{name}"; {others} it with `ascientist data add PATH`.{withheld}')
 
 
 def table(name: str, file: str | None = None, *, sheet: str | None = None) -> "pd.DataFrame":
@@ -40,6 +84,7 @@ def table(name: str, file: str | None = None, *, sheet: str | None = None) -> "p
 
     path = data(name)
     if file is not None:
+        _check_not_owned(f"{name}/{file}")
         path /= file
     if not path.is_file():
         raise ExperimentError(f'"{name}" has no table {file or "of its own"}. Name a file in its folder, if it is one.')

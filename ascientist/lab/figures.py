@@ -1,6 +1,7 @@
 """The plotly figures of trials, which the notebook and the report share."""
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 from typing import Any
 
 Figure = dict[str, Any]  # in plotly's JSON form
@@ -9,6 +10,7 @@ MAX_DRAWN = 300
 TRIAL_COLOUR = "#6b8fb8"
 MEAN_COLOUR = "#c2410c"
 MARK_COLOUR = "#374151"
+LINE_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#374151")
 
 
 def jitter(trial: int) -> float:
@@ -27,8 +29,8 @@ def metric_title(metric: str, better: str) -> str:
 
 def paired_figure(metric: str, better: str, values: Mapping[str, Sequence[float]]) -> Figure:
     """Draws a line through each trial's results. `values` holds each condition's, in the same order of trials."""
-    trials = len(next(iter(values.values())))
-    drawn = zip(*(column[:MAX_DRAWN] for column in values.values()), strict=True)
+    trials = min(map(len, values.values()))  # data sets differ in their number of rows
+    drawn = zip(*(column[: min(trials, MAX_DRAWN)] for column in values.values()), strict=True)
     places = list(range(len(values)))
     x: list[float | None] = []
     y: list[float | None] = []
@@ -65,6 +67,17 @@ def paired_figure(metric: str, better: str, values: Mapping[str, Sequence[float]
             "yaxis": {"title": {"text": metric_title(metric, better)}, "zeroline": False},
         },
     }
+
+
+def means_figure(metric: str, better: str, settings: Sequence[str], means: Mapping[str, Sequence[float]]) -> Figure:
+    """Draws a line through each condition's means, of which there is one for each setting."""
+    figure = paired_figure(metric, better, {setting: [0.0] for setting in settings})
+    style = figure["data"][0] | {"opacity": 1, "x": list(range(len(settings))), "marker": {"size": 8}}
+    figure["data"] = [
+        style | {"name": name, "y": [*map(_rounded, values)], "line": {"width": 2, "color": colour}}
+        for (name, values), colour in zip(means.items(), cycle(LINE_COLOURS))
+    ]
+    return figure
 
 
 def strip_figure(name: str, values: Sequence[float], title: str) -> Figure:

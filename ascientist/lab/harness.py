@@ -5,17 +5,23 @@ import itertools
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
-from ascientist.lab import cores, gateway
-from ascientist.lab.arms import Arm, Condition, ExperimentError, measure, reporting_failure, running
+from ascientist.lab import cores, datasets, gateway
+from ascientist.lab.arms import PREDICTION, Arm, Condition, ExperimentError, measure, reporting_failure, running
+from ascientist.lab.factors import settings_of
 from ascientist.lab.ledger import LedgerClient
 from ascientist.lab.probes import probe
 from ascientist.lab.probes.reruns import Reruns
 from ascientist.lab.probes.source import NotebookSource, cells_run
 from ascientist.lab.probes.state import SavedState
-from ascientist.lab.results import StageRows, TrialCounter
-from ascientist.lab.trial import Trial, seed_globals, seeds
+from ascientist.lab.results import ObservedRows, StageRows, TrialCounter
+from ascientist.lab.seeds import seeds
+from ascientist.lab.trial import Trial, seed_globals
+from ascientist.lab.trial_files import variants_of
+
+if TYPE_CHECKING:
+    from ascientist.lab.designs.client import HolderClient
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -25,7 +31,10 @@ T = TypeVar("T")
 class _Notebook:
     plan: dict[str, Any] = field(default_factory=dict)
     stage: str = "mini_pilot"
-    seeds: list[int] = field(default_factory=list)
+    seeds: dict[int, int] = field(default_factory=dict)  # each with its trial's index
+    settings: list[dict[str, Any]] = field(default_factory=list)
+    holder: "HolderClient | None" = None
+    prepare: Callable[..., Any] | None = None
     conditions: dict[str, Condition] = field(default_factory=dict)
     mechanisms: dict[str, Callable[..., Any]] = field(default_factory=dict)
     first_cell: int = 0  # of the experiment, in the kernel's count
@@ -41,7 +50,15 @@ def begin(plan: dict[str, Any], stage: str, seed: int, trials: int | None = None
     global _current
     if stage not in plan["stages"]:
         raise ExperimentError(f"There is no stage {stage!r}; choose from {', '.join(plan['stages'])}.")
-    _current = _Notebook(plan, stage, seeds(seed, stage, trials or plan["stages"][stage]["trials"]))
+    _current = _Notebook(plan, stage, settings=settings_of(plan.get("over", {})))
+    datasets.withhold([])
+    if plan.get("design", {}).get("kind", "simulation") != "simulation":
+        from ascientist.lab.designs.client import HolderClient
+
+        _current.holder = HolderClient(plan, stage, seed, trials)
+        trials = _current.holder.trials
+    drawn = seeds(seed, stage, trials or plan["stages"][stage]["trials"], plan.get("spread_seeds", False))
+    _current.seeds = {each: index for index, each in enumerate(drawn)}
     _current.first_cell = cells_run()
     _current.namespace = sys._getframe(1).f_globals
     seed_globals(0)  # what the cells draw outside any trial is the same at every stage
@@ -50,6 +67,16 @@ def begin(plan: dict[str, Any], stage: str, seed: int, trials: int | None = None
 def condition(function: Condition) -> Condition:
     """Marks `name(trial) -> dict of metrics` as the plan's condition of that name."""
     _current.conditions[function.__name__] = function
+    return function
+
+
+def prepare(function: Callable[[T], T]) -> Callable[[T], T]:
+    """Marks `name(rows) -> rows`, which may drop rows and add columns before the claims on observations are tested."""
+    if _current.plan and _current.plan.get("design", {}).get("kind") != "observations":
+        raise ExperimentError("@lab.prepare belongs to a design of observations. Prepare the data in the conditions.")
+    if _current.prepare and _current.prepare.__name__ != function.__name__:
+        raise ExperimentError("Two functions are marked with @lab.prepare. Mark one, and let it call the other.")
+    _current.prepare = function
     return function
 
 
@@ -75,58 +102,89 @@ def mechanism(*, off: Callable[..., Any]) -> Callable[[Callable[P, T]], Callable
     return mark
 
 
-def run_trials() -> StageRows:
-    """Runs every condition on every seed, then each claim's treatment again with its mechanism off.
+def run_trials() -> StageRows | ObservedRows:
+    """Runs every condition on every seed and setting, then each claim's treatment again with its mechanism off.
 
     The audit's probes follow, and change none of the rows.
     """
-    plan = _current.plan
+    plan, holder = _current.plan, _current.holder
     if not plan:
         raise ExperimentError("The notebook's set-up cell has not run. Run the cells from the top.")
     _check_conditions()
-    claimed = [(c["treatment"], c["mechanism"]) for c in plan.get("claims", []) if c.get("mechanism")]
-    variants = [*((name, None) for name in plan["conditions"]), *dict.fromkeys(claimed)]
+    if holder and plan["design"]["kind"] == "observations":
+        return _observe(holder)
+    if holder:
+        holder.fetch()
+    variants = variants_of(plan)
     results = StageRows(plan, _current.stage)
     progress = TrialCounter(len(_current.seeds))
     audited = _current.stage != "mini_pilot" and bool(plan.get("claims"))
     ledger = _current.ledger
     snapshot = SavedState(_current.namespace, _current.conditions.values() if audited or ledger.has_trials else ())
     with reporting_failure():
-        for arms in ledger.trials(_current.seeds, functools.partial(_trials, variants)):
+        for arms in ledger.trials(list(_current.seeds), functools.partial(_trials, variants)):
             for arm in arms:
                 results.add(arm)
+            if holder:
+                holder.hand_over(arms)
             progress.advance()
     source = NotebookSource(_current.namespace, _current.first_cell, plan.get("cells", []))
-    conditions = {name: _current.conditions[name] for name in plan["conditions"]}
-    ledger.check(Reruns(plan, _current.stage, conditions, source, results.arms), snapshot)
+    ledger.check(_reruns(source, results), snapshot)
     # Checked last, because a mechanism may be defined inside a condition.
-    if missing := sorted({name for _, name in claimed} - _current.mechanisms.keys()):
+    if missing := sorted({off for _, off in variants if off} - _current.mechanisms.keys()):
         raise ExperimentError(
             f"The plan's mechanism {missing[0]!r} is not in the code. "
             "Put @lab.mechanism(off=...) on a function of that name."
         )
+    if holder:
+        results.take_scores(holder.finish())
     defined = {
         name: source.place(function).cell for name, function in (_current.conditions | _current.mechanisms).items()
     }
-    probes = probe(Reruns(plan, _current.stage, conditions, source, results.arms), snapshot) if audited else None
+    scored = [name for name, metric in plan["metrics"].items() if metric.get("score")]
+    probes = probe(_reruns(source, results), snapshot, scored) if audited else None
     results.close({name: cell for name, cell in defined.items() if cell}, probes)
     return results
+
+
+def _observe(holder: "HolderClient") -> ObservedRows:
+    from ascientist.lab.preparing import prepared_rows
+
+    results = ObservedRows(_current.plan, _current.stage, prepared_rows(_current.plan, holder, _current.prepare))
+    results.close(holder.finish())
+    return results
+
+
+def _reruns(source: NotebookSource, results: StageRows) -> list[Reruns]:
+    """One for each setting. The kernel has no scores, so a prediction's fingerprint stands for them."""
+    plan, holder = _current.plan, _current.holder
+    reported = {name: metric for name, metric in plan["metrics"].items() if not metric.get("score")}
+    if len(reported) < len(plan["metrics"]):
+        plan = {**plan, "metrics": {**reported, PREDICTION: {"better": "higher", "score": PREDICTION}}}
+    conditions = {name: _current.conditions[name] for name in plan["conditions"]}
+    return [
+        Reruns(plan, _current.stage, conditions, source, arms, setting, holder.give if holder else None)
+        for setting, arms in zip(_current.settings, results.arms, strict=True)
+    ]
 
 
 def _trials(variants: list[tuple[str, str | None]], seeds: list[int]) -> Iterator[list[Arm]]:
     """The arms of each of these trials, in order."""
     plan = _current.plan
     asking = plan.get("uses_model", [])
+    ways = [(name, off, place) for place in range(len(_current.settings)) for name, off in variants]
 
     def arms_of(seeds: Sequence[int]) -> Iterator[Arm]:
-        calls = [functools.partial(_measure, name, seed, off) for seed in seeds for name, off in variants]
-        waits = [name in asking for name, _ in variants] * len(seeds)
-        knockouts = [bool(off) for _, off in variants] * len(seeds)
+        calls = [functools.partial(_measure, name, seed, off, place) for seed in seeds for name, off, place in ways]
+        waits = [name in asking for name, _, _ in ways] * len(seeds)
+        knockouts = [bool(off) for _, off, _ in ways] * len(seeds)
         return gateway.run_arms(calls, waits, knockouts)
 
+    if _current.holder and _current.holder.in_order:
+        return (list(arms_of([seed])) for seed in seeds)
     if asking or not all(metric.get("repeatable", True) for metric in plan["metrics"].values()):
         arms = arms_of(seeds)
-        return (list(itertools.islice(arms, len(variants))) for _ in seeds)
+        return (list(itertools.islice(arms, len(ways))) for _ in seeds)
     return cores.spread(lambda seed: list(arms_of([seed])), seeds, list(_current.conditions.values()))
 
 
@@ -142,7 +200,11 @@ def _check_conditions() -> None:
         raise ExperimentError(f"The condition {extra[0]!r} is not in the plan. Add it there, or unmark it.")
 
 
-def _measure(name: str, seed: int, off: str | None) -> Arm:
+def _measure(name: str, seed: int, off: str | None, place: int) -> Arm:
     plan, stage = _current.plan, _current.stage
-    trial = Trial(seed, stage, plan["stages"][stage].get("params", {}), name, off)
+    params = plan["stages"][stage].get("params", {})
+    trial = Trial(seed, stage, params, name, off, index=_current.seeds[seed], setting=_current.settings[place])
+    trial._setting_place = place
+    if _current.holder:
+        _current.holder.give(trial)
     return measure(_current.conditions[name], trial, plan["metrics"])

@@ -57,9 +57,9 @@ class LedgerClient:
         next(fresh, None)
         self._hand_over()
 
-    def check(self, reruns: Reruns, snapshot: SavedState) -> None:
+    def check(self, settings: Sequence[Reruns], snapshot: SavedState) -> None:
         """Has the host start anew if trials were restored and a trial depends on those before it."""
-        if self._restored and _trials_depend(reruns, snapshot, ran=self._restored < len(reruns.seeds)):
+        if self._restored and _trials_depend(settings, snapshot, ran=self._restored < len(settings[0].seeds)):
             host_channel.exchange({"dependent": True})
             raise HandedOver("The trials depend on each other, so they must all run in one kernel.")
 
@@ -99,20 +99,20 @@ def _restore(batches: Sequence[str]) -> dict[int, list[Arm]]:
     return known
 
 
-def _trials_depend(reruns: Reruns, snapshot: SavedState, ran: bool) -> bool:
+def _trials_depend(settings: Sequence[Reruns], snapshot: SavedState, ran: bool) -> bool:
     """Whether the last trial's values change when the first has run before it.
 
     That is asked only where a trial leaves something behind, and a cache that changes no value is harmless.
     """
 
     def trial(seed: int) -> list[float]:
-        results = [reruns.rerun(name, seed) or {} for name in reruns.conditions]
-        return [metrics.get(metric, -1.0) for metrics in results for metric in reruns.repeatable]
+        results = [reruns.rerun(name, seed) or {} for reruns in settings for name in reruns.conditions]
+        return [metrics.get(metric, -1.0) for metrics in results for metric in settings[0].repeatable]
 
     def same(one: list[float], other: list[float]) -> bool:
         return all(map(close, one, other))
 
-    first, last = reruns.seeds[0], reruns.seeds[-1]
+    first, last = settings[0].seeds[0], settings[0].seeds[-1]
     alone = None if ran else trial(last)  # also for what a condition defines or imports
     if not snapshot.whole or not snapshot.restore():
         return False

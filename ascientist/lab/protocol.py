@@ -26,6 +26,9 @@ DATA_FOLDER = "datasets"
 DATA_RECORDS_FILE = "ascientist/datasets.json"
 DATA_RECORDS_FOLDER = ".about"
 BUNDLE_RECORD_FILE = "run.json"
+FILES_DATASET = "design-files"  # the files of a design's column of paths, as a sandbox has them
+ITEM_COLUMN = "item"
+MAX_TRIALS = 100_000
 # What follows a reply that did not fit its schema. Stored recordings need these words as they are.
 ASKING_AGAIN = "That reply cannot be used: {}. Send the whole JSON again, corrected."
 
@@ -36,6 +39,18 @@ def trials_file(stage: str) -> str:
 
 def knockout_file(stage: str, mechanism: str) -> str:
     return f"{stage}-without-{mechanism}.csv"
+
+
+def predictions_file(stage: str) -> str:
+    return f"{stage}-predictions.npz"
+
+
+def answers_file(stage: str) -> str:
+    return f"{stage}-predictions.jsonl"
+
+
+def rows_file(stage: str) -> str:
+    return f"{stage}-rows.json"
 
 
 def calls_file(stage: str) -> str:

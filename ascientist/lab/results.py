@@ -1,8 +1,6 @@
 """A stage's rows as the notebook shows them and hands them to the host."""
 
-import csv
 import hashlib
-import io
 import os
 import platform
 import sys
@@ -10,13 +8,19 @@ import time
 from collections import Counter
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from ascientist.lab import claim_views
 from ascientist.lab.arms import Arm
+from ascientist.lab.factors import settings_of
 from ascientist.lab.figures import Figure, paired_figure
 from ascientist.lab.kinds import kind_of
 from ascientist.lab.kinds.base import Sample
-from ascientist.lab.protocol import CLOSING_KEY, OUTPUT_VARIABLE, PROGRESS_FILE, knockout_file, trials_file
+from ascientist.lab.protocol import CLOSING_KEY, OUTPUT_VARIABLE, PROGRESS_FILE
+from ascientist.lab.trial_files import trial_files
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def _hand_over(name: str, content: bytes) -> None:
@@ -40,39 +44,44 @@ class StageRows:
         self._plan = plan
         self._stage = stage
         self.rows: list[dict[str, Any]] = []
-        self.arms: dict[str, dict[int, Arm]] = {}
+        self._settings = settings_of(plan.get("over", {}))
+        self.arms: list[dict[str, dict[int, Arm]]] = [{} for _ in self._settings]  # by setting, condition and seed
         self.knockouts: dict[str, list[dict[str, Any]]] = {}
         self.mechanism_calls: dict[str, Counter[str]] = {}
         self.model_calls: Counter[str] = Counter()
         self.embedding_calls: Counter[str] = Counter()
         self.resampled: dict[str, float] = {}
-        self._splits: set[tuple[str, str]] = set()
+        self._split_rows: dict[str, int] = {}
+        self._splits: dict[tuple[str, str], int] = {}  # a condition and its data: the first seed that split them
+        self._of_the_host: dict[str, Any] | None = None
 
     def add(self, arm: Arm) -> None:
+        row = {"condition": arm.condition, "seed": arm.seed, **self._settings[arm.setting], **arm.metrics}
         if arm.off:
-            self.knockouts.setdefault(arm.off, []).append(arm.row())
+            self.knockouts.setdefault(arm.off, []).append(row)
             return
-        self.rows.append(arm.row())
-        self.arms.setdefault(arm.condition, {})[arm.seed] = arm
+        self.rows.append(row)
+        self.arms[arm.setting].setdefault(arm.condition, {})[arm.seed] = arm
         self.mechanism_calls.setdefault(arm.condition, Counter()).update(arm.mechanism_calls)
         self.model_calls[arm.condition] += sum(exchange.kind == "ask" for exchange in arm.exchanges)
         self.embedding_calls[arm.condition] += sum(exchange.kind == "embed" for exchange in arm.exchanges)
         for data, share in arm.splits.items():
-            if (arm.condition, data) in self._splits:
+            if self._splits.setdefault((arm.condition, data), arm.seed) != arm.seed:
                 self.resampled[arm.condition] = share
-            self._splits.add((arm.condition, data))
+                self._split_rows[arm.condition] = arm.split_rows
+
+    def take_scores(self, finished: dict[str, Any]) -> None:
+        """The host has written the files of an owned design. A split that the code made is of its training rows."""
+        self.rows, self.knockouts = finished["rows"], finished["knockouts"]
+        self._of_the_host = {"files": finished["files"], "held": finished["held"], "resampled": {}, "split_rows": {}}
 
     def close(self, cells: dict[str, int], probes: dict[str, Any] | None) -> None:
         """Writes the trial files, and shows the closing record that binds them to this notebook."""
-        from IPython.display import display
-
-        tables = {trials_file(self._stage): self.rows}
-        tables |= {knockout_file(self._stage, name): rows for name, rows in self.knockouts.items()}
         digests = {}
-        for name, rows in tables.items():
-            content = _as_csv(rows)
-            digests[name] = hashlib.sha256(content).hexdigest()
-            _hand_over(name, content)
+        if self._of_the_host is None:
+            for name, content in trial_files(self._stage, self.rows, self.knockouts).items():
+                digests[name] = hashlib.sha256(content).hexdigest()
+                _hand_over(name, content)
         record = {
             "stage": self._stage,
             "files": digests,
@@ -80,12 +89,14 @@ class StageRows:
             "model_calls": dict(self.model_calls),
             "embedding_calls": dict(self.embedding_calls),
             "resampled": self.resampled,
-            "versions": _versions(),
+            "split_rows": self._split_rows,
             "cells": cells,
             "probes": probes,
+            **(self._of_the_host or {}),
         }
-        text = f"Ran {len(self.rows) // len(self._plan['conditions'])} trials of each condition."
-        display({"text/plain": text}, metadata={CLOSING_KEY: record}, raw=True)
+        trials = len(self.rows) // len(self._plan["conditions"]) // len(self._settings)
+        in_settings = f", in each of {len(self._settings)} settings" if len(self._settings) > 1 else ""
+        _show_closing(f"Ran {trials} trials of each condition{in_settings}.", record)
 
     def describe(self) -> None:
         """Prints the values that a reviewer compares with the report."""
@@ -96,7 +107,10 @@ class StageRows:
                 print(f"  mean of {name}: {sample.mean(name, metric):.4g}")
         knockouts = {name: self._sample(rows) for name, rows in self.knockouts.items()}
         for number, claim in enumerate(self._plan.get("claims", []), 1):
-            print(f"claim {number}: {kind_of(claim).printed(sample, knockouts)}")
+            if self._plan.get("version") == 2:
+                print(f"claim {number}: {claim_views.printed(self._plan, number, self.rows, self.knockouts)}")
+            else:
+                print(f"claim {number}: {kind_of(claim).printed(sample, knockouts)}")
 
     def show(self, metric: str, *conditions: str) -> None:
         """Shows the metric in these conditions, with a line joining the results of each trial."""
@@ -108,28 +122,52 @@ class StageRows:
 
     def show_claim(self, number: int) -> None:
         """Shows the trials behind the claim of this number, counted from 1."""
-        figure = kind_of(self._plan["claims"][number - 1]).figure(self._sample(self.rows))
+        if self._plan.get("version") == 2:
+            figure = claim_views.figure(self._plan, number, self.rows)
+        else:
+            figure = kind_of(self._plan["claims"][number - 1]).figure(self._sample(self.rows))
         _display(figure, f"A figure of the trials behind claim {number}.")
 
     def _sample(self, rows: list[dict[str, Any]]) -> Sample:
         def column(condition: str, metric: str) -> list[float]:
-            return [row[metric] for row in rows if row["condition"] == condition]
+            """Each trial's mean over the settings."""
+            values = [row[metric] for row in rows if row["condition"] == condition]
+            count = len(self._settings)
+            return [sum(values[start : start + count]) / count for start in range(0, len(values), count)]
 
         return Sample(column, {name: metric["better"] for name, metric in self._plan["metrics"].items()})
+
+
+class ObservedRows:
+    """The rows of a design of observations, after `prepare`."""
+
+    def __init__(self, plan: dict[str, Any], stage: str, rows: "pd.DataFrame") -> None:
+        self._plan = plan
+        self._stage = stage
+        self.rows = rows
+
+    def close(self, finished: dict[str, Any]) -> None:
+        record = {"stage": self._stage, "mechanism_calls": {}, "resampled": {}, **finished}
+        _show_closing(f"The claims are tested on {len(self.rows):,} rows, less those with gaps.", record)
+
+    def describe(self) -> None:
+        for number in range(1, len(self._plan.get("claims", [])) + 1):
+            print(f"claim {number}: {claim_views.printed(self._plan, number, self.rows, {})}")
+
+    def show_claim(self, number: int) -> None:
+        _display(claim_views.figure(self._plan, number, self.rows), f"A figure of the rows behind claim {number}.")
+
+
+def _show_closing(text: str, record: dict[str, Any]) -> None:
+    from IPython.display import display
+
+    display({"text/plain": text}, metadata={CLOSING_KEY: {**record, "versions": _versions()}}, raw=True)
 
 
 def _display(figure: Figure, text: str) -> None:
     from IPython.display import display
 
     display({"application/vnd.plotly.v1+json": figure, "text/plain": text}, raw=True)
-
-
-def _as_csv(rows: list[dict[str, Any]]) -> bytes:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue().encode()
 
 
 def _versions() -> dict[str, str]:

@@ -18,6 +18,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ascientist.lab.arms import ExperimentError
+from ascientist.lab.factors import in_words
 from ascientist.lab.protocol import KEPT_SUFFIX, OUTPUT_VARIABLE
 from ascientist.lab.rehearsal import rehearsing
 from ascientist.lab.trial import Trial
@@ -83,7 +84,8 @@ def in_use() -> bool:
 
 
 def _key(trial: Trial) -> tuple[str, str | None, int]:
-    return trial._condition, trial._off, trial.seed
+    setting = f" ({in_words(trial.setting)})" if trial.setting else ""
+    return trial._condition + setting, trial._off, trial.seed
 
 
 def _log(trial: Trial) -> _Log | None:

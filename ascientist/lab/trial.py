@@ -4,14 +4,16 @@ import copy
 import itertools
 import random
 import sys
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ascientist.lab import gateway
 
-_STAGES = ("mini_pilot", "pilot", "full")
+if TYPE_CHECKING:
+    import pandas as pd
+
 TEST_SHARE = 0.25
 
 
@@ -21,16 +23,6 @@ class Exchange(NamedTuple):
     kind: str
     request: int
     reply: Any  # or the error that the call raised
-
-
-def seeds(run_seed: int, stage: str, trials: int) -> list[int]:
-    """Distinct 31-bit seeds. Their lowest two bits are the stage, so no two stages share one.
-
-    Stored results are checked against this function, so it must never change.
-    """
-    index = _STAGES.index(stage)
-    drawn = np.random.SeedSequence([run_seed, index]).generate_state(2 * trials + 16)
-    return list(dict.fromkeys(int(word) >> 3 << 2 | index for word in drawn))[:trials]
 
 
 def seed_globals(seed: int) -> None:
@@ -44,9 +36,19 @@ class Trial:
     """What a condition is given. Every condition of one trial gets the same seed."""
 
     def __init__(
-        self, seed: int, stage: str, params: Mapping[str, Any], condition: str = "", off: str | None = None
+        self,
+        seed: int,
+        stage: str,
+        params: Mapping[str, Any],
+        condition: str = "",
+        off: str | None = None,
+        *,
+        index: int = 0,
+        setting: Mapping[str, Any] | None = None,
     ) -> None:
         self.seed = seed
+        self.index = index  # among the stage's trials, from 0
+        self.setting = dict(setting or {})  # a level of each factor
         self.stage = stage
         self.params = copy.deepcopy(dict(params))
         self.rng = np.random.default_rng(seed)
@@ -55,6 +57,42 @@ class Trial:
         self._splits: dict[str, float] = {}  # the data's fingerprint: test rows for each training row
         self._exchanges: list[Exchange] = []
         self._order = itertools.count()
+        self._split_rows = 0
+        self._setting_place = 0
+        # Of an owned design: what the host gives this trial, and how a prediction is read from what is returned.
+        self._given: dict[str, Any] = {}
+        self._read: Callable[[object], tuple[Any, float]] | None = None
+
+    @property
+    def train(self) -> "pd.DataFrame":
+        """The rows to learn from: the features and the target."""
+        return self._of_the_design("train", "prediction")
+
+    @property
+    def test(self) -> "pd.DataFrame":
+        """The rows to predict: the features alone."""
+        return self._of_the_design("test", "prediction")
+
+    @property
+    def target(self) -> str:
+        """The name of the column to predict."""
+        return str(self._of_the_design("target", "prediction"))
+
+    @property
+    def classes(self) -> list[Any]:
+        """The target's classes, sorted. There are none where it is a number."""
+        return list(self._of_the_design("classes", "prediction"))
+
+    @property
+    def item(self) -> dict[str, Any]:
+        """The item's row, without its answer."""
+        item: dict[str, Any] = self._of_the_design("item", "items")
+        return item
+
+    def _of_the_design(self, name: str, kind: str) -> Any:
+        if name not in self._given:
+            raise AttributeError(f'trial.{name} needs a plan with "version: 2" and "design: {{kind: {kind}, ...}}"')
+        return self._given[name]
 
     def split(self, *arrays: Any) -> list[Any]:
         """Train and test parts in scikit-learn's order, a quarter for test, the same in every condition."""
@@ -62,6 +100,7 @@ class Trial:
 
         parts: list[Any] = train_test_split(*arrays, test_size=TEST_SHARE, random_state=self.seed)
         self._splits[_identity(arrays[0])] = length(parts[1]) / length(parts[0])
+        self._split_rows = length(arrays[0])
         return parts
 
     def ask(self, prompt: Any, **options: Any) -> Any:

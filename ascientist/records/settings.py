@@ -157,6 +157,7 @@ class ClusterSettings(Record):
 
 
 class Settings(Record):
+    seed: NonNegativeInt | None = Field(default=None, description="set, full stages have the same seeds every time")
     models: ModelSettings = Field(default_factory=ModelSettings)
     endpoints: dict[str, Endpoint] = Field(default_factory=dict)
     prices: dict[str, Price] = Field(default_factory=dict)

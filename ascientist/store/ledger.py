@@ -73,15 +73,22 @@ class Ledger:
 
     def keep_attempt(self, number: int, tables: Mapping[str, bytes]) -> None:
         """Notes that this attempt of the run is an execution that came to its end."""
-        texts = {name: content.decode() for name, content in tables.items()}
+        texts: dict[str, str | None] = {}  # None for a file that lies beside
+        for name, content in tables.items():
+            texts[name] = content.decode() if name.endswith(".csv") else None
+            if texts[name] is None:
+                files.write(self._folder / f"{number}-{name}", content)
         files.write(self._folder / f"{number}.attempt", json.dumps(texts))
 
     def attempt(self, number: int) -> dict[str, bytes] | None:
         try:
             texts = json.loads((self._folder / f"{number}.attempt").read_bytes())
+            return {
+                name: (self._folder / f"{number}-{name}").read_bytes() if text is None else text.encode()
+                for name, text in texts.items()
+            }
         except (OSError, ValueError):
             return None
-        return {name: text.encode() for name, text in texts.items()}
 
 
 def forget_attempts(run_folder: Path) -> None:

@@ -1,26 +1,30 @@
 """Reading a stage's results from its executed notebook and trial files. Both are untrusted."""
 
-import csv
 import hashlib
-import io
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from itertools import product
-from operator import itemgetter
-from typing import Any
+import json
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
-from pydantic import ConfigDict, FiniteFloat, TypeAdapter, ValidationError
-
-from ascientist.errors import AscientistError
-from ascientist.lab.protocol import CLOSING_KEY, TRIALS_CELL, knockout_file, trials_file
-from ascientist.lab.trial import seeds
+from ascientist.lab.protocol import (
+    CLOSING_KEY,
+    MAX_TRIALS,
+    TRIALS_CELL,
+    answers_file,
+    knockout_file,
+    predictions_file,
+    rows_file,
+    trials_file,
+)
+from ascientist.lab.seeds import seeds
 from ascientist.records.plans.plan import Plan, StageName
+from ascientist.records.plans.resources import Dataset
+from ascientist.records.runs.draw import Draw
 from ascientist.records.runs.finding import Closing, Results, Trials
+from ascientist.store.trial_rows import BrokenResults as BrokenResults
+from ascientist.store.trial_rows import TrialRows, read_rows
 
-_FINITE_FLOATS = TypeAdapter(tuple[FiniteFloat, ...], config=ConfigDict(defer_build=True))
-
-
-class BrokenResults(AscientistError):
-    """The notebook and its trial files are not those of a finished stage of the plan."""
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def closing_record(notebook: Mapping[str, Any]) -> Closing:
@@ -32,66 +36,75 @@ def closing_record(notebook: Mapping[str, Any]) -> Closing:
         raise BrokenResults("the notebook did not run to the end of its trials") from error
 
 
-def read_results(closing: Closing, files: Mapping[str, bytes], plan: Plan, stage: StageName, run_seed: int) -> Results:
+def read_results(
+    closing: Closing,
+    files: Mapping[str, bytes],
+    plan: Plan,
+    stage: StageName,
+    draw: Draw,
+    opened: Sequence[Dataset] = (),
+) -> Results:
     """Returns the trials, once it is certain that they are every trial that the plan asked for, and no other."""
     if closing.stage != stage:
         raise BrokenResults(f"the notebook ran the stage {closing.stage}, not {stage}")
-    expected = seeds(run_seed, stage, plan.stage(stage).trials)
-
-    def table(name: str, conditions: Collection[str]) -> Trials:
+    for name in result_files(plan, stage):
         if name not in files or hashlib.sha256(files[name]).hexdigest() != closing.files.get(name):
             raise BrokenResults(f"{name} is missing or is not the file that the notebook wrote")
-        try:
-            rows = list(_rows(files[name], plan.metrics))
-        except (LookupError, ValueError, csv.Error) as error:
-            raise BrokenResults(f"{name} has a missing value or one that is not a finite number") from error
-        found = dict(rows)
-        if len(found) < len(rows) or found.keys() != set(product(conditions, expected)):
-            raise BrokenResults(f"{name} does not hold one row for each condition and seed of the plan")
-        trials = Trials()
-        for condition in conditions:
-            trials.add(condition, plan.metrics, {seed: found[condition, seed] for seed in expected})
-        return trials
+    if [each.data for each in closing.held] != plan.design.tables:
+        raise BrokenResults("the notebook did not run on the tables of the plan's design")
+    results = Results(closing, Trials(), {}, look=draw.look, opened=opened)
+    if plan.design.kind == "observations":
+        results.rows = _observed_rows(rows_file(stage), files[rows_file(stage)], plan)
+        return results
+    expected = seeds(draw.seed, stage, _trials(plan, stage, closing), draw.spread)
+    tables: dict[str | None, TrialRows] = {}
+    for off, conditions in {None: list(plan.conditions), **_knocked_out(plan)}.items():
+        name = knockout_file(stage, off) if off else trials_file(stage)
+        tables[off] = read_rows(name, files[name], plan, conditions, expected)
+    results.trials = tables[None].means()
+    results.knockouts = {off: rows.means() for off, rows in tables.items() if off}
+    if plan.version == 2:
+        from ascientist.store.measuring import measure
 
-    knocked_out = _knocked_out(plan)
-    return Results(
-        closing=closing,
-        trials=table(trials_file(stage), plan.conditions),
-        knockouts={name: table(knockout_file(stage, name), treated) for name, treated in knocked_out.items()},
-    )
+        results.measured = measure(plan, closing, tables, files)
+    return results
 
 
 def result_files(plan: Plan, stage: StageName) -> list[str]:
-    return [trials_file(stage), *(knockout_file(stage, name) for name in _knocked_out(plan))]
+    if plan.design.kind == "observations":
+        return [rows_file(stage)]
+    names = [trials_file(stage), *(knockout_file(stage, name) for name in _knocked_out(plan))]
+    if any(metric.score for metric in plan.metrics.values()):
+        names.append(answers_file(stage) if plan.design.kind == "items" else predictions_file(stage))
+    return names
 
 
-def _knocked_out(plan: Plan) -> dict[str, set[str]]:
+def _trials(plan: Plan, stage: StageName, closing: Closing) -> int:
+    """The data settle how many there are of `all` items, and how many origins a forecast can have."""
+    design, planned = plan.design, plan.stage(stage).count
+    if design.split.by == "time" or not planned:
+        planned = closing.held[0].given
+    if not 0 < planned * design.repeats <= MAX_TRIALS:
+        raise BrokenResults("the notebook did not run the plan's number of trials")
+    return planned * design.repeats
+
+
+def _knocked_out(plan: Plan) -> dict[str, list[str]]:
     """Maps each claimed mechanism to the treatments that are run again without it."""
     treated: dict[str, set[str]] = {}
     for claim in plan.claims:
         if claim.mechanism:
-            treated.setdefault(claim.mechanism, set()).add(claim.treatment)
-    return treated
+            treated.setdefault(claim.mechanism, set()).update(claim.treatments())
+    return {mechanism: sorted(names) for mechanism, names in treated.items()}
 
 
-def _rows(content: bytes, metrics: Iterable[str]) -> Iterator[tuple[tuple[str, int], tuple[float, ...]]]:
-    """Yields each row's condition and seed, with its values. Raises at the first row that is broken."""
-    reader = csv.reader(line.decode() for line in io.BytesIO(content))
-    places = {name: place for place, name in enumerate(next(reader, []))}
-    wanted = itemgetter(*(places[name] for name in ("condition", "seed", *metrics)))
-    for cells in reader:
-        if not cells:
-            continue
-        condition, seed, *texts = wanted(cells)
-        yield (condition, int(seed)), _finite_floats(texts)
+def _observed_rows(name: str, content: bytes, plan: Plan) -> "pd.DataFrame":
+    import pandas as pd
 
-
-def _finite_floats(texts: list[str]) -> tuple[float, ...]:
-    """Parses each text as `float` does. Raises ValueError unless all are finite numbers."""
-    # pydantic gives the same floats several times faster, but it has other rules for underscores and unusual digits.
-    if "_" not in "".join(texts):
-        try:
-            return _FINITE_FLOATS.validate_python(texts)
-        except ValidationError:
-            pass
-    return _FINITE_FLOATS.validate_python([float(text) for text in texts])
+    wanted = [column for claim in plan.claims for column in claim.columns()]
+    wanted += [plan.design.cluster] if plan.design.cluster else []
+    try:
+        columns = json.loads(content)
+        return pd.DataFrame({column: columns[column] for column in wanted})
+    except (LookupError, ValueError, TypeError, RecursionError) as error:
+        raise BrokenResults(f"{name} does not hold the columns that the claims name") from error

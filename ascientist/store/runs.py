@@ -34,6 +34,10 @@ class RunTable(RecordTable[Run]):
             runs = self.where("number IN (SELECT number FROM run_index WHERE origin = ?)", origin)
         return [run for run in runs if run.experiment == experiment]
 
+    def using(self, name: str, digest: str) -> list[Run]:
+        """The runs whose record has this data set's name or digest, among which are all that used it."""
+        return self.where("instr(record, ?) OR instr(record, ?)", json.dumps(name, ensure_ascii=False), digest)
+
     def other_tries(self, run: Run) -> OtherTries:
         """Counts the other runs of its question, and gives the few from which its history follows."""
         self._complete_index()

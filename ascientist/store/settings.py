@@ -18,6 +18,9 @@ _DEFAULT = Settings()
 TEMPLATE = f"""\
 # The study's settings. API keys come from the environment and never belong here.
 
+# For teaching and tests: a full stage's seeds then follow from this, and are not drawn when it is approved.
+# seed = 1
+
 [models]
 # provider:name, where provider is openai, anthropic, local or an endpoint. ASCIENTIST_MODEL overrides the default.
 # default = "{suggested_models.ANTHROPIC}"

@@ -10,7 +10,7 @@ import pytest
 from ascientist import Study
 from ascientist.cli import main
 from ascientist.errors import InputError
-from ascientist.lab.trial import seeds
+from ascientist.lab.seeds import seeds
 from ascientist.workflow.context.workspace import Workspace
 from tests import scripted
 from tests.answering import AnsweringServer

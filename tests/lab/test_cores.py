@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from ascientist.lab.trial import seeds
+from ascientist.lab.seeds import seeds
 from ascientist.records.settings import SandboxSettings
 from ascientist.sandbox.local import LocalSandbox
 from tests.samples import CODE, ROOT, boost, make_plan

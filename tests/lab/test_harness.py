@@ -5,7 +5,7 @@ import pytest
 
 from ascientist import lab
 from ascientist.lab.arms import ExperimentError
-from ascientist.lab.trial import seeds
+from ascientist.lab.seeds import seeds
 from tests.samples import make_plan
 
 

@@ -7,7 +7,7 @@ import pytest
 from ascientist.experiments.notebooks.handover import Assignment, Handover
 from ascientist.lab.ledger import HandedOver
 from ascientist.lab.protocol import OUTPUT_VARIABLE
-from ascientist.lab.trial import seeds
+from ascientist.lab.seeds import seeds
 from ascientist.models.gateway import Gateway, Playback, Unserved
 from ascientist.store.ledger import Finished, Ledger
 from tests.samples import CODE, make_plan, with_boost

@@ -6,6 +6,7 @@ from contextlib import closing
 import psutil
 
 from ascientist.experiments.notebooks.execution import execute_stage
+from ascientist.records.runs.draw import Draw
 from ascientist.records.runs.versions import Cell
 from ascientist.sandbox.base import STDOUT
 from tests.samples import make_plan
@@ -14,7 +15,7 @@ from tests.samples import make_plan
 def execute(sandbox, sources, seconds=120, on_trials=lambda *_: None, plan=None, standby=None):
     cells = [Cell(source=source) for source in sources]
     plan = plan or make_plan(mechanism="boost")
-    return execute_stage(sandbox, plan, cells, {}, "pilot", 1, seconds, on_trials, standby=standby)
+    return execute_stage(sandbox, plan, cells, {}, "pilot", Draw(1), seconds, on_trials, standby=standby)
 
 
 def printed(sandbox, program, data=(), seconds=60):

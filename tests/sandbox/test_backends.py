@@ -8,6 +8,7 @@ import pytest
 
 from ascientist.errors import InputError
 from ascientist.experiments.notebooks.execution import execute_stage
+from ascientist.records.runs.draw import Draw
 from ascientist.records.runs.versions import Cell
 from ascientist.records.settings import SandboxSettings
 from ascientist.sandbox import conversation
@@ -122,7 +123,7 @@ def test_a_checkpoint_reaches_the_host_though_the_kernel_dies_and_the_hosts_disk
             Cell(source=f"import os, pathlib; pathlib.Path({path}).write_bytes(bytes({megabytes} << 20)); os._exit(0)")
         ]
         sandbox, training = LocalSandbox(SandboxSettings(disk_mb=16)), Mock(inputs=dict)
-        execution = execute_stage(sandbox, make_plan(), cells, {}, "pilot", 1, 60, print, training=training)
+        execution = execute_stage(sandbox, make_plan(), cells, {}, "pilot", Draw(1), 60, print, training=training)
         return execution.problem, training.take.call_args
 
     assert run(1)[1].args == ("a.kept", bytes(2**20))

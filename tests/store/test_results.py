@@ -5,7 +5,8 @@ import hashlib
 import numpy as np
 import pytest
 
-from ascientist.lab.trial import seeds
+from ascientist.lab.seeds import seeds
+from ascientist.records.runs.draw import Draw
 from ascientist.records.runs.finding import Closing
 from ascientist.store.results import BrokenResults, read_results
 from tests.samples import make_plan
@@ -20,7 +21,7 @@ def read(lines, trials=3, end="\n"):
     plan.stages.full.trials = trials
     digests = {"full-trials.csv": hashlib.sha256(content).hexdigest()}
     closing = Closing(stage="full", files=digests, mechanism_calls={}, resampled={}, versions={})
-    return read_results(closing, {"full-trials.csv": content}, plan, "full", 1).trials
+    return read_results(closing, {"full-trials.csv": content}, plan, "full", Draw(1)).trials
 
 
 def with_first_value(text):

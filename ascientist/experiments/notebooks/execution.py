@@ -4,18 +4,22 @@ import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import nbformat
 from nbformat import NotebookNode
 from pydantic import Field, ValidationError
 
-from ascientist.experiments.notebooks.handover import Assignment, Handover
+from ascientist.errors import InputError
+from ascientist.experiments.notebooks.handover import Assignment, Handover, WithHolder
 from ascientist.experiments.notebooks.rendering import OWN_PREFIX, code_digest, render
 from ascientist.lab.protocol import FAILED_TRIAL_FILE, NOTEBOOK_FILE, USED_SUFFIX
 from ascientist.lab.tables.options import TableInDoubt
 from ascientist.models.gateway import Gateway, Playback, Unserved
 from ascientist.records.base import Record
 from ascientist.records.plans.plan import Plan, StageName
+from ascientist.records.plans.resources import Dataset
+from ascientist.records.runs.draw import Draw
 from ascientist.records.runs.finding import Flag, Results
 from ascientist.records.runs.stage_result import Failure, FailureKind
 from ascientist.records.runs.versions import Cell
@@ -25,6 +29,9 @@ from ascientist.sandbox.base import MountedData, Sandbox
 from ascientist.store.results import BrokenResults, closing_record, read_results, result_files
 from ascientist.store.training import Training
 from ascientist.text import MEGABYTE, one_line, printable, shorten
+
+if TYPE_CHECKING:
+    from ascientist.lab.designs.holder import Holder
 
 TRACEBACK_CHARACTERS = 3000
 # A limit that the kernel held before the keeper saw it reached shows as an error in the code.
@@ -82,7 +89,7 @@ def execute_stage(
     cells: Sequence[Cell],
     modules: Mapping[str, str],
     stage: StageName,
-    seed: int,
+    draw: Draw,
     seconds: float,
     on_trials: Callable[[int, int], None],
     gateway: Gateway | None = None,
@@ -95,26 +102,30 @@ def execute_stage(
 
     Raises what the gateway does for a limit that is reached or a provider that fails.
     """
-    sent = render(plan, cells, stage, seed)
+    sent = render(plan, cells, stage, draw)
     files = {**modules, **(training.inputs() if training else {}), NOTEBOOK_FILE: nbformat.writes(sent)}
-    gateway, trials = gateway or Gateway(Playback([])), plan.stage(stage).trials
+    gateway = gateway or Gateway(Playback([]))
+    holder, shown = _held_and_shown(plan, stage, draw, data)
+    trials = holder.trials if holder else plan.stage(stage).count
     on_kept = training.take if training else lambda name, content: None
     handover = assignment and Handover(gateway, assignment, sandbox.settings.disk_mb * MEGABYTE // 4)
     files |= handover.inputs() if handover else {}
+    answerer: conversation.Answerer = handover or gateway
     outcome = conversation.execute(
         sandbox,
         files,
         {"stage": stage},
         seconds,
         lambda done, _: on_trials(done, trials),
-        handover or gateway,
-        data,
+        WithHolder(answerer, holder) if holder else answerer,
+        shown,
         on_kept,
         standby,
     )
     execution = Execution(stage, _returned(outcome, sent), outcome.seconds)
     error, place, execution.detail = _first_error(execution.notebook)
-    execution.data = [item.name for item in data if item.name + USED_SUFFIX in outcome.files]
+    opened = [item for item in data if item.name + USED_SUFFIX in outcome.files]
+    execution.data = [item.name for item in data if item in opened or item.name in plan.design.datasets]
     execution.exchanges = gateway.exchanges()
     execution.usage = {name: usage for name, usage in gateway.usage().items() if name in plan.conditions}
     if error and outcome.ending == "finished":
@@ -143,11 +154,49 @@ def execute_stage(
     else:
         try:
             closing = closing_record(execution.notebook)
-            execution.results = read_results(closing, outcome.files, plan, stage, seed)
-            execution.files = {name: outcome.files[name] for name in result_files(plan, stage)}
+            if holder and [each.model_dump() for each in closing.held] != holder.held:
+                raise BrokenResults("the notebook's account of the data is not the host's")
+            tables = holder.files if holder else outcome.files
+            records = [Dataset.model_validate_json(item.record) for item in opened if item.record != "{}"]
+            records = [item for item in records if item.name not in plan.design.datasets]
+            results = read_results(closing, tables, plan, stage, draw, records)
         except BrokenResults as broken:
             execution.fail("code", f"There are no results: {broken}. Do not exit, or touch the harness, from a cell.")
+            return execution
+        if fault := _unfit_rows(plan, results):
+            execution.fail("code", f"The rows do not fit a claim: {fault}")
+        else:
+            execution.results = results
+            execution.files = {name: tables[name] for name in result_files(plan, stage)}
     return execution
+
+
+def _held_and_shown(
+    plan: Plan, stage: StageName, draw: Draw, data: Sequence[MountedData]
+) -> tuple["Holder | None", Sequence[MountedData]]:
+    """The holder of an owned design, and the data sets that the sandbox may see."""
+    if not plan.design.owned:
+        return None, data
+    # Imported here, since they need pandas and a simulation does not.
+    from ascientist.experiments.notebooks.owned_data import owned_data
+    from ascientist.experiments.notebooks.withholding import shown_beside
+    from ascientist.lab.designs.holder import Misfit
+
+    try:
+        owned = owned_data(plan, stage, draw, data)
+    except Misfit as misfit:
+        raise InputError(f"The design does not fit its data: {misfit}") from misfit
+    return owned.holder, shown_beside(plan, owned, data)
+
+
+def _unfit_rows(plan: Plan, results: Results) -> str | None:
+    if results.rows is None:
+        return None
+    from ascientist.evidence.row_faults import row_faults
+
+    return next(
+        (fault for claim in plan.claims for fault in row_faults(claim, results.rows, plan.design.cluster)), None
+    )
 
 
 def _failed_trial_flag(outputs: Mapping[str, bytes], problem: str) -> Flag | None:

@@ -1,14 +1,18 @@
-"""The host's side of lab/ledger.py, for one execution. Finished trials go to the ledger, and calls to the gateway."""
+"""Routes a kernel's messages: finished trials go to the ledger, calls to the gateway, and the rest to the holder."""
 
 import json
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ascientist.lab.protocol import LEDGER_FILE
 from ascientist.models.gateway import Gateway
+from ascientist.sandbox.conversation import Answerer
 from ascientist.store.ledger import Finished, Ledger
+
+if TYPE_CHECKING:
+    from ascientist.lab.designs.holder import Holder
 
 
 @dataclass(frozen=True)
@@ -53,3 +57,15 @@ class Handover:
         if isinstance(message, dict) and not message["rehearsal"] and isinstance(message["seed"], int):
             self._questions[message["seed"]].append(message)
         return answer
+
+
+class WithHolder:
+    def __init__(self, rest: Answerer, holder: "Holder") -> None:
+        self._rest = rest
+        self._holder = holder
+        self.concurrency = rest.concurrency
+
+    def answer(self, message: object) -> dict[str, Any]:
+        if isinstance(message, dict) and "holder" in message:
+            return self._holder.answer(message)
+        return self._rest.answer(message)

@@ -14,10 +14,12 @@ def knockouts(run: Run) -> tuple[Plan, list[Cell]] | None:
 
     The claims are on the metric of the plan's first claim.
     """
+    if not run.plan.mechanisms:
+        return None
     plan = run.plan.model_copy(deep=True)
     first = next((claim for claim in plan.claims if claim.metric), None)
     metric = first.metric if first else next(iter(plan.metrics))
-    least = (first.min_effect or first.margin) if first else 0
+    least = (first.min_effect or first.margin) if first and not first.relative else 0
     plan.claims = []
     code = ["from ascientist import lab"]
     for mechanism in plan.mechanisms:
@@ -27,6 +29,8 @@ def knockouts(run: Run) -> tuple[Plan, list[Cell]] | None:
         treatment = next(iter(callers(run, mechanism)), None)
         if treatment:
             plan.conditions[name] = f"{treatment}, with {mechanism} switched off"
+            if treatment in plan.allow:
+                plan.allow[name] = plan.allow[treatment]
             if treatment in plan.uses_model:
                 plan.uses_model.append(name)
             compared = {"treatment": treatment, "baseline": name}
@@ -38,7 +42,7 @@ def knockouts(run: Run) -> tuple[Plan, list[Cell]] | None:
         return None
     plan.title = f"Knock-outs of {run.id}: which mechanisms matter?"
     plan.hypothesis = f"Switching off any one of the method's mechanisms makes its {metric} worse."
-    plan.method = f"The frozen code of {run.id}, on fresh seeds, with a further condition for each mechanism."
+    plan.method = f"The frozen code of {run.id}, on new seeds, with a further condition for each mechanism."
     plan.limits = ["The knock-outs were not tuned, and each switches off one mechanism alone."]
     plan.packages = list(dict.fromkeys([*plan.packages, *run.added_packages]))
     return plan, [*run.versions[-1].cells, Cell(source="\n\n\n".join(code))]

@@ -1,7 +1,7 @@
 """Reading and writing plan.yaml, with errors that give the line."""
 
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,12 @@ def read_plan(path: Path, resources: Resources | None = None) -> Plan:
     if plan is None:
         raise InputError("\n".join(f"{path} line {line}: {what}" if line else f"{path} {what}" for line, what in found))
     return plan
+
+
+def located(path: Path, found: Sequence[tuple[Location, str]]) -> str:
+    """Faults of the valid plan in this file, each with its line."""
+    _, tree = _load(read_pasted(path))
+    return "\n".join(f"{path} line {_line(tree, where)}: {what}" for where, what in found[:10])
 
 
 def check_plan(text: str, resources: Resources | None = None) -> tuple[Plan | None, list[tuple[int, str]]]:

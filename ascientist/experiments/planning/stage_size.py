@@ -23,10 +23,10 @@ def oversized(plan: Plan, trial_bytes: float = 0.0) -> Iterator[tuple[StageName,
     """Each stage that is too large, and why. `trial_bytes` is the size of a trial's rows, once one has run."""
     most = most_trials(plan, trial_bytes)
     for stage in STAGES:
-        trials = plan.stage(stage).trials
+        trials = plan.stage(stage).count
         if trials > most:
             size = trials * _bytes_of_a_trial(plan, trial_bytes) / MEGABYTE
-            values = trials * len(plan.conditions) * len(plan.metrics)
+            values = trials * len(plan.settings()) * len(plan.conditions) * len(plan.metrics)
             message = (
                 f"the {STAGE_WORDS[stage]} is too large to bring back from the sandbox: its {values:,} values take "
                 f"{'about' if trial_bytes else 'at least'} {size:,.0f} MB, and the limit is "
@@ -38,4 +38,5 @@ def oversized(plan: Plan, trial_bytes: float = 0.0) -> Iterator[tuple[StageName,
 def _bytes_of_a_trial(plan: Plan, measured: float) -> float:
     if measured:
         return measured
-    return sum(len(name) + 1 + _SEED_BYTES + _SHORTEST_VALUE_BYTES * len(plan.metrics) for name in plan.conditions)
+    row = _SEED_BYTES + _SHORTEST_VALUE_BYTES * len(plan.metrics)
+    return len(plan.settings()) * sum(len(name) + 1 + row for name in plan.conditions) or row

@@ -4,10 +4,12 @@ The probes only observe. The host decides what an observation means for a claim.
 number of trials, never from a clock, so that a rerun of the notebook observes the same.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from ascientist.lab.factors import in_words
+from ascientist.lab.probes import predictions
 from ascientist.lab.probes.averages import AverageWatcher, look_at_averages
 from ascientist.lab.probes.chance import look_for_memorising
 from ascientist.lab.probes.fallbacks import FallbackWatcher, look_at_fallbacks, may_swallow, suspects
@@ -22,8 +24,51 @@ from ascientist.lab.probes.splits import Split, SplitWatcher
 from ascientist.lab.probes.state import SavedState
 
 
-def probe(reruns: Reruns, snapshot: SavedState) -> dict[str, Any]:
-    """Runs every probe, and returns their account for the closing record."""
+def probe(settings: Sequence[Reruns], snapshot: SavedState, scored: Sequence[str] = ()) -> dict[str, Any]:
+    """Runs every probe in every setting, and returns their account for the closing record."""
+    for reruns in settings:
+        if reruns.give:
+            _probe_an_owned_design(reruns, snapshot)
+            reruns.observations = predictions.of_the_scores(reruns.observations, list(scored))
+        else:
+            _probe_a_simulation(reruns, snapshot)
+    return {
+        "reruns": sum(reruns.count for reruns in settings),
+        "made": sorted({name for reruns in settings for name in reruns.made}),
+        "observations": _each_once(settings) if settings[0].setting else settings[0].observations,
+    }
+
+
+def _each_once(settings: Sequence[Reruns]) -> list[dict[str, Any]]:
+    """What was seen, with the first setting in which it was, and their number."""
+    found: dict[tuple[Any, ...], dict[str, Any]] = {}
+    for place, reruns in enumerate(settings):
+        for seen in reruns.observations:
+            key = seen["kind"], seen["condition"], seen["metric"], seen["cell"], seen["facts"]["line"]
+            first = {
+                **seen,
+                "evidence": f"With {in_words(reruns.setting)}, {seen['evidence']}"[:1000],
+                "facts": {**seen["facts"], "setting": place, "settings": 0},
+            }
+            found.setdefault(key, first)["facts"]["settings"] += 1
+    return list(found.values())
+
+
+def _probe_an_owned_design(reruns: Reruns, snapshot: SavedState) -> None:
+    """One watched rerun of each condition also shows whether it repeats. Only where one does not, more follow."""
+    reruns.made.add("repeats" if snapshot.whole else "repeats without a reset")
+    if snapshot.whole:
+        snapshot.restore()
+    same = []
+    for name in reruns.conditions:
+        with _recording_errors(reruns, name, "watched trials"):
+            same.append(predictions.watch(reruns, name))
+    if not all(same) or reruns.plan["design"]["kind"] == "items":
+        with _recording_errors(reruns, next(iter(reruns.conditions)), "repeats"):
+            repeat(reruns, snapshot, min(10, max(1, len(reruns.seeds) // 6)))
+
+
+def _probe_a_simulation(reruns: Reruns, snapshot: SavedState) -> None:
     trials = len(reruns.seeds)
     conditions = list(reruns.conditions)
     with _recording_errors(reruns, conditions[0], "repeats"):
@@ -47,7 +92,6 @@ def probe(reruns: Reruns, snapshot: SavedState) -> dict[str, Any]:
             look_for_memorising(reruns, name, seeding[name].globals_read(), max(splits.values(), key=len))
     with _recording_errors(reruns, conditions[0], "seeding"):
         look_at_seeding(reruns, seeding)
-    return {"reruns": reruns.count, "made": sorted(reruns.made), "observations": reruns.observations}
 
 
 def _watch(reruns: Reruns, name: str, seeds: list[int], suspects: list[int], made: dict[int, Split]) -> SeedWatcher:

@@ -63,8 +63,9 @@ class Watcher:
 class _ReplayedTrial(Trial):
     """Answers each model call with the reply that the stage's own trial got."""
 
-    def __init__(self, first: Arm, stage: str, params: Mapping[str, Any], watchers: Sequence[Watcher]) -> None:
-        super().__init__(first.seed, stage, params, first.condition)
+    def __init__(self, first: Arm, reruns: "Reruns", watchers: Sequence[Watcher]) -> None:
+        params = reruns.plan["stages"][reruns.stage].get("params", {})
+        super().__init__(first.seed, reruns.stage, params, first.condition, index=first.index, setting=reruns.setting)
         self._left = list(first.exchanges)
         self._watchers = watchers
         self.abandoned = False
@@ -94,6 +95,8 @@ class Reruns:
     conditions: dict[str, Condition]
     source: NotebookSource
     arms: dict[str, dict[int, Arm]]  # condition: seed: the stage's own arm
+    setting: Mapping[str, Any] = field(default_factory=dict)
+    give: Callable[[Trial], None] | None = None  # of an owned design: gives a trial its rows or its item
     count: int = 0
     made: set[str] = field(default_factory=set)
     observations: list[dict[str, Any]] = field(default_factory=list)
@@ -135,17 +138,19 @@ class Reruns:
         from IPython.utils.capture import capture_output
 
         first = self.arms[condition][seed]
-        trial = _ReplayedTrial(first, self.stage, self.plan["stages"][self.stage].get("params", {}), watchers)
+        trial = _ReplayedTrial(first, self, watchers)
+        if self.give:
+            self.give(trial)
         self.count += 1
         slowest = max(first.seconds, next(iter(self.arms[condition].values())).seconds)
 
-        def watched(trial: Trial) -> Mapping[str, Any]:
+        def watched(trial: Trial) -> Any:
             for watcher in watchers:
                 watcher.begin(trial)
             with _tracing(self.source.namespace, watchers):
                 return self.conditions[condition](trial)
 
-        unbounded = {name: {} for name in self.plan["metrics"]}  # type: ignore[var-annotated]
+        unbounded = {name: {"score": metric.get("score")} for name, metric in self.plan["metrics"].items()}
         with ExitStack() as stack:
             stack.enter_context(capture_output())
             stack.enter_context(warnings.catch_warnings(action="ignore"))

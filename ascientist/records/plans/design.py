@@ -81,6 +81,12 @@ class Design(Written):
         """Each table as the plan names it: a data set, or `name/file` for one of several in a folder."""
         return [self.data] if isinstance(self.data, str) else self.data
 
+    @property
+    def datasets(self) -> list[str]:
+        """The names of the data sets that the host holds."""
+        named = [*self.tables, *([self.files.data] if self.files and self.files.data else [])]
+        return list(dict.fromkeys(name.partition("/")[0] for name in named))
+
     def contradictions(self) -> Iterator[tuple[Location, str]]:
         if self.owned and not self.tables:
             yield (), f'a design of the kind {self.kind} needs "data": the name of a data set of the study.'

@@ -11,6 +11,8 @@ from pydantic import AfterValidator, ConfigDict, Field, JsonValue, TypeAdapter, 
 from ascientist.errors import suggest
 from ascientist.lab.designs.scores import SCORES, score_name
 from ascientist.lab.factors import DATASET, Level, Setting, level_text, settings_of
+from ascientist.lab.protocol import ITEM_COLUMN as ITEM_COLUMN
+from ascientist.lab.protocol import MAX_TRIALS as MAX_TRIALS
 from ascientist.records.base import Location, Record, Text
 from ascientist.records.plans.claim import Claim as Claim
 from ascientist.records.plans.claim_faults import claim_faults
@@ -20,9 +22,9 @@ from ascientist.records.plans.written import Written
 StageName = Literal["mini_pilot", "pilot", "full"]
 STAGES: tuple[StageName, ...] = get_args(StageName)
 STAGE_WORDS = {"mini_pilot": "mini pilot", "pilot": "pilot", "full": "full stage"}
-MAX_TRIALS = 100_000
 MAX_SETTINGS = 1000
-ITEM_COLUMN = "item"
+# The checks of the audit that a condition may be excused from.
+ALLOWABLE = ("leak", "scored_on_training_data", "swallowed_error", "dropped_failures")
 _UNITS = {
     "simulation": "one trial with data of its own",
     "prediction": "one test row, or its group or period",
@@ -95,6 +97,7 @@ class Plan(Written):
     design: Design = Field(default_factory=Design)
     over: dict[MetricName, list[Level]] = Field(default_factory=dict, description="factor: its levels")
     conditions: dict[FunctionName, Text]
+    allow: dict[str, dict[str, Text]] = Field(default_factory=dict, description="condition: check: why it may fail")
     metrics: dict[MetricName, Metric]
     mechanisms: dict[FunctionName, Text] = Field(default_factory=dict)
     claims: list[Claim] = Field(default_factory=list)
@@ -119,6 +122,8 @@ class Plan(Written):
             values.setdefault("unit", _UNITS[kind])
         if kind == "observations":
             values = {"conditions": {}, "metrics": {}, "stages": {name: {"trials": 1} for name in STAGES}, **values}
+        if values.get("version") == 2 and isinstance(values.get("conditions"), dict):
+            values |= _with_allowances_apart(values["conditions"])
         if isinstance(values.get("metrics"), dict):
             values["metrics"] = {name: _as_scored(name, metric, kind) for name, metric in values["metrics"].items()}
         return values
@@ -137,12 +142,18 @@ class Plan(Written):
         stage: Stage = getattr(self.stages, name)
         return stage
 
+    def allowed(self, condition: str, check: str) -> str | None:
+        """Why the plan lets the condition fail this check of the audit, if it does."""
+        return self.allow.get(condition, {}).get(check)
+
     def written(self) -> dict[str, Any]:
         """The plan as plain values, without the optional keys that say nothing."""
         written = self.model_dump(mode="json", exclude_defaults=True)
         for name, metric in self.metrics.items():
             if metric.score:  # which settles these
                 written["metrics"][name] = {"score": metric.score}
+        for name, allowed in written.pop("allow", {}).items():
+            written["conditions"][name] = {"about": self.conditions.get(name, ""), "allow": allowed}
         if self.design.kind == "observations":
             unused = {"conditions": {}, "metrics": {}, "stages": {name: {"trials": 1} for name in STAGES}}
             written = {key: value for key, value in written.items() if value != unused.get(key)}
@@ -161,6 +172,12 @@ class Plan(Written):
                     ("uses_model", index),
                     f'uses_model names the condition "{name}"; {suggest(name, self.conditions)}',
                 )
+        for name, allowed in self.allow.items():
+            if self.version == 1 or name not in self.conditions:
+                yield ("allow",), '"allow" belongs under a condition, beside "about", in a plan with "version: 2".'
+            for check in allowed:
+                if check not in ALLOWABLE:
+                    yield ("conditions", name, "allow"), f'"{check}" cannot be allowed; {suggest(check, ALLOWABLE)}'
         for name, metric in self.metrics.items():
             low, high = metric.range or (None, None)
             if low is not None and high is not None and low >= high:
@@ -203,8 +220,13 @@ class Plan(Written):
             yield (), "no metric is scored by the host; give one a score, as in accuracy: {score: accuracy}."
         if design.kind == "prediction" and len({SCORES[design.kind][name].reads == "numbers" for name in scored}) > 1:
             yield (), f"the scores {', '.join(scored)} are of both classes and numbers; keep those that fit the target."
-        for name in sorted({ITEM_COLUMN, *design.by} & {*self.metrics, *self.over} if design.kind == "items" else ()):
-            yield (), f'"{name}" names a column of the items and a metric or factor; rename the metric or factor.'
+        taken = {"prediction", "probabilities"} if scored else set()
+        if design.kind == "items":
+            taken |= {ITEM_COLUMN, design.cluster or ITEM_COLUMN, *design.by}
+            for name in sorted({"condition", "seed", ITEM_COLUMN} & {design.cluster, *design.by}):
+                yield (), f'the results have a column "{name}" of their own; rename that column of the items.'
+        for name in sorted(taken & {*self.metrics, *self.over}):
+            yield (), f'"{name}" names a column of the results and a metric or factor; rename the metric or factor.'
 
     def _faults_of_the_factors(self) -> Iterator[tuple[Location, str]]:
         for name, levels in self.over.items():
@@ -220,6 +242,19 @@ class Plan(Written):
                 ("over",),
                 f"the factors make {settings:,} settings, and the limit is {MAX_SETTINGS:,}; use fewer levels.",
             )
+
+
+def _with_allowances_apart(conditions: dict[Any, Any]) -> dict[str, Any]:
+    """A condition may be written as `{about: ..., allow: {check: why}}`."""
+    abouts, allow = dict(conditions), {}
+    for name, written in conditions.items():
+        if isinstance(written, dict):
+            if "about" not in written or not written.keys() <= {"about", "allow"}:
+                raise ValueError(f'write the condition "{name}" as a text, or with the keys "about" and "allow"')
+            abouts[name] = written["about"]
+            if written.get("allow"):
+                allow[name] = written["allow"]
+    return {"conditions": abouts, "allow": allow} if allow else {"conditions": abouts}
 
 
 def _as_scored(name: str, metric: Any, kind: str) -> Any:

@@ -18,8 +18,8 @@ class DataUse(FrozenRecord):
     """One way in which a run has used a data set."""
 
     data: str
+    file: str = Field(default="", description="the table, where the plan names one in a folder")
     digest: str
     split: str = Field(default="", description="the same for plans that seal the same rows; empty if none were sealed")
     items: int = Field(default=0, description="how many its pilots took from the front")
     full: bool = Field(default=False, description="whether its full stage has had the sealed rows")
-    plan: int = Field(default=1, description="the version of the run's plan")

@@ -20,7 +20,7 @@ class Sampling:
     name: str  # one metric's measurements with the same name are paired; those with other names are independent
     noun: str  # of one observation: trial, item, row or forecast
     clusters: "NDArray[np.intp] | None" = None  # of each observation, numbered from 0
-    cluster_noun: str = "cluster"  # or "block", where the clusters are only a jackknife's, and the rows independent
+    cluster_noun: str = "cluster"
     overlap: int | None = None  # set, they are in order of time, and each shares rows with so many that follow it
     test_share: float = 0.0  # test rows for each training row, where the observations resample one data set
     categories: "Mapping[str, NDArray[np.str_]]" = field(default_factory=dict)  # column: each observation's value
@@ -58,4 +58,4 @@ class Holding(Record):
     rows: int = Field(description="those that the design can use")
     sealed: int = Field(description="of those; for items, the ones that no pilot saw")
     left_out: int = Field(default=0, description="rows that lack a target, a group, a time or an answer")
-    given: int = Field(default=0, description="of observations: the stage's rows, before `prepare`")
+    given: int = Field(default=0, description="the stage's items or trials, or its rows before `prepare`")

@@ -10,6 +10,8 @@ from ascientist.records.base import Record, now
 from ascientist.records.findings.meta import Meta
 from ascientist.records.ideas.idea import Comment
 from ascientist.records.plans.plan import STAGE_WORDS, Plan, StageName
+from ascientist.records.plans.resources import Dataset
+from ascientist.records.runs.draw import DataUse, Draw
 from ascientist.records.runs.finding import (
     WANTED_POWER,
     ClaimResult,
@@ -59,12 +61,18 @@ class Run(Provenance):
     experiment: str
     author: str = Field(description='who wrote the code: "researcher", or the model')
     seed: int = 0
+    spread_seeds: bool = Field(default=False, description="false for a run from before format 6")
+    # Settled when a plan of version 2 begins its full stage.
+    full_seed: int | None = Field(default=None, ge=0)
+    seen_items: int = Field(default=0, ge=0, description="how many items the study's pilots had taken")
+    look: int = Field(default=1, ge=1, description="this one and the earlier looks at its sealed rows")
     started: datetime = Field(default_factory=now)
     # Lists that only grow.
     plans: list[PlanVersion] = Field(min_length=1)
     versions: list[CodeVersion] = Field(default_factory=list)
     attempts: list[Attempt] = Field(default_factory=list)
     results: list[StageResult] = Field(default_factory=list)
+    data_uses: list[DataUse] = Field(default_factory=list)
     # Where it stands.
     status: Status = "running"
     stage: StageName = "mini_pilot"
@@ -118,7 +126,9 @@ class Run(Provenance):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def claims(self) -> list[ClaimResult]:
-        return self.result.claims if self.result else []
+        claims = self.result.claims if self.result else []
+        stands = self.passed == "full" and not self.blocked
+        return [claim.model_copy(update={"confirmed": stands and claim.verdict == "support"}) for claim in claims]
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -186,11 +196,13 @@ class Run(Provenance):
     @property
     def advised_trials(self) -> int | None:
         """The trials that its pilot asks for, if the plan has fewer and more could change the verdict."""
-        if self.verdict == "reject" or (self.result and self.result.saturated):
+        if self.result and self.result.saturated:
             return None
-        weak = [claim.power for claim in self.claims if claim.power and claim.power.chance < WANTED_POWER]
+        rejected = {claim.hypothesis for claim in self.claims if claim.verdict == "reject"}
+        undecided = [claim for claim in self.claims if claim.hypothesis not in rejected]
+        weak = [claim.power for claim in undecided if claim.power and claim.power.chance < WANTED_POWER]
         wanted = max((power.suggested_trials or 0 for power in weak), default=0)
-        return wanted if wanted > self.plan.stages.full.trials else None
+        return wanted if 0 < self.plan.stages.full.count < wanted else None
 
     @property
     def has_shown_results(self) -> bool:
@@ -210,6 +222,24 @@ class Run(Provenance):
     @property
     def unread_hints(self) -> list[Comment]:
         return self.hints[self.hints_read :]
+
+    @property
+    def trials_run(self) -> int:
+        """The trials, items or forecasts of its stage. Where the data settle that, it is 0 until the stage has run."""
+        closings = [each.closing for each in self.attempts if each.closing and each.stage == self.stage]
+        if closings and closings[-1].held and self.plan.design.kind != "observations":
+            return closings[-1].held[0].given
+        return self.plan.stage(self.stage).count
+
+    @property
+    def opened(self) -> list[Dataset]:
+        """The data sets that the code read for itself."""
+        return [item for item in self.data if item.name not in self.plan.design.datasets]
+
+    def draw(self, stage: StageName) -> Draw:
+        if stage == "full" and self.full_seed is not None:
+            return Draw(self.full_seed, self.spread_seeds, self.seen_items, self.look)
+        return Draw(self.seed, self.spread_seeds)
 
     def remarked_flags(self) -> list[Flag]:
         """The flags that no rows give: a model's concerns, and a blocking one for each veto that stands."""

@@ -6,12 +6,14 @@ from typing import Literal
 from pydantic import Field
 
 from ascientist.records.base import FrozenRecord, Record
-from ascientist.records.plans.plan import STAGE_WORDS, STAGES, Plan
+from ascientist.records.plans.plan import STAGE_WORDS, STAGES, Plan, Stage
 
 # The keys of a plan that say what the code is to do. A change to any other leaves the code as it is.
-_KEYS_FOR_THE_BUILDER = ("unit", "method", "conditions", "mechanisms", "uses_model", "codeblocks", "packages")
+_KEYS_FOR_THE_BUILDER = ("unit", "method", "design", "conditions", "mechanisms", "uses_model", "codeblocks", "packages")
 _KEY_WORDS = {
     "stages": "the trials or parameters",
+    "over": "the factors",
+    "allow": "what is allowed",
     "uses_model": "the use of a model",
     "model_budget": "the model budget",
 }
@@ -51,7 +53,7 @@ def changed_parts(before: Plan, after: Plan) -> list[str]:
 
 
 def needs_other_code(before: Plan, after: Plan) -> bool:
-    if before.metrics.keys() != after.metrics.keys():
+    if before.metrics.keys() != after.metrics.keys() or before.over != after.over:
         return True
     if any(before.stage(stage).params.keys() != after.stage(stage).params.keys() for stage in STAGES):
         return True
@@ -92,13 +94,17 @@ def _stage_changes(before: Plan, after: Plan) -> list[str]:
     for name in STAGES:
         old, new = before.stage(name), after.stage(name)
         if old.trials != new.trials:
-            phrases.append(f"the {STAGE_WORDS[name]} went from {old.trials:,} to {new.trials:,} trials")
+            phrases.append(f"the {STAGE_WORDS[name]} went from {_trials(old)} to {_trials(new)} trials")
     names = [
         name for stage in STAGES for name in _changed_params(before.stage(stage).params, after.stage(stage).params)
     ]
     if names:
         phrases.append(f"the value of {', '.join(dict.fromkeys(names))} changed")
     return phrases
+
+
+def _trials(stage: Stage) -> str:
+    return f"{stage.count:,}" if stage.count else "all"
 
 
 def _changed_params(old: Mapping[str, object], new: Mapping[str, object]) -> list[str]:

@@ -12,6 +12,7 @@ from ascientist.evidence.rules import conclude_by
 from ascientist.evidence.saturation import saturated
 from ascientist.experiments.planning.plan_file import read_plan
 from ascientist.lab.protocol import DATA_FOLDER
+from ascientist.records.findings.bundle import FORMAT
 from ascientist.records.runs.finding import Results
 from ascientist.records.runs.versions import changed_keys
 from ascientist.reports.content import Evidence
@@ -42,6 +43,10 @@ def inspect(bundle: Bundle) -> Checklist:
     else:
         checklist.differences += _record(bundle, results)
         _check_reports(bundle, with_results(bundle.run, results), checklist)
+    if bundle.run.plan.design.owned and bundle.run.stage == "full":
+        checklist.notes.append(
+            f"That this was look {bundle.run.look} at its rows is the study's own count, which a bundle cannot show."
+        )
     history = bundle.contents.history
     if history.runs > 1 or history.findings > 1 or any(each.run != bundle.run.id for each in history.tries):
         checklist.notes.append("What it says of the study's other runs was not checked, since it lacks their rows.")
@@ -113,8 +118,17 @@ def _record(bundle: Bundle, results: Results) -> Iterator[str]:
         yield f"{RECORD_FILE}: its history does not give this run as it is."
     derived = run.model_dump(mode="json", include=set(bundle.restated))
     for key, value in bundle.restated.items():
-        if value != derived[key]:
+        if not _restates(value, derived[key], whole=bundle.manifest.format == FORMAT):
             yield f'{RECORD_FILE}: its "{key}" does not follow from its result.'
+
+
+def _restates(stored: object, derived: object, whole: bool) -> bool:
+    """A bundle of an earlier format lacks the keys that have been added since."""
+    if isinstance(stored, dict) and isinstance(derived, dict) and not whole:
+        return all(key in derived and _restates(value, derived[key], whole) for key, value in stored.items())
+    if isinstance(stored, list) and isinstance(derived, list) and len(stored) == len(derived):
+        return all(_restates(*pair, whole) for pair in zip(stored, derived, strict=True))
+    return stored == derived
 
 
 def _check_reports(bundle: Bundle, evidence: Evidence, checklist: Checklist) -> None:

@@ -27,7 +27,8 @@ def check_cells(bundle: Bundle, checklist: Checklist) -> None:
     if notebook is None:
         checklist.differs(f"{name} is missing or is no valid notebook.")
         return
-    wanted = {cell.id: cell for cell in render(run.plan, run.versions[-1].cells, run.stage, run.seed).cells}
+    rendered = render(run.plan, run.versions[-1].cells, run.stage, run.draw(run.stage), bundle.result.rules)
+    wanted = {cell.id: cell for cell in rendered.cells}
     as_executed = code_digest(notebook) == run.attempts[-1].code_digest
     if notebook.metadata.keys() - _NOTEBOOK_METADATA:
         checklist.skip(name, "it has metadata that a viewer may show")
@@ -102,7 +103,7 @@ def _check_verdict(bundle: Bundle, source: str, checklist: Checklist) -> None:
     vetoes = [paragraph for paragraph in stored if _VETO.fullmatch(paragraph)]
     if any(veto not in remarks for veto in vetoes):
         checklist.skip(f"{run.stage}.ipynb", "its verdict cell has a veto that the record has not")
-    wanted = verdict_paragraphs(finding, run.stage)
+    wanted = verdict_paragraphs(finding, run.stage, result.rules)
     if vetoes:
         vetoed = finding.with_flags([Flag(check="veto", severity="block", message="")], run.stage)
         wanted[0] = verdict_paragraphs(vetoed, run.stage)[0]

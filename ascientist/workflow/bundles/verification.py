@@ -50,7 +50,10 @@ class _Rerun:
         self._bundle = bundle
         self._workspace = workspace
         self._fresh = fresh_seeds
-        self._run = bundle.run.model_copy(update={"seed": 10**6 + secrets.randbelow(10**9)} if fresh_seeds else {})
+        self._run = bundle.run.model_copy()
+        if fresh_seeds:
+            self._run.seed = 10**6 + secrets.randbelow(10**9)
+            self._run.full_seed = None if bundle.run.full_seed is None else self._run.seed
         self._timed = not all(metric.repeatable for metric in self._run.plan.metrics.values())
         self._checklist = inspect(bundle)
 
@@ -86,7 +89,7 @@ class _Rerun:
             rules=self._bundle.result.rules,
             by_todays_rules=today.standing(run.stage) if today and today.standing(run.stage) != standing else None,
             flags=finding.flags,
-            seed=run.seed,
+            seed=run.draw(run.stage).seed,
             fresh_seeds=self._fresh,
             sandbox=executor.sandbox.describe(),
             cost_usd=self._workspace.store.calls.usage().cost_usd,
@@ -193,6 +196,10 @@ class _Rerun:
                 self._checklist.differs(sentence)
             else:
                 self._checklist.notes.append(sentence)
+        if execution.results and execution.results.closing.held != getattr(run.attempts[-1].closing, "held", []):
+            self._checklist.differs("The data are not divided as is reported.")
+        if self._fresh and run.plan.design.owned:
+            self._checklist.notes.append("The seeds are fresh, and the data are those that the run had.")
         if self._fresh:
             self._checklist.skip(notebook, "its outputs are of other seeds than the rerun's")
             if (models := sorted({exchange.model for exchange in execution.exchanges})) != run.models:
@@ -204,7 +211,7 @@ class _Rerun:
             for name in (export.RECORD_FILE, "report.html", "report.md", notebook):
                 self._checklist.skip(name, "its flags are not those that the rerun's audit raises")
         for name, content in execution.files.items():
-            self._checklist.differences += comparing.rows(name, bundle.read(name), content, run.plan)
+            self._checklist.differences += comparing.results(name, bundle.read(name), content, run.plan)
         for condition in run.plan.conditions:
             reported, used = (usage.get(condition) for usage in (run.model_usage, execution.usage))
             if (reported and (reported.calls, str(reported))) != (used and (used.calls, str(used))):

@@ -74,7 +74,7 @@ def checked_results(run: Run, tables: Mapping[str, bytes]) -> Results:
     closing = run.attempts[-1].closing
     if closing is None:
         raise BrokenResults("its last execution did not run to the end of its trials")
-    return read_results(closing, tables, run.plan, run.stage, run.seed)
+    return read_results(closing, tables, run.plan, run.stage, run.draw(run.stage), run.opened)
 
 
 def check_notebook(run: Run, notebook: NotebookNode) -> None:

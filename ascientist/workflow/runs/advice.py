@@ -37,9 +37,10 @@ def take_advice(workspace: Workspace, run: Run) -> Run:
 
 
 def add_trials(workspace: Workspace, run: Run, goal: StageName = "pilot") -> Run:
-    advised, planned = run.advised_trials, run.plan.stages.full.trials
+    advised, planned = run.advised_trials, run.plan.stages.full.count
     if advised is None:
-        workspace.progress.step(f"{run.id}: the pilot asks for no more than the {count(planned, 'trial')} of the plan")
+        size = count(planned, "trial") if planned else "trials"
+        workspace.progress.step(f"{run.id}: the pilot asks for no more than the {size} of the plan")
         return run
     trials = min(advised, affordable_trials(run, workspace.settings.limits))
     reason = f"The pilot asked for {advised:,}."
@@ -56,17 +57,19 @@ def add_trials(workspace: Workspace, run: Run, goal: StageName = "pilot") -> Run
 def affordable_trials(run: Run, limits: Limits) -> int:
     """The most trials of a full stage that fit the limits, at the pilot's pace, size and cost."""
     pilot = run.attempts[run.results[-1].attempt - 1]
-    pilot_trials = run.plan.stages.pilot.trials
+    pilot_trials = run.plan.stages.pilot.count
     usages = run.model_usage.values()
     # A knock-out makes its treatment's calls again, which at most doubles them.
     factor = 2 if any(claim.mechanism for claim in run.plan.claims) else 1
     room_and_use = [
-        (limits.full_seconds, (pilot.trial_seconds * pilot_trials) or pilot.seconds),
+        (limits.full_seconds, (pilot.trial_seconds * pilot_trials * run.plan.design.repeats) or pilot.seconds),
         (limits.run_calls - run.usage.calls, factor * sum(usage.calls for usage in usages)),
         (limits.run_usd - run.usage.priced_usd, factor * sum(usage.priced_usd for usage in usages)),
         (limits.run_tokens - run.usage.unpriced_tokens, factor * sum(usage.unpriced_tokens for usage in usages)),
     ]
     fitting = [math.floor(SHARE_OF_LIMITS * room / used * pilot_trials) for room, used in room_and_use if used]
+    if run.plan.design.kind == "items" and pilot.closing:
+        fitting.append(min(pilot.closing.held[0].sealed, MAX_TRIALS // run.plan.design.repeats))
     return min(MAX_TRIALS, stage_size.most_trials(run.plan, pilot.trial_bytes), *fitting)
 
 

@@ -64,7 +64,7 @@ class Executor:
                     run.versions[-1].cells,
                     run.files,
                     stage,
-                    run.seed,
+                    run.draw(stage),
                     seconds,
                     on_trials,
                     gateway,

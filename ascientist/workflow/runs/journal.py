@@ -17,10 +17,11 @@ from ascientist.experiments.notebooks.handover import Assignment
 from ascientist.experiments.notebooks.rendering import add_verdict, code_digest
 from ascientist.experiments.planning import stage_size
 from ascientist.lab.protocol import calls_file
-from ascientist.lab.trial import seeds
+from ascientist.lab.seeds import seeds
 from ascientist.models.gateway import Live, write_exchanges
-from ascientist.records.plans.plan import STAGE_WORDS, StageName
+from ascientist.records.plans.plan import STAGE_WORDS, Plan, StageName
 from ascientist.records.plans.resources import Dataset, Resources
+from ascientist.records.runs.draw import DataUse, Draw
 from ascientist.records.runs.run import Attempt, Run, codeblock_files
 from ascientist.records.runs.stage_result import CURRENT_RULES, Failure, StageResult
 from ascientist.records.runs.versions import Cell, CodeVersion
@@ -33,6 +34,7 @@ from ascientist.store.results import BrokenResults, read_results
 from ascientist.store.training import Training
 from ascientist.workflow.context.datasets import datasets, shown
 from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.runs import looks
 from ascientist.workflow.runs.executor import Executor
 from ascientist.workflow.runs.packages import waiting
 from ascientist.workflow.runs.restarts import execute_to_the_end
@@ -137,8 +139,9 @@ class Journal:
 
     def execute(self, stage: StageName) -> Execution:
         run, workspace = self.run, self.workspace
-        executor, run.stage = self._executor, stage
-        data = datasets(workspace.folder)
+        executor, data = self._executor, datasets(workspace.folder)
+        trials = self._begin(stage, data)
+        run.stage, draw = stage, run.draw(stage)
         progress = Ledger(self.folder, stage, self._digest(data))
         if ended := self._ended(stage, progress):
             return ended
@@ -157,7 +160,7 @@ class Journal:
 
         training, sets = Training(self.folder, run, stage), shown(workspace.folder, data)
         execute = partial(executor.execute, run, stage, run.limits.seconds(stage), sets, on_trials, training)
-        whole = Assignment(progress, seeds(run.seed, stage, run.plan.stage(stage).trials))
+        whole = Assignment(progress, seeds(draw.seed, stage, trials, draw.spread))
         began, idle = time.monotonic(), run.idle_seconds
         execution = execute_to_the_end(workspace, run, whole, execute)
         if execution.doubt:  # a builder would mend this by guessing
@@ -172,6 +175,45 @@ class Journal:
             files.write(self.folder / calls_file(stage), write_exchanges(execution.exchanges))
         progress.keep_attempt(len(run.attempts) + 1, execution.files)
         return self.record(execution, trial_seconds=progress.trial_seconds)
+
+    def _begin(self, stage: StageName, data: list[Dataset]) -> int:
+        """Notes what the stage is about to see, and returns its number of trials.
+
+        A full stage's seeds and look are settled once, and in one transaction, so that of two runs at the same time
+        one counts the other.
+        """
+        run, store = self.run, self.workspace.store
+        trials, split = self._size_and_split(stage, run.draw(stage), data)
+        uses = looks.design_uses(run, data, split, full=stage == "full")
+        is_first = stage == "full" and run.plan.version == 2 and run.full_seed is None
+        if stage == "full" and not is_first and any(use not in run.data_uses for use in uses):
+            raise FaultyFiles(
+                f"The data of {run.id} have changed since its full stage began. Restore them, or start a new run "
+                f"with `ascientist run {run.experiment}`."
+            )
+        with store.database.transaction():
+            if is_first:
+                looks.settle_look(store, run, uses)
+                if run.seen_items:
+                    trials, _ = self._size_and_split(stage, Draw(run.seed, seen_items=run.seen_items), data)
+                run.full_seed = looks.full_seed(run, self.workspace.settings.seed)
+                run.stage = stage
+            looks.note_uses(run, uses)
+            self._store(run)
+        return trials
+
+    def _size_and_split(self, stage: StageName, draw: Draw, data: list[Dataset]) -> tuple[int, str]:
+        run = self.run
+        if not run.plan.design.owned:
+            return run.plan.stage(stage).count, ""
+        from ascientist.experiments.notebooks.owned_data import owned_data  # which needs pandas
+        from ascientist.lab.designs.holder import Misfit
+
+        try:
+            holder = owned_data(run.plan, stage, draw, shown(self.workspace.folder, data)).holder
+        except Misfit as misfit:
+            raise FaultyFiles(f"The design of {run.id} does not fit its data: {misfit}") from misfit
+        return holder.trials, holder.split
 
     def _digest(self, data: list[Dataset]) -> str:
         """Of all that a trial's values depend on and that can change while a run is stopped."""
@@ -194,7 +236,7 @@ class Journal:
                 with suppress(OSError, ValueError, BrokenResults):
                     notebook = nbformat.read(self.workspace.folder / attempt.notebook, as_version=4)
                     closing = attempt.closing
-                    results = read_results(closing, tables, run.plan, stage, run.seed) if closing else None
+                    results = closing and read_results(closing, tables, run.plan, stage, run.draw(stage), run.opened)
                     return Execution(
                         stage,
                         notebook,
@@ -231,7 +273,7 @@ class Journal:
                 closing=execution.results.closing if execution.results else None,
                 executed=executed,
                 trial_seconds=trial_seconds,
-                trial_bytes=_bytes_of_rows(execution) / run.plan.stage(stage).trials,
+                trial_bytes=_bytes_of_a_trial(run.plan, execution),
             )
         )
         self.save()
@@ -287,6 +329,7 @@ class Journal:
         run.packages = list(dict.fromkeys(map(package_name, executor.sandbox.settings.packages)))
         run.environment = executor.sandbox.versions()
         run.data = [item for item in data if item.name in execution.data]
+        looks.note_uses(run, [DataUse(data=item.name, digest=item.digest) for item in run.opened])
         run.models = sorted({exchange.model for exchange in execution.exchanges})
         run.model_usage = execution.usage
 
@@ -300,6 +343,9 @@ def _notebook_text(execution: Execution) -> str:
     return f"{nbformat.writes(execution.notebook)}\n"
 
 
-def _bytes_of_rows(execution: Execution) -> int:
-    """Without the tables' first lines, which do not grow with the trials."""
-    return sum(len(content) - content.find(b"\n") - 1 for content in execution.files.values())
+def _bytes_of_a_trial(plan: Plan, execution: Execution) -> float:
+    """Without the tables' first lines, which do not grow with the trials. An owned design's rows stay on the host."""
+    if plan.design.owned:
+        return 0.0
+    rows = sum(len(content) - content.find(b"\n") - 1 for content in execution.files.values())
+    return rows / plan.stage(execution.stage).count

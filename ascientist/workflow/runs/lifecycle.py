@@ -45,6 +45,7 @@ def start_run(workspace: Workspace, files: ExperimentFiles, stage: str, owner: A
         experiment=files.experiment,
         plans=[PlanVersion(plan=files.plan)],
         author=workspace.provider("builder").label if files.cells is None else RESEARCHER,
+        spread_seeds=True,
         sandbox=workspace.sandbox.name,
         goal=_as_goal(stage),
     )

@@ -59,6 +59,8 @@ def _shares(workspace: Workspace, run: Run, assignment: Assignment) -> int:
     cluster, ledger = workspace.cluster, assignment.ledger
     if not cluster or ledger.dependent or not all(metric.repeatable for metric in run.plan.metrics.values()):
         return 0
+    if run.plan.design.split.by == "time":  # an origin's rows are given only after the forecasts before it
+        return 0
     earlier = [attempt.trial_seconds for attempt in run.attempts if attempt.closing]
     left = len(assignment.seeds) - len(ledger.seeds)
     trial_seconds = ledger.trial_seconds

@@ -142,7 +142,7 @@ def _refused(journal: Journal) -> Execution | None:
     cells = run.versions[-1].cells
     if not (faults := static_check.faults(run.plan, cells, run.codeblocks)):
         return None
-    execution = Execution("mini_pilot", render(run.plan, cells, "mini_pilot", run.seed), 0)
+    execution = Execution("mini_pilot", render(run.plan, cells, "mini_pilot", run.draw("mini_pilot")), 0)
     execution.fail(
         "code", f"The code was not run, since reading it shows {count(len(faults), 'fault')}. {' '.join(faults)}"
     )

@@ -1,0 +1,79 @@
+"""What the designs with conditions share: the host takes each arm's result once, and writes the trials' tables."""
+
+import math
+from collections.abc import Iterator
+from itertools import product
+from typing import Any, NamedTuple
+
+from ascientist.lab.designs.holder import Holder, Message, Refused
+from ascientist.lab.seeds import seeds
+from ascientist.lab.trial_files import trial_files, variants_of
+
+
+class Variant(NamedTuple):
+    condition: str
+    setting: int
+    off: str | None
+
+
+def variants(plan: dict[str, Any], settings: int) -> list[Variant]:
+    """Each way in which a trial is run, in the order of the files."""
+    return [Variant(name, setting, off) for setting, (name, off) in product(range(settings), variants_of(plan))]
+
+
+class ArmHolder(Holder):
+    def __init__(self, plan: dict[str, Any], stage: str, seed: int) -> None:
+        super().__init__(plan, stage)
+        self._seed = seed
+        self.variants = variants(plan, len(self.settings))
+        self.scores: dict[str, str] = {name: m["score"] for name, m in plan["metrics"].items() if m.get("score")}
+        self.metrics: dict[Variant, dict[int, dict[str, float]]] = {variant: {} for variant in self.variants}
+        self.predictions: dict[Variant, dict[int, Any]] = {variant: {} for variant in self.variants}
+        self.complete = 0  # how many trials, from the first, have all their arms here
+
+    def seeds(self) -> list[int]:
+        return seeds(self._seed, self.stage, self.trials)
+
+    def take(self, part: Message) -> None:
+        variant, index = Variant(part["condition"], part["setting"], part["off"]), part["index"]
+        if type(index) is not int or not 0 <= index < self.trials or index in self.metrics[variant]:
+            raise Refused(f"The host has the result of {variant.condition} in this trial already.")
+        reported = {name: float(part["metrics"][name]) for name in self.plan["metrics"] if name not in self.scores}
+        if not all(map(math.isfinite, reported.values())):
+            raise ValueError
+        if self.scores:
+            self.predictions[variant][index] = self.checked(variant, index, part["prediction"])
+        self.metrics[variant][index] = reported
+        while all(self.complete in taken for taken in self.metrics.values()):
+            self.complete += 1
+
+    def finish(self) -> Message:
+        if self.complete < self.trials:
+            raise Refused("The host has not been given every trial. Do not touch the harness from a cell.")
+        predictions = self.score()
+        tables: dict[str, list[dict[str, Any]]] = {}  # by the mechanism that is off, and "" for none
+        for off, row in self._rows():
+            tables.setdefault(off or "", []).append(row)
+        rows = tables.pop("")
+        self.files = trial_files(self.stage, rows, tables) | predictions
+        return {"rows": rows, "knockouts": tables}
+
+    def _rows(self) -> Iterator[tuple[str | None, dict[str, Any]]]:
+        for index, seed in enumerate(self.seeds()):
+            labels = self.labels(index)
+            for variant in self.variants:
+                values = self.metrics[variant][index]
+                row = {"condition": variant.condition, "seed": seed, **self.settings[variant.setting], **labels}
+                yield variant.off, row | {name: values[name] for name in self.plan["metrics"]}
+
+    def checked(self, variant: Variant, index: int, prediction: Any) -> Any:
+        """The prediction as it is kept. Raises ValueError for one that the harness would not send."""
+        raise NotImplementedError
+
+    def score(self) -> dict[str, bytes]:
+        """Adds the scores to `metrics`, and returns the file from which they can be computed again."""
+        raise NotImplementedError
+
+    def labels(self, index: int) -> dict[str, Any]:
+        """Further columns of a trial's rows."""
+        return {}

@@ -1,0 +1,84 @@
+"""The design `observations`: the pilots get the open rows, and the full stage the sealed ones."""
+
+import json
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ascientist.lab.designs import frames
+from ascientist.lab.designs.holder import (
+    FEWEST_SEALED_ROWS,
+    Holder,
+    Message,
+    Misfit,
+    Refused,
+    check_sealing,
+    column_of,
+    table_names,
+)
+from ascientist.lab.designs.splitting import SEALING, hold_out_groups, hold_out_rows, numbered
+from ascientist.lab.protocol import rows_file
+
+
+def claimed_columns(plan: dict[str, Any]) -> list[str]:
+    names: list[str | None] = []
+    for claim in plan.get("claims", []):
+        names += [claim.get("outcome"), claim.get("by"), claim.get("predictor"), *claim.get("adjust", [])]
+        names += [*claim.get("where", {}), claim.get("per"), claim.get("across")]
+    return [name for name in dict.fromkeys(names) if name]
+
+
+class RowHolder(Holder):
+    def __init__(self, plan: dict[str, Any], stage: str, table: pd.DataFrame) -> None:
+        super().__init__(plan, stage)
+        (data,) = table_names(self.design)
+        share, cluster = self.design["sealed"], self.design["cluster"]
+        usable = np.ones(len(table), bool)
+        if cluster:
+            groups = numbered(column_of(table, data, cluster, "cluster"))
+            usable = groups >= 0
+            if groups.max(initial=0) < 1:
+                raise Misfit(
+                    ("design", "cluster"),
+                    f'all rows of {data} have the same "{cluster}", so they are one observation. Name a column with '
+                    'more groups, or leave "cluster" out if the rows are independent.',
+                )
+            sealed = hold_out_groups(groups, share, SEALING)
+        else:
+            sealed = hold_out_rows(len(table), share, SEALING)
+        open_ = usable & ~sealed
+        if share:
+            if cluster:
+                check_sealing(data, len(set(groups[sealed])), len(set(groups[open_])), f'groups of "{cluster}"', 2)
+            check_sealing(data, int(sealed.sum()), int(open_.sum()), "rows", FEWEST_SEALED_ROWS)
+            self.split = f"{share} by the group {cluster}" if cluster else f"{share} at random"
+        self.given = table[sealed if share and stage == "full" else open_].reset_index(drop=True)
+        self._prepared: list[pd.DataFrame] = []
+        sizes = {"rows": usable.sum(), "sealed": sealed.sum(), "left_out": (~usable).sum(), "given": len(self.given)}
+        self.held = [{"data": data, **{name: int(size) for name, size in sizes.items()}}]
+
+    def rows(self, *which: Any) -> pd.DataFrame:
+        return self.given
+
+    def take(self, part: Message) -> None:
+        """Some of the rows that `prepare` gave, each with its place among those that it was given."""
+        self._prepared.append(pd.DataFrame(part["columns"], index=pd.Index(part["places"], dtype=int)))
+        if sum(map(len, self._prepared)) > len(self.given):
+            raise ValueError
+
+    def finish(self) -> Message:
+        rows = pd.concat(self._prepared) if self._prepared else self.given
+        if rows.index.has_duplicates or not rows.index.isin(self.given.index).all():
+            raise ValueError
+        columns = {}
+        for name in claimed_columns(self.plan):
+            if name not in rows:
+                raise Refused(f'The rows have no column "{name}", which a claim names. Make it in @lab.prepare.')
+            columns[name] = frames.cells(rows[name].replace([np.inf, -np.inf], np.nan))
+        if cluster := self.design["cluster"]:
+            columns[cluster] = frames.cells(self.given[cluster].loc[rows.index])
+            if cluster in rows and frames.cells(rows[cluster]) != columns[cluster]:
+                raise Refused(f'@lab.prepare changed "{cluster}" or the rows\' index. Leave both as they are.')
+        self.files = {rows_file(self.stage): json.dumps(columns).encode()}
+        return {}

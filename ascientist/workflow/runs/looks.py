@@ -1,0 +1,59 @@
+"""Keeps count of what each run has seen of the study's data, and settles a full stage's seeds and look."""
+
+import secrets
+from collections.abc import Iterable, Sequence
+
+from ascientist.records.plans.resources import Dataset
+from ascientist.records.runs.draw import DataUse
+from ascientist.records.runs.run import Run
+from ascientist.store.folder import Store
+
+
+def note_uses(run: Run, uses: Iterable[DataUse]) -> None:
+    for use in uses:
+        if use not in run.data_uses:
+            run.data_uses.append(use)
+
+
+def design_uses(run: Run, data: Sequence[Dataset], split: str, full: bool) -> list[DataUse]:
+    """`split` is the holder's name for the way in which it seals the rows."""
+    plan, digests = run.plan, {item.name: item.digest for item in data}
+    items = plan.stages.mini_pilot.count + plan.stages.pilot.count if plan.design.kind == "items" else 0
+    uses = []
+    for table in plan.design.tables:
+        name, _, file = table.partition("/")
+        uses.append(DataUse(data=name, file=file, digest=digests[name], split=split, items=items, full=full))
+    return uses
+
+
+def full_seed(run: Run, study_seed: int | None) -> int:
+    """Drawn only now, so that no code can have been chosen for doing well on it."""
+    return secrets.randbits(31) if study_seed is None else study_seed * 1_000_000 + run.seed
+
+
+def settle_look(store: Store, run: Run, uses: Sequence[DataUse]) -> None:
+    """Sets how many items the study's pilots have taken, and which look at its sealed rows the full stage is.
+
+    It is the first where nothing is sealed, which the finding says.
+    """
+    run.look = 1
+    for use in uses:
+        others = [_uses_of(other, use) for other in store.runs.using(use.data, use.digest) if other.id != run.id]
+        own = [each for each in _uses_of(run, use) if not each.full]
+        alike = [each.items for earlier in (*others, own) for each in earlier if _splits_alike(each, use)]
+        run.seen_items = max([use.items, *alike])
+        looks = sum(any(each.full or not _splits_alike(each, use) for each in earlier) for earlier in (*others, own))
+        if use.split:
+            run.look = max(run.look, 1 + looks)
+
+
+def _uses_of(run: Run, wanted: DataUse) -> list[DataUse]:
+    """Those of the same data, under any name and after any edit. A run from before format 6 has only its last."""
+    uses = [*run.data_uses, *(DataUse(data=item.name, digest=item.digest) for item in run.opened)]
+    same = [use for use in uses if wanted.data == use.data or wanted.digest == use.digest]
+    return [use for use in same if not (use.file and wanted.file) or use.file == wanted.file]
+
+
+def _splits_alike(one: DataUse, other: DataUse) -> bool:
+    """An edit to the table moves rows between its open and its sealed part."""
+    return (one.split, one.digest) == (other.split, other.digest)
