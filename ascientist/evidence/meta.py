@@ -48,8 +48,10 @@ def _completed(runs: Sequence[Run]) -> list[Run]:
 def _synthesis(runs: Sequence[Run], index: int) -> Synthesis:
     claims = {run.id: run.claims[index] for run in runs}
     usable = {run.id: claims[run.id] for run in runs if not run.blocked and claims[run.id].standard_error}
-    pooled, weights = pool(list(usable.values())) if len(usable) > 1 else (None, [])
-    shares, claim = dict(zip(usable, weights, strict=False)), runs[0].claims[index]
+    usable = {name: claim for name, claim in usable.items() if None not in claim.ci and not _why_unpooled(claim)}
+    claim, same_data = runs[0].claims[index], runs[0].plan.design.owned
+    pooled, weights = pool(list(usable.values()), same_data) if len(usable) > 1 else (None, [])
+    shares = dict(zip(usable, weights, strict=False))
     estimates = [
         RunEstimate(
             run=run.id,
@@ -65,14 +67,24 @@ def _synthesis(runs: Sequence[Run], index: int) -> Synthesis:
         min_effect=claim.min_effect,
         estimates=estimates,
         pooled=pooled,
+        unpooled=_why_unpooled(claim),
+        same_data=same_data,
     )
 
 
-def pool(claims: Sequence[ClaimResult]) -> tuple[Pooled, list[float]]:
+def _why_unpooled(claim: ClaimResult) -> str:
+    if claim.across:
+        return f"every run has the same levels of {claim.across}, so more runs add no observation"
+    if claim.at_least or len(claim.scope.pairs()) > 1:
+        return "each run's estimate is picked from several comparisons, and a mean of such picks is biased"
+    return ""
+
+
+def pool(claims: Sequence[ClaimResult], same_data: bool = False) -> tuple[Pooled, list[float]]:
     """Estimates a random-effects mean, and each run's weight in it.
 
     The variance between runs is Paule and Mandel's. The interval is Hartung and Knapp's, and never narrower than the
-    usual one. Runs that split the same data set share their errors, so their pool is no surer than the surest of them.
+    usual one. Runs on the same data share their errors, so their pool is no surer than the surest of them.
     """
     estimates = np.array([claim.estimate for claim in claims])
     errors = np.array([claim.standard_error for claim in claims], dtype=float)
@@ -96,9 +108,12 @@ def pool(claims: Sequence[ClaimResult]) -> tuple[Pooled, list[float]]:
     weights, mean, _ = weighted(between)
     # With Paule and Mandel's variance, Hartung and Knapp's factor is at most 1, and so drops out.
     reach = float(special.stdtrit(freedom, 1 - ALPHA / 2)) / math.sqrt(weights.sum())
-    if any(claim.resampled for claim in claims):
+    if same_data or any(claim.resampled for claim in claims):
         reach = max(reach, float(special.ndtri(1 - ALPHA / 2)) * math.sqrt(variances.min()))
     low, middle, high = (math.tanh(v * unit) if correlations else v * unit for v in (mean - reach, mean, mean + reach))
+    if same_data:  # a run's own interval also allows for few clusters and for earlier looks
+        low = min(low, middle - min(claim.estimate - (claim.ci[0] or 0.0) for claim in claims))
+        high = max(high, middle + min((claim.ci[1] or 0.0) - claim.estimate for claim in claims))
     pooled = Pooled(
         estimate=middle,
         ci=(low, high),

@@ -1,9 +1,10 @@
 """The versions of the rules that judge a result.
 
 A version is all that `conclude` returns for given rows: numbers, verdicts, and flags with their words. To change any
-of that, freeze a copy of the current rules as first_rules.py does, name it here, and raise CURRENT_RULES.
+of that, freeze the current rules as second_rules.py does, name them here, and raise CURRENT_RULES.
 """
 
+from ascientist.evidence import second_rules
 from ascientist.evidence.finding import conclude
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.finding import Finding, Results
@@ -12,7 +13,9 @@ from ascientist.records.runs.stage_result import CURRENT_RULES
 
 def can_judge(rules: int, plan: Plan) -> bool:
     if rules == 1:
-        return all(claim.test == "difference" for claim in plan.claims)
+        return plan.version == 1 and all(claim.test == "difference" for claim in plan.claims)
+    if rules == 2:
+        return plan.version == 1
     return rules == CURRENT_RULES
 
 
@@ -21,4 +24,6 @@ def conclude_by(rules: int, plan: Plan, results: Results) -> Finding:
         from ascientist.evidence import first_rules  # which imports scipy.stats, and takes half a second
 
         return first_rules.conclude(plan, results)
+    if rules == 2:
+        return second_rules.conclude(plan, results)
     return conclude(plan, results)

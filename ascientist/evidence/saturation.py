@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ascientist.evidence.claims import values
+from ascientist.evidence.measured import measurements
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.finding import ClaimResult, Results
 from ascientist.records.runs.stage_result import Saturation
@@ -21,7 +21,11 @@ def saturated(plan: Plan, claims: Sequence[ClaimResult], results: Results) -> li
         metric = plan.metrics[claim.metric]
         low, high = metric.range or (None, None)
         reach = 0.0 if low is None or high is None else MARGIN * (high - low)
-        means = [float(values(results.trials, name, claim.metric).mean()) for name in claim.compared()]
+        # A task tells its conditions apart if it does so in any setting that the claim covers.
+        covered = (measurements(plan, results, name, claim.metric, claim.scope.where) for name in claim.compared())
+        means = [float(measured.values.mean()) for settings in covered for measured in settings]
+        if not means:
+            continue
         if high is not None and min(means) >= high - reach:
             at_the_best = metric.better == "higher"
         elif low is not None and max(means) <= low + reach:

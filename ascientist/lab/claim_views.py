@@ -1,13 +1,16 @@
 """What a notebook prints and draws for a claim of a plan of version 2. The host draws a report's figures so too."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
 from itertools import islice
+from operator import or_
 from typing import TYPE_CHECKING, Any
 
 from ascientist.lab.factors import Level, Setting, in_words, level_text
 from ascientist.lab.figures import Figure, means_figure, paired_figure
 from ascientist.lab.kinds import kind_of
 from ascientist.lab.kinds.base import RowKind, Sample, Where
+from ascientist.lab.kinds.rows import in_group
 from ascientist.lab.kinds.scope import Scope, is_among, only
 
 if TYPE_CHECKING:
@@ -87,12 +90,15 @@ def narrowing(column: Callable[[str, str, Where], list[float]], better: Mapping[
 
 def rows_where(rows: "pd.DataFrame", where: Where) -> "pd.DataFrame":
     for name, levels in where.items():
-        rows = rows[rows[name].isin([value for value in column_levels(rows, name) if is_among(value, levels)])]
+        if name not in rows.columns:
+            return rows.iloc[:0]
+        rows = rows[reduce(or_, (in_group(rows[name], level) for level in levels))]
     return rows
 
 
 def column_levels(rows: "pd.DataFrame", name: str) -> list[Level]:
-    return list(rows[name].dropna().drop_duplicates().tolist())
+    found = rows[name].dropna().drop_duplicates().tolist() if name in rows.columns else []
+    return [level if isinstance(level, int | float) else str(level) for level in found]
 
 
 def _shown_settings(scope: Scope, factors: Where) -> list[Setting]:

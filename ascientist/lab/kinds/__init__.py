@@ -17,6 +17,7 @@ from ascientist.lab.kinds.equivalence import Equivalence
 from ascientist.lab.kinds.groups import Groups
 from ascientist.lab.kinds.interaction import Interaction
 from ascientist.lab.kinds.no_worse import NoWorse
+from ascientist.lab.kinds.scope import side_in_words
 from ascientist.lab.kinds.threshold import Threshold
 from ascientist.lab.kinds.trend import Trend
 
@@ -26,6 +27,7 @@ KINDS: dict[str, type[Kind]] = {kind.test: kind for kind in (*FIRST_KINDS, NoWor
 
 
 def kind_of(claim: Mapping[str, Any]) -> Kind:
-    """Returns the claim as an instance of its test's kind."""
+    """Returns the claim as an instance of its test's kind. Several treatments or baselines become words."""
     kind = KINDS[claim["test"]]
+    claim = {**claim, **{side: side_in_words(claim[side]) for side in ("treatment", "baseline") if side in claim}}
     return kind(**{field.name: claim[field.name] for field in fields(kind) if field.name in claim})

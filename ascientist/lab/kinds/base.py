@@ -1,10 +1,11 @@
 """What every kind of claim provides, and what it is given."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import MISSING, dataclass, fields
-from typing import TYPE_CHECKING, ClassVar, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
+from ascientist.lab.factors import Level
 from ascientist.lab.figures import Figure
 
 if TYPE_CHECKING:
@@ -13,22 +14,22 @@ if TYPE_CHECKING:
 
     Array = NDArray[np.float64]
 
-
-class Signable(Protocol):
-    def signed(self, sign: int, origin: float = ...) -> Self: ...
+Where = Mapping[str, Sequence[Level]]  # factor or column: the levels that count
 
 
-Interval = TypeVar("Interval", bound=Signable)
+class Term(NamedTuple):
+    """A condition's mean with its weight, in the claim's settings or at one level of its factor."""
+
+    weight: float
+    condition: str
+    at: Where | None = None
 
 
-class Statistics(Protocol[Interval]):
-    """The tests of `evidence.intervals`. The host hands them in, since the sandbox does not judge."""
+class Contrast(NamedTuple):
+    """A weighted sum of means. A relative claim takes it as a share of the size of `base`."""
 
-    def paired_difference(self, first: "Array", second: "Array", test_share: float) -> Interval: ...
-    def level(self, values: "Array", threshold: float, test_share: float) -> Interval: ...
-    def slope(self, columns: "Array", steps: list[float], test_share: float) -> Interval: ...
-    def correlation(self, x: "Array", y: "Array", test_share: float) -> Interval: ...
-    def within(self, difference: Interval, margin: float) -> Interval: ...
+    terms: Sequence[Term]
+    base: Term | None = None
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,11 @@ class Sample:
 
     column: Callable[[str, str], list[float]]
     better: Mapping[str, str]  # metric: "higher" or "lower"
+    narrow: "Callable[[Where], Sample] | None" = None  # where the plan has factors
+
+    def at(self, where: Where | None) -> "Sample":
+        """Gives each trial's mean over these settings alone."""
+        return self.narrow(where) if self.narrow and where else self
 
     def array(self, condition: str, metric: str) -> "Array":
         import numpy as np
@@ -61,8 +67,9 @@ class Kind(ABC):
 
     test: ClassVar[str]  # its name in a plan
     noun: ClassVar[str]  # what `reading` calls the estimate
-    asserts_sameness: ClassVar[bool] = False  # support means that the conditions do not differ
+    asserts_sameness: ClassVar[bool] = False  # conditions that do not differ would support it
     on_fishers_scale: ClassVar[bool] = False  # the estimate is a correlation, for power and for pooling
+    two_sided: ClassVar[bool] = False  # the contrast must lie within `margin` of zero
     has_drawn_input: ClassVar[bool] = False  # one of its metrics may be a plain random draw
 
     @classmethod
@@ -71,7 +78,7 @@ class Kind(ABC):
 
     @classmethod
     def optional_keys(cls) -> list[str]:
-        return [field.name for field in fields(cls) if field.default is not MISSING]
+        return [field.name for field in fields(cls) if field.default is not MISSING and field.name != "relative"]
 
     @abstractmethod
     def statement(self) -> str:
@@ -81,16 +88,23 @@ class Kind(ABC):
     def quantity(self) -> str:
         """Names what the estimate is an estimate of."""
 
-    @abstractmethod
-    def estimate(self, sample: Sample, statistics: Statistics[Interval], test_share: float) -> Interval:
-        """Estimates what the claim is about, signed so that positive favours it."""
+    def contrasts(self, sign: int) -> list[Contrast]:
+        """Gives the contrasts whose sum the claim is about, signed so that positive favours it.
+
+        `sign` is 1 where the metric is better higher, and -1 where lower. A claim that is not about means has none.
+        """
+        return []
+
+    def origin(self, sign: int) -> float:
+        """Gives the value that this sum must exceed."""
+        return 0.0
 
     @abstractmethod
-    def printed(self, sample: Sample, knockouts: Mapping[str, Sample]) -> str:
+    def printed(self, sample: Any, knockouts: Mapping[str, Sample]) -> str:
         """Gives the plain estimate that the notebook prints. `knockouts` has a sample for each mechanism."""
 
     @abstractmethod
-    def figure(self, sample: Sample) -> Figure:
+    def figure(self, sample: Any) -> Figure:
         """Draws the trials behind the claim."""
 
     def figure_cell(self, number: int) -> str:
@@ -127,8 +141,18 @@ class Kind(ABC):
         return f"The {noun} is not significant once the plan's several claims are corrected for."
 
 
-def by_at_least(min_effect: float) -> str:
-    return f" by at least {min_effect:g}" if min_effect else ""
+@dataclass(frozen=True)
+class RowKind(Kind):
+    """A claim about the rows of a table. Its sample is a DataFrame, and the host tests it by a regression."""
+
+
+def amount(size: float, relative: bool = False) -> str:
+    return f"{100 * size:g}%" if relative else f"{size:g}"
+
+
+def estimated(min_effect: float, relative: bool = False) -> str:
+    """Words `min_effect` as it is decided: the estimate must reach it, and the interval need only lie above zero."""
+    return f", by an estimated {amount(min_effect, relative)} or more" if min_effect else ""
 
 
 def four_digits(value: float) -> str:

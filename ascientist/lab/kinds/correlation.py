@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from ascientist.lab.figures import Figure, scatter_figure
-from ascientist.lab.kinds.base import Interval, Kind, Sample, Statistics, four_digits
+from ascientist.lab.kinds.base import Kind, Sample, four_digits
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Correlation(Kind):
     min_effect: float
 
     def statement(self) -> str:
-        strength = f", with |r| of at least {self.min_effect:g}" if self.min_effect else ""
+        strength = f", with an estimated |r| of {self.min_effect:g} or more" if self.min_effect else ""
         return f"in {self.condition}, {self.x} and {self.y} are {self.direction}ly correlated{strength}"
 
     def quantity(self) -> str:
@@ -32,10 +32,6 @@ class Correlation(Kind):
             yield "the claim correlates a metric with itself; name two different ones."
         if self.min_effect >= 1:
             yield "min_effect is the least size of the correlation, so it must be under 1."
-
-    def estimate(self, sample: Sample, statistics: Statistics[Interval], test_share: float) -> Interval:
-        x, y = sample.array(self.condition, self.x), sample.array(self.condition, self.y)
-        return statistics.correlation(x, y, test_share).signed(1 if self.direction == "positive" else -1)
 
     def printed(self, sample: Sample, knockouts: Mapping[str, Sample]) -> str:
         import numpy as np

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from ascientist.lab.figures import Figure, paired_figure
-from ascientist.lab.kinds.base import Interval, Kind, Sample, Statistics, by_at_least, four_digits
+from ascientist.lab.kinds.base import Contrast, Kind, Sample, Term, estimated, four_digits
 
 
 @dataclass(frozen=True)
@@ -17,21 +17,22 @@ class Difference(Kind):
     baseline: str
     min_effect: float
     mechanism: str | None = None
+    relative: bool = False
 
     def statement(self) -> str:
         cause = f", because of {self.mechanism}" if self.mechanism else ""
-        return f"{self.treatment} beats {self.baseline} on {self.metric}{by_at_least(self.min_effect)}{cause}"
+        size = estimated(self.min_effect, self.relative)
+        return f"{self.treatment} beats {self.baseline} on {self.metric}{size}{cause}"
 
     def quantity(self) -> str:
-        return "Gain"
+        return "Relative gain" if self.relative else "Gain"
 
     def limits(self) -> Iterator[str]:
         if self.mechanism is None:
             yield "A claim that names no mechanism had no knock-out: the cause of its difference is untested."
 
-    def estimate(self, sample: Sample, statistics: Statistics[Interval], test_share: float) -> Interval:
-        treatment, baseline = sample.array(self.treatment, self.metric), sample.array(self.baseline, self.metric)
-        return statistics.paired_difference(treatment, baseline, test_share).signed(sample.sign(self.metric))
+    def contrasts(self, sign: int) -> list[Contrast]:
+        return [Contrast([Term(sign, self.treatment), Term(-sign, self.baseline)], Term(1, self.baseline))]
 
     def printed(self, sample: Sample, knockouts: Mapping[str, Sample]) -> str:
         sign, baseline = sample.sign(self.metric), sample.mean(self.baseline, self.metric)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from ascientist.lab.figures import Figure, dashed_lines, strip_figure
-from ascientist.lab.kinds.base import Interval, Kind, Sample, Statistics, four_digits
+from ascientist.lab.kinds.base import Contrast, Kind, Sample, Term, amount, four_digits
 
 
 @dataclass(frozen=True)
@@ -12,36 +12,37 @@ class Equivalence(Kind):
     test = "equivalence"
     noun = "difference"
     asserts_sameness = True
+    two_sided = True
 
     metric: str
     treatment: str
     baseline: str
     margin: float
     min_effect: float = 0.0
+    relative: bool = False
 
     def statement(self) -> str:
-        return f"{self.treatment} is within {self.margin:g} of {self.baseline} on {self.metric}"
+        return f"{self.treatment} is within {self._margin()} of {self.baseline} on {self.metric}"
 
     def quantity(self) -> str:
         return "Room inside the margin"
 
     def reading(self, verdict: str, estimate: float, low: float | None, min_effect: float) -> str:
         return {
-            "support": f"The whole interval of the {self.noun} lies within {self.margin:g} of zero.",
-            "reject": f"The whole interval of the {self.noun} lies more than {self.margin:g} from zero.",
-            "inconclusive": f"The trials do not show whether the {self.noun} is within {self.margin:g}.",
+            "support": f"The whole interval of the {self.noun} lies within {self._margin()} of zero.",
+            "reject": f"The whole interval of the {self.noun} lies more than {self._margin()} from zero.",
+            "inconclusive": f"The trials do not show whether the {self.noun} is within {self._margin()}.",
         }[verdict]
 
     def impossibilities(self) -> Iterator[str]:
         if not self.margin or self.min_effect:
-            yield "an equivalence needs a margin above 0, which takes the place of min_effect."
+            yield f"the test {self.test} needs a margin above 0, which takes the place of min_effect."
 
     def fallback_effect(self) -> float:
         return self.margin / 2
 
-    def estimate(self, sample: Sample, statistics: Statistics[Interval], test_share: float) -> Interval:
-        treatment, baseline = sample.array(self.treatment, self.metric), sample.array(self.baseline, self.metric)
-        return statistics.within(statistics.paired_difference(treatment, baseline, test_share), self.margin)
+    def contrasts(self, sign: int) -> list[Contrast]:
+        return [Contrast([Term(sign, self.treatment), Term(-sign, self.baseline)], Term(1, self.baseline))]
 
     def printed(self, sample: Sample, knockouts: Mapping[str, Sample]) -> str:
         difference = sample.mean(self.treatment, self.metric) - sample.mean(self.baseline, self.metric)
@@ -51,5 +52,13 @@ class Equivalence(Kind):
         treatment, baseline = sample.column(self.treatment, self.metric), sample.column(self.baseline, self.metric)
         differences = [one - other for one, other in zip(treatment, baseline, strict=True)]
         figure = strip_figure(f"{self.treatment} minus {self.baseline}", differences, f"difference in {self.metric}")
-        figure["data"].append(dashed_lines("the margin", -self.margin, self.margin))
+        figure["data"].append(dashed_lines("the margin", *self._limits(sample)))
         return figure
+
+    def _limits(self, sample: Sample) -> list[float]:
+        """Gives the differences at which the margin is used up."""
+        reach = self.margin * (abs(sample.mean(self.baseline, self.metric)) if self.relative else 1)
+        return [-reach, reach] if self.two_sided else [-sample.sign(self.metric) * reach]
+
+    def _margin(self) -> str:
+        return amount(self.margin, self.relative)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ascientist.lab.figures import Figure, dashed_lines, metric_title, strip_figure
-from ascientist.lab.kinds.base import Interval, Kind, Sample, Statistics, by_at_least, four_digits
+from ascientist.lab.kinds.base import Contrast, Kind, Sample, Term, estimated, four_digits
 
 
 @dataclass(frozen=True)
@@ -18,14 +18,16 @@ class Threshold(Kind):
     min_effect: float
 
     def statement(self) -> str:
-        return f"{self.condition} does better than {self.value:g} on {self.metric}{by_at_least(self.min_effect)}"
+        return f"{self.condition} does better than {self.value:g} on {self.metric}{estimated(self.min_effect)}"
 
     def quantity(self) -> str:
         return f"Lead over {self.value:g}"
 
-    def estimate(self, sample: Sample, statistics: Statistics[Interval], test_share: float) -> Interval:
-        level = statistics.level(sample.array(self.condition, self.metric), self.value, test_share)
-        return level.signed(sample.sign(self.metric), self.value)
+    def contrasts(self, sign: int) -> list[Contrast]:
+        return [Contrast([Term(sign, self.condition)])]
+
+    def origin(self, sign: int) -> float:
+        return sign * self.value
 
     def printed(self, sample: Sample, knockouts: Mapping[str, Sample]) -> str:
         lead = sample.sign(self.metric) * (sample.mean(self.condition, self.metric) - self.value)

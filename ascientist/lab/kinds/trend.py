@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ascientist.lab.figures import Figure, paired_figure
-from ascientist.lab.kinds.base import Interval, Kind, Sample, Statistics, by_at_least, four_digits
+from ascientist.lab.kinds.base import Contrast, Kind, Sample, Term, estimated, four_digits
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Trend(Kind):
         statement = f"{self.metric} {moves} over {', '.join(self.conditions)}"
         if self.min_effect:
             unit = "for each unit of level" if self.levels else "a step"
-            statement += f"{by_at_least(self.min_effect)} {unit}"
+            statement += f"{estimated(self.min_effect)} {unit}"
         return statement
 
     def quantity(self) -> str:
@@ -37,16 +37,16 @@ class Trend(Kind):
         if levels and (len(levels) != len(self.conditions) or sorted(set(levels)) != levels):
             yield "levels must be one rising number for each of the trend's conditions."
 
-    def estimate(self, sample: Sample, statistics: Statistics[Interval], test_share: float) -> Interval:
-        import numpy as np
-
-        columns = np.array([sample.column(name, self.metric) for name in self.conditions])
-        return statistics.slope(columns, self._steps(), test_share).signed(1 if self.direction == "positive" else -1)
+    def contrasts(self, sign: int) -> list[Contrast]:
+        steps = self.steps()
+        centred = [step - sum(steps) / len(steps) for step in steps]
+        spread = sum(step**2 for step in centred) * (1 if self.direction == "positive" else -1)
+        return [Contrast([Term(step / spread, name) for step, name in zip(centred, self.conditions, strict=True)])]
 
     def printed(self, sample: Sample, knockouts: Mapping[str, Sample]) -> str:
         import numpy as np
 
-        steps = np.array(self._steps())
+        steps = np.array(self.steps())
         centred = steps - steps.mean()
         means = np.array([sample.mean(name, self.metric) for name in self.conditions])
         slope = centred @ (means - means[0]) / (centred @ centred)
@@ -56,5 +56,5 @@ class Trend(Kind):
         columns = {name: sample.column(name, self.metric) for name in self.conditions}
         return paired_figure(self.metric, sample.better[self.metric], columns)
 
-    def _steps(self) -> list[float]:
+    def steps(self) -> list[float]:
         return list(self.levels) or [float(step) for step in range(len(self.conditions))]

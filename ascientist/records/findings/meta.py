@@ -46,15 +46,22 @@ class Synthesis(Record):
     min_effect: float
     estimates: list[RunEstimate]
     pooled: Pooled | None = Field(default=None, description="None with fewer than two usable runs")
+    unpooled: str = Field(default="", description="why no number of runs could be pooled, if so")
+    same_data: bool = Field(default=False, description="whether the runs were scored on the same rows or items")
 
     def reading(self) -> str:
         left_out = ", ".join(each.run for each in self.estimates if each.weight is None)
+        if self.unpooled:
+            return f"Nothing is pooled: {self.unpooled}."
         if self.pooled is None:
             return "Nothing is pooled: that takes two runs that are not blocked and whose trials vary."
         differ = self.pooled.p_heterogeneity < 0.05
         spread = "differ by more than their trials explain" if differ else "differ no more than chance allows"
         chance = f"Cochran's Q = {number(self.pooled.q)}, {p_value(self.pooled.p_heterogeneity)}"
         unused = f" Left out, as blocked or without spread: {left_out}." if left_out else ""
+        if self.same_data:
+            shared = "The runs were scored on the same data, so together they are no surer than the surest of them."
+            return f"{self.pooled.figures()}. {shared}{unused}"
         return f"{self.pooled.figures()}. The runs {spread} ({chance}).{unused}"
 
 
@@ -113,4 +120,5 @@ class StudyFinding(Record):
     confirmed: bool
     p: float
     q: float = Field(description="the least false-discovery rate at which it counts as a discovery")
+    headline: str = ""
     by_todays_rules: str | None = Field(default=None, description="the outcome that they would give, if it is another")

@@ -1,15 +1,17 @@
 """A claim: what the plan says that the trials will show."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field, SerializationInfo, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from ascientist.errors import suggest
-from ascientist.lab.factors import Level
+from ascientist.lab.factors import Level, level_text
 from ascientist.lab.kinds import KINDS, kind_of
 from ascientist.lab.kinds.base import Kind
+from ascientist.lab.kinds.scope import Scope
 from ascientist.records.base import Record
+from ascientist.records.plans.earlier_wording import LAST_RULES, earlier_statement
 
 if TYPE_CHECKING:
     Test = str
@@ -25,6 +27,11 @@ SCOPE_KEYS = ("where", "at_least", "per", "across", "relative", "hypothesis")
 
 class AnyOf(Record):
     any_of: list[str] = Field(min_length=1)
+    same: bool = Field(default=False, description="with at_least: one treatment must win in all those settings")
+
+    @model_serializer(mode="wrap")
+    def _same_only_where_set(self, write: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {key: value for key, value in write(self).items() if value}
 
 
 class Claim(Record):
@@ -75,6 +82,13 @@ class Claim(Record):
             raise ValueError(f'"{missing[0]}" is missing; {keys}')
         if "direction" in values:
             values["direction"] = _DIRECTIONS.get(str(values["direction"]), values["direction"])
+        if test == "trend" and isinstance(values.get("levels"), list | tuple):
+            values["levels"] = _numbers(values["levels"])
+        if test == "groups":
+            values |= {key: _as_text(values[key]) for key in ("treatment", "baseline") if key in values}
+        values |= {key: _as_text(values[key]) for key in ("outcome", "by", "predictor", "adjust") if key in values}
+        if isinstance(values.get("adjust"), str):
+            values["adjust"] = [values["adjust"]]
         return {"min_effect": 0.0, **values}
 
     @model_serializer(mode="wrap")
@@ -92,7 +106,15 @@ class Claim(Record):
     @property
     def kind(self) -> Kind:
         """The claim as an instance of its kind, which holds all that differs between tests."""
-        return kind_of(self.model_dump(include=set(Claim.model_fields)))
+        return kind_of(self._keys())
+
+    @property
+    def scope(self) -> Scope:
+        """Where the claim must hold, and between which conditions."""
+        return Scope.of(self._keys())
+
+    def _keys(self) -> dict[str, Any]:
+        return self.model_dump(include=set(Claim.model_fields))
 
     def treatments(self) -> list[str]:
         return _names(self.treatment)
@@ -104,19 +126,50 @@ class Claim(Record):
         """Lists the conditions that the claim is about, in the order of its figure."""
         if self.outcome:  # its treatment and baseline are groups of rows
             return []
-        return self.conditions or [*_names(self.condition), *self.baselines(), *self.treatments()]
+        return self.conditions or list(dict.fromkeys([*_names(self.condition), *self.baselines(), *self.treatments()]))
 
     def measured(self) -> list[str]:
         return [name for name in (self.metric, self.x, self.y) if name]
 
-    def statement(self) -> str:
-        return self.kind.statement()
+    def columns(self) -> list[str]:
+        """Lists the columns that a claim about rows names."""
+        if not self.outcome:
+            return []
+        named = [self.outcome, self.by, self.predictor, *self.adjust, *self.where, self.per, self.across]
+        return list(dict.fromkeys(name for name in named if name))
+
+    def statement(self, rules: int | None = None) -> str:
+        """Says the claim in words: today's, or those of an earlier version of the rules."""
+        if rules is not None and rules <= LAST_RULES:
+            return earlier_statement(self.kind)
+        return self.scope.statement(self.kind.statement())
 
     def impossibilities(self) -> Iterator[str]:
         """Yields each reason why no trials could decide the claim."""
-        if len(set(self.compared())) < len(self.compared()):
-            yield "the claim compares a condition with itself; name different ones."
-        yield from self.kind.impossibilities()
+        sides = [self.conditions, self.treatments(), self.baselines()]
+        on_both_sides = set(self.treatments()) & set(self.baselines())
+        # Among alternatives a name may stand on both sides, as in "one of these beats another".
+        may_repeat = isinstance(self.treatment, AnyOf) and len(set(self.baselines())) > 1
+        if any(len(set(names)) < len(names) for names in sides) or (on_both_sides and not may_repeat):
+            yield f"the claim compares a {'group' if self.outcome else 'condition'} with itself; name different ones."
+        else:
+            yield from self.kind.impossibilities()
+
+
+def _numbers(levels: Sequence[Any]) -> list[float]:
+    try:
+        return [float(level) for level in levels]
+    except (TypeError, ValueError):
+        raise ValueError("the levels of a trend must be numbers, one for each condition") from None
+
+
+def _as_text(named: Any) -> Any:
+    """Gives the names of groups or columns as text, since YAML reads 1 and true as values."""
+    if isinstance(named, dict) and "any_of" in named:
+        return {**named, "any_of": _as_text(named["any_of"])}
+    if isinstance(named, list):
+        return [_as_text(name) for name in named]
+    return level_text(named) if isinstance(named, int | float) else named
 
 
 def _names(named: str | list[str] | AnyOf) -> list[str]:

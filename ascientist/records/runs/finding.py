@@ -12,6 +12,7 @@ from ascientist.records.plans.claim import Claim
 from ascientist.records.plans.plan import STAGE_WORDS, StageName
 from ascientist.records.plans.resources import Dataset
 from ascientist.records.runs.breakdown import Breakdown
+from ascientist.records.runs.claim_remarks import claim_remarks, interval_text
 from ascientist.records.runs.measurements import Holding, Measurements
 from ascientist.text import count, number
 
@@ -75,6 +76,13 @@ class Closing(Record):
     cells: dict[str, int] = Field(default_factory=dict, description="condition or mechanism: the cell that defines it")
     probes: Probes | None = Field(default=None, description="None where the code was not run again")
     held: list[Holding] = Field(default_factory=list, description="the tables that the host owned")
+    split_rows: dict[str, int] = Field(default_factory=dict, description="condition: the rows that it resampled")
+
+    def test_shares(self) -> dict[str, float]:
+        """Gives `resampled`, and with it the conditions that a probe saw split the same rows for themselves."""
+        seen = self.probes.observations if self.probes else ()
+        own = {each.condition: each.facts.get("share", 0.0) for each in seen if each.kind == "resplit"}
+        return {name: share for name, share in own.items() if share > 0} | self.resampled
 
 
 @dataclass
@@ -96,18 +104,21 @@ class Power(Record):
     trials: int = Field(description="as the plan gives the full stage")
     chance: float = Field(description="that the interval then lies above zero")
     suggested_trials: int | None = Field(description="the fewest for a chance of 80%; None if no number is enough")
+    unit: str = Field(default="trial", description="what the stage's `trials` counts")
 
     def sentence(self) -> str:
         chance = "over 99%" if self.chance > 0.99 else f"{self.chance:.0%}"
         advice = "no number of trials would give 80%"
+        if self.unit != "trial":
+            advice = f"the data have too few {self.unit}s for 80%"
         if self.suggested_trials:
-            advice = f"80% needs {count(self.suggested_trials, 'trial')}"
-        planned = count(self.trials, "trial")
+            advice = f"80% needs {count(self.suggested_trials, self.unit)}"
+        planned = count(self.trials, self.unit)
         return f"The full stage's {planned} would detect {number(self.effect)} with a chance of {chance}; {advice}"
 
 
 class Part(Record):
-    """A claim in one setting or category."""
+    """A claim in one setting or category, tested as if it were the only one."""
 
     setting: dict[str, Level]
     estimate: float
@@ -121,7 +132,8 @@ class OtherTest(Record):
 
     method: str
     ci: tuple[float | None, float | None]
-    p: float = Field(description="two-sided, with no correction")
+    p: float = Field(description="two-sided, with no correction for the plan's other claims")
+    verdict: Verdict | None = Field(default=None, description="what it would give, with all our corrections")
 
 
 class ClaimResult(Claim):
@@ -139,6 +151,9 @@ class ClaimResult(Claim):
     confirmed: bool = Field(default=False, description="supported in a full stage that no flag blocks")
     parts: list[Part] = Field(default_factory=list)
     unit: str = Field(default="trial", description="what `trials` counts")
+    clusters: int | None = Field(default=None, description="where the errors are clustered")
+    seeds: int | None = Field(default=None, description="whose noise is counted, where each met all the rows")
+    winners: list[str] = Field(default_factory=list, description="the treatments that the estimate rests on")
     look: int = Field(default=1, description="which look at its sealed rows this is; p is corrected for that")
     textbook: OtherTest | None = Field(default=None, description="where its interval differs from ours")
     rare_failure: float | None = Field(default=None, description="a failure this rare may have been missed by all")
@@ -146,7 +161,7 @@ class ClaimResult(Claim):
 
     def remarks(self) -> list[str]:
         """Sentences that must stand beside the verdict: other tests, what cannot be ruled out, and earlier looks."""
-        return []
+        return list(claim_remarks(self))
 
     def quantity(self) -> str:
         """Names what the estimate is an estimate of."""
@@ -157,14 +172,13 @@ class ClaimResult(Claim):
         return self.kind.reading(self.verdict, self.estimate, self.ci[0], self.min_effect)
 
     def interval(self) -> str:
-        low, high = self.ci
-        return "unbounded" if low is None or high is None else f"{number(low)} to {number(high)}"
+        return interval_text(self.ci)
 
     def chance(self) -> str:
         return p_value(self.p)
 
     def figures(self) -> str:
-        trials = count(self.trials, "trial")
+        trials = count(self.trials, self.unit)
         return f"{self.quantity()} {number(self.estimate)}, 95% interval {self.interval()}, {self.chance()}, {trials}"
 
 
@@ -230,6 +244,8 @@ class Finding(Record):
     def of(cls, verdict: Verdict | None, claims: list[ClaimResult], flags: list[Flag], stage: StageName) -> "Finding":
         finding = cls(verdict=verdict, claims=claims, flags=flags)
         finding.confirmed = verdict == "support" and stage == "full" and not finding.blocked
+        counts = stage == "full" and not finding.blocked
+        finding.claims = [c.model_copy(update={"confirmed": counts and c.verdict == "support"}) for c in claims]
         return finding
 
     def with_flags(self, more: list[Flag], stage: StageName) -> "Finding":

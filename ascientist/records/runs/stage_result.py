@@ -9,7 +9,7 @@ from ascientist.records.plans.plan import StageName
 from ascientist.records.runs.finding import ClaimResult, Flag, Verdict
 
 # The version of the statistics and the audit that judges new results. evidence/rules.py has every version.
-CURRENT_RULES = 2
+CURRENT_RULES = 3
 
 
 class Saturation(FrozenRecord):
