@@ -16,7 +16,7 @@ function forest(view, rows) {
           row.pilot && "hollow",
         ]),
         h("span.figures", h("strong", item.shown), h("span.note", ` (${item.interval})`)),
-        h("span.note", item.verdict),
+        h("span.note", { title: item.remarks.join("\n") }, item.verdict),
       );
     return [
       h(
@@ -88,7 +88,7 @@ function detail(view, finding, rubric) {
       ".columns",
       h(
         "div",
-        h("p", finding.hypothesis),
+        h("p", h("span.note", "The question behind it: "), finding.hypothesis),
         h(
           ".actions",
           finding.report

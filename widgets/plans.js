@@ -5,14 +5,16 @@ const PAUSE_MS = 350;
 
 function readable(plan) {
   const pair = ([name, about]) => [h("dt", name), h("dd", about)];
+  const claim = ({ statement, hypothesis }) => h("li", statement, hypothesis && h("p.note", `It tests: ${hypothesis}`));
   return h(
     "div",
-    h("p.lead", plan.hypothesis),
+    section("The question", h("p.lead", plan.hypothesis)),
     section(
       "Claims",
-      plan.claims.length ? bullets(plan.claims) : h("p", "None: the plan is exploratory, and gets no verdict."),
+      plan.claims.length ? h("ul", plan.claims.map(claim)) : h("p", "None: the plan is exploratory, and gets no verdict."),
     ),
-    section("One trial", h("p", plan.unit)),
+    plan.design && section("Design", h("p", plan.design)),
+    section(plan.unit_title, h("p", plan.unit)),
     h(
       "div",
       plan.tables.map(([title, rows]) => rows.length > 0 && section(title, h("dl", rows.map(pair)))),

@@ -2,6 +2,8 @@
 import { bullets, section } from "./parts.js";
 import { h } from "./view.js";
 
+const FEW_PARTS = 6;
+
 export const LEGEND =
   "The dot is the estimate and the bar its 95% interval. The solid line is no effect; the dashed one is the least effect that the plan asked for.";
 
@@ -32,19 +34,47 @@ export function interval(claim, place, tone) {
   );
 }
 
-export function result({ outcome, claims, flags, notes, caveats, deviations }, plotted = true) {
+/** A claim in each of its settings or categories. They are on a scale of their own, and folded where they are many. */
+function parts(claim, tone) {
+  const rows = claim.parts.map((part) => ({ ...part, least: claim.least, scale: claim.scale }));
+  const place = scales(rows);
+  const row = (part) =>
+    h(
+      ".part",
+      h("span.clip", { title: part.setting }, part.setting),
+      interval(part, place, tone(part)),
+      h("span.note", part.figures),
+      h("span.note", part.verdict),
+    );
+  return h(
+    "details.parts",
+    { open: rows.length <= FEW_PARTS },
+    h("summary.note", claim.tally),
+    h("div", rows.map(row)),
+    claim.more_parts > 0 && h("p.note", `${claim.more_parts} more are in the run's JSON.`),
+  );
+}
+
+export function result({ outcome, headline, claims, remarks, flags, notes, caveats, deviations }, plotted = true) {
   const place = scales(claims);
   const blocked = flags.some((flag) => flag.severity === "block");
-  const claim = (item) =>
+  const tone = (item) => (blocked ? "bad" : item.verdict === "support" && "busy");
+  const claim = (item, index) =>
     h(
-      ".claim",
+      "div",
+      item.hypothesis && item.hypothesis !== claims[index - 1]?.hypothesis && h("p.asked", "Asked: ", item.hypothesis),
       h(
-        "div",
-        h("p", item.statement, ": ", h("strong", item.verdict)),
-        h("p.note", { title: item.method }, item.figures),
-        item.power && h("p.note", item.power),
+        ".claim",
+        h(
+          "div",
+          h("p", item.statement, ": ", h("strong", item.verdict)),
+          h("p.note", { title: item.method }, item.figures),
+          item.power && h("p.note", item.power),
+          item.remarks.length > 0 && h("p.note.small", item.remarks.join(" ")),
+        ),
+        plotted && interval(item, place, tone(item)),
       ),
-      plotted && interval(item, place, blocked ? "bad" : item.verdict === "support" && "busy"),
+      item.parts.length > 0 && parts(item, tone),
     );
   const flag = ({ severity, message }) =>
     h(
@@ -55,8 +85,10 @@ export function result({ outcome, claims, flags, notes, caveats, deviations }, p
     );
   return h(
     "div",
-    h("p.lead", "Verdict: ", h("strong", outcome)),
+    h("p.lead", h("strong", headline)),
     h("div", claims.map(claim)),
+    remarks.length > 0 && h("p.note.small", "For each claim: ", remarks.join(" ")),
+    h("p", claims.length > 1 ? "For the claims together. " : "", "Verdict: ", h("strong", outcome)),
     plotted && claims.length > 0 && h("p.note.small", LEGEND),
     h(
       "div",

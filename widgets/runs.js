@@ -10,10 +10,11 @@ function steps(run) {
 
 function meters(run) {
   const [done, total] = run.trials_done ?? [run.status === "completed" ? run.trials : 0, run.trials];
+  const progress = `${done.toLocaleString("en")} of ${total ? total.toLocaleString("en") : "all"}`;
   return h(
     ".meters",
     run.iterations && meter("Iteration", `${run.iterations[0]} of at most ${run.iterations[1]}`, ...run.iterations),
-    meter(`Trials of the ${run.stage}`, `${done.toLocaleString("en")} of ${total.toLocaleString("en")}`, done, total),
+    run.counted && meter(`${run.counted} of the ${run.stage}`, progress, done, total || 1),
     meter("Spent", run.spending.text, run.spending.value, run.spending.max),
   );
 }

@@ -2,7 +2,7 @@
 
 import sys
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import typer
@@ -10,11 +10,15 @@ import typer
 from ascientist.api import Study
 from ascientist.cli.output import command, emit, near
 from ascientist.records.findings.meta import Meta
+from ascientist.records.runs import design_words, headline
 from ascientist.records.runs.finding import ClaimResult
+from ascientist.records.runs.foresight import foreseen_power
 from ascientist.records.runs.run import Batch, Run
 from ascientist.records.work.campaign import Digest, price
 from ascientist.records.work.operation import Operation
 from ascientist.text import one_line, printable
+
+_MOST_PARTS = 12
 
 
 def batch(as_json: bool, study: Study, made: Batch, resumed: bool = False) -> None:
@@ -79,11 +83,18 @@ def meta_lines(study: Study, meta: Meta) -> Iterator[str]:
         yield f"  Report:   {near(study.folder / meta.report)}"
 
 
-def claim_lines(claim: ClaimResult) -> Iterator[str]:
-    yield f"  Claim:    {claim.statement()}: {claim.verdict}"
-    yield f"            {claim.figures()}"
+def claim_lines(claim: ClaimResult, shared: Sequence[str] = ()) -> Iterator[str]:
+    """Leaves out the `shared` remarks, which the caller prints once for all claims."""
+    yield f"  Claim:    {one_line(claim.statement())}: {claim.verdict}"
+    details = [f"It tests: {claim.hypothesis}"] if claim.hypothesis else []
+    details.append(claim.figures())
+    details += [f"- {headline.part_line(part)}" for part in claim.parts[:_MOST_PARTS]]
+    if len(claim.parts) > _MOST_PARTS:
+        details.append(f"- and {len(claim.parts) - _MOST_PARTS:,} more; --json has all")
+    details += [remark for remark in claim.remarks() if remark not in shared]
     if claim.power:
-        yield f"            {claim.power.sentence()}"
+        details.append(claim.power.sentence())
+    yield from (f"{'':12}{one_line(detail)}" for detail in details)
 
 
 def run_value(study: Study, run: Run) -> dict[str, Any]:
@@ -95,6 +106,7 @@ def run_value(study: Study, run: Run) -> dict[str, Any]:
         **run.model_dump(mode="json", include=keys),
         "notebook": run.notebook and str(study.folder / run.notebook),
         "report": run.report and str(study.folder / run.report),
+        "headline": headline.headline(run.finding, run.stage) if run.status == "completed" else None,
         "iterations": run.iterations,
         "revisions": run.revisions(),
         "rules": run.result.rules if run.result else None,
@@ -106,11 +118,14 @@ def run_value(study: Study, run: Run) -> dict[str, Any]:
 
 def run_lines(study: Study, run: Run) -> Iterator[str]:
     yield f"\n{run.id} of {run.experiment}  {one_line(run.plan.title)}"
+    shared = headline.shared_remarks(run.claims)
     for claim in run.claims:
-        yield from claim_lines(claim)
+        yield from claim_lines(claim, shared)
+        if power := foreseen_power(run, claim):
+            yield f"{'':12}{power}"
     for flag in run.flags:
         yield f"  {flag.label() + ':':10}({flag.severity}) {one_line(flag.message)}"
-    for remark in run.remarks():
+    for remark in [*shared, *design_words.scope_of(run), *run.remarks()]:
         yield f"  Note:     {one_line(remark)}"
     for remark in run.call_remarks():
         yield f"  Calls:    {one_line(remark)}"
@@ -120,6 +135,8 @@ def run_lines(study: Study, run: Run) -> Iterator[str]:
         iterations = f"; iterations: {run.iterations}" if run.built else ""
         yield f"  Cost:     {run.usage}{iterations}"
     if run.status == "completed":
+        if len(run.claims) > 1:
+            yield f"  Outcome:  {headline.headline(run.finding, run.stage)}"
         yield f"  Verdict:  {run.outcome()}"
     else:
         yield f"  Status:   {run.outcome()}"
@@ -135,7 +152,7 @@ def _next_steps(study: Study, run: Run) -> Iterator[str]:
         yield f"  To approve the full stage: {command(study, f'run {run.id} --stage full')}"
         if run.advised_trials:
             advised = command(study, f"run {run.id} --stage full --take-advice")
-            yield f"  To approve it with {run.advised_trials:,} trials: {advised}"
+            yield f"  To approve it with {design_words.size(run.plan, 'full', run.advised_trials)}: {advised}"
         if run.built and run.result and run.result.saturated:
             yield f"  To send it back to the planner: {command(study, f'run {run.id} --take-advice')}"
     again = command(study, f"run {run.id} --stage full" if run.stage == "full" else f"run {run.id}")

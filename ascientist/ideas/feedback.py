@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ascientist.records.ideas.idea import Idea
+from ascientist.records.runs.foresight import has_sealed_result, open_finding
 from ascientist.records.runs.run import Run
 from ascientist.text import one_line
 
 SHOWN = 10  # of each kind
+_MOST_CLAIMS = 8
 
 
 @dataclass
@@ -36,12 +38,21 @@ class Feedback:
 
 
 def finding(run: Run) -> str:
-    """In one line: what was asked, and what came of it."""
+    """In one line: what was asked, and what came of it.
+
+    Of a full stage on sealed data it gives the pilot's result. An idea that was fitted to the luck of those rows would
+    pass on them more often than any count of looks allows for.
+    """
     if run.status != "completed":
-        return one_line(f"{run.plan.hypothesis} No result: the run {run.outcome()}. {(run.reason or '')[:300]}")
-    claims = [f"{claim.statement()}: {claim.verdict} ({claim.figures()})." for claim in run.claims]
-    flags = [f"Audit: {flag.message}" for flag in run.flags if flag.severity != "note"]
-    return one_line(" ".join([run.plan.hypothesis, f"Verdict: {run.outcome()}.", *claims[:4], *flags[:3]]))
+        reason = "" if has_sealed_result(run) else (run.reason or "")[:300]
+        return one_line(f"{run.plan.hypothesis} No result: the run {run.outcome()}. {reason}")
+    found, stage = open_finding(run)
+    claims = [f"{claim.statement()}: {claim.verdict} ({claim.figures()})." for claim in found.claims[:_MOST_CLAIMS]]
+    flags = [f"Audit: {flag.message}" for flag in found.flags if flag.severity != "note"]
+    withheld = ["Its result on the sealed data is withheld."] if has_sealed_result(run) else []
+    return one_line(
+        " ".join([run.plan.hypothesis, f"Verdict: {found.standing(stage)}.", *claims, *flags[:3], *withheld])
+    )
 
 
 def _precedence(pair: tuple[Run, str | None]) -> tuple[bool, bool]:

@@ -92,7 +92,8 @@ def _sentence(value: Any) -> str | None:
         case "Flag":
             return f"{value.severity}: {value.message}"
         case "ClaimResult":
-            return f"{value.statement()}: {value.verdict}. {value.figures()}"
+            asked = f" It tests: {value.hypothesis}" if value.hypothesis else ""
+            return " ".join([f"{value.statement()}: {value.verdict}. {value.figures()}.{asked}", *value.remarks()])
         case "Usage" | "Options":
             return str(value)
     return value.statement() if hasattr(value, "statement") else None

@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ascientist.evidence.claims import effect, sample_of, values
-from ascientist.lab.figures import Figure, paired_figure
+from ascientist.evidence.claims import values
 from ascientist.records.findings.history import History
 from ascientist.records.ideas.idea import Idea
 from ascientist.records.ideas.paper import Paper
-from ascientist.records.plans.plan import STAGE_WORDS, Plan
-from ascientist.records.runs.finding import ClaimResult, Finding, Results
+from ascientist.records.plans.plan import STAGE_WORDS
+from ascientist.records.runs import design_words
+from ascientist.records.runs.finding import Finding, Results
 from ascientist.records.runs.run import Run
 from ascientist.records.runs.versions import Cell
-from ascientist.text import count, number
+from ascientist.reports.exhibits import Exhibit, claim_exhibits, metric_exhibits
+from ascientist.text import count
 
 
 @dataclass
@@ -26,16 +27,6 @@ class Evidence:
 
 
 @dataclass
-class Exhibit:
-    """One figure, with the claim that it shows if there is one."""
-
-    heading: str
-    figure: Figure
-    claim: ClaimResult | None = None
-    knockout: str = ""
-
-
-@dataclass
 class Report:
     run: Run
     evidence: Evidence | None
@@ -46,19 +37,23 @@ class Report:
     origin: str = ""  # who wrote it, where that was not the run's own study
 
     def exhibits(self) -> list[Exhibit]:
-        """Draws a figure for each claim, or for each metric where the plan has no claim."""
+        """The claims' exhibits, and then the metrics'."""
         assert self.evidence
-        plan, results, claims = self.run.plan, self.evidence.results, self.evidence.finding.claims
-        sample = sample_of(plan, results)
-        exhibits = []
-        for index, claim in enumerate(claims, 1):
-            heading = f"Claim {index}: {claim.statement()}"
-            exhibits.append(Exhibit(heading, claim.kind.figure(sample), claim, _knockout(plan, claim, results)))
-        if not claims:
-            for name, metric in plan.metrics.items():
-                columns = {condition: sample.column(condition, name) for condition in plan.conditions}
-                exhibits.append(Exhibit(name, paired_figure(name, metric.better, columns)))
-        return exhibits
+        plan, results = self.run.plan, self.evidence.results
+        return claim_exhibits(plan, self.evidence.finding.claims, results) + metric_exhibits(plan, results)
+
+    def scope(self) -> list[str]:
+        """What the finding is about, where the host owns the data."""
+        assert self.evidence
+        return design_words.scope(self.run.plan, self.run.stage, self.evidence.results.closing.held)
+
+    def design(self) -> list[str]:
+        """The design in words, a paragraph in each item: what is declared, how the data fell, and the stage's work."""
+        run, plan = self.run, self.run.plan
+        held, look = (self.evidence.results.closing.held, self.evidence.results.look) if self.evidence else ([], 1)
+        work = [design_words.stage_work(plan, run.stage, run.trials_run, look), *design_words.factors(plan)]
+        paragraphs = [design_words.design(plan), design_words.holdings(plan, held), work]
+        return [" ".join(sentences) for sentences in paragraphs if sentences]
 
     def context(self) -> list[str]:
         """What a reader must know beside the verdict: the rules, revisions, model calls, and other tries."""
@@ -94,6 +89,8 @@ class Report:
     def audit(self) -> str:
         assert self.evidence
         probes = self.evidence.results.closing.probes
+        if not self.run.plan.conditions:
+            return "The audit had the rows alone. It cannot see how they were collected, or a confounder left out."
         if probes is None:
             return "The audit had the rows alone: the code was not run again."
         return (
@@ -124,12 +121,14 @@ class Report:
         run = self.run
         found: list[str] = []
         if run.stage != "full":
+            seen = "data" if run.plan.design.owned else "seeds"
             found.append(
-                "This is the pilot, whose seeds were in view while the code was written. Nothing is confirmed "
+                f"This is the pilot, whose {seen} were in view while the code was written. Nothing is confirmed "
                 "until the full stage has run."
             )
         if self.evidence.results.closing.resampled:
             found.append("The trials split one data set again and again, so the result speaks for that data set alone.")
+        found += self.scope() if run.stage == "full" else []
         found += dict.fromkeys(limit for claim in run.plan.claims for limit in claim.kind.limits())
         if run.plan.claims:
             found.append(self.audit())
@@ -151,10 +150,3 @@ class Report:
             versions = self.evidence.results.closing.versions
             facts["Software"] = ", ".join(f"{name} {version}" for name, version in versions.items())
         return {name: fact for name, fact in facts.items() if fact}
-
-
-def _knockout(plan: Plan, claim: ClaimResult, results: Results) -> str:
-    if claim.mechanism is None:
-        return ""
-    left = effect(plan, claim, results, knocked_out=True).estimate
-    return f"With {claim.mechanism} switched off, on the same seeds, the gain is {number(left)}."

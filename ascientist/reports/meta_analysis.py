@@ -1,8 +1,10 @@
 """A meta-analysis as a document."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
-from ascientist.records.findings.meta import Meta
+from ascientist.records.findings.meta import Meta, Synthesis
+from ascientist.records.runs import headline
 from ascientist.records.runs.run import Run
 from ascientist.reports.forest import forest
 from ascientist.reports.typeset import nodes
@@ -13,7 +15,8 @@ from ascientist.text import count
 def meta_document(meta: Meta, runs: Sequence[Run], other_runs: int) -> Document:
     """Builds the report on several runs of one plan. `other_runs` counts the experiment's runs that it leaves out."""
     plan = runs[0].plan
-    blocks = [_verdict(meta, runs, other_runs), paragraph(plan.hypothesis), _runs_table(runs)]
+    blocks = [_verdict(meta, runs, other_runs), paragraph(f"Hypothesis behind the plan: {plan.hypothesis}")]
+    blocks.append(_runs_table(runs))
     pictures = {}
     for index, claim in enumerate(meta.claims, 1):
         picture = f"forest-{index}.svg"
@@ -23,6 +26,9 @@ def meta_document(meta: Meta, runs: Sequence[Run], other_runs: int) -> Document:
             nodes.chart(picture, "Each run's estimate and interval"),
             paragraph(claim.reading()),
         ]
+        if words := plan.claims[index - 1].hypothesis:
+            blocks.insert(-2, paragraph("It tests: ", Node("emphasis", nodes.text(words))))
+        blocks.append(nodes.bullets(_remarks(runs, claim, index - 1)))
     blocks += _implementations(meta)
     return Document(
         nodes.text(plan.title), blocks, pictures=pictures, style="report", window_title=f"Across runs: {plan.title}"
@@ -31,10 +37,14 @@ def meta_document(meta: Meta, runs: Sequence[Run], other_runs: int) -> Document:
 
 def _verdict(meta: Meta, runs: Sequence[Run], other_runs: int) -> Node:
     box = [paragraph(nodes.strong(f"Across runs: {meta.summary()}."))]
+    if claims := [claim.statement for claim in meta.claims]:
+        box.append(paragraph(f"That is of the {'claims together' if claims[1:] else 'claim'}: {'; '.join(claims)}."))
     if all(run.stage != "full" for run in runs):
         box.append(paragraph("These are pilots, which confirm nothing."))
     if not any(run.built for run in runs):
         box.append(paragraph("All runs have the researcher's code, so only their seeds differ."))
+    if runs[0].plan.design.owned:
+        box.append(paragraph("All runs have the same data, so their agreement is no test on new data."))
     if any(run.blocked and run.verdict for run in runs):
         box.append(paragraph("A blocked verdict counts as inconclusive."))
     if other_runs:
@@ -42,11 +52,26 @@ def _verdict(meta: Meta, runs: Sequence[Run], other_runs: int) -> Node:
     return nodes.verdict(box)
 
 
+def _remarks(runs: Sequence[Run], claim: Synthesis, index: int) -> list[str]:
+    """Each remark on the claim, once, with the runs that have it."""
+    counted, runs_of = {each.run for each in claim.estimates}, defaultdict(list)
+    for run in runs:
+        for remark in run.claims[index].remarks() if run.id in counted else ():
+            runs_of[remark].append(run.id)
+    return [f"{', '.join(ids)}: {remark}" for remark, ids in runs_of.items()]
+
+
 def _runs_table(runs: Sequence[Run]) -> Node:
     rows: list[list[Content]] = [
-        [nodes.document_link(run.id, f"../../runs/{run.id}/report"), run.outcome(), run.author] for run in runs
+        [nodes.document_link(run.id, f"../../runs/{run.id}/report"), _outcome(run), run.author] for run in runs
     ]
     return nodes.table(["Run", "Verdict", "Code by"], rows)
+
+
+def _outcome(run: Run) -> str:
+    if len({claim.verdict for claim in run.claims}) > 1:
+        return f"{run.outcome()}. {headline.headline(run.finding, run.stage)}"
+    return run.outcome()
 
 
 def _implementations(meta: Meta) -> list[Node]:

@@ -100,11 +100,18 @@ def document(title: str, height: int, parts: list[str]) -> str:
     )
 
 
-def round_ticks(values: list[float]) -> list[float]:
-    """Finds round numbers that enclose the values."""
+def clipped(label: str, letters: int) -> str:
+    """Shortens a label in its middle, since labels often differ only at an end."""
+    if len(label) <= letters:
+        return label
+    return f"{label[: letters // 2]}\N{HORIZONTAL ELLIPSIS}{label[len(label) - (letters - 1) // 2 :]}"
+
+
+def round_ticks(values: list[float], steps: int = 6) -> list[float]:
+    """Finds round numbers that enclose the values, in about so many steps."""
     low, high = min(values), max(values)
     if high - low <= 1e-5 * abs(high):
         low, high = low - (abs(low) / 10 or 1), high + (abs(high) / 10 or 1)
-    power = 10.0 ** math.floor(math.log10((high - low) / 6))
-    step = next(size * power for size in (1, 2, 5, 10) if size * power >= (high - low) / 6)
+    power = 10.0 ** math.floor(math.log10((high - low) / steps))
+    step = next(size * power for size in (1, 2, 5, 10) if size * power >= (high - low) / steps)
     return [index * step for index in range(math.floor(low / step), math.ceil(high / step) + 1)]

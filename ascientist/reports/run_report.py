@@ -1,12 +1,16 @@
 """A run's report as a document, with a function for each section."""
 
 from ascientist.records.plans.plan import STAGE_WORDS
-from ascientist.records.runs.finding import ClaimResult
+from ascientist.records.runs import headline
+from ascientist.records.runs.finding import ClaimResult, Finding
+from ascientist.records.runs.foresight import foreseen_power
 from ascientist.records.runs.run import Run
-from ascientist.reports.content import Evidence, Exhibit, Report
-from ascientist.reports.picture import svg
+from ascientist.reports.content import Evidence, Report
+from ascientist.reports.exhibits import Exhibit
+from ascientist.reports.result_tables import MOST_ACROSS, Figures, ResultTable
 from ascientist.reports.typeset import nodes
 from ascientist.reports.typeset.nodes import Content, Document, Node, Tone, bullets, heading, paragraph, strong
+from ascientist.store.results import result_files
 from ascientist.text import number, one_line, shorten
 
 _MOST_ABOUT_A_TABLE = 2000  # characters; the record has the rest
@@ -15,14 +19,14 @@ _MOST_ABOUT_A_TABLE = 2000  # characters; the record has the rest
 def run_document(report: Report) -> Document:
     """Builds the report of a run, with its results or with what went wrong."""
     run, evidence = report.run, report.evidence
-    exhibits: dict[str, Exhibit] = {}
+    exhibits: dict[str, Exhibit] = {}  # by the name of its picture
     if evidence:
         exhibits = {f"figure-{index}.svg": exhibit for index, exhibit in enumerate(report.exhibits(), 1)}
         blocks = [
             *_verdict(report, evidence),
             *_hypothesis(report),
             *_results(report, exhibits),
-            *_method(run, "Method"),
+            *_method(report, "Method"),
             *_tables(run),
             *_deviations(run),
             *_opinion(run),
@@ -36,21 +40,26 @@ def run_document(report: Report) -> Document:
             *_no_verdict(run),
             *_hypothesis(report),
             *_what_went_wrong(run),
-            *_method(run, "The planned method"),
+            *_method(report, "The planned method"),
             *_history(report),
         ]
+    drawings = {name: exhibit.drawing for name, exhibit in exhibits.items() if exhibit.drawing}
     return Document(
         nodes.text(run.plan.title),
         blocks,
         style="report",
-        pictures={name: svg(exhibit.figure).encode(errors="replace") for name, exhibit in exhibits.items()},
-        plotly_figures={name: exhibit.figure for name, exhibit in exhibits.items()},
+        pictures={name: drawing.svg.encode(errors="replace") for name, drawing in drawings.items()},
+        plotly_figures={name: drawing.figure for name, drawing in drawings.items() if drawing.figure},
     )
 
 
 def _verdict(report: Report, evidence: Evidence) -> list[Node]:
     run, finding = report.run, evidence.finding
-    box = [paragraph(strong(f"Verdict: {finding.standing(run.stage)}."))]
+    box = [paragraph(strong(f"{headline.headline(finding, run.stage)}.")), *_outcomes(run, finding)]
+    box.append(paragraph(f"Verdict: {finding.standing(run.stage)}."))
+    if len({claim.verdict for claim in finding.claims}) > 1:
+        box.append(nodes.note("That is for the claims together: support needs all of them, and one rejection rejects."))
+    box += [paragraph(sentence) for sentence in report.scope()]
     for flag in finding.flags:
         box.append(Node("flag", [strong(f"{flag.label()} ({flag.severity}):"), *nodes.text(f" {flag.message}")]))
     box += [paragraph(sentence) for sentence in report.context()]
@@ -60,9 +69,31 @@ def _verdict(report: Report, evidence: Evidence) -> list[Node]:
     elif finding.blocked:
         tone = "trouble"
     notebook = _run_file_link("the executed notebook", run.notebook or "")
-    trials = nodes.file_link("its raw trials", f"{run.stage}-trials.csv")
+    trials = nodes.file_link(
+        "its raw trials" if run.plan.conditions else "its rows", result_files(run.plan, run.stage)[0]
+    )
     sources = nodes.note("Every result below was computed from ", notebook, f" of {run.id} and ", trials, ".")
     return [nodes.verdict(box, tone), sources]
+
+
+def _outcomes(run: Run, finding: Finding) -> list[Node]:
+    """Gives each hypothesis its words, and each of its claims its outcome and numbers."""
+    blocks, claims = [], finding.claims
+    for words, numbered in headline.by_hypothesis(claims).items():
+        if words:
+            blocks.append(paragraph("Asked: ", Node("emphasis", nodes.text(words))))
+        items: list[list[Content]] = []
+        for index, claim in numbered:
+            outcome = strong(headline.outcome(claim.verdict, finding, run.stage))
+            said: list[Content] = [f"Claim {index}, that {claim.statement()}: ", outcome, ". "]
+            items.append([*(said if len(claims) > 1 else []), f"{claim.figures()}."])
+        blocks.append(bullets(items))
+        for index, claim in numbered:
+            if claim.verdict == "support" and (remarks := headline.own_remarks(claim, claims)):
+                blocks.append(nodes.note(f"Claim {index}: " if len(numbered) > 1 else "", " ".join(remarks)))
+    if shared := headline.shared_remarks(claims):
+        blocks.append(nodes.note(f"For each claim: {' '.join(shared)}"))
+    return blocks
 
 
 def _no_verdict(run: Run) -> list[Node]:
@@ -72,7 +103,9 @@ def _no_verdict(run: Run) -> list[Node]:
 
 
 def _hypothesis(report: Report) -> list[Node]:
-    blocks = [heading("Hypothesis"), paragraph(report.run.plan.hypothesis)]
+    blocks = [heading("The question"), paragraph(f"Hypothesis behind the plan: {report.run.plan.hypothesis}")]
+    if report.evidence and report.run.claims:
+        blocks.append(nodes.note("These words motivated the experiment. Only its claims were tested."))
     if report.papers:
         titles: list[Content] = []
         for paper in report.papers:
@@ -89,26 +122,55 @@ def _results(report: Report, exhibits: dict[str, Exhibit]) -> list[Node]:
     for picture, exhibit in exhibits.items():
         blocks.append(heading(exhibit.heading, level=2))
         if exhibit.claim:
-            blocks += _claim(exhibit, exhibit.claim, one_of_several=len(exhibits) > 1)
-        blocks.append(nodes.chart(picture, "Each trial's results"))
-    means = [[condition, *values] for condition, values in report.means().items()]
-    return [*blocks, heading("Means", level=2), nodes.table(["Condition", *report.run.plan.metrics], means)]
+            blocks += _claim(report.run, exhibit.claim, exhibit.sentences)
+        for table in exhibit.tables:
+            blocks += _table(table)
+        if exhibit.sentences and not exhibit.claim:
+            blocks.append(paragraph(" ".join(exhibit.sentences)))
+        if drawing := exhibit.drawing:
+            blocks.append(nodes.chart(picture, drawing.about))
+            blocks += [] if drawing.figure else [nodes.note(f"{drawing.about}.")]
+    if report.run.plan.factors or not any(exhibit.breakdown for exhibit in exhibits.values()):
+        blocks += _means(report)
+    return blocks
 
 
-def _claim(exhibit: Exhibit, claim: ClaimResult, one_of_several: bool) -> list[Node]:
-    blocks = [
+def _claim(run: Run, claim: ClaimResult, sentences: list[str]) -> list[Node]:
+    blocks = [paragraph("It tests: ", Node("emphasis", nodes.text(claim.hypothesis)))] if claim.hypothesis else []
+    blocks += [
         nodes.table(
-            [claim.quantity(), "95% interval", "Significance", "Trials", "Verdict"],
+            [claim.quantity(), "95% interval", "Significance", f"{claim.unit.capitalize()}s", "Verdict"],
             [[number(claim.estimate), claim.interval(), claim.chance(), str(claim.trials), strong(claim.verdict)]],
         ),
-        paragraph(f"{claim.reading()} {exhibit.knockout}".strip()),
+        paragraph(" ".join([claim.reading(), *sentences])),
     ]
-    if claim.power:
-        blocks.append(paragraph(f"{claim.power.sentence()}."))
+    if power := claim.power.sentence() if claim.power else foreseen_power(run, claim):
+        blocks.append(paragraph(f"{power}."))
     method = f"The interval comes from {claim.method}."
-    if one_of_several:
+    if len(run.claims) > 1:
         method += " The p-value is corrected by Holm's method."
-    return [*blocks, nodes.note(method)]
+    return [*blocks, nodes.note(" ".join([method, *claim.remarks()]))]
+
+
+def _table(table: ResultTable) -> list[Node]:
+    def shown(cell: str | Figures) -> Content:
+        if isinstance(cell, str):
+            return cell
+        return strong(cell.text) if cell.best else cell.text
+
+    return [nodes.table(table.head, [list(map(shown, row)) for row in table.rows]), nodes.note(table.caption)]
+
+
+def _means(report: Report) -> list[Node]:
+    plan, means = report.run.plan, report.means()
+    if not means:
+        return []
+    blocks, metrics = [heading("Means over all settings" if plan.factors else "Means", level=2)], list(plan.metrics)
+    across = MOST_ACROSS + 1
+    for start in range(0, len(metrics), across):
+        rows = [[condition, *values[start : start + across]] for condition, values in means.items()]
+        blocks.append(nodes.table(["Condition", *metrics[start : start + across]], rows))
+    return blocks
 
 
 def _what_went_wrong(run: Run) -> list[Node]:
@@ -120,20 +182,20 @@ def _what_went_wrong(run: Run) -> list[Node]:
     return blocks
 
 
-def _method(run: Run, title: str) -> list[Node]:
-    plan, stage = run.plan, run.plan.stage(run.stage)
+def _method(report: Report, title: str) -> list[Node]:
+    plan = report.run.plan
     parts: list[list[Content]] = [[strong(name), f": {about}"] for name, about in plan.conditions.items()]
     parts += [["Mechanism ", strong(name), f": {about}"] for name, about in plan.mechanisms.items()]
-    size = f"The {STAGE_WORDS[run.stage]} has {stage.trials} trials, with the same seeds in every condition."
-    if stage.params:
-        settings = [f"{name}\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{value}" for name, value in stage.params.items()]
-        size += f" Parameters: {', '.join(settings)}."
+    design = report.design()
+    if params := plan.stage(report.run.stage).params:
+        settings = [f"{name}\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{value}" for name, value in params.items()]
+        design[-1] += f" Parameters: {', '.join(settings)}."
     return [
         heading(title),
         paragraph(f"Unit: {plan.unit}"),
         *(paragraph(line.strip()) for line in plan.method.splitlines() if line.strip()),
         bullets(parts),
-        paragraph(size),
+        *map(paragraph, design),
     ]
 
 
@@ -154,6 +216,8 @@ def _tables(run: Run) -> list[Node]:
 
 def _deviations(run: Run) -> list[Node]:
     title = heading("Deviations from the plan")
+    if not run.plan.conditions and not run.deviations:
+        return []
     if not run.built:
         said = "The researcher's code ran as it was given, with the plan's conditions, metrics and number of trials."
         return [title, paragraph(said)]
@@ -213,7 +277,7 @@ def _tries_table(report: Report) -> Node:
 
 
 def _code(run: Run, evidence: Evidence) -> list[Node]:
-    blocks = [heading("Code")]
+    blocks = [heading("Code")] if evidence.cells else []
     for cell in evidence.cells:
         blocks.append(nodes.listing(cell.source, "python" if cell.kind == "code" else "markdown"))
     for name, source in run.codeblocks.items():

@@ -7,8 +7,10 @@ from typing import Any, ClassVar
 from traitlets import Unicode
 
 from ascientist.errors import AscientistError
+from ascientist.lab.factors import level_text
 from ascientist.records import display
 from ascientist.records.plans.plan import STAGE_WORDS, STAGES, Plan
+from ascientist.records.runs import design_words
 from ascientist.ui import results
 from ascientist.ui.view import Page, View, action
 
@@ -146,18 +148,23 @@ def _readable(plan: Plan) -> Page:
         low, high = spec.range or (None, None)
         ends = "".join(f" {word} {end:g}" for word, end in (("from", low), ("up to", high)) if end is not None)
         direction = f"{spec.better} is better"
+        if spec.score:
+            return f"{direction}; ascientist computes {spec.score} from the predictions"
         return f"{direction},{ends}" if ends else direction
 
     def stage(name: Any) -> str:
         params = ", ".join(f"{key} = {value}" for key, value in plan.stage(name).params.items())
-        trials = f"{plan.stage(name).trials:,} trials"
+        trials = design_words.size(plan, name)
         return f"{trials}; {params}" if params else trials
 
     return {
         **plan.model_dump(include={"hypothesis", "unit", "method", "limits"}),
-        "claims": [claim.statement() for claim in plan.claims],
+        "claims": [{"statement": claim.statement(), "hypothesis": claim.hypothesis} for claim in plan.claims],
+        "design": " ".join(design_words.design(plan)),
+        "unit_title": "One observation" if plan.design.owned else "One trial",
         "tables": [
             ["Conditions", list(plan.conditions.items())],
+            ["Factors", [[name, ", ".join(map(level_text, levels))] for name, levels in plan.factors.items()]],
             ["Mechanisms", list(plan.mechanisms.items())],
             ["Metrics", [[name, metric(name)] for name in plan.metrics]],
             ["Stages", [[STAGE_WORDS[name], stage(name)] for name in STAGES]],

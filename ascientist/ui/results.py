@@ -1,9 +1,16 @@
 """A run's result and spending, as the views of runs and of findings both show them."""
 
+from ascientist.lab.factors import in_words
+from ascientist.records.runs import design_words, headline
+from ascientist.records.runs.claim_remarks import interval_text
+from ascientist.records.runs.finding import ClaimResult
+from ascientist.records.runs.foresight import foreseen_power
 from ascientist.records.runs.run import Run
 from ascientist.records.work.call import Usage
 from ascientist.text import number
 from ascientist.ui.view import Page
+
+_MOST_PARTS = 40
 
 
 def badge(run: Run) -> Page:
@@ -16,6 +23,8 @@ def badge(run: Run) -> Page:
         return {"text": "awaits approval", "tone": "warn"}
     if run.confirmed:
         return {"text": "confirmed", "tone": "good"}
+    if headline.is_mixed(run.claims):
+        return {"text": "mixed", "tone": "plain"}
     return {"text": {None: "exploratory", "reject": "rejected"}.get(run.verdict, run.verdict), "tone": "plain"}
 
 
@@ -24,10 +33,10 @@ def claims(run: Run) -> list[Page]:
         {
             **claim.model_dump(mode="json", include={"estimate", "ci", "verdict", "method"}),
             "least": claim.min_effect,
-            "scale": f"{claim.quantity()} {claim.metric}",
+            "scale": f"{claim.quantity()} {claim.metric or claim.outcome} {claim.predictor}",
             "statement": claim.statement(),
             "figures": claim.figures(),
-            "power": claim.power.sentence() if claim.power else None,
+            "remarks": claim.remarks(),
             "shown": number(claim.estimate),
             "interval": claim.interval(),
         }
@@ -35,13 +44,35 @@ def claims(run: Run) -> list[Page]:
     ]
 
 
+def _details(run: Run, claim: ClaimResult) -> Page:
+    """What is shown of a claim only while its run is in view."""
+    parts = [
+        {
+            **part.model_dump(mode="json", include={"estimate", "ci", "verdict"}),
+            "setting": in_words(part.setting),
+            "figures": f"{number(part.estimate)} ({interval_text(part.ci)})",
+        }
+        for part in claim.parts[:_MOST_PARTS]
+    ]
+    return {
+        "hypothesis": claim.hypothesis,
+        "power": claim.power.sentence() if claim.power else foreseen_power(run, claim),
+        "remarks": headline.own_remarks(claim, run.claims),
+        "parts": parts,
+        "tally": headline.parts_tally(claim),
+        "more_parts": len(claim.parts) - len(parts),
+    }
+
+
 def result(run: Run) -> Page:
     opinion = [f"{run.opinion.summary()}: {run.opinion.reason}"] if run.opinion else []
     return {
         "outcome": run.outcome(),
-        "claims": claims(run),
+        "headline": headline.headline(run.finding, run.stage),
+        "claims": [row | _details(run, claim) for row, claim in zip(claims(run), run.claims, strict=True)],
+        "remarks": headline.shared_remarks(run.claims),
         "flags": [flag.model_dump(include={"severity", "message"}) for flag in run.flags],
-        "notes": [*run.remarks(), *run.call_remarks(), *opinion],
+        "notes": [*design_words.scope_of(run), *run.remarks(), *run.call_remarks(), *opinion],
         "caveats": run.caveats,
         "deviations": run.deviations,
     }

@@ -6,6 +6,7 @@ from traitlets import List, Unicode
 
 from ascientist.records import display
 from ascientist.records.plans.plan import STAGE_WORDS
+from ascientist.records.runs import design_words
 from ascientist.records.runs.run import Run
 from ascientist.ui import curves, diffs, results
 from ascientist.ui.view import Page, View, action
@@ -62,7 +63,8 @@ class RunMonitor(View):
             "iterations": [run.iterations, run.plans[-1].iterations_before + limits.iterations] if run.built else None,
             "spending": results.spending(run.usage, limits.run_usd, limits.run_tokens),
             "stage": STAGE_WORDS[run.stage],
-            "trials": run.plan.stage(run.stage).trials,
+            "trials": run.trials_run,
+            "counted": f"{design_words.trial_noun(run.plan).capitalize()}s" if run.plan.conditions else None,
             "result": results.result(run) if run.status == "completed" else None,
             "approval": _approval(run) if run.status == "completed" and run.stage == "pilot" else None,
             "idle": idle,
@@ -130,16 +132,26 @@ def _steps(run: Run) -> list[Page]:
 
 
 def _approval(run: Run) -> Page:
-    full, pilot = run.plan.stages.full, run.plan.stages.pilot
-    seconds = run.attempts[-1].seconds * full.trials / pilot.trials
-    time = f"{seconds:.0f} seconds" if seconds < 120 else f"{seconds / 60:.0f} minutes"
-    like = f" At the pilot's pace that takes up to {time}." if full.params == pilot.params else ""
+    plan, closing = run.plan, run.attempts[-1].closing
+    data = design_words.full_stage_data(plan, run.flags, bool(closing and closing.resampled))
+    work = f"runs this code, frozen, for {design_words.size(plan, 'full')}" if plan.conditions else "tests the claims"
+    look = " That counts as a look at them." if design_words.seals(plan) else ""
     return {
-        "text": f"The full stage runs this code, frozen, on {full.trials:,} fresh seeds.{like} "
+        "text": f"The full stage {work} on {data}.{look}{_pace(run)} "
         "If you have edited its plan, the run follows that.",
         "blocked": run.blocked,
         "advice": _advice(run),
     }
+
+
+def _pace(run: Run) -> str:
+    """Says how long the full stage may take, where the pilot shows that."""
+    full, pilot = run.plan.stages.full, run.plan.stages.pilot
+    if full.params != pilot.params or not full.count or not run.plan.conditions:
+        return ""
+    seconds = run.attempts[-1].seconds * full.count / pilot.count
+    time = f"{seconds:.0f} seconds" if seconds < 120 else f"{seconds / 60:.0f} minutes"
+    return f" At the pilot's pace that takes up to {time}."
 
 
 def _advice(run: Run) -> str | None:
@@ -148,7 +160,7 @@ def _advice(run: Run) -> str | None:
         return None
     if run.result.saturated and run.built:
         return "Send it back to the planner"
-    return f"Approve with {run.advised_trials:,} trials" if run.advised_trials else None
+    return f"Approve with {design_words.size(run.plan, 'full', run.advised_trials)}" if run.advised_trials else None
 
 
 def _history(run: Run) -> list[Page]:

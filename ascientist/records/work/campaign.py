@@ -9,10 +9,13 @@ from ascientist.records.runs.finding import p_value
 from ascientist.records.work.call import Usage
 from ascientist.text import count
 
-Fate = Literal["confirmed", "disputed", "refuted", "inconclusive", "blocked", "failed", "pilot only", "unfinished"]
+Fate = Literal[
+    "confirmed", "disputed", "mixed", "refuted", "inconclusive", "blocked", "failed", "pilot only", "unfinished"
+]
 MEANINGS: dict[Fate, str] = {
-    "confirmed": "supported on fresh seeds, with no blocking flag",
+    "confirmed": "the full stage supported every claim, with no blocking flag",
     "disputed": "confirmed once, but not by enough of its independent builds",
+    "mixed": "the full stage supported some claims, and not the others",
     "refuted": "the effect is smaller than the plan claimed",
     "inconclusive": "the full stage could not tell",
     "blocked": "the audit or a veto found a fault, so the verdict does not count",

@@ -73,7 +73,11 @@ class Composer:
         sources, prose = self._material.sources, self.prose
         if heading == "Abstract":
             asked = [line for source in sources if source.audited for line in source.recorded["Introduction"]]
-            opening = f"The hypothesis: {' '.join(asked)} " if asked else "This sets out what the notebooks show. "
+            opening = (
+                f"The work was motivated by this hypothesis: {' '.join(asked)} "
+                if asked
+                else "This sets out what the notebooks show. "
+            )
             return [paragraph(opening, *(item for source in sources for item in self._findings(source)))]
         if heading == "Related work":
             cited = [[*text(f"{paper.title} "), prose.cite(key)] for key, paper in self._material.papers.items()]
@@ -92,10 +96,14 @@ class Composer:
 
     def _findings(self, source: Source) -> list[Node]:
         made: list[Node] = []
+        asked: list[str] = []
         for name, claim in source.claims.items():
             estimate, interval, p = (
                 self.prose.value(source.values[f"{name}.{x}"]) for x in ("estimate", "interval", "p")
             )
+            if claim.result.hypothesis and claim.result.hypothesis not in asked:
+                asked.append(claim.result.hypothesis)
+                made += text(f'We asked: "{claim.result.hypothesis}" ')
             made += text(
                 f"The claim that {claim.result.statement()} is {claim.words} ({claim.result.quantity().lower()} "
             )
@@ -147,6 +155,9 @@ class Composer:
         sources, marks = self._material.sources, self.prose.marks
         verdicts = "; ".join(f"{source.name}, {source.standing}" for source in sources)
         said = [nodes.strong("Verdict:" if len(sources) == 1 else "Verdicts:"), *text(f" {verdicts}. ")]
+        for source in sources:
+            if source.claims:
+                said += text(f"{source.headline}. " if len(sources) == 1 else f"{source.name}: {source.headline}. ")
         if self._manuscript.model:
             said += text(
                 "A language model wrote this text, and no person has checked it. Its numbers, tables and figures were "

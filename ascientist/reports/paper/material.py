@@ -32,6 +32,7 @@ class Value:
     numbers: tuple[float, ...] = ()
     claim: str | None = None  # the name of the claim that it belongs to
     setting: bool = False  # typed in the code or the plan, and so no result
+    detail: bool = False  # of a mean, on whose line the writer is told it
 
     def percent(self) -> str:
         return " to ".join(f"{100 * value:.{3 if abs(value) < 9.99 else 6}g}%" for value in self.numbers)
@@ -81,7 +82,10 @@ class Source:
     values: dict[str, Value] = field(default_factory=dict)
     exhibits: dict[str, Table | Picture] = field(default_factory=dict)
     claims: dict[str, Standing] = field(default_factory=dict)
+    parts: dict[str, Standing] = field(default_factory=dict)  # a claim in one setting or category
     standing: str = ""
+    headline: str = ""
+    reused_data: bool = False  # its trials met data that earlier ones had seen
     disclosures: list[str] = field(default_factory=list)
     recorded: dict[str, list[str]] = field(default_factory=dict)  # heading: what its own authors wrote for it
     audited: bool = False
@@ -100,6 +104,11 @@ class Material:
     @cached_property
     def claims(self) -> dict[str, Standing]:
         return {name: claim for source in self.sources for name, claim in source.claims.items()}
+
+    @cached_property
+    def standings(self) -> dict[str, Standing]:
+        """Of the claims and their parts."""
+        return self.claims | {name: part for source in self.sources for name, part in source.parts.items()}
 
     @cached_property
     def exhibits(self) -> dict[str, Table | Picture]:

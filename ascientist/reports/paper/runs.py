@@ -1,6 +1,5 @@
 """A run as a paper's source. Its results are those that the host computed from the checked trial files."""
 
-import math
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -9,15 +8,24 @@ import numpy as np
 from nbformat import NotebookNode
 
 from ascientist.evidence.claims import effect, values
+from ascientist.lab.factors import in_words, level_text
 from ascientist.records.plans.plan import STAGE_WORDS
+from ascientist.records.runs import design_words, headline
+from ascientist.records.runs.claim_remarks import interval_text
+from ascientist.records.runs.finding import Verdict
+from ascientist.records.runs.foresight import foreseen_power
 from ascientist.reports.content import Report
+from ascientist.reports.exhibits import Drawing, Exhibit
 from ascientist.reports.paper import plots
 from ascientist.reports.paper.material import Picture, Place, Source, Standing, Table, Value, slug
 from ascientist.reports.paper.notebooks import NUMBER, add_setting, gather, opened
+from ascientist.reports.paper.settings import breakdown_name, breakdown_values
+from ascientist.reports.result_tables import MOST_SETTINGS, Figures, mean_text, with_spread
 from ascientist.store.training import Curve
 from ascientist.text import count, fenced, number, shorten
 
 _VERDICTS = {"support": "supported", "reject": "rejected", "inconclusive": "inconclusive"}
+_MOST_METRICS = 5  # side by side
 
 
 def run_source(report: Report, notebook: NotebookNode, link: str, curves: Sequence[Curve]) -> Source:
@@ -28,19 +36,23 @@ def run_source(report: Report, notebook: NotebookNode, link: str, curves: Sequen
     places = {cell.get("id", ""): Place(run.id, at) for at, cell in enumerate(notebook.cells, 1)}
     settings, analysis = places.get("set-up", Place(run.id, 1)), places.get("analysis", Place(run.id, 1))
     stage = plan.stage(run.stage)
-    source.values[f"{run.id}.trials"] = Value("trials of each condition", f"{stage.trials:,}", settings, setting=True)
+    source.headline = headline.headline(finding, run.stage)
+    source.reused_data = design_words.reuses_data(plan, finding.flags, bool(report.evidence.results.closing.resampled))
+    _sizes(source, report, settings)
     for name, value in stage.params.items():
         shown = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
         numbers = (float(value),) if isinstance(value, int | float) else ()
         source.values[f"{run.id}.param.{slug(name)}"] = Value(name, shown, settings, numbers, setting=True)
-    _means(source, report, analysis)
+    exhibits = report.exhibits()
+    if plan.conditions:
+        _means(source, report, analysis)
+    source.values |= breakdown_values(run.id, [each.breakdown for each in exhibits if each.breakdown], analysis)
     _claims(source, report, places.get("verdict", analysis), analysis)
-    for index, exhibit in enumerate(report.exhibits(), 1):
-        caption = f"{exhibit.heading}. Each trial's result, and the mean."
-        if exhibit.claim:
-            caption = f"The trials behind the claim that {exhibit.claim.statement()}. Verdict: {_words(report, index)}."
-        place = places.get(f"figure-{index}", analysis)
-        source.exhibits[f"{run.id}.figure{index}"] = Picture(caption, "svg", partial(plots.draw, exhibit.figure), place)
+    for index, exhibit in enumerate(exhibits, 1):
+        _tables(source, exhibit, index, analysis)
+        if exhibit.drawing:
+            picture = _picture(report, exhibit, exhibit.drawing, places.get(f"figure-{index}", analysis))
+            source.exhibits[f"{run.id}.figure{index}"] = picture
     for name in list(dict.fromkeys(curve.name for curve in curves))[:4]:
         figure = _curves(name, [curve for curve in curves if curve.name == name])
         caption = f"{name} during training, as the code logged it: the mean over the first trials."
@@ -55,36 +67,83 @@ def run_source(report: Report, notebook: NotebookNode, link: str, curves: Sequen
     return source
 
 
+def _sizes(source: Source, report: Report, place: Place) -> None:
+    """Adds the numbers of the design: trials, settings, levels and rows."""
+    assert report.evidence
+    plan, results = report.run.plan, report.evidence.results
+    sizes = {}
+    if plan.conditions:
+        sizes["trials"] = (f"{design_words.trial_noun(plan)}s of each condition", report.run.trials_run)
+    if plan.factors:
+        sizes["settings"] = ("settings that every trial runs", len(plan.settings()))
+    if results.look > 1:
+        sizes["look"] = ("which look at the sealed data this is", results.look)
+    for each in results.closing.held[:MOST_SETTINGS]:
+        parts = {"rows": each.rows, "open": each.rows - each.sealed, "sealed": each.sealed, "left_out": each.left_out}
+        for part, rows in parts.items():
+            sizes[f"data.{slug(each.data)}.{part}"] = (f"{each.data}: {part.replace('_', ' ')}", rows)
+    for name, (about, size) in sizes.items():
+        source.values[f"{source.name}.{name}"] = Value(about, f"{size:,}", place, setting=True)
+    for factor, levels in plan.factors.items():
+        for index, level in enumerate(levels[:MOST_SETTINGS], 1):
+            numbers = (float(level),) if isinstance(level, int | float) else ()
+            value = Value(f"a level of {factor}", level_text(level), place, numbers, setting=True)
+            source.values[f"{source.name}.level.{slug(factor)}.{index}"] = value
+
+
+def _picture(report: Report, exhibit: Exhibit, drawing: Drawing, place: Place) -> Picture:
+    if exhibit.claim:
+        shown = (
+            f"{drawing.about}. The claim is" if not drawing.figure else f"The {exhibit.claim.unit}s behind the claim"
+        )
+        caption = f"{shown} that {exhibit.claim.statement()}. Verdict: {_words(report, exhibit.claim.verdict)}."
+    elif drawing.figure:
+        caption = f"{exhibit.heading}. Each trial's result, and the mean."
+    else:
+        caption = f"{drawing.about}."
+    draw = partial(plots.draw, drawing.figure) if drawing.figure else partial(drawing.svg.encode, errors="replace")
+    return Picture(caption, "svg", draw, place)
+
+
+def _tables(source: Source, exhibit: Exhibit, index: int, place: Place) -> None:
+    """Adds the tables of a claim's parts, or of a metric by setting."""
+    name = breakdown_name(source.name, exhibit.breakdown) if exhibit.breakdown else f"{source.name}.claim{index}"
+    for number_of_table, table in enumerate(exhibit.tables, 1):
+        rows = [
+            [Value(exhibit.heading, cell.text, place) if isinstance(cell, Figures) else cell for cell in row]
+            for row in table.rows
+        ]
+        ranks = exhibit.sentences if exhibit.breakdown and number_of_table == 1 else []
+        caption = " ".join([f"{exhibit.heading}.", table.caption, *ranks])
+        source.exhibits[f"{name}.table{number_of_table}"] = Table(caption, table.head, rows, place)
+
+
 def _means(source: Source, report: Report, place: Place) -> None:
     assert report.evidence
     run, results = report.run, report.evidence.results
     arms = [(slug(name), name, name, results.trials) for name in run.plan.conditions]
     for claim in run.plan.claims:
-        if claim.mechanism:
-            label = f"{claim.treatment} without {claim.mechanism}"
-            arms.append((slug(label), label, claim.treatment, results.knockouts[claim.mechanism]))
+        for treatment in claim.treatments() if claim.mechanism else ():
+            label = f"{treatment} without {claim.mechanism}"
+            arms.append((slug(label), label, treatment, results.knockouts[claim.mechanism or ""]))
     rows: dict[str, list[Value | str]] = {}
     for key, label, condition, trials in arms:
         rows[label] = [label]
         for metric in run.plan.metrics:
             column = values(trials, condition, metric)
             mean, spread = float(column.mean()), float(column.std(ddof=1)) if len(column) > 1 else 0.0
-            name, shown = f"{run.id}.{key}.{slug(metric)}", f"{mean:.4g}" if abs(mean) < 1e4 else number(mean)
+            name, shown = f"{run.id}.{key}.{slug(metric)}", mean_text(mean)
             source.values[name] = Value(f"mean {metric} of {label}", shown, place, (mean,))
             source.values[f"{name}.sd"] = Value("its standard deviation", number(spread), place, (spread,))
-            rows[label].append(Value(f"{metric} of {label}", _with_spread(mean, spread), place))
+            rows[label].append(Value(f"{metric} of {label}", with_spread(mean, spread), place))
     head = [f"{name} {'↑' if metric.better == 'higher' else '↓'}" for name, metric in run.plan.metrics.items()]
-    trials_run = count(run.plan.stage(run.stage).trials, "trial")
-    caption = f"Mean and standard deviation over {trials_run} of {run.id}. Arrows show which way is better."
-    source.exhibits[f"{run.id}.means"] = Table(caption, ["Condition", *head], list(rows.values()), place)
-
-
-def _with_spread(mean: float, spread: float) -> str:
-    """Writes a mean and its spread, both to the second digit of the spread."""
-    if not 1e-5 <= spread < 1e4 or abs(mean) >= 1e4:
-        return f"{number(mean)} ± {number(spread)}"
-    places = max(0, 1 - math.floor(math.log10(spread)))
-    return f"{mean:.{places}f} ± {spread:.{places}f}"
+    trials_run = design_words.size(run.plan, run.stage, report.run.trials_run)
+    averaged = ", each averaged over all settings" if run.plan.factors else ""
+    caption = f"Mean and standard deviation over {trials_run} of {run.id}{averaged}. Arrows show which way is better."
+    for part, start in enumerate(range(0, len(head), _MOST_METRICS), 1):
+        own = [[row[0], *row[1 + start : 1 + start + _MOST_METRICS]] for row in rows.values()]
+        table = Table(caption, ["Condition", *head[start : start + _MOST_METRICS]], own, place)
+        source.exhibits[f"{run.id}.means{part if start else ''}"] = table
 
 
 def _claims(source: Source, report: Report, place: Place, analysis: Place) -> None:
@@ -93,7 +152,7 @@ def _claims(source: Source, report: Report, place: Place, analysis: Place) -> No
     for index, claim in enumerate(finding.claims, 1):
         name = f"{run.id}.claim{index}"
         confirmed = run.stage == "full" and claim.verdict == "support" and not finding.blocked
-        source.claims[name] = Standing(claim, finding.blocked, confirmed, _words(report, index))
+        source.claims[name] = Standing(claim, finding.blocked, confirmed, _words(report, claim.verdict))
         bounds = tuple(end for end in claim.ci if end is not None)
         least = claim.margin or claim.min_effect
         parts = {
@@ -109,16 +168,54 @@ def _claims(source: Source, report: Report, place: Place, analysis: Place) -> No
         if claim.mechanism:
             left = effect(run.plan, claim, report.evidence.results, knocked_out=True).estimate
             parts["knockout"] = Value(f"the gain with {claim.mechanism} off", number(left), analysis, (left,), name)
+        if claim.unit != "trial":
+            parts["count"] = Value(f"the {claim.unit}s that it rests on", f"{claim.trials:,}", place, setting=True)
+        for key, other in (("textbook", claim.textbook), ("assumption_free", claim.assumption_free)):
+            if other:
+                about, ends = f"the interval by {other.method}, which decides nothing", other.ci
+                parts[key] = Value(about, interval_text(ends), place, tuple(end for end in ends if end is not None))
+        if claim.rare_failure:
+            about = "the share of cases in which a failure could have been missed"
+            parts["rare_failure"] = Value(about, number(claim.rare_failure), place, (claim.rare_failure,))
         source.values |= {f"{name}.{part}": value for part, value in parts.items()}
+        _parts(source, report, name, place)
 
 
-def _words(report: Report, index: int) -> str:
+def _parts(source: Source, report: Report, claim: str, place: Place) -> None:
+    """Adds a claim's parts. Each has its own standing, so that support is not said of a part that lacks it."""
+    whole = source.claims[claim]
+    for index, part in enumerate(whole.result.parts[:MOST_SETTINGS], 1):
+        name, where = f"{claim}.part{index}", f"at {in_words(part.setting)}"
+        result = whole.result.model_copy(update=part.model_dump(exclude={"setting"}))
+        words = f"{_words(report, part.verdict)} {where}, with no correction"
+        source.parts[name] = Standing(result, whole.blocked, False, words)
+        bounds = tuple(end for end in part.ci if end is not None)
+        source.values |= {
+            f"{name}.estimate": Value(
+                f"{result.quantity()}: {words}", number(part.estimate), place, (part.estimate,), name
+            ),
+            f"{name}.interval": Value("its 95% interval", result.interval(), place, bounds, name),
+            f"{name}.p": Value("its p-value", result.chance(), place, (), name),
+        }
+
+
+def _words(report: Report, verdict: Verdict) -> str:
     assert report.evidence
-    finding = report.evidence.finding
-    verdict = _VERDICTS[finding.claims[index - 1].verdict]
-    if finding.blocked:
-        return f"{verdict}, but blocked"
-    return verdict if report.run.stage == "full" else f"{verdict} (pilot only)"
+    if report.evidence.finding.blocked:
+        return f"{_VERDICTS[verdict]}, but blocked"
+    return _VERDICTS[verdict] if report.run.stage == "full" else f"{_VERDICTS[verdict]} (pilot only)"
+
+
+def _remarks(report: Report) -> list[str]:
+    """What must stand beside each claim's verdict."""
+    assert report.evidence
+    claims, lines = report.evidence.finding.claims, []
+    for index, claim in enumerate(claims, 1):
+        power = foreseen_power(report.run, claim)
+        if said := [*headline.own_remarks(claim, claims), *([f"{power}."] if power else [])]:
+            lines.append(f"Claim {index}: {' '.join(said)}")
+    shared = headline.shared_remarks(claims)
+    return [*lines, f"For each claim: {' '.join(shared)}"] if shared else lines
 
 
 def _curves(name: str, curves: list[Curve]) -> dict[str, Any]:
@@ -138,18 +235,22 @@ def _describe(source: Source, report: Report) -> None:
     flags = [f"{flag.label()} ({flag.severity}): {flag.message}" for flag in report.evidence.finding.flags]
     if plan.claims and not flags:
         flags = ["The audit raised no flag."]
+    written = f"{author}, in {count(run.iterations, 'version')}." if report.evidence.cells else "It has no code."
     source.disclosures[:0] = [
-        f"{author}, in {count(run.iterations, 'version')}. It was executed {count(len(run.attempts), 'time')}, "
+        f"{written} It was executed {count(len(run.attempts), 'time')}, "
         f"with {count(failed, 'failure')}. The results are those of the {STAGE_WORDS[run.stage]}.",
+        *report.scope(),
+        *_remarks(report),
         *report.context(),
         *(["This was the only run of this question."] if report.history.runs == 1 else []),
         *flags,
         *(f"Deviation, in the builder's words: {deviation}" for deviation in run.deviations),
     ]
     named = [f"{name}: {about.rstrip('.')}." for name, about in (plan.conditions | plan.mechanisms).items()]
+    unit = f"One {'observation' if plan.design.owned else 'trial'} is: {plan.unit.rstrip('.')}."
     source.recorded = {
         "Introduction": [plan.hypothesis],
-        "Method": [f"One trial is: {plan.unit.rstrip('.')}.", *filter(str.strip, plan.method.splitlines()), *named],
+        "Method": [unit, *filter(str.strip, plan.method.splitlines()), *named, *report.design()],
         "Limitations": report.limits(),
     }
     code = shorten("\n\n".join(cell.source for cell in report.evidence.cells), 12_000)

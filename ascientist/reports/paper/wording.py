@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from ascientist.records.runs.finding import ClaimResult
 from ascientist.reports.paper.material import Material, Standing
 
 _PHRASES = re.compile(
@@ -12,6 +13,7 @@ _PHRASES = re.compile(
     r"|(?P<denied>(?:does|did|do)(?: not|n't) (?:\w+ly )?(?:outperform|beat|improve|help)|fail(?:s|ed)? to "
     r"(?:outperform|beat|improve)|(?:is|was|were|are) (?:rejected|refuted|inconclusive|not supported|not significant))"
     r"|(?P<same>(?:has|had|have|makes?|made|is|was) no (?:effect|difference|impact)|(?:is|are|was|were) equivalent)"
+    r"|(?P<fresh>fresh(?:ly (?:drawn|generated|sampled))? (?:data|samples?|draws?|seeds|rows))"
     r"|(?P<tested>significant(?:ly)?)"
     r"|(?P<win>outperform(?:s|ed|ing)?|beats?|surpass(?:es|ed)?|superior(?:ity)?|better than|wins|improv(?:es|ed)"
     r"|(?:clear|large|substantial|consistent|marked|strong|dramatic) (?:improvement|gain|advantage|benefit)s?"
@@ -53,7 +55,9 @@ def contradictions(
             if _HEDGE.search(before):
                 continue
             near = [name for at, name in references if first <= at < last]
-            if material.claims and not _of_plain_notebooks(named, material):
+            if phrase["fresh"]:
+                why = _not_fresh(named, material)
+            elif material.claims and not _of_plain_notebooks(named, material):
                 claims = _bound(near, material) or _mentioned(before + after, material) or _bound(named, material)
                 why = _against(phrase, before, after, claims, material)
             else:
@@ -73,7 +77,7 @@ def _of_plain_notebooks(named: Sequence[str], material: Material) -> bool:
 
 def _bound(names: Sequence[str], material: Material) -> list[Standing]:
     claims = [material.values[name].claim for name in names if name in material.values]
-    return [material.claims[claim] for claim in dict.fromkeys(claims) if claim]
+    return [material.standings[claim] for claim in dict.fromkeys(claims) if claim]
 
 
 def _says(text: str, name: str) -> bool:
@@ -82,12 +86,14 @@ def _says(text: str, name: str) -> bool:
 
 def _mentioned(text: str, material: Material) -> list[Standing]:
     """Finds the claims that the text names most of."""
-    scores = [
-        sum(_says(text, name) for name in (*claim.result.compared(), *claim.result.measured()))
-        for claim in material.claims.values()
-    ]
+    scores = [sum(_says(text, name) for name in _names_in(claim.result)) for claim in material.claims.values()]
     best = max(scores)
     return [claim for claim, score in zip(material.claims.values(), scores, strict=True) if score == best and best]
+
+
+def _names_in(claim: ClaimResult) -> list[str]:
+    of_rows = [claim.outcome, claim.predictor, *claim.baselines(), *claim.treatments()] if claim.outcome else []
+    return [*claim.compared(), *claim.measured(), *filter(None, of_rows)]
 
 
 def _against(phrase: re.Match[str], before: str, after: str, meant: list[Standing], material: Material) -> str | None:
@@ -108,7 +114,8 @@ def _against(phrase: re.Match[str], before: str, after: str, meant: list[Standin
         if phrase["tested"]:
             worse = re.match(r" (?:worse|behind|hurt|harm|degrade)", after) is not None
             return not claim.blocked and (below if worse else claim.holds or (bool(meant) and result.p < 0.05))
-        if result.baseline and _says(before, result.baseline) and not _says(before, result.treatment):
+        of_baseline = any(_says(before, name) for name in result.baselines())
+        if of_baseline and not any(_says(before, name) for name in result.treatments()):
             return below and not result.kind.asserts_sameness
         return claim.holds and (not result.kind.asserts_sameness or "support" in phrase[0])
 
@@ -118,6 +125,12 @@ def _against(phrase: re.Match[str], before: str, after: str, meant: list[Standin
     claim = next(claim for claim in claims if not fits(claim))
     advice = "" if len(claims) == 1 else " If you mean another claim, refer to its estimate in the same clause."
     return f"the claim that {claim.result.statement()} is {claim.words}.{advice}"
+
+
+def _not_fresh(named: Sequence[str], material: Material) -> str | None:
+    meant = [source for source in material.sources if any(name.startswith(f"{source.name}.") for name in named)]
+    reused = [source.name for source in meant or material.sources if source.reused_data]
+    return f"the trials of {reused[0]} reused data that earlier ones had seen." if reused else None
 
 
 def _untested(phrase: re.Match[str], named: Sequence[str], material: Material) -> str | None:

@@ -9,6 +9,7 @@ from typing import get_args
 from ascientist.errors import BadReply, InputError, LimitReached
 from ascientist.evidence.pilot_ranking import most_promising
 from ascientist.records.ideas.idea import Idea
+from ascientist.records.runs.foresight import has_sealed_result, open_finding
 from ascientist.records.runs.run import Batch, Run
 from ascientist.records.settings import Role
 from ascientist.records.work.call import less, total
@@ -99,6 +100,16 @@ def _new_id(store: Store) -> str:
     return f"campaign-{number}"
 
 
+def _is_built_again(run: Run) -> bool:
+    """Another build on the same sealed data would be no new evidence, and would cost every later idea a look."""
+    return run.confirmed and not has_sealed_result(run)
+
+
+def _turn_to_be_followed_up(run: Run) -> tuple[bool, bool, bool]:
+    found, _ = open_finding(run)
+    return not found.confirmed, run.stage != "full", found.verdict == "inconclusive"
+
+
 class _Campaign:
     def __init__(self, workspace: Workspace, operation: ActiveOperation, terms: Terms) -> None:
         self._workspace = workspace
@@ -170,7 +181,7 @@ class _Campaign:
             best = self._best(this) if terms.stage == "full" else []
             self._workspace.progress.step(f"{label}: full stages of {count(len(best), 'pilot')}")
             self._each(best, 0, "full", this.spent_before + share)
-            confirmed = [entry for entry in best if self._run(entry.runs[0]).confirmed]
+            confirmed = [entry for entry in best if _is_built_again(self._run(entry.runs[0]))]
             for build in range(1, terms.repeats):
                 self._each([e for e in confirmed if len(e.runs) >= build], build, "full", this.spent_before + share)
             for entry in (entry for entry in confirmed if len(entry.runs) > 1):
@@ -225,8 +236,8 @@ class _Campaign:
             return store.ideas.all()[this.ideas_before :]
 
         findings = [self._run(entry.runs[0]) for each in earlier[-1:] for entry in each.entries if entry.runs]
-        findings = [run for run in findings if run.status == "completed" and not run.blocked]
-        findings.sort(key=lambda run: (not run.confirmed, run.stage != "full", run.verdict == "inconclusive"))
+        findings = [run for run in findings if run.status == "completed" and not open_finding(run)[0].blocked]
+        findings.sort(key=_turn_to_be_followed_up)
         for run in findings[: math.ceil(max(0, wanted - len(selected)) / 2 / _FOLLOW_UPS)]:
             if self._spent() <= this.spent_before + usd and not any(idea.run == run.id for idea in new()):
                 with suppress(BadReply):  # the genetic search fills its place

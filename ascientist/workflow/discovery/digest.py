@@ -2,6 +2,8 @@
 
 from ascientist.evidence.multiplicity import study_findings
 from ascientist.evidence.pilot_ranking import fate
+from ascientist.records.runs import headline
+from ascientist.records.runs.design_words import full_stage_data
 from ascientist.records.runs.run import Batch, Run
 from ascientist.records.work.call import less, total
 from ascientist.records.work.campaign import CampaignState, CampaignStatus, Digest, DigestLine, Fate, RoundEntry, Terms
@@ -76,10 +78,19 @@ def _details(entry: RoundEntry, runs: list[Run]) -> list[str]:
     first = runs[0]
     if first.status != "completed":
         return [f"It {first.outcome()}. {first.reason}" if first.status == "failed" else f"{first.outcome()}."]
-    details = [f"{claim.statement()}: {claim.verdict}. {claim.figures()}." for claim in first.claims]
+    details = [f"{headline.headline(first.finding, first.stage)}."] if len(first.claims) > 1 else []
+    for claim in first.claims:
+        details.append(f"{claim.statement()}: {claim.verdict}. {claim.figures()}.")
+        if remarks := headline.own_remarks(claim, first.claims):
+            details.append(" ".join(remarks))
+    if shared := headline.shared_remarks(first.claims):
+        details.append(f"For each claim: {' '.join(shared)}")
     details += [f"{flag.label()}: {flag.message}" for flag in first.flags if flag.severity != "note"]
     if first.stage != "full":
         details.append("This is the pilot's result. No full stage was run.")
+    else:
+        resampled = any(claim.resampled for claim in first.claims)
+        details.append(f"It was tested on {full_stage_data(first.plan, first.flags, resampled)}.")
     if others := [f"{run.id} {'ran out of budget' if run.out_of_budget else run.outcome()}" for run in runs[1:]]:
         details.append(f"Built again {count(len(others), 'time')}: {'; '.join(others)}.")
     return details

@@ -1,0 +1,48 @@
+"""What a run's pilot showed, once the run has gone on to its full stage."""
+
+from ascientist.records.plans.plan import StageName
+from ascientist.records.runs.design_words import seals
+from ascientist.records.runs.finding import WANTED_POWER, ClaimResult, Finding
+from ascientist.records.runs.run import Run
+from ascientist.records.runs.stage_result import StageResult
+from ascientist.text import count, number
+
+
+def has_sealed_result(run: Run) -> bool:
+    """Whether its stage is one on sealed data, whose result must not choose what is tried on those data next."""
+    return run.stage == "full" and seals(run.plan)
+
+
+def open_finding(run: Run) -> tuple[Finding, StageName]:
+    """What the run found without sealed data, and at which stage."""
+    if not has_sealed_result(run):
+        return run.finding, run.stage
+    pilot = _last_pilot(run)
+    if pilot is None:
+        return Finding(), "pilot"
+    return Finding.of(pilot.verdict, pilot.claims, pilot.flags + run.remarked_flags(), "pilot"), "pilot"
+
+
+def foreseen_power(run: Run, claim: ClaimResult) -> str:
+    """Says what chance the last pilot gave this claim of the full stage. It is empty where there is none to give."""
+    pilot = _last_pilot(run)
+    if run.stage != "full" or pilot is None:
+        return ""
+    power = next((each.power for each in pilot.claims if each.statement() == claim.statement()), None)
+    if power is None:
+        return ""
+    chance = "over 99%" if power.chance > 0.99 else f"{power.chance:.0%}"
+    planned = count(power.trials, power.unit)
+    foresaw = f"The pilot foresaw a chance of {chance} that {planned} would detect {number(power.effect)}"
+    if power.chance >= WANTED_POWER:
+        return foresaw
+    if power.suggested_trials is None:
+        return f"{foresaw}, and that no number would give {WANTED_POWER:.0%}"
+    asked = f"{foresaw}, and asked for {power.suggested_trials:,} to reach {WANTED_POWER:.0%}"
+    if claim.trials >= power.suggested_trials:
+        return f"{asked}. This stage has {claim.trials:,}"
+    return f"{asked}. This stage has only {claim.trials:,}, so it could well miss a real effect"
+
+
+def _last_pilot(run: Run) -> StageResult | None:
+    return next((result for result in reversed(run.results) if result.stage == "pilot"), None)
