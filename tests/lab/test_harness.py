@@ -1,4 +1,5 @@
 import random
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -24,10 +25,17 @@ def scores(rows, condition):
 
 
 def test_seeds_never_change_and_no_two_stages_share_one():
-    assert seeds(1, "mini_pilot", 3)[0] == 917752060
+    assert seeds(1, "mini_pilot", 3, spread=False)[0] == 917752060
+    assert seeds(1, "mini_pilot", 3)[0] == 1635070677
     drawn = [seed for stage in ("mini_pilot", "pilot", "full") for seed in seeds(1, stage, 100_000)]
     assert len(set(drawn)) == 300_000
     assert seeds(1, "full", 5) == seeds(1, "full", 50)[:5] != seeds(2, "full", 5)
+
+
+def test_a_stages_seeds_are_even_in_every_bit():
+    assert Counter(seed % 4 for seed in seeds(7, "full", 24)) == dict.fromkeys(range(4), 6)
+    drawn = np.array(seeds(7, "full", 4000))
+    assert all(abs((drawn >> bit & 1).mean() - 0.5) < 0.03 for bit in range(31))
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -99,4 +100,6 @@ def _with_files_renamed(
 
 
 def _is_file_in(path: Path, entry: Path) -> bool:
-    return os.path.isfile(path) and path.resolve().is_relative_to(entry.resolve())
+    with suppress(OSError):  # a cell may be too long for a path
+        return path.is_file() and path.resolve().is_relative_to(entry.resolve())
+    return False

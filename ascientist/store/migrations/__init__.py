@@ -65,5 +65,5 @@ MIGRATIONS: list[list[MigrationStep]] = [
         format_4.gather_operations,
     ],
     [],  # Data sets gain their options and the readings of their tables. Older ones are read again on first use.
-    [],  # Plans of version 2. Runs gain their uses of data, and say whether their seeds are spread: older ones' are not.
+    [],  # Plans of version 2. Runs gain their uses of data; those that do not say `spread_seeds` keep their seeds.
 ]
