@@ -25,7 +25,14 @@ app.add_typer(packages, name="packages")
 
 @data.command("add")
 def add_data(
-    source: Annotated[str, Argument(metavar="PATH", help="A file, a folder, or a Hugging Face model as hf:ORG/NAME.")],
+    source: Annotated[
+        str,
+        Argument(
+            metavar="PATH",
+            help="A file, a folder, a data set of scikit-learn such as sklearn:wine, "
+            "or a Hugging Face model as hf:ORG/NAME.",
+        ),
+    ],
     name: Annotated[
         str | None, Option(help="For lab.data(name); the file's name without its ending if left out.")
     ] = None,

@@ -28,6 +28,7 @@ class Bundles(Base):
     ) -> Dataset:
         """Copies in a file, a folder, or a Hugging Face model written hf:ORG/NAME, for `lab.data` and `lab.table`.
 
+        scikit-learn's bundled data sets are written as sklearn:wine, or as wine where there is no such path.
         The options after `name` say how its tables are read, as the command's do. They are stored with it.
         """
         from ascientist.experiments.tables.declaring import declared

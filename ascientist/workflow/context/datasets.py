@@ -1,11 +1,13 @@
-"""Adding data sets to a study: files, folders and Hugging Face models."""
+"""Adding data sets to a study: files, folders, scikit-learn's bundled sets and Hugging Face models."""
 
 import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from ascientist.errors import AscientistError, InputError
 from ascientist.lab.datasets import name_of
@@ -14,6 +16,7 @@ from ascientist.records.plans.resources import ENTRY_PATTERN, Dataset
 from ascientist.sandbox.base import MountedData, Tell
 from ascientist.store.datasets import Datasets, digest_of, files_of, open_to_all, stamp_of
 from ascientist.text import MEGABYTE, count, one_line
+from ascientist.workflow.context.bundled_data import PREFIX, bundled_name, near_name, write_bundled
 
 MAX_FILES = 200_000
 _HUB = re.compile(r"(?:hf:(?://)?|https://huggingface\.co/)([\w.-]+(?:/[\w.-]+)?)(?:(?:@|/tree/)([\w.-]+))?/?")
@@ -49,18 +52,39 @@ def add_data(
     options: Options | None = None,
 ) -> Dataset:
     """Data that the study has already is read again, with these options over the earlier ones."""
-    store = Datasets(study)
-    given = options or Options()
-    if hub := _HUB.fullmatch(source.strip()):
+    with _located(source, study, tell) as located:
+        return _copied_in(study, start_study, source, located, name, options or Options())
+
+
+class _Located(NamedTuple):
+    path: Path
+    files: list[Path]
+    label: str  # its name, unless it is given one
+    origin: str  # what the record says of its source
+
+
+@contextmanager
+def _located(source: str, study: Path, tell: Tell) -> Iterator[_Located]:
+    if bundled := bundled_name(source):
+        with tempfile.TemporaryDirectory() as scratch:
+            path = write_bundled(bundled, Path(scratch))
+            yield _Located(path, [path], path.name, PREFIX + bundled)
+    elif hub := _HUB.fullmatch(source.strip()):
         tell(f"Fetching {hub[1]} from Hugging Face")
         path = _download(hub[1], hub[2])
-        label = hub[1].rpartition("/")[2]
-        origin = f"hf:{hub[1]}@{path.name}"
-        found = [file for file in sorted(path.rglob("*")) if file.is_file()]  # links into the hub's own cache
+        files = [file for file in sorted(path.rglob("*")) if file.is_file()]  # links into the hub's own cache
+        yield _Located(path, files, hub[1].rpartition("/")[2], f"hf:{hub[1]}@{path.name}")
     else:
         path = Path(source).expanduser().absolute()
-        label = origin = one_line(path.resolve().name if path.name in ("", "..") else path.name)
-        found = _own_files(path, source, study, tell)
+        label = one_line(path.resolve().name if path.name in ("", "..") else path.name)
+        yield _Located(path, _own_files(path, source, study, tell), label, label)
+
+
+def _copied_in(
+    study: Path, start_study: Callable[[], object], source: str, located: _Located, name: str | None, given: Options
+) -> Dataset:
+    store = Datasets(study)
+    path, found, label, origin = located
     entry = store.folder / _entry_name(label, name, path.is_dir())
     start_study()
     earlier = [_lasting_options(kept.dataset, entry) for kept in store.all() if kept.dataset.entry == entry.name]
@@ -132,9 +156,9 @@ def _entry_name(label: str, name: str | None, is_folder: bool) -> str:
 
 def _own_files(path: Path, source: str, study: Path, tell: Tell) -> list[Path]:
     if not source.strip() or not (path.is_file() or path.is_dir()):
-        raise InputError(
-            f"{source}: there is no such file or folder. Check the path, or write a Hugging Face model as hf:ORG/NAME."
-        )
+        near = near_name(source)
+        other = f"scikit-learn's data set as {PREFIX}{near}" if near else "a Hugging Face model as hf:ORG/NAME"
+        raise InputError(f"{source}: there is no such file or folder. Check the path, or write {other}.")
     if study.resolve().is_relative_to(path.resolve()):
         raise InputError(f"{source} holds the study itself. Name the file or folder that has the data.")
     skipped: list[Path] = []
