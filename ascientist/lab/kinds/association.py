@@ -1,15 +1,30 @@
 """An outcome rises or falls with a predictor, as a regression's coefficient says."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from ascientist.lab.kinds.base import Kind
+from ascientist.lab.figures import MAX_DRAWN, Figure, scatter_figure
+from ascientist.lab.kinds.base import RowKind, Sample, estimated, four_digits
+from ascientist.lab.kinds.rows import (
+    ONLY_GOES_WITH,
+    UnfitRows,
+    Variables,
+    adjusted_for,
+    drawn_first,
+    empty_figure,
+    measured,
+    variables_of,
+)
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
-class Association(Kind):
+class Association(RowKind):
     test = "association"
-    noun = "difference"
+    noun = "slope"
 
     outcome: str
     predictor: str
@@ -18,9 +33,44 @@ class Association(Kind):
     adjust: Sequence[str] = ()
 
     def statement(self) -> str:
-        return self.test
+        way = "higher" if self.direction == "positive" else "lower"
+        size = f"{estimated(self.min_effect)} for each unit" if self.min_effect else ""
+        return f"higher {self.predictor} goes with {way} {self.outcome}{size}{adjusted_for(self.adjust)}"
 
     def quantity(self) -> str:
-        return self.noun
+        return "Slope" if self.direction == "positive" else "Negated slope"
 
-    estimate = printed = figure = None
+    def impossibilities(self) -> Iterator[str]:
+        if self.outcome == self.predictor:
+            yield f'"{self.outcome}" is both the outcome and the predictor; name two different columns.'
+        for name in sorted({self.outcome, self.predictor} & set(self.adjust)):
+            yield f'the claim is about "{name}", so it cannot adjust for it too; take it out of "adjust".'
+
+    def limits(self) -> Iterator[str]:
+        yield ONLY_GOES_WITH
+        yield "A slope is that of a straight line, which can miss a relation that bends."
+
+    def columns(self) -> list[str]:
+        return [self.outcome, self.predictor, *self.adjust]
+
+    def variables(self, rows: "pd.DataFrame", cluster: str | None = None) -> Variables:
+        return variables_of(rows, self.outcome, measured(rows, self.predictor, "predictor"), self.adjust, cluster)
+
+    def printed(self, sample: "pd.DataFrame", knockouts: Mapping[str, Sample]) -> str:
+        label = f"slope of {self.outcome} on {self.predictor}{adjusted_for(self.adjust)}"
+        try:
+            variables = self.variables(sample)
+            return f"{label}: {four_digits(variables.coefficient())}, on {len(variables.outcome):,} rows"
+        except UnfitRows as unfit:
+            return f"{label}: not shown, as {unfit.cause}"
+
+    def figure(self, sample: "pd.DataFrame") -> Figure:
+        """Draws both columns less what the adjustment explains, so that the line's slope is the claim's."""
+        try:
+            x, y = self.variables(sample).adjusted()
+        except UnfitRows as unfit:
+            return empty_figure(unfit.cause)
+        after = ", adjusted" if self.adjust else ""
+        figure = scatter_figure(self.predictor + after, self.outcome + after, drawn_first(x), drawn_first(y))
+        figure["data"][0]["name"] = "one row" if len(x) <= MAX_DRAWN else "one row (a sample of them)"
+        return figure

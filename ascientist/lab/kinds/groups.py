@@ -1,13 +1,28 @@
 """One group of rows has a higher mean than another."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from ascientist.lab.kinds.base import Kind
+from ascientist.lab.figures import Figure, strip_figure
+from ascientist.lab.kinds.base import RowKind, Sample, estimated, four_digits
+from ascientist.lab.kinds.rows import (
+    ONLY_GOES_WITH,
+    UnfitRows,
+    Variables,
+    adjusted_for,
+    drawn_first,
+    empty_figure,
+    in_group,
+    variables_of,
+)
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
-class Groups(Kind):
+class Groups(RowKind):
     test = "groups"
     noun = "difference"
 
@@ -17,11 +32,74 @@ class Groups(Kind):
     baseline: str
     min_effect: float
     adjust: Sequence[str] = ()
+    relative: bool = False
 
     def statement(self) -> str:
-        return self.test
+        groups = f"where {self.by} is {self.treatment} than where it is {self.baseline}"
+        size = estimated(self.min_effect, self.relative)
+        return f"the mean of {self.outcome} is higher {groups}{size}{adjusted_for(self.adjust)}"
 
     def quantity(self) -> str:
-        return self.noun
+        return "Relative difference" if self.relative else "Difference"
 
-    estimate = printed = figure = None
+    def impossibilities(self) -> Iterator[str]:
+        if self.outcome == self.by:
+            yield f'"{self.by}" is both the outcome and the column of groups; name two different columns.'
+        for name in sorted({self.outcome, self.by} & set(self.adjust)):
+            yield f'the claim is about "{name}", so it cannot adjust for it too; take it out of "adjust".'
+
+    def limits(self) -> Iterator[str]:
+        yield ONLY_GOES_WITH
+
+    def columns(self) -> list[str]:
+        return [self.outcome, self.by, *self.adjust]
+
+    def variables(self, rows: "pd.DataFrame", cluster: str | None = None) -> Variables:
+        """Takes the rows of the two groups. One whose group is a gap counts as left out."""
+        import numpy as np
+
+        treated, untreated = (in_group(rows[self.by], name) for name in (self.treatment, self.baseline))
+        if (treated & untreated).any():
+            raise UnfitRows(f'"{self.treatment}" and "{self.baseline}" are the same group; name two different ones.')
+        unknown = rows[self.by].isna().to_numpy()
+        kept = treated | untreated | unknown
+        return variables_of(rows[kept], self.outcome, np.where(unknown, np.nan, treated)[kept], self.adjust, cluster)
+
+    def printed(self, sample: "pd.DataFrame", knockouts: Mapping[str, Sample]) -> str:
+        label = f"{self.outcome} where {self.by} is {self.treatment}, less {self.baseline}{adjusted_for(self.adjust)}"
+        try:
+            variables = self._of_both_groups(sample)
+            return f"{label}: {four_digits(variables.coefficient())}, on {len(variables.outcome):,} rows"
+        except UnfitRows as unfit:
+            return f"{label}: not shown, as {unfit.cause}"
+
+    def figure(self, sample: "pd.DataFrame") -> Figure:
+        """Draws each group's rows and their mean, after the adjustment if there is one."""
+        try:
+            variables = self._of_both_groups(sample)
+            outcome = variables.adjusted_outcome() if self.adjust else variables.outcome
+        except UnfitRows as unfit:
+            return empty_figure(unfit.cause)
+        names = [self.baseline, self.treatment]
+        figures = [
+            strip_figure(name, drawn_first(outcome[variables.predictor == place]), self.outcome)
+            for place, name in enumerate(names)
+        ]
+        figure = figures[0]
+        for trace, other in zip(figure["data"], figures[1]["data"], strict=True):
+            trace["x"] = [*trace["x"], *(None if x is None else x + 1 for x in other["x"])]
+            trace["y"] = [*trace["y"], *other["y"]]
+        dots, means = figure["data"]
+        every = sum(y is not None for y in dots["y"]) == len(outcome)
+        dots["name"], means["name"] = "one row" if every else "one row (a sample of them)", "mean"
+        layout = figure["layout"]
+        layout["xaxis"] |= {"tickvals": [0, 1], "ticktext": names, "range": [-0.4, 1.4], "title": {"text": self.by}}
+        layout["yaxis"]["title"]["text"] += ", adjusted" if self.adjust else ""
+        layout["margin"]["b"] = 55
+        return figure
+
+    def _of_both_groups(self, rows: "pd.DataFrame") -> Variables:
+        variables = self.variables(rows)
+        if variables.predictor.min() == variables.predictor.max():
+            raise UnfitRows("one of the groups has no rows; add some.")
+        return variables
