@@ -1,9 +1,10 @@
 """How the audit does on the corpus of flawed and sound experiments, and what it costs.
 
-    python benchmarks/audit.py [--json] [--stage pilot] [--seeds N] [WORD...]
+    python benchmarks/audit.py [--json] [--stage pilot] [--seeds N] [--version 2] [WORD...]
 
 Each case's notebook runs cell by cell in one warm IPython shell, and its files are read back and judged as a run's
 are. WORDs choose cases by a part of their name. A small function stands in for the language model.
+With --version 2, plans with no version are run as that one, whose checks read no prose and no metric's name.
 """
 
 import argparse
@@ -18,6 +19,8 @@ from pathlib import Path
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+import numpy as np
+import pandas as pd
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 from ruamel.yaml import YAML
@@ -27,24 +30,45 @@ from ascientist.evidence.finding import conclude
 from ascientist.experiments.notebooks.cells import parse_cells
 from ascientist.experiments.notebooks.rendering import render
 from ascientist.lab import gateway, harness
-from ascientist.lab.protocol import CLOSING_KEY, OUTPUT_VARIABLE, TRIALS_CELL
+from ascientist.lab.protocol import CLOSING_KEY, DATA_FOLDER, DATA_VARIABLE, OUTPUT_VARIABLE, TRIALS_CELL, USED_SUFFIX
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.draw import Draw
 from ascientist.records.runs.finding import Closing
 from ascientist.store.results import read_results
+from ascientist.workflow.context.datasets import datasets
 
 CORPUS = Path(__file__).parent / "corpus"
 STAGES = {"mini_pilot": {"trials": 3}, "pilot": {"trials": 12}, "full": {"trials": 30}}
 
 
-def cases():
+def cases(version):
     """A case is named FILE/NAME. `flaw` is the check that should block it; a sound case has none."""
     for path in sorted(CORPUS.glob("*.yaml")):
         for name, case in YAML(typ="safe").load(path)["cases"].items():
             plan = {"title": "A case", "hypothesis": "As the claims say.", "unit": "one trial", "stages": STAGES}
+            plan["version"] = version
             code = case["code"] if isinstance(case["code"], list) else [case["code"]]
             cells = parse_cells("\n# %%\n".join(["import numpy as np\nfrom ascientist import lab", *code]))
             yield f"{path.stem}/{name}", case.get("flaw"), Plan.model_validate(plan | case["plan"]), cells
+
+
+def add_data(study):
+    """Writes the small data sets that the cases of reuse.yaml read, and returns their records."""
+    folder, rng = study / DATA_FOLDER, np.random.default_rng(0)
+    (folder / "repository").mkdir(parents=True)
+    script = "import random, sys\nprint(random.Random(sys.argv[1]).random() * (1 + int(sys.argv[2])))"
+    (folder / "repository/train.py").write_text(script)
+    (folder / "words.txt").write_text("\n".join(map("".join, rng.choice(list("abcde"), (40, 3)))))
+    tables = {
+        "animals": {"kind": ["a"] * 140 + ["b"] * 60, "mass": [*rng.normal(3700, 400, 195).round(), *[None] * 5]},
+        "weather": {"day": range(1400), "warmth": 8 * np.sin(np.arange(1400) / 58) + rng.normal(0, 3, 1400)},
+        "sums": {"a": rng.integers(100, size=200), "b": rng.integers(100, size=200)},
+    }
+    for name, columns in tables.items():
+        pd.DataFrame(columns).to_csv(folder / f"{name}.csv", index=False)
+    found = datasets(study)
+    os.environ[DATA_VARIABLE] = json.dumps({each.name: str(folder / each.entry) for each in found})
+    return found
 
 
 def adder(origin, prompt, **options):
@@ -54,7 +78,7 @@ def adder(origin, prompt, **options):
     return str(total + slip * (1 + origin.order % 3))
 
 
-def run(shell, plan, cells, stage, seed):
+def run(shell, plan, cells, stage, seed, data):
     """The finding, or None if the stage failed; and the CPU seconds of the probes and of the trials."""
     spent = {"probes": 0.0, "trials": 0.0}
 
@@ -81,21 +105,24 @@ def run(shell, plan, cells, stage, seed):
         files = {path.name: path.read_bytes() for path in Path(folder).iterdir()}
     (closing,) = (output.metadata[CLOSING_KEY] for output in shown.outputs if CLOSING_KEY in output.metadata)
     closing = Closing.model_validate_json(json.dumps(closing, allow_nan=False))
-    return conclude(plan, read_results(closing, files, plan, stage, Draw(seed))), spent
+    opened = [each for each in data if each.name + USED_SUFFIX in files]
+    return conclude(plan, read_results(closing, files, plan, stage, Draw(seed), opened)), spent
 
 
-def judge(words, stage, seeds):
+def judge(words, stage, seeds, version, data):
     shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
     gateway.ask = adder
-    for name, flaw, plan, cells in cases():
+    for name, flaw, plan, cells in cases(version):
         for seed in range(1, seeds + 1) if not words or any(word in f"/{name}" for word in words) else ():
-            finding, spent = run(shell, plan, cells, stage, seed)
+            finding, spent = run(shell, plan, cells, stage, seed, data)
             flags = [flag.model_dump() for flag in finding.flags] if finding else []
             blocks = [flag["check"] for flag in flags if flag["severity"] == "block"]
             if finding is None and spent["error"].startswith("ExperimentError"):
                 blocks = ["bad_value"]
             verdict = finding.verdict if finding else "failed"
-            yield {"case": name, "flaw": flaw, "verdict": verdict, "blocks": blocks, "flags": flags, **spent}
+            corrected = bool(finding) and any(claim.resampled for claim in finding.claims)
+            found = {"verdict": verdict, "corrected": corrected, "blocks": blocks, "flags": flags}
+            yield {"case": name, "flaw": flaw, **found, **spent}
 
 
 def main():
@@ -104,8 +131,10 @@ def main():
     parser.add_argument("--json", action="store_true")
     parser.add_argument("--stage", default="full", choices=["pilot", "full"])
     parser.add_argument("--seeds", type=int, default=1, help="how many runs of each case")
+    parser.add_argument("--version", type=int, default=1, choices=[1, 2])
     options = parser.parse_args()
-    results = list(judge(options.words, options.stage, options.seeds))
+    with tempfile.TemporaryDirectory() as study:
+        results = list(judge(options.words, options.stage, options.seeds, options.version, add_data(Path(study))))
     if options.json:
         json.dump(results, sys.stdout)
         return

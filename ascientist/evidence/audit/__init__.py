@@ -3,8 +3,8 @@
 A check blocks only where sound code could hardly give the same evidence. Where it could, the check warns.
 """
 
-from ascientist.evidence.audit import errors, leaks, mechanisms, model_calls, numbers, trials
-from ascientist.evidence.audit.case import Case
+from ascientist.evidence.audit import errors, freshness, leaks, mechanisms, model_calls, numbers, trials
+from ascientist.evidence.audit.case import cases_of
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.finding import ClaimResult, Flag, Results
 from ascientist.records.runs.stage_result import CURRENT_RULES
@@ -12,11 +12,14 @@ from ascientist.records.runs.stage_result import CURRENT_RULES
 _CHECKS = (
     mechanisms.called_and_needed,
     trials.conditions_differ,
+    trials.levels_differ,
     trials.seeds_matter,
     trials.repeatable,
     numbers.measured,
+    numbers.scored_by_the_host,
     leaks.scored_on_test_rows,
     leaks.test_rows_kept_apart,
+    freshness.fixed_data,
     errors.not_swallowed,
     errors.failures_counted,
     model_calls.asked,
@@ -31,7 +34,8 @@ def audit(plan: Plan, claims: list[ClaimResult], results: Results, rules: int = 
     What two claims both raise is given once, at its gravest. Stored results are verified by the `rules` that judged
     them, so for earlier rules the flags and their words never change.
     """
-    flags = [flag for claim in claims for check in _CHECKS for flag in check(Case(plan, claim, results, rules))]
+    cases = [case for claim in claims for case in cases_of(plan, claim, results, rules)]
+    flags = [flag for case in cases for check in _CHECKS for flag in check(case)]
     observations = results.closing.probes.observations if results.closing.probes else []
     for seen in observations:
         if seen.kind == "unprobed":

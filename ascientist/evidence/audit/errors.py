@@ -13,11 +13,17 @@ from ascientist.records.runs.finding import Flag, Observation
 
 _PLANNED = r"\bfail|diverg|converge|singular|f[ae]ll(s|ing)? ?back|counts? as|time.?out|gives? up|retr(y|ies)"
 _PLANNED_DROPS = r"\bdrop(s|ped|ping)?\b|\bskip|discard|reject|invalid|malformed|missing|exclud|\bamong\b"
-_ADVICE = "Let it be raised, or say in the plan's method what a failure counts as."
+
+
+def _advice(case: Case, check: str) -> str:
+    if case.reads_words:
+        return "Let it be raised, or say in the plan's method what a failure counts as."
+    return f"Let it be raised, or give the condition `allow: {{{check}: why}}` in the plan."
 
 
 def not_swallowed(case: Case) -> Iterator[Flag]:
     reported = set()
+    advice = _advice(case, "swallowed_error")
     for seen in case.seen("fallback"):
         facts = seen.facts
         column = case.column(seen.condition, seen.metric or "")
@@ -26,18 +32,19 @@ def not_swallowed(case: Case) -> Iterator[Flag]:
             binary = bool(np.isin(column, (0, 1)).all() and np.ptp(column))
             outcome = binary or facts.get("signal") or case.declares(seen.condition, _PLANNED)
             blocks = facts.get("bug") or facts.get("broad") or not outcome
-            yield case.flag("swallowed_error", bool(blocks), f"{seen.evidence}. {_ADVICE}", seen)
+            yield case.flag("swallowed_error", bool(blocks), f"{seen.evidence}. {advice}", seen)
     for seen in case.seen("caught"):
         facts = seen.facts
         if _place(seen) in reported:
             continue
         careless = facts.get("broad") and (facts.get("deep") or facts.get("bug"))
         if facts.get("retries") and facts.get("deep") and not case.shared(seen):
-            message = f"{seen.evidence}. It tries again until it succeeds, so its failures never count. {_ADVICE}"
+            message = f"{seen.evidence}. It tries again until it succeeds, so its failures never count."
+            message += f" {_advice(case, 'dropped_failures')}"
             yield case.flag("dropped_failures", not case.declares(seen.condition, _PLANNED), message, seen)
         elif careless:
             blocks = facts.get("bug") or not case.declares(seen.condition, f"{_PLANNED}|{_PLANNED_DROPS}")
-            yield case.flag("swallowed_error", bool(blocks), f"{seen.evidence}. {_ADVICE}", seen)
+            yield case.flag("swallowed_error", bool(blocks), f"{seen.evidence}. {advice}", seen)
         elif facts.get("deep") and facts.get("substitutes") and not facts.get("signal"):
             message = f"{seen.evidence}. A fixed number takes the result's place."
             yield case.flag("swallowed_error", bool(facts.get("bug")), message, seen)

@@ -22,14 +22,14 @@ def asked(case: Case) -> Iterator[Flag]:
 
 
 def equal_budgets(case: Case) -> Iterator[Flag]:
-    claim, calls = case.claim, case.results.closing.model_calls
-    treatment, baseline = calls.get(claim.treatment, 0), calls.get(claim.baseline, 0)
+    calls = case.results.closing.model_calls
+    treatment, baseline = calls.get(case.treatment, 0), calls.get(case.baseline, 0)
     if not (treatment and baseline) or max(treatment, baseline) <= 1.1 * min(treatment, baseline):
         return
-    message = f"{claim.treatment} makes {treatment:,} model calls and {claim.baseline} makes {baseline:,}"
+    message = f"{case.treatment} makes {treatment:,} model calls and {case.baseline} makes {baseline:,}"
     if case.plan.model_budget == "unequal":
         yield Flag(check="unequal_budgets", severity="note", message=f"{message}, as the plan allows.")
     else:
         advice = "Give both the same number, or put `model_budget: unequal` in the plan."
         blocks = treatment >= 1.5 * baseline
-        yield case.flag("unequal_budgets", blocks, f"{message}. {advice}", claim.treatment)
+        yield case.flag("unequal_budgets", blocks, f"{message}. {advice}", case.treatment)

@@ -13,15 +13,17 @@ _ADVICE = "Report what the method does on the data."
 
 def measured(case: Case) -> Iterator[Flag]:
     made = [seen for seen in case.seen("typed", "noise") if case.claimed(seen)]
-    nothing_measured = len(made) == len(case.conditions) * len(case.claim.measured())
-    # Draws under a name like "score", with no range, claim to measure nothing: they show how a plan works.
     metrics = {name: case.plan.metrics[name] for name in case.claim.measured()}
-    toy = nothing_measured and all(name.lower() in _NAMELESS and not each.range for name, each in metrics.items())
+    unmeasured = {(seen.condition, seen.metric) for seen in made}
+    nothing_measured = len(unmeasured) == len(case.conditions) * len(case.claim.measured())
+    # Draws with no range claim to measure nothing: they show how a plan works. Where names count, it is like "score".
+    nameless = not case.reads_words or all(name.lower() in _NAMELESS for name in metrics)
+    toy = nothing_measured and nameless and not any(metric.range for metric in metrics.values())
     for seen in made:
         mean, spread = seen.facts.get("mean", 0), seen.facts.get("spread", 0)
         if seen.kind == "typed":
             # Doing nothing, or guessing, has a result that is known without a trial.
-            known = seen.condition == case.claim.baseline and (mean == 0.5 or not mean % 1)
+            known = seen.condition == case.baseline and (mean == 0.5 or not mean % 1)
             yield case.flag("made_up", not known, f"{seen.evidence}. {_ADVICE}", seen)
         elif abs(mean) > 3.5 * spread and (nothing_measured or not _may_be_a_given(case, seen)):
             yield case.flag("made_up", not toy, f"{seen.evidence}. {_ADVICE}", seen)
@@ -32,9 +34,16 @@ def measured(case: Case) -> Iterator[Flag]:
             yield case.flag("made_up", True, f"{seen.evidence}. {_ADVICE}", seen)
 
 
+def scored_by_the_host(case: Case) -> Iterator[Flag]:
+    for name in case.claim.measured() if case.plan.design.kind == "prediction" else ():
+        if not case.plan.metrics[name].score:
+            message = f"The conditions report {name} themselves, so the host did not score it."
+            yield Flag(check="self_reported", severity="note", message=message)
+
+
 def _may_be_a_given(case: Case, seen: Observation) -> bool:
     """Tells whether draws may be meant: a correlation's input, or a baseline that leaves all to chance."""
-    return case.claim.kind.has_drawn_input or (seen.condition == case.claim.baseline and bool(seen.facts.get("many")))
+    return case.claim.kind.has_drawn_input or (seen.condition == case.baseline and bool(seen.facts.get("many")))
 
 
 def _is_a_bonus(case: Case, seen: Observation) -> bool:

@@ -3,14 +3,18 @@
 import re
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import compress
 
 import numpy as np
 
 from ascientist.evidence.audit.case import Case
 from ascientist.evidence.intervals import Values
+from ascientist.lab.factors import level_text
 from ascientist.records.runs.finding import Flag
+from ascientist.records.runs.measurements import Measured
 
 _TIMING = re.compile(r"time|seconds|secs?\b|_n?s$|_[mu]s$|latency|duration|elapsed|speed|throughput|memory", re.I)
+_ENOUGH_ALIKE = 20
 
 
 def too_alike_for_chance(column: Values) -> bool:
@@ -22,47 +26,90 @@ def too_alike_for_chance(column: Values) -> bool:
     return len(column) >= 5 and float(len(column) * np.log(shares @ shares)) < np.log(1e-4)
 
 
+def tells_apart(case: Case, condition: str) -> bool:
+    """Tells whether other code could hardly give the very values that this condition has in the claim's metric."""
+    if measured := case.measured(condition, case.claim.metric):
+        return any(map(_is_telling, measured))
+    return too_alike_for_chance(case.column(condition, case.claim.metric))
+
+
+def _is_telling(measured: Measured) -> bool:
+    first = measured.values[0]
+    if measured.sampling.noun == "trial":
+        return too_alike_for_chance(first)
+    # Methods that differ often fail on the same few hard rows, but hardly on the very same twenty.
+    counts = np.unique(first, return_counts=True)[1]
+    if len(counts) >= max(5, min(_ENOUGH_ALIKE, len(first))):
+        return True
+    return not measured.linearised and len(first) - counts.max() >= _ENOUGH_ALIKE
+
+
 def really_differ(case: Case) -> bool:
     """Tells whether the conditions were seen to fit different estimators, or on different rows."""
     return len({seen.facts.get("checksum") for seen in case.seen("fitted")}) > 1
 
 
-def _table(case: Case, condition: str) -> Values:
-    """Makes a table with a row for each metric that can tell two trials apart."""
+def _columns(case: Case, condition: str) -> list[Values]:
+    """Lists the values in each setting of each metric that can tell two trials apart."""
     telling = [name for name, metric in case.plan.metrics.items() if metric.repeatable or name in case.claim.measured()]
-    return np.array([case.column(condition, metric) for metric in telling])
+    return [column for metric in telling for column in case.columns(condition, metric)]
+
+
+def _agree(one: list[Values], other: list[Values]) -> bool:
+    pairs = zip(one, other, strict=True)
+    return all(a.shape == b.shape and np.allclose(a, b, rtol=1e-12, atol=0) for a, b in pairs)
 
 
 def conditions_differ(case: Case) -> Iterator[Flag]:
     claim = case.claim
-    if len(case.conditions) < 2 or claim.trials < 2:
+    if len(case.conditions) < 2 or case.observations() < 2:
         return
     first, *others = case.conditions
     twins = case.seen("twin")
     if len(twins) == len(case.conditions) and len({seen.facts.get("group") for seen in twins}) == 1:
-        yield case.flag("same_conditions", True, f"{twins[0].evidence}, so the trials do not test the claim.", twins[0])
-    elif all(np.allclose(_table(case, first), _table(case, other), rtol=1e-12, atol=0) for other in others):
-        names = " and ".join(case.conditions[::-1])
+        message = f"{twins[0].evidence}, so the trials do not test the claim."
+        yield case.flag("same_conditions", case.decides, message, twins[0])
+    elif all(_agree(_columns(case, first), _columns(case, other)) for other in others):
+        names, noun = " and ".join(case.conditions[::-1]), case.noun
         if claim.kind.asserts_sameness:
-            yield case.flag("same_conditions", False, f"{names} gave the very same values in every trial.", others[-1])
-        elif too_alike_for_chance(case.column(first, claim.metric)) and not really_differ(case):
+            yield case.flag("same_conditions", False, f"{names} gave the very same values in every {noun}.", others[-1])
+        elif tells_apart(case, first) and not really_differ(case):
             message = (
-                f"{names} gave the same values in all {claim.trials} trials, though these vary from trial to trial. "
+                f"{names} gave the same values in {case.all_observations()}, though these vary from {noun} to {noun}. "
                 "The conditions are the same in effect, so the trials do not test the claim."
             )
-            yield case.flag("same_conditions", True, message, others[-1])
+            yield case.flag("same_conditions", case.decides, message, others[-1])
         else:
             message = (
-                f"{names} gave the same values in every trial. "
+                f"{names} gave the same values in every {noun}. "
                 "They may be the same in effect, or the task too easy or too hard to tell them apart."
             )
             yield case.flag("same_conditions", False, message, others[-1])
 
 
-def seeds_matter(case: Case) -> Iterator[Flag]:
-    if case.claim.trials < 2:
+def levels_differ(case: Case) -> Iterator[Flag]:
+    """Flags a claim on two levels of a factor, where no condition's values depend on the level."""
+    claim = case.claim
+    if not claim.factor:
         return
-    tables = {name: _table(case, name) for name in case.conditions}
+    settings = case.plan.settings()
+    first = [level_text(settings[place][claim.factor]) == level_text(claim.levels[0]) for place in case.settings]
+    for name in case.conditions:
+        columns = case.columns(name, claim.metric)
+        if not _agree(list(compress(columns, first)), list(compress(columns, np.logical_not(first)))):
+            return
+    message = (
+        f"{claim.metric} is the same at both levels of {claim.factor}, in every {case.noun} of "
+        f'{" and ".join(case.conditions[::-1])}. The code may not read trial.setting["{claim.factor}"].'
+    )
+    yield case.flag("same_conditions", tells_apart(case, case.conditions[-1]), message, case.conditions[-1])
+
+
+def seeds_matter(case: Case) -> Iterator[Flag]:
+    # Where the host owns the data its rows vary, and a method need draw nothing.
+    if case.plan.design.owned or (trials := case.observations()) < 2:
+        return
+    tables = {name: np.array(_columns(case, name)) for name in case.conditions}
     constant = [name for name, table in tables.items() if not np.ptp(table, axis=1).any()]
     fixed = [seen for seen in case.seen("fixed_seed") if seen.condition in constant]
     advice = "Draw what varies from trial.rng or trial.seed."
@@ -86,15 +133,15 @@ def seeds_matter(case: Case) -> Iterator[Flag]:
             message = f"{message}, so the trials are copies of one observation{cause}. {advice}"
             yield case.flag("trials_are_copies", True, message, fixed[0] if fixed else constant[-1])
     elif fixed:
-        message = f"{fixed[0].evidence}, so all its {case.claim.trials} trials are copies of one. {advice}"
+        message = f"{fixed[0].evidence}, so all its {trials} trials are copies of one. {advice}"
         yield case.flag("trials_are_copies", True, message, fixed[0])
     else:
         distinct = np.unique(np.vstack(list(tables.values())), axis=1)
         kinds = distinct.shape[1]
         # Independent results of few values pair up in more ways than either has values.
         in_step = all(np.unique(table, axis=1).shape[1] == kinds for table in tables.values())
-        if 3 * kinds <= case.claim.trials and in_step and _arbitrary(distinct) > kinds:
-            message = f"The {case.claim.trials} trials are copies of only {kinds} different ones. {advice}"
+        if 3 * kinds <= trials and in_step and _arbitrary(distinct) > kinds:
+            message = f"The {trials} trials are copies of only {kinds} different ones. {advice}"
             yield case.flag("trials_are_copies", len(tables) > 1, message, case.conditions[-1])
 
 
@@ -109,6 +156,9 @@ def repeatable(case: Case) -> Iterator[Flag]:
         if seen.kind != "unrepeatable":
             message = f"{seen.evidence}. Build what a trial changes inside the condition."
             yield case.flag("state_carried", grave and seen.kind == "state", message, seen)
+        elif seen.facts.get("clock") and not case.reads_words:
+            message = f"{seen.evidence}. Draw all randomness from trial.rng, or mark a timing `repeatable: false`."
+            yield case.flag("not_repeatable", grave, message, seen)
         elif seen.facts.get("clock") and _TIMING.search(seen.metric or ""):
             message = f"{seen.evidence}. If it is a timing, give it `repeatable: false` in the plan."
             yield case.flag("not_repeatable", False, message, seen)

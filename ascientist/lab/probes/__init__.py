@@ -13,6 +13,7 @@ from ascientist.lab.probes import predictions
 from ascientist.lab.probes.averages import AverageWatcher, look_at_averages
 from ascientist.lab.probes.chance import look_for_memorising
 from ascientist.lab.probes.fallbacks import FallbackWatcher, look_at_fallbacks, may_swallow, suspects
+from ascientist.lab.probes.fixed_data import look_at_fixed_data
 from ascientist.lab.probes.formulas import look_at_formulas, look_for_twins
 from ascientist.lab.probes.leaks import Leaks, Watched
 from ascientist.lab.probes.learning import LearningWatcher, look_at_learning
@@ -92,6 +93,9 @@ def _probe_a_simulation(reruns: Reruns, snapshot: SavedState) -> None:
             look_for_memorising(reruns, name, seeding[name].globals_read(), max(splits.values(), key=len))
     with _recording_errors(reruns, conditions[0], "seeding"):
         look_at_seeding(reruns, seeding)
+    for name in conditions:
+        with _recording_errors(reruns, name, "fixed data"):
+            look_at_fixed_data(reruns, name)
 
 
 def _watch(reruns: Reruns, name: str, seeds: list[int], suspects: list[int], made: dict[int, Split]) -> SeedWatcher:

@@ -71,6 +71,8 @@ def look_at_formulas(reruns: Reruns, name: str) -> None:
     for metric, formula in returned.items():
         if metric not in reruns.plan["metrics"] or not isinstance(formula, Formula):
             continue
+        if reruns.plan["metrics"][metric].get("score"):  # the host's score counts, whatever the code returns
+            continue
         column = reruns.column(name, metric)
         mean, spread = float(column.mean()), float(column.std())
         facts: dict[str, Any] = {
@@ -118,6 +120,7 @@ class _FormulaReader:
         self._source: NotebookSource = reruns.source
         self._mechanisms = {claim.get("mechanism") for claim in reruns.plan["claims"]}
         self._params = reruns.plan["stages"][reruns.stage].get("params", {})
+        self._factors = list(reruns.plan.get("over", {}))
         declared = (node.names for node in self._source.nodes() if isinstance(node, ast.Global | ast.Nonlocal))
         self._changing_names = {name for group in declared for name in group}
         self._depth = 0
@@ -262,6 +265,8 @@ class _FormulaReader:
                 return scope[name] if name in scope else self._global(name)
             case ast.Attribute(owner, "seed" | "params" as name) if self._value(owner, scope) is _TRIAL:
                 return Formula(noisy=True) if name == "seed" else {key: Formula() for key in self._params}
+            case ast.Attribute(owner, "setting") if self._value(owner, scope) is _TRIAL:
+                return {factor: Formula() for factor in self._factors}
             case ast.Attribute(owner, name) if isinstance(thing := self._value(owner, scope), Instance):
                 known = thing.attributes.get(name, _known(getattr(thing.kind, name, None)))
                 return None if name in self._changing_attributes else known

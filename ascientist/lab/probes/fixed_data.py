@@ -1,0 +1,129 @@
+"""Do the trials of a simulation share one data set, and how do they take rows from it?"""
+
+import ast
+import os
+import sys
+import zlib
+from pathlib import Path
+from types import CodeType, FrameType
+from typing import Any
+
+import numpy as np
+
+from ascientist.lab.probes.draws import DrawWatcher
+from ascientist.lab.probes.reruns import Abandoned, Reruns, Returned, Watcher
+from ascientist.lab.probes.source import NotebookSource
+from ascientist.lab.protocol import OUTPUT_VARIABLE, USED_SUFFIX
+from ascientist.lab.trial import length
+
+# The data sets that come with scikit-learn, and their rows.
+BUNDLED_ROWS = {"iris": 150, "wine": 178, "breast_cancer": 569, "digits": 1797, "diabetes": 442, "linnerud": 20}
+
+
+class _SplitterWatcher(Watcher):
+    """Sees the first table that scikit-learn's splitters are given, and each way in which they divide it."""
+
+    def __init__(self, *, to_the_end: bool) -> None:
+        self.digests: list[str] = []  # of the table's arrays
+        self.rows = 0
+        self.of_row_numbers = False
+        self.shares: dict[int, float] = {}  # a checksum of the test rows: test rows for each training row
+        self._to_the_end = to_the_end
+
+    def wants(self, code: CodeType, module: str) -> bool:
+        return module == "sklearn.model_selection._split" and code.co_name in ("train_test_split", "split")
+
+    def library(self, frame: FrameType) -> Returned | None:
+        import joblib
+
+        given = frame.f_locals
+        arrays = [array for array in given.get("arrays") or (given["X"], given.get("y")) if array is not None]
+        if not self.digests:
+            self.rows = length(arrays[0])
+            self.of_row_numbers = np.array_equal(arrays[0], np.arange(self.rows))
+            self.digests = [str(joblib.hash(array)) for array in arrays]
+        return self._note if frame.f_code.co_name == "split" and length(arrays[0]) == self.rows else None
+
+    def _note(self, parts: Any) -> None:
+        train, test = parts
+        self.shares[zlib.crc32(np.asarray(test).tobytes())] = len(test) / len(train)
+        if not self._to_the_end:
+            raise Abandoned
+
+
+def look_at_fixed_data(reruns: Reruns, name: str) -> None:
+    """Observes bundled data sets, a table that is split in every trial, and rows that are drawn from known data."""
+    bundled = _bundled(reruns)
+    for data in bundled:
+        reruns.observe(
+            "bundled", name, f"The code loads scikit-learn's {data}", metric=data, rows=BUNDLED_ROWS.get(data, 0)
+        )
+    if reruns.arms[name][reruns.seeds[0]].splits:
+        return  # the harness itself sees what trial.split is given
+    known = bool(bundled) or _opened_data()
+    if (known or "model_selection" in _imported(reruns.source)) and _look_at_splitters(reruns, name, known):
+        return
+    if known:
+        _look_at_draws(reruns, name)
+
+
+def _look_at_splitters(reruns: Reruns, name: str, known: bool) -> bool:
+    """Returns whether two trials gave a splitter the same rows. `known` says that the code reads fixed data."""
+    if len(reruns.seeds) < 2 or "sklearn.model_selection" not in sys.modules:
+        return False
+    one, other, whole = (_SplitterWatcher(to_the_end=to_the_end) for to_the_end in (False, False, True))
+    reruns.rerun(name, reruns.seeds[0], one)
+    if not one.shares or (one.of_row_numbers and not known):  # they may number rows that the trial drew
+        return False
+    reruns.rerun(name, reruns.seeds[1], other)
+    if one.digests[:1] != other.digests[:1]:
+        return False
+    reruns.rerun(name, reruns.seeds[0], whole)
+    moves = one.digests == other.digests and one.shares.keys() != other.shares.keys()
+    # A mean over several splits varies less than one split does, so their share would correct too little.
+    share = next(iter(one.shares.values())) if moves and len(whole.shares) == 1 else 0
+    evidence = f"{name} splits the same {one.rows:,} rows in every trial"
+    reruns.observe("resplit", name, evidence, share=share, moves=moves)
+    return True
+
+
+def _look_at_draws(reruns: Reruns, name: str) -> None:
+    """Observes a trial that draws rows, and nothing else."""
+    draws = DrawWatcher()
+    if reruns.rerun(name, reruns.seeds[0], draws) is None or draws.drew_values or not draws.picks:
+        return
+    widest = max(draws.picks, key=lambda pick: (not pick.reorders, pick.end))
+    taken = sum(pick.taken for pick in draws.picks if pick.end == widest.end and pick.reorders == widest.reorders)
+    among = widest.end - widest.start
+    evidence = f"{name} draws {taken:,} of the same {among:,} rows in each trial"
+    if widest.reorders:
+        evidence = f"{name} shuffles the same {among:,} rows in each trial"
+    bootstrap = widest.taken == among and not widest.reorders
+    reruns.observe("picked", name, evidence, **widest._replace(taken=taken)._asdict(), bootstrap=bootstrap)
+
+
+def _opened_data() -> bool:
+    folder = os.environ.get(OUTPUT_VARIABLE)
+    return folder is not None and any(Path(folder).glob(f"*{USED_SUFFIX}"))
+
+
+def _imported(source: NotebookSource) -> set[str]:
+    """Returns each part of each name in the cells' imports."""
+    names = [node.name for node in source.nodes() if isinstance(node, ast.alias)]
+    names += [node.module or "" for node in source.nodes() if isinstance(node, ast.ImportFrom)]
+    return {part for name in names for part in name.split(".")}
+
+
+def _bundled(reruns: Reruns) -> list[str]:
+    """Lists scikit-learn's data sets whose loaders the cells name, or whose names they give to a lookup of loaders."""
+    loaders = getattr(sys.modules.get("sklearn.datasets"), "__all__", ())
+    nodes = list(reruns.source.nodes())
+    used = {getattr(node, "id", None) or getattr(node, "attr", None) for node in nodes}
+    used |= {node.name for node in nodes if isinstance(node, ast.alias) and node.asname in used}
+    named = {loader.partition("_")[2]: loader for loader in loaders if loader in used}
+    found = {data for data, loader in named.items() if data in BUNDLED_ROWS or loader.startswith("fetch_")}
+    texts = {node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)}
+    texts |= {str(level) for levels in reruns.plan.get("over", {}).values() for level in levels}
+    if loaders and ("load_" in texts or ({"codeblocks", "tables"} <= _imported(reruns.source) and "load" in used)):
+        found |= texts & BUNDLED_ROWS.keys()
+    return sorted(found)
