@@ -1,7 +1,8 @@
 import pytest
 
 from ascientist.errors import InputError
-from ascientist.experiments.planning.plan_file import plan_for_analysis, plan_text, read_plan
+from ascientist.experiments.planning.analysis_plan import plan_for_analysis
+from ascientist.experiments.planning.plan_file import plan_text, read_plan
 from ascientist.ideas.files import read_ideas
 from ascientist.literature.formats import plain
 from tests.samples import PLAN

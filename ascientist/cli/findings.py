@@ -29,35 +29,40 @@ def analyse(
     test_share: Annotated[float, Option(help="If the trials split one data set: the share that each holds out.")] = 0.0,
     condition: Annotated[str | None, Option(metavar="COLUMN", help="The one with the conditions.")] = None,
     seed: Annotated[str | None, Option(metavar="COLUMN", help="The one that pairs the conditions' rows.")] = None,
+    id: Annotated[str | None, Option(metavar="COLUMN", help="The one that names the items or predicted rows.")] = None,
+    drop_unpaired: Annotated[bool, Option("--drop-unpaired", help="Use only what every condition has.")] = False,
     decimal: tables.Decimal = None,
     encoding: Encoding = None,
     separator: tables.Separator = None,
     sheet: tables.Sheet = None,
     header: tables.Header = None,
     skip: tables.Skip = None,
+    gaps: Annotated[str | None, Option(metavar="WORDS", help="In observations: all that mark a missing value.")] = None,
+    text: Annotated[list[str] | None, Option(metavar="COLUMN", help="In observations: one to keep as text.")] = None,
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Decide a plan's claims on your own table of trials. Needs no study."""
+    """Decide a plan's claims on your own table, of any design. Needs no study."""
+    from ascientist.cli.analysis_output import analysis_lines
+
     found = Study(folder).analyse(
         plan,
         trials,
         test_share=test_share,
         condition=condition,
         seed=seed,
+        id=id,
+        drop_unpaired=drop_unpaired,
         decimal=decimal,
         encoding=encoding,
         separator=separator,
         sheet=sheet,
         header=header,
         skip=tables.lines(skip),
+        gaps=None if gaps is None else gaps.split(","),
+        text=text or None,
     )
-    lines: list[str] = []
-    for claim in found.claims:
-        lines.extend(run_output.claim_lines(claim))
-        lines.append(f"            By {claim.method}")
-    verdict = f"{found.verdict} (not audited)" if found.verdict else "none, as the plan makes no claim"
-    output.emit(as_json, found.model_dump(mode="json"), [*lines, f"  Verdict:  {verdict}"])
+    output.emit(as_json, found.model_dump(mode="json"), analysis_lines(found))
 
 
 @app.command()
@@ -75,6 +80,8 @@ def findings(folder: Folder = HERE, as_json: Json = False) -> None:
     lines = []
     for each in found:
         lines.append(f"{each.run}  {p_value(each.q, 'q')}  {each.outcome}: {one_line(each.title)}")
+        if each.headline:
+            lines.append(f"  {one_line(each.headline)}")
         if each.by_todays_rules:
             lines.append(f"  An earlier release's rules judged it. Today's would give: {each.by_todays_rules}.")
     values = [each.model_dump(mode="json") for each in found]

@@ -1,7 +1,7 @@
 """Reading and writing plan.yaml, with errors that give the line."""
 
 import io
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +13,15 @@ from ruamel.yaml.representer import SafeRepresenter
 from ascientist.errors import InputError, suggest
 from ascientist.experiments.planning import stage_size
 from ascientist.records.base import Location, faults
-from ascientist.records.plans.plan import STAGES, AnalysisPlan, Plan
+from ascientist.records.plans.plan import Plan
 from ascientist.records.plans.resources import Resources
 from ascientist.sandbox.environments.packages import package_name
 from ascientist.text import read_pasted
-from ascientist.yaml_text import YamlError, text_documents, typed_document
+from ascientist.yaml_text import YamlError, typed_document
 
 MAX_VALUES = 20_000
+# Says where a plan that holds together does not fit the study's data.
+Fit = Callable[[Plan], Sequence[tuple[Location, str]]]
 
 
 def read_plan(path: Path, resources: Resources | None = None) -> Plan:
@@ -32,74 +34,29 @@ def read_plan(path: Path, resources: Resources | None = None) -> Plan:
 
 def located(path: Path, found: Sequence[tuple[Location, str]]) -> str:
     """Faults of the valid plan in this file, each with its line."""
-    _, tree = _load(read_pasted(path))
-    return "\n".join(f"{path} line {_line(tree, where)}: {what}" for where, what in found[:10])
+    _, tree = load(read_pasted(path))
+    return "\n".join(f"{path} line {line_of(tree, where)}: {what}" for where, what in found[:10])
 
 
-def check_plan(text: str, resources: Resources | None = None) -> tuple[Plan | None, list[tuple[int, str]]]:
+def check_plan(
+    text: str, resources: Resources | None = None, fit: Fit | None = None
+) -> tuple[Plan | None, list[tuple[int, str]]]:
     """The plan, or else its faults with their lines. A fault of the whole text has line 0, and no subject."""
     try:
-        values, tree = _load(text)
+        values, tree = load(text)
         plan = Plan.model_validate(values)
         found = list(plan.contradictions())
         if resources:
             found += unavailable(plan, resources)
+        if fit and not found:
+            found += fit(plan)
     except YamlError as error:
         return None, [(error.line, error.sentence)]
     except ValidationError as error:
         found = faults(error)
     if found:
-        return None, [(_line(tree, where), what) for where, what in found[:10]]
+        return None, [(line_of(tree, where), what) for where, what in found[:10]]
     return plan, []
-
-
-def plan_for_analysis(given: Path | Mapping[str, Any]) -> Plan:
-    """Reads a plan that is not to be run, and so needs only its conditions, metrics and claims."""
-    if not isinstance(given, Path | Mapping):
-        raise InputError("The plan must be a dict or the path of a plan.yaml.")
-    try:
-        if isinstance(given, Path):
-            text = read_pasted(given)
-            values, tree = _load(text)
-            values = _with_names_as_text(values, next(filter(None, text_documents(text)), None))
-        else:
-            values, tree = _with_names_as_text(dict(given), given), None
-        unused = dict.fromkeys(("title", "hypothesis", "unit"), "-") | {"stages": {s: {"trials": 1} for s in STAGES}}
-        plan = AnalysisPlan.model_validate(unused | values if isinstance(values, dict) else values)
-        found = list(plan.contradictions())
-    except YamlError as error:
-        line, what = error.line, error.sentence
-        raise InputError(f"{given} line {line}: {what}" if line else f"{given} {what}") from error
-    except ValidationError as error:
-        found = faults(error)
-    if found:
-        places = [f"{given} line {_line(tree, where)}" if tree else "The plan" for where, _ in found[:10]]
-        raise InputError("\n".join(f"{place}: {what}" for place, (_, what) in zip(places, found, strict=False)))
-    return plan
-
-
-def _with_names_as_text(values: Any, written: Any) -> Any:
-    """A condition may be called 3.10, None or null. `written` is the same plan with its values as they were typed."""
-    if not isinstance(values, dict):
-        return values
-    named = dict(values)
-    if isinstance(written.get("conditions"), dict):
-        named["conditions"] = {str(name): about or "" for name, about in written["conditions"].items()}
-    if isinstance(written.get("claims"), list):
-        named["claims"] = [_claim_with_names(*pair) for pair in zip(values["claims"], written["claims"], strict=True)]
-    return named
-
-
-def _claim_with_names(claim: Any, written: Any) -> Any:
-    if not isinstance(claim, dict):
-        return claim
-    named = dict(claim)
-    for key in ("treatment", "baseline", "condition"):
-        if written.get(key) not in (None, "") and (claim[key] is not None or written[key] == "null"):
-            named[key] = str(written[key])
-    if isinstance(written.get("conditions"), list):
-        named["conditions"] = list(map(str, written["conditions"]))
-    return named
 
 
 def unavailable(plan: Plan, resources: Resources) -> Iterator[tuple[Location, str]]:
@@ -146,14 +103,14 @@ _Readable.add_representer(list, _Readable.represent_list)
 _Readable.add_representer(str, _Readable.represent_str)
 
 
-def _load(text: str) -> tuple[Any, Node]:
+def load(text: str) -> tuple[Any, Node]:
     values, tree = typed_document(text, MAX_VALUES)
     if tree is None:
-        raise YamlError(0, "is empty. A plan needs a title, hypothesis, unit, conditions, metrics and stages.")
+        raise YamlError(0, "is empty. A plan needs a version, title, hypothesis, conditions, metrics and stages.")
     return values, tree
 
 
-def _line(node: Node, where: Location) -> int:
+def line_of(node: Node, where: Location) -> int:
     """The line of the deepest part of `where` that the file has."""
     line: int = node.start_mark.line
     for part in where:

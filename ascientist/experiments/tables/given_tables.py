@@ -1,8 +1,8 @@
 """The table that a researcher gives to `analyse`: a file, a folder of logs, a DataFrame or a list of dicts."""
 
 import ast
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,8 @@ from ascientist.lab.tables.options import Options, TableError
 from ascientist.text import check_size, one_line, unguarded
 
 MAX_MB = 50
+MAX_DESIGN_MB = 300  # for a plan of version 2, whose table may have a row for each item or prediction
+UNNAMED = "The table"
 _GROUPS = ("config", "summary", "params", "metrics", "values", "user_attrs")  # each cell of these holds more columns
 
 
@@ -22,6 +24,15 @@ _GROUPS = ("config", "summary", "params", "metrics", "values", "user_attrs")  # 
 class GivenTable:
     name: str
     cells: Cells
+    unit: str = "trial"  # what one observation is called
+
+    @property
+    def key(self) -> str:
+        """What an observation's name is called."""
+        return "seed" if self.unit == "trial" else self.unit
+
+    def of_units(self, unit: str) -> "GivenTable":
+        return replace(self, unit=unit)
 
     def place(self, line: int) -> str:
         return f"{self.name} {self.cells.noun} {line}"
@@ -30,18 +41,34 @@ class GivenTable:
         return wording.lines(numbers, self.cells.noun)
 
     def texts(self, column: int) -> list[str]:
-        return [unguarded("" if row[column] is None else str(row[column]).strip()) for row in self.cells.rows]
+        return [text_of(row[column]) for row in self.cells.rows]
 
 
-def read_table(path: Path, options: Options, known: Known, measures: Callable[[str], bool]) -> GivenTable:
+def text_of(cell: Any) -> str:
+    return "" if cell is None else unguarded(str(cell).strip())
+
+
+def check_file(path: Path, limit_mb: int) -> None:
     if path.suffix.lower() == ".numbers":
         raise InputError(f"{path} is a Numbers document. Export it as CSV or Excel.")
+    check_size(path, limit_mb)
+
+
+def read_table(
+    path: Path,
+    options: Options,
+    known: Known,
+    measures: Callable[[str], bool],
+    limit_mb: int = MAX_MB,
+    item_columns: Sequence[str] | None = None,
+) -> GivenTable:
+    """`item_columns` are those that a design of items reads, which a log has among each question's fields."""
     try:
         if path.is_dir() or (path.is_file() and lm_eval_logs.is_log(path)):
-            cells = lm_eval_logs.read_logs(path, measures)
+            cells = lm_eval_logs.read_logs(path, measures, item_columns)
             cells.skip(options)
             return GivenTable(str(path), cells)
-        check_size(path, MAX_MB)
+        check_file(path, limit_mb)
         return GivenTable(str(path), _ungrouped(read_cells(path, options, known)))
     except TableError as error:
         raise InputError(one_line(error.about(path))) from error
@@ -58,8 +85,8 @@ def as_table(rows: Any, options: Options) -> GivenTable:
         cells = Cells.of_records(enumerate(records, 1), "row")
         cells.skip(options)
     except TableError as error:
-        raise InputError(error.about("The table")) from error
-    return GivenTable("The table", _ungrouped(cells))
+        raise InputError(error.about(UNNAMED)) from error
+    return GivenTable(UNNAMED, _ungrouped(cells))
 
 
 def _ungrouped(cells: Cells) -> Cells:

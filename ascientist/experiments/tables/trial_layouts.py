@@ -9,6 +9,7 @@ from ascientist.experiments.tables import trial_columns as columns
 from ascientist.experiments.tables.given_tables import GivenTable
 from ascientist.lab.tables import numbers, wording
 
+PREDICTION = "prediction"  # the column of what is yet to be scored, which is read as a metric's is
 _NAME_IT = "Give the metric that column's name in the plan."
 _JOINTS = ("_", ".", "/", ":")  # between a condition and a metric, in the title of a wide table's column
 
@@ -19,6 +20,8 @@ class Measurement(NamedTuple):
     metric: str
     cell: Any
     line: int
+    setting: int = 0  # its place in `Plan.settings()`
+    repeat: str = ""  # the seed, where `seed` names an item or a row
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ class Wanted:
     metrics_of: dict[str, list[str]]  # by condition; none for one that no claim is about
     condition: str | None = None
     seed: str | None = None
+    keys: tuple[str, ...] = ()  # the other columns that the plan's design reads, such as its factors
+    seedless: bool = False  # whether those may tell the rows apart; with no column of seeds, each seed is then empty
 
     @property
     def metrics(self) -> list[str]:
@@ -41,7 +46,7 @@ class Wanted:
         return any(columns.titles_for_metric(name, [title]) for name in self.metrics)
 
     def header_likeness(self, cells: Sequence[str]) -> int:
-        names = [self.condition or "condition", self.seed or "seed", *self.metrics]
+        names = [self.condition or "condition", self.seed or "seed", *self.metrics, *self.keys]
         return columns.header_likeness(cells, names, self.metrics_of)
 
 
@@ -56,11 +61,27 @@ def measurements(table: GivenTable, wanted: Wanted, notices: list[str]) -> list[
         return list(_long(table, wanted, condition, seed, notices))
     by_seed = {at: found for at, title in enumerate(table.cells.written) if (found := columns.seed_of_title(title))}
     if len(by_seed) < 2 or any(columns.titles_for_metric(name, table.cells.written) for name in wanted.metrics):
-        raise _no_seed(table)
+        if wanted.seedless:
+            return list(_long(table, wanted, condition, None, notices))
+        raise no_seed(table)
     return list(_by_seed(table, wanted, condition, by_seed, notices))
 
 
-def _no_seed(table: GivenTable) -> InputError:
+def is_wide(table: GivenTable, wanted: Wanted) -> bool:
+    """Whether each row holds all the conditions."""
+    return columns.named_column(table, "condition", wanted.condition) is None and bool(_wide_columns(table, wanted))
+
+
+def has_metric(table: GivenTable, conditions: Sequence[str], name: str) -> bool:
+    """Whether the table names the metric: as a column, in the titles of a wide table, or in its column `metric`."""
+    titles = table.cells.written
+    named = [label for at in columns.titles_for("metric", titles) for label in set(table.texts(at))]
+    return bool(columns.titles_for_metric(name, [*titles, *named])) or any(
+        _joint_titles(condition, name, titles) for condition in conditions
+    )
+
+
+def no_seed(table: GivenTable) -> InputError:
     return InputError(f"{columns.no_column(table, 'seed')} Name the column that tells the trials apart with --seed.")
 
 
@@ -87,9 +108,12 @@ def _column_of_conditions(table: GivenTable, wanted: Wanted, notices: list[str])
     return next(iter(readings.values()))
 
 
-def _long(table: GivenTable, wanted: Wanted, condition: int, seed: int, notices: list[str]) -> Iterator[Measurement]:
+def _long(
+    table: GivenTable, wanted: Wanted, condition: int, seed: int | None, notices: list[str]
+) -> Iterator[Measurement]:
     titles = table.cells.written
-    rows = zip(table.texts(condition), table.texts(seed), table.cells.rows, table.cells.lines, strict=True)
+    seeds = [""] * len(table.cells.rows) if seed is None else table.texts(seed)
+    rows = zip(table.texts(condition), seeds, table.cells.rows, table.cells.lines, strict=True)
     found = {name: columns.titles_for_metric(name, titles) for name in wanted.metrics}
     value = columns.named_column(table, "value", None) if not any(found.values()) else None
     if value is not None and (metrics := _metric_of_each_row(table, wanted, notices)):
@@ -144,7 +168,8 @@ def _sole_metric(table: GivenTable, wanted: Wanted, notices: list[str]) -> list[
             f"{table.name} does not say which of {wording.names(wanted.metrics)} its numbers are. Add a column "
             f'"metric", or call the columns as in "{wanted.compared[0]}_{wanted.metrics[0]}".'
         )
-    notices.append(f"Its numbers were taken for {wanted.metrics[0]}.")
+    if wanted.metrics != [PREDICTION]:
+        notices.append(f"Its numbers were taken for {wanted.metrics[0]}.")
     return [wanted.metrics[0]] * len(table.cells.rows)
 
 
@@ -154,9 +179,7 @@ def _wide_columns(table: GivenTable, wanted: Wanted) -> dict[tuple[str, str | No
     found: dict[tuple[str, str | None], list[int]] = {}
     for name in wanted.compared:
         for metric in wanted.metrics_of[name]:
-            pairs = [(name, metric), (metric, name)]
-            spellings = [joint.join(pair) for pair in pairs for joint in _JOINTS] + [f"{a} ({b})" for a, b in pairs]
-            found[name, metric] = [at for spelling in spellings for at in columns.titles_for(spelling, titles)]
+            found[name, metric] = _joint_titles(name, metric, titles)
     if not all(found.values()):
         known = columns.conditions_among(set(titles), wanted.metrics_of)
         found = {
@@ -166,17 +189,28 @@ def _wide_columns(table: GivenTable, wanted: Wanted) -> dict[tuple[str, str | No
     return {key: at for key, at in chosen.items() if at is not None} if all(found.values()) else None
 
 
+def _joint_titles(condition: str, metric: str, titles: Sequence[str]) -> list[int]:
+    pairs = [(condition, metric), (metric, condition)]
+    spellings = [joint.join(pair) for pair in pairs for joint in _JOINTS] + [f"{a} ({b})" for a, b in pairs]
+    return [at for spelling in spellings for at in columns.titles_for(spelling, titles)]
+
+
+def _key_columns(table: GivenTable, wanted: Wanted) -> set[int]:
+    return {at for name in wanted.keys for at in columns.titles_for(name, table.cells.names)}
+
+
 def _wide(
     table: GivenTable, wanted: Wanted, wide: dict[tuple[str, str | None], int], seed: int | None, notices: list[str]
 ) -> Iterator[Measurement]:
     cells = table.cells
-    others = [at for at in range(len(cells.names)) if at != seed and at not in wide.values() and any(table.texts(at))]
-    if seed is None and others == [0] and not cells.written[0]:  # a DataFrame's index
+    read = {seed, *wide.values(), *_key_columns(table, wanted)}
+    others = [at for at in range(len(cells.names)) if at not in read and any(table.texts(at))]
+    if seed is None and not wanted.seedless and others == [0] and not cells.written[0]:  # a DataFrame's index
         seed, others = 0, []
-    if seed is None and others:  # the rows may be steps of one run, which are no trials
-        raise _no_seed(table)
-    if seed is None:
-        notices.append("It has no column of seeds, so each row was taken for one trial.")
+    if seed is None and not wanted.seedless:
+        if others:  # the rows may be steps of one run, which are no trials
+            raise no_seed(table)
+        notices.append(f"It has no column of seeds, so each row was taken for one {table.unit}.")
     unnamed = any(metric is None for _, metric in wide)
     row_metrics = _sole_metric(table, wanted, notices) if unnamed else [None] * len(cells.rows)
     if passed := [cells.names[at] for at in others if columns.plain(cells.names[at]) != "metric"]:
@@ -192,7 +226,7 @@ def _wide(
             continue
         for (name, named_metric), at in wide.items():
             if metric := named_metric or row_metric:
-                yield Measurement(name, trial, metric, row[at], line)
+                yield Measurement(name, "" if seed is None and wanted.seedless else trial, metric, row[at], line)
     if notes:
         notices.append(f"Left out {table.lines(notes)}: no numbers, as in a note.")
 
@@ -202,7 +236,8 @@ def _by_seed(
 ) -> Iterator[Measurement]:
     cells = table.cells
     notices.append(f"The columns {wording.names([cells.names[at] for at in seeds])} were taken for the trials.")
-    others = [name for at, name in enumerate(cells.written) if name and at != condition and at not in seeds]
+    read = {condition, *seeds, *_key_columns(table, wanted)}
+    others = [name for at, name in enumerate(cells.written) if name and at not in read]
     if passed := [name for name in others if columns.plain(name) != "metric"]:
         notices.append(f"Passed over the columns {wording.names(passed)}, which are not named as seeds are.")
     metrics = _sole_metric(table, wanted, notices)

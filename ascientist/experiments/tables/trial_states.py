@@ -1,6 +1,7 @@
 """Runs that a tracker's export marks as unfinished. Their last logged value is not their result."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from ascientist.errors import InputError
 from ascientist.experiments.tables.given_tables import GivenTable
@@ -33,8 +34,11 @@ def without_unfinished(table: GivenTable, found: Sequence[Measurement], notices:
         for line, state in zip(table.cells.lines, table.texts(at), strict=True)
         if state.lower() in _UNFINISHED
     }
-    finished = {(each.label, each.seed) for each in found if each.line not in states}
-    repeated = {each.line for each in found if each.line in states and (each.label, each.seed) in finished}
+    if not states:
+        return list(found)
+    run = attrgetter("label", "seed", "setting", "repeat")
+    finished = {run(each) for each in found if each.line not in states}
+    repeated = {each.line for each in found if each.line in states and run(each) in finished}
     standing = [each.line for each in found if each.line in states and each.line not in repeated]
     if standing and any(names <= set(titles) for names in _TRACKERS):
         raise InputError(

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
 
 from ascientist.errors import InputError
@@ -36,9 +36,13 @@ def checked_trials(table: GivenTable, plan: Plan, wanted: Wanted, options: Optio
         raise InputError(f"{table.name} has no trials. Give one row for each condition and seed.")
     notices = list(table.cells.notices)
     found = measurements(table, wanted, notices) if wanted.metrics else []
-    found, strangers = _of_the_plan(table, found, wanted, notices)
+    told = len(notices)
+    found, strangers = of_the_plan(table, found, wanted, notices)
+    if listed := [f'"{one_line(label)[:60]}" ({table.lines(lines)})' for label, lines in strangers.items()]:
+        notices.insert(told, f"Passed over what is no condition of the plan: {'; '.join(listed)}.")
+    found = with_seeds_alike(found)
     found = without_unfinished(table, found, notices)
-    _check_seeds(table, found)
+    check_seeds(table, found)
     if not options.keeps_other_rows:
         found = without_summaries(table, found, notices)
     marks = {} if options.decimal else trial_values.decimal_marks(table, found, notices)
@@ -55,7 +59,10 @@ def checked_trials(table: GivenTable, plan: Plan, wanted: Wanted, options: Optio
         row[each.metric] = trial_values.value_of(table, each, decimal, plan.metrics[each.metric])
         seeds.setdefault(each.seed, len(seeds))
     _check_pairs(table, plan, rows, strangers)
-    notices += _shares_for_percentages(plan, rows.values())
+    for name, metric in plan.metrics.items():
+        notices += trial_values.shares_for_percentages(
+            name, metric, [row[name] for row in rows.values() if name in row]
+        )
     trials = Trials()
     for condition, metrics in wanted.metrics_of.items():
         own = {seed: row for (name, seed), row in rows.items() if name == condition}
@@ -66,7 +73,7 @@ def checked_trials(table: GivenTable, plan: Plan, wanted: Wanted, options: Optio
     return trials, notices
 
 
-def _of_the_plan(
+def of_the_plan(
     table: GivenTable, found: Sequence[Measurement], wanted: Wanted, notices: list[str]
 ) -> tuple[list[Measurement], dict[str, list[int]]]:
     """Those that a claim needs, under the plan's names, and the lines of each label that the plan does not have."""
@@ -74,7 +81,6 @@ def _of_the_plan(
     kept = []
     strangers: dict[str, list[int]] = defaultdict(list)
     unclaimed = []
-    spellings: dict[str, str] = {}  # the first of each seed
     for each in found:
         condition = known.get(each.label)
         if condition is None and not each.label and _looks_like_a_trial(each):
@@ -87,14 +93,25 @@ def _of_the_plan(
         elif not wanted.metrics_of[condition]:
             unclaimed.append(each.line)
         elif each.metric in wanted.metrics_of[condition]:
-            seed = re.sub(r"^0*(\d+?)(?:[.,]0{1,2})?$", r"\1", each.seed)
-            kept.append(each._replace(label=condition, seed=spellings.setdefault(seed.casefold(), seed)))
-    listed = [f'"{one_line(label)[:60]}" ({table.lines(lines)})' for label, lines in strangers.items()]
-    if listed:
-        notices.append(f"Passed over what is no condition of the plan: {'; '.join(listed)}.")
+            kept.append(each if condition == each.label else each._replace(label=condition))
     if unclaimed:
         notices.append(f"Passed over {table.lines(unclaimed)}: conditions that no claim is about.")
     return kept, strangers
+
+
+def seed_spellings(seeds: Iterable[str]) -> dict[str, str]:
+    """One spelling for each seed, so that 1, 01 and 1.0 pair, as do A and a."""
+    first: dict[str, str] = {}
+    spellings = {}
+    for written in dict.fromkeys(seeds):
+        seed = re.sub(r"^0*(\d+?)(?:[.,]0{1,2})?$", r"\1", written)
+        spellings[written] = first.setdefault(seed.casefold(), seed)
+    return spellings
+
+
+def with_seeds_alike(found: Sequence[Measurement]) -> list[Measurement]:
+    spellings = seed_spellings(each.seed for each in found)
+    return [each if spellings[each.seed] == each.seed else each._replace(seed=spellings[each.seed]) for each in found]
 
 
 def _looks_like_a_trial(found: Measurement) -> bool:
@@ -102,7 +119,7 @@ def _looks_like_a_trial(found: Measurement) -> bool:
     return bool(is_trial) and not trial_values.is_missing(found.cell)
 
 
-def _check_seeds(table: GivenTable, found: Sequence[Measurement]) -> None:
+def check_seeds(table: GivenTable, found: Sequence[Measurement]) -> None:
     """NA and None are names like any other, unless the other seeds are numbers."""
     seeds = {each.seed.casefold() for each in found}
     gaps = {gap.casefold() for gap in numbers.GAPS}
@@ -111,7 +128,7 @@ def _check_seeds(table: GivenTable, found: Sequence[Measurement]) -> None:
     for each in found:
         if each.seed.casefold() in missing:
             raise InputError(
-                f"{table.place(each.line)} has no seed. Give the rows of one trial the same number or name."
+                f"{table.place(each.line)} has no {table.key}. Give the rows of one {table.unit} the same number or name."
             )
 
 
@@ -126,28 +143,18 @@ def _check_pairs(
             if len(lacking) == len(wanted):
                 raise InputError(
                     f"{table.name} has no rows of {name} on the seeds of the claim's other conditions. "
-                    f"{_misspelt(table, name, strangers)}Trials are paired: give every condition the same seeds."
+                    f"{misspelt(table, name, strangers)}Trials are paired: give every condition the same seeds."
                 )
             if lacking:
                 more = " and others" if len(lacking) > 5 else ""
                 raise InputError(
                     f"{table.name} has no row of {name} for the seed {one_line(', '.join(lacking[:5]))[:200]}{more}. "
-                    f"{_misspelt(table, name, strangers)}Add it with the value that a failure counts as; "
+                    f"{misspelt(table, name, strangers)}Add it with the value that a failure counts as; "
                     "or remove the seed from every condition, and say so when you report."
                 )
 
 
-def _shares_for_percentages(plan: Plan, rows: Collection[dict[str, float]]) -> Iterator[str]:
-    for name, metric in plan.metrics.items():
-        values = [row[name] for row in rows if name in row]
-        if metric.range == (0, 100) and values and max(values) <= 1:
-            yield (
-                f"No value of {name} is above 1, though its range goes to 100. A workbook stores 87% as 0.87: "
-                "if these are shares, give the range as [0, 1], and min_effect on that scale."
-            )
-
-
-def _misspelt(table: GivenTable, condition: str, strangers: dict[str, list[int]]) -> str:
+def misspelt(table: GivenTable, condition: str, strangers: dict[str, list[int]]) -> str:
     labels = {plain(label): label for label in strangers}
     for close in get_close_matches(plain(condition), labels, n=1):
         label = labels[close]

@@ -1,8 +1,9 @@
 """Reads the cells of a table of trials as numbers."""
 
 import math
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ascientist.errors import InputError
@@ -13,6 +14,8 @@ from ascientist.records.plans.plan import Metric
 from ascientist.text import one_line
 
 _WORDS = {"true": 1.0, "yes": 1.0, "wahr": 1.0, "vrai": 1.0, "false": 0.0, "no": 0.0, "falsch": 0.0, "faux": 0.0}
+_PLAIN = {mark: re.compile(f"-?[0-9]+([{mark}][0-9]+)?") for mark in numbers.MARKS}
+_LARGEST = 1e149
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 
@@ -46,6 +49,27 @@ def decimal_marks(table: GivenTable, found: Sequence[Measurement], notices: list
         if known == "likely":
             notices.append(numbers.decimal_notice(metric, cells, marks[metric]))
     return marks
+
+
+def values_of(table: GivenTable, found: Sequence[Measurement], decimal: str, metric: Metric) -> list[float]:
+    """As `value_of` gives them, and faster where a cell is a plain number in the metric's range."""
+    low, high = metric.range or (None, None)
+    low, high = -_LARGEST if low is None else low, _LARGEST if high is None else high
+    values = []
+    for each in found:
+        value = math.nan
+        if isinstance(each.cell, float) or (isinstance(each.cell, str) and _PLAIN[decimal].fullmatch(each.cell)):
+            value = float(each.cell.replace(",", ".") if isinstance(each.cell, str) else each.cell)
+        values.append(value if low <= value <= high else value_of(table, each, decimal, metric))
+    return values
+
+
+def shares_for_percentages(name: str, metric: Metric, values: Sequence[float]) -> Iterator[str]:
+    if metric.range == (0, 100) and values and max(values) <= 1:
+        yield (
+            f"No value of {name} is above 1, though its range goes to 100. A workbook stores 87% as 0.87: "
+            "if these are shares, give the range as [0, 1], and min_effect on that scale."
+        )
 
 
 def value_of(table: GivenTable, found: Measurement, decimal: str, metric: Metric) -> float:
