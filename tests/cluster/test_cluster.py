@@ -16,6 +16,7 @@ from tests import scripted
 from tests.answering import AnsweringServer
 from tests.clusters import Network, can_isolate
 from tests.conftest import lacking
+from tests.designs.cases import ACCURACY, CLASSES, CLASSIFIERS, add_table, plan_text, visits
 from tests.samples import CODE, PLAN, add_experiment, configure, with_boost
 from tests.served import ASKING, ASKING_PLAN, KEY, PRICED
 from tests.waiting import eventually
@@ -95,6 +96,18 @@ def test_a_shared_stage_that_loses_both_its_workers_gives_what_one_machine_does(
     assert run.confirmed and (run.claims, run.flags, run.data[0].digest) == (alone.claims, [], alone.data[0].digest)
     for name in ("full-trials.csv", "full-without-boost.csv"):
         assert len({(study.folder / "runs/run-1" / name).read_bytes() for study in studies}) == 1
+
+
+def test_workers_share_a_stage_on_sealed_rows_and_are_sent_no_table(network, study, capsys):
+    configure(study, f"{ONE_CORE}[cluster]\nshare_seconds = 0.5")
+    add_table(study, "visits", visits())
+    slow = (
+        "import time\n\n@lab.condition\ndef plain(trial):\n    time.sleep(0.2)\n    return ['well'] * len(trial.test)"
+    )
+    experiment = add_experiment(study, [*CLASSIFIERS, slow], plan_text(CLASSES, ACCURACY, full=8))
+    (run,) = study.run(experiment, stage="full", scheduler=network.address).runs
+    said = capsys.readouterr().err
+    assert run.confirmed and run.claims[0].trials == 90 and "in 2 shares" in said and "Sending the data" not in said
 
 
 def test_a_client_over_tls_carries_a_sandboxs_streams_and_is_left_open(study):

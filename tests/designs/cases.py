@@ -1,5 +1,7 @@
 """Small tables and plans of the designs whose data the host owns."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 
@@ -21,6 +23,7 @@ def plan_text(design, metrics, full=3, claim="", more=""):
     )
 
 
+@cache
 def parsed(text):
     plan, faults = check_plan(text)
     assert plan, faults

@@ -128,18 +128,36 @@ def test_a_misfit_is_refused_with_its_line_before_a_model_is_asked(study, model)
     assert not study.status() and not study.calls()
 
 
-def test_a_forecast_is_made_at_every_origin_from_the_rows_before_it(study):
+FORECASTING = """\
+import os, time
+from ascientist import lab
+
+@lab.condition
+def plain(trial):
+    if (trial.stage, trial.index) == ("full", 19):
+        time.sleep(0.3)  # so that the host has the trials up to this one
+    if trial.stage == "full" and type(trial) is lab.Trial:
+        print(trial.index, file=open(LOG, "a"), flush=True)
+        if trial.index == 20 and open(LOG).read().split().count("20") == 1:
+            os._exit(1)
+    return [trial.train["rain"].mean()] * 3
+
+@lab.condition
+def clever(trial):
+    assert list(trial.train["day"]) == list(range(trial.test["day"][0]))
+    return [trial.train["rain"].iloc[-1]] * 3
+"""
+
+
+def test_a_forecast_is_made_at_every_origin_from_the_rows_before_it_also_when_resumed(study, tmp_path):
     add_table(study, "weather", weather())
-    code = (
-        "from ascientist import lab\n\n\n@lab.condition\ndef plain(trial):\n    return [trial.train['rain'].mean()] * 3"
-        "\n\n\n@lab.condition\ndef clever(trial):\n    assert list(trial.train['day']) == list(range(trial.test['day'][0]))"
-        "\n    return [trial.train['rain'].iloc[-1]] * 3"
-    )
+    code = FORECASTING.replace("LOG", repr(str(tmp_path / "log")))
     run = completed(study, [code], plan_text(FORECAST, "mae: {score: mae}", full="all"))
     rain = weather().sort_values("day")["rain"].to_numpy()
     gains = [
         np.mean(abs(rain[o : o + 3] - rain[:o].mean()) - abs(rain[o : o + 3] - rain[o - 1])) for o in range(84, 118)
     ]
+    assert [int(index) for index in (tmp_path / "log").read_text().split()] == [*range(21), *range(20, 34)]
     (claim,) = run.claims
     assert (claim.trials, claim.unit, claim.estimate) == (34, "forecast", pytest.approx(np.mean(gains)))
 

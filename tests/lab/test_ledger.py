@@ -5,10 +5,12 @@ from contextlib import suppress
 import pytest
 
 from ascientist.experiments.notebooks.handover import Assignment, Handover
+from ascientist.experiments.notebooks.rendering import for_harness
 from ascientist.lab.ledger import HandedOver
 from ascientist.lab.protocol import OUTPUT_VARIABLE
 from ascientist.lab.seeds import seeds
 from ascientist.models.gateway import Gateway, Playback, Unserved
+from ascientist.records.runs.draw import Draw
 from ascientist.store.ledger import Finished, Ledger
 from tests.samples import CODE, make_plan, with_boost
 
@@ -30,7 +32,7 @@ def kernel(tmp_path, monkeypatch):
             "ascientist.lab.host_channel.exchange",
             lambda said: ran.extend(said.get("finished", [])) or handover.answer(said),
         )
-        names = {"__name__": "notebook", "plan": make_plan(claims=claims).written()}
+        names = {"__name__": "notebook", "plan": for_harness(make_plan(claims=claims), Draw(1))}
         exec("\n".join(["from ascientist import lab\nlab.begin(plan, 'pilot', 1)", *cells]), names)
         with suppress(HandedOver):
             results = names["lab"].run_trials()
