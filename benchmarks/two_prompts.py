@@ -57,7 +57,7 @@ def main():
     study.add_data(first)
     (run,) = study.run(add_experiment(study, [CODE], PLAN), stage="full").runs
     print(run.outcome(), run.reason or "", *(claim.figures() for claim in run.claims), *run.flags, sep="\n")
-    calls = Counter(call.request.messages[-1].content for call in study.calls())
+    calls = Counter(call.messages[-1].content for call in study.calls())
     print(f"{calls.total()} calls, of {len(calls)} different prompts")
 
 
