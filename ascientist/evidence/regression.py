@@ -6,7 +6,8 @@ The estimate is that of least squares. Two errors are computed for it, and the o
 - The sandwich that Bell and McCaffrey corrected for leverage (HC2, or CR2 with clusters). Its degrees of freedom are
   Imbens and Kolesár's, which fall when a few rows or clusters carry the estimate.
 
-The first fails under unequal variances, and the second where a small group happens to miss a long tail.
+The first fails under unequal variances, and the second where a small group happens to miss a long tail. Where both
+happen at once, Hall's correction for skewness helps, but does not restore the level.
 """
 
 import math
@@ -20,6 +21,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from ascientist.errors import suggest
+from ascientist.evidence.intervals import Interval, student, untested
 from ascientist.lab.kinds.association import Association
 from ascientist.lab.kinds.groups import Groups
 from ascientist.lab.kinds.rows import EXPLAINED, UnfitRows, Variables, in_group
@@ -36,17 +38,16 @@ TOLERANCE = 1.05
 _LEAST_SQUARES = "ordinary least squares"
 
 
-class Textbook(NamedTuple):
+class Uncertainty(NamedTuple):
     """A standard error, with the degrees of freedom of its t-test."""
 
     standard_error: float
     freedom: float
     method: str
 
-    @property
-    def reach(self) -> float:
-        """Half the width of its 95% interval."""
-        return self.standard_error * float(special.stdtrit(self.freedom, 0.975))
+    def reach(self, bend: float = 0.0) -> float:
+        """Gives how far its 95% interval reaches below the estimate."""
+        return -student(0.0, *self, bend).low
 
 
 @dataclass(frozen=True)
@@ -58,13 +59,19 @@ class Regression:
     left_out: int  # for a gap in one of the claim's own columns, or in the cluster's
     clusters: int | None
     method: str
-    textbook: Textbook | None = None  # ordinary least squares, where it is not the method
+    textbook: Uncertainty | None = None  # ordinary least squares, where it is not the method
     fault: str | None = None
+    bend: float = 0.0  # the estimate's skewness, where the interval must allow for it
+
+    def interval(self) -> Interval:
+        if self.standard_error is None:
+            return untested(None, "the rows allow none").named(self.method)
+        return student(self.estimate, self.standard_error, self.freedom, self.method, self.bend)
 
 
 class _Fit(NamedTuple):
     coefficient: float
-    classical: Textbook
+    classical: Uncertainty
     residuals: Array  # of the outcome divided by its range
     basis: Array  # orthonormal columns that span the regression's, so that the hat matrix is basis @ basis.T
     weights: Array  # the coefficient is their product with the outcome on that scale
@@ -81,18 +88,16 @@ def regress(kind: Groups | Association, rows: "pd.DataFrame", cluster: str | Non
         clusters = None if variables.clusters is None else int(variables.clusters.max()) + 1
         _check_the_sizes(kind, variables, cluster)
         fit = _fit(kind, variables)
-        error = _error(kind, fit, variables)
-        estimate, textbook = fit.coefficient, None if _only_rounding(fit.residuals) else fit.classical
-        if isinstance(kind, Association):
-            estimate *= 1 if kind.direction == "positive" else -1
-        elif kind.relative:
+        error, bend = _error(kind, fit, variables)
+        estimate, textbook = _sign(kind) * fit.coefficient, None if _only_rounding(fit.residuals) else fit.classical
+        if isinstance(kind, Groups) and kind.relative:
             estimate, error = _as_a_share(fit, error, variables)
             textbook = None
     except UnfitRows as unfit:
         return Regression(0.0, None, 0.0, used, left_out, clusters, f"no test, as {unfit.cause}", fault=str(unfit))
     other = None if textbook == error else textbook
     return Regression(
-        estimate + 0.0, error.standard_error, error.freedom, used, left_out, clusters, error.method, other
+        estimate + 0.0, error.standard_error, error.freedom, used, left_out, clusters, error.method, other, bend=bend
     )
 
 
@@ -119,6 +124,10 @@ def missing_group(name: str, column: str, rows: "pd.DataFrame") -> str:
     close = get_close_matches(name.casefold(), cells, n=1)
     fix = f'did you mean "{cells[close[0]]}"?' if close else "write it as the table has it."
     return f'no row has "{name}" in the column "{column}"; {fix}'
+
+
+def _sign(kind: Groups | Association) -> int:
+    return -1 if isinstance(kind, Association) and kind.direction == "negative" else 1
 
 
 def _check_the_sizes(kind: Groups | Association, variables: Variables, cluster: str | None) -> None:
@@ -159,12 +168,13 @@ def _fit(kind: Groups | Association, variables: Variables) -> _Fit:
     model = OLS(y, columns, hasconst=False)
     model.df_model, model.df_resid = terms, rows - terms
     fitted, scale = model.fit(method="qr"), y_unit / x_unit
-    classical = Textbook(float(fitted.bse[-1]) * scale, rows - terms, _LEAST_SQUARES)
+    classical = Uncertainty(float(fitted.bse[-1]) * scale, rows - terms, _LEAST_SQUARES)
     basis = columns @ np.linalg.cholesky(fitted.normalized_cov_params)
     return _Fit(float(fitted.params[-1]) * scale, classical, fitted.resid, basis, x / (x @ x) * scale)
 
 
-def _error(kind: Groups | Association, fit: _Fit, variables: Variables) -> Textbook:
+def _error(kind: Groups | Association, fit: _Fit, variables: Variables) -> tuple[Uncertainty, float]:
+    """Chooses the error, and gives with it the skewness that its interval must allow for."""
     clusters = variables.units()
     noun = "row" if variables.clusters is None else "cluster"
     unit = float(np.abs(fit.weights).max())
@@ -181,19 +191,31 @@ def _error(kind: Groups | Association, fit: _Fit, variables: Variables) -> Textb
         if abs(fit.coefficient) <= 1e-9 * unit:
             raise UnfitRows(f'nothing is left of "{kind.outcome}" to explain; adjust for less, or add rows.')
         method = "least squares with the errors of the null hypothesis, as the fit is exact"
-        sandwich = Textbook(abs(fit.coefficient) * float(np.linalg.norm(shares)), freedom, method)
+        sandwich = Uncertainty(abs(fit.coefficient) * float(np.linalg.norm(shares)), freedom, method)
     else:
         errors = "errors for unequal variances (HC2)" if noun == "row" else "cluster-robust errors (CR2)"
-        sandwich = Textbook(unit * float(np.linalg.norm(scores)), freedom, f"least squares with {errors}")
-    if variables.clusters is None:
-        return sandwich if sandwich.reach > TOLERANCE * fit.classical.reach else fit.classical
-    variance = within * (weights @ weights) + between * np.sum(np.bincount(clusters, weights) ** 2)
-    method = "least squares with a random mean for each cluster, whose errors are wider here than cluster-robust ones"
-    modelled = Textbook(unit * math.sqrt(variance), max(freedom, int(clusters.max())), method)
-    return sandwich if sandwich.reach * TOLERANCE >= modelled.reach else modelled
+        sandwich = Uncertainty(unit * float(np.linalg.norm(scores)), freedom, f"least squares with {errors}")
+    modelled, tolerance = fit.classical, TOLERANCE
+    if variables.clusters is not None:  # the sandwich is then the familiar one
+        variance = within * (weights @ weights) + between * np.sum(np.bincount(clusters, weights) ** 2)
+        method = "least squares with a random mean for each cluster, whose errors exceed the cluster-robust ones"
+        modelled = Uncertainty(unit * math.sqrt(variance), max(freedom, int(clusters.max())), method)
+        tolerance = 1 / TOLERANCE
+    # Skewness that is the same everywhere does the model's error little harm.
+    bend = _skewness(_sign(kind) * scores, freedom) if sandwich.standard_error > modelled.standard_error else 0.0
+    return (sandwich, bend) if sandwich.reach(bend) > tolerance * modelled.reach() else (modelled, 0.0)
 
 
-def _as_a_share(fit: _Fit, error: Textbook, variables: Variables) -> tuple[float, Textbook]:
+def _skewness(scores: Array, freedom: float) -> float:
+    """Gives the skewness of the scores' sum, where its long tail is against the claim and unlikely in normal data."""
+    n = freedom + 1
+    if n < 8 or _only_rounding(scores):
+        return 0.0
+    bend = float(np.sum(scores**3) / (scores @ scores) ** 1.5)
+    return bend if -bend > 1.645 * math.sqrt(6 * (n - 2) / ((n + 1) * (n + 3) * n)) else 0.0
+
+
+def _as_a_share(fit: _Fit, error: Uncertainty, variables: Variables) -> tuple[float, Uncertainty]:
     """Divides a difference by the size of the baseline's mean, whose own error the delta method adds."""
     baseline, units = variables.predictor == 0, variables.units()
     mean, size = float(variables.outcome[baseline].mean()), len(np.unique(units[baseline]))
@@ -208,7 +230,7 @@ def _as_a_share(fit: _Fit, error: Textbook, variables: Variables) -> tuple[float
         combined = float(
             np.linalg.norm(of_difference * error.standard_error / length - fit.coefficient / mean * of_mean)
         )
-    return fit.coefficient / abs(mean), Textbook(
+    return fit.coefficient / abs(mean), Uncertainty(
         combined / abs(mean), error.freedom, f"{error.method}, by the delta method"
     )
 

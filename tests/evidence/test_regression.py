@@ -26,8 +26,7 @@ def slope(**keys):
 
 
 def interval(found):
-    reach = stats.t.ppf(0.975, found.freedom) * found.standard_error
-    return found.estimate - reach, found.estimate + reach
+    return found.interval().low, found.interval().high
 
 
 @pytest.fixture
@@ -76,6 +75,15 @@ def test_a_small_group_with_a_wide_spread_gets_welchs_error_beside_the_textbooks
     assert found.estimate / found.standard_error == pytest.approx(stats.ttest_ind(new, old, equal_var=False).statistic)
     assert found.estimate / found.textbook.standard_error == pytest.approx(stats.ttest_ind(new, old).statistic)
     assert 9 < found.freedom < 12
+
+
+@pytest.mark.parametrize(("direction", "lengthened"), [("positive", False), ("negative", True)])
+def test_a_long_tail_against_the_claim_lengthens_that_side_of_the_interval(direction, lengthened):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"y": [*5 * rng.lognormal(size=60), *rng.normal(size=200)], "x": [1] * 60 + [0] * 200})
+    found = regress(slope(direction=direction), table)
+    below, above = np.abs(np.array(interval(found)) - found.estimate)
+    assert (below > 1.01 * above) == lengthened
 
 
 def test_clustered_errors_and_their_freedom_are_those_of_the_whole_matrices(rows):
