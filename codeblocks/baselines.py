@@ -1,19 +1,19 @@
-"""The researcher's own table, with scikit-learn baselines that handle text columns and gaps without leaking.
+"""scikit-learn baselines for a table, which handle text columns and gaps without leaking.
 
-Use when: a column of a data set in the study is predicted from the others, by classification or regression.
-Not when: rows are ordered in time or grouped by person, since a random split then leaks. For built-in sets: `tables`.
-Needs: data
+Use when: a column of a table is predicted from the others, by classification or regression.
+Not when: the method needs arrays of numbers; see `tables`.
 
+In the design `prediction`, a whole condition is `return baselines.predict(trial, model)`.
+
+>>> from types import SimpleNamespace
 >>> import numpy as np, pandas as pd
->>> from ascientist.lab import Trial
 >>> from codeblocks import baselines
 >>> size = np.arange(80.0)
->>> table = pd.DataFrame({"size": size, "shop": ["a", "b", None, "c"] * 20, "sold": np.where(size > 40, "yes", "no")})
->>> X, y = baselines.load(table, target="sold")  # or lab.data("its name") in place of the table
->>> train, test, y_train, y_test = Trial(0, "pilot", {}).split(X, y)  # trial.split(X, y)
->>> model = baselines.make("linear", "classification", seed=0).fit(train, y_train)
->>> baselines.scores(model, test, y_test)["accuracy"] > 0.9
-True
+>>> train = pd.DataFrame({"size": size, "shop": ["a", "b", None, "c"] * 20, "sold": np.where(size > 40, "yes", "no")})
+>>> test = pd.DataFrame({"size": [3.0, 70.0], "shop": ["a", "new"]})
+>>> trial = SimpleNamespace(train=train, test=test, target="sold", classes=["no", "yes"], seed=0)  # the harness's
+>>> baselines.predict(trial, baselines.make("linear", "classification", trial.seed)).tolist()
+['no', 'yes']
 """
 
 from collections.abc import Sequence
@@ -35,8 +35,19 @@ _MODELS = {
 }
 
 
+def predict(trial: Any, model: Any, probabilities: bool = False) -> Any:
+    """Fits a copy of the model on `trial.train`, and gives its prediction for `trial.test`. With `probabilities`, a
+    DataFrame of them with a column for each class, which serves the scores of labels too."""
+    fitted = base.clone(model).fit(trial.train.drop(columns=trial.target), trial.train[trial.target])
+    if not probabilities:
+        return fitted.predict(trial.test)
+    chances = pd.DataFrame(fitted.predict_proba(trial.test), columns=fitted.classes_)
+    return chances.reindex(columns=trial.classes, fill_value=0.0)
+
+
 def load(table: Any, target: str, drop: Sequence[str] = ()) -> tuple[Any, Any]:
-    """Features and target from a DataFrame, or the path of a table. Rows with no target are left out, and counted.
+    """Features and target from a DataFrame such as `trial.train`, or from the path of a table that is not the design's.
+    Rows with no target are left out, and counted.
     `drop` the identifiers, and whatever would not be known at the time of predicting."""
     frame = table if isinstance(table, pd.DataFrame) else read_table(Path(table))
     if unknown := [name for name in (target, *drop) if name not in frame.columns]:
@@ -74,7 +85,8 @@ def make(name: str, task: str, seed: int) -> Any:
 
 
 def scores(model: Any, X: Any, y: Any) -> dict[str, float]:
-    """accuracy, balanced_accuracy and f1 (macro) of a fitted classifier; r2, rmse and mae of a regressor."""
+    """accuracy, balanced_accuracy and f1 (macro) of a fitted classifier; r2, rmse and mae of a regressor.
+    For validation rows: the harness scores the test rows."""
     guess = model.predict(X)
     if base.is_classifier(model):
         found = {"accuracy": metrics.accuracy_score(y, guess), "f1": metrics.f1_score(y, guess, average="macro")}

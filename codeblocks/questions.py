@@ -1,16 +1,23 @@
-"""Question-answering sets, from the researcher's file or generated, with exact match, F1, numeric and choice scoring.
+"""Questions with known answers: the prompt for an item of the researcher's set, and generated sums with their scoring.
 
 Use when: prompts or models are compared on questions with known answers.
 Not when: answers are long free text; see `judge`.
 Also called: HotpotQA API Example
 
-It reads JSON, JSON Lines and tables with a question and an answer, and the layouts of SQuAD, HotpotQA, GSM8K, ARC and
-MMLU. No public set is included: the researcher adds the file, or you use `arithmetic`, which is fresh in each trial.
+A fixed set takes the design `items`: the harness gives one question as `trial.item`, and scores the reply. `of` reads
+an item in the layouts of HotpotQA, GSM8K, ARC and MMLU. No public set is included: the researcher adds the file.
+
+>>> from codeblocks import questions
+>>> item = {"question": "Which is a fruit?", "choices": ["leek", "plum"]}  # trial.item
+>>> print(questions.of(item).prompt())  # return {"prediction": trial.ask(questions.of(trial.item).prompt())}
+Which is a fruit?
+A. leek
+B. plum
+
+`arithmetic` is fresh in each trial, so it suits a simulation, which scores itself with the harness's matchers.
 
 >>> import numpy as np
->>> from codeblocks import questions
->>> rng = np.random.default_rng(0)  # trial.rng
->>> item = questions.arithmetic(5, rng)[0]  # or questions.sample(questions.load(lab.data("its name")), 5, rng)
+>>> item = questions.arithmetic(5, np.random.default_rng(0))[0]  # trial.rng
 >>> questions.number_match(f"Step 1 gives 3. So it is {item.answers[0]}.", item)  # trial.ask(item.prompt())
 1.0
 >>> item = questions.Question("Who wrote Emma?", ("Jane Austen",))
@@ -19,17 +26,15 @@ MMLU. No public set is included: the researcher adds the file, or you use `arith
 """
 
 import json
-import re
 import string
-import unicodedata
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ascientist.lab.designs import matching
 from codeblocks._files import kind_of, read_table, text_of
 
 _LETTERS = string.ascii_uppercase
@@ -43,15 +48,27 @@ class Question:
     answers: tuple[str, ...]
     context: str = ""
     choices: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
 
     def prompt(self) -> str:
         """The context, the question and the lettered choices."""
-        lettered = [f"{letter}. {choice}" for letter, choice in zip(_LETTERS, self.choices, strict=False)]
+        labels = self.labels or _LETTERS
+        lettered = [f"{letter}. {choice}" for letter, choice in zip(labels, self.choices, strict=False)]
         return "\n".join(filter(None, [self.context, self.text, *lettered]))
 
 
+def of(item: Mapping[str, Any], question: str = "question") -> Question:
+    """The question in `trial.item`, with no answers. `question` names the field, in any case."""
+    fields = {str(name).lower(): value for name, value in item.items()}
+    if fields.get(question.lower()) in (None, ""):
+        raise ValueError(f"The item lacks {question!r}. Its fields are: {', '.join(map(str, item))}.")
+    labels, choices = _choices(fields)
+    return Question(str(fields[question.lower()]).strip(), (), _context(fields), choices, labels)
+
+
 def load(path: str | Path, question: str = "question", answer: str = "answer") -> list[Question]:
-    """`question` and `answer` name the fields, in any case. Raises ValueError for a record that lacks one."""
+    """A file that is not the design's own, such as one of worked examples: JSON, JSON Lines, a table or SQuAD's layout.
+    `question` and `answer` name the fields, in any case. Raises ValueError for a record that lacks one."""
     path = Path(path)
     if kind_of(path) in (".json", ".jsonl", ".ndjson"):
         text = text_of(path)
@@ -75,23 +92,35 @@ def _question(record: dict[str, Any], question: str, answer: str, where: str) ->
     given = next((fields[key] for key in (answer.lower(), "answers", "answerkey") if key in fields), None)
     if not fields.get(question.lower()) or given is None or (isinstance(given, str) and not given.strip()):
         raise ValueError(f"{where} lacks {question!r} or {answer!r}. Its fields are: {', '.join(record)}.")
-    choices, context = fields.get("choices", ()), fields.get("context") or ""
-    labels = list(choices["label"] if isinstance(choices, dict) else _LETTERS[: len(choices)])
-    choices = tuple(map(str, choices["text"] if isinstance(choices, dict) else choices))
+    labels, choices = _choices(fields)
     if choices and (isinstance(given, int) or given in labels):
         given = choices[given if isinstance(given, int) else labels.index(given)]
     given = given["text"] if isinstance(given, dict) else given
     listed = given if isinstance(given, list | np.ndarray) else [given]
     answers = [str(each["text"] if isinstance(each, dict) else each).rpartition("####")[2].strip() for each in listed]
+    text = str(fields[question.lower()]).strip()
+    return Question(text, tuple(dict.fromkeys(answers)) or ("",), _context(fields), choices)
+
+
+def _choices(fields: Mapping[str, Any]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The labels and the texts."""
+    choices = () if fields.get("choices") is None else fields["choices"]
+    if isinstance(choices, dict):
+        return tuple(choices["label"]), tuple(map(str, choices["text"]))
+    return tuple(_LETTERS[: len(choices)]), tuple(map(str, choices))
+
+
+def _context(fields: Mapping[str, Any]) -> str:
+    context = fields.get("context")
+    if isinstance(context, dict) and {"title", "sentences"} <= context.keys():  # HotpotQA on Hugging Face
+        context = list(zip(context["title"], context["sentences"], strict=True))
     if isinstance(context, list):
-        context = "\n".join(f"{title}: {''.join(sentences)}" for title, sentences in context)
-    return Question(
-        str(fields[question.lower()]).strip(), tuple(dict.fromkeys(answers)) or ("",), str(context), choices
-    )
+        return "\n".join(f"{title}: {''.join(sentences)}" for title, sentences in context)
+    return str(context or "")
 
 
 def sample(items: Sequence[Question], count: int, rng: np.random.Generator) -> list[Question]:
-    """Without repeats. Trials that draw from a small set share questions, which makes their interval too narrow."""
+    """Without repeats. Never for the questions that are scored: trials would share them, so use the design `items`."""
     return [items[index] for index in rng.choice(len(items), count, replace=False)]
 
 
@@ -105,40 +134,24 @@ def arithmetic(count: int, rng: np.random.Generator, terms: int = 3, largest: in
     return [Question(f"What is {text}?", (str(row.sum()),)) for text, row in zip(sums, rows, strict=True)]
 
 
-def _tokens(text: str) -> list[str]:
-    plain = unicodedata.normalize("NFKC", text).lower()
-    plain = "".join(c for c in plain if c not in string.punctuation and unicodedata.category(c)[0] != "P")
-    return [word for word in plain.split() if word not in ("a", "an", "the")]
-
-
 def exact_match(reply: str, item: Question) -> float:
     """As SQuAD scores it: without case, punctuation and articles."""
-    return float(any(_tokens(reply) == _tokens(answer) for answer in item.answers))
+    return matching.exact_match(reply, item.answers)
 
 
 def f1(reply: str, item: Question) -> float:
     """SQuAD's overlap of words with the closest answer."""
-    said = Counter(_tokens(reply))
-    return max(
-        2 * (said & right).total() / (said.total() + right.total()) if said or right else 1.0
-        for right in (Counter(_tokens(answer)) for answer in item.answers)
-    )
-
-
-def _last_number(text: str) -> float | None:
-    found = re.findall(r"(?:(?<![\w)])-)?\d+(?:,\d{3})*(?:\.\d+)?", text.replace("\N{MINUS SIGN}", "-"))
-    return float(found[-1].replace(",", "")) if found else None
+    return matching.f1(reply, item.answers)
 
 
 def number_match(reply: str, item: Question) -> float:
-    """1 if the reply's last number is the answer."""
-    said = _last_number(reply)
-    return float(said is not None and any(said == _last_number(answer) for answer in item.answers))
+    """1 if the number that the reply states as its answer, or else its last number, is the answer."""
+    return matching.number_match(reply, item.answers)
 
 
 def choice_match(reply: str, item: Question) -> float:
     """1 if the reply gives the right choice's letter, or is its text."""
-    named = re.search(r"(?:^\W*|(?i:answer)(?: is)?\W*)([A-Z])(?=[.):*]|\s*$)", reply.strip(), re.MULTILINE)
-    if named and _LETTERS.index(named[1]) < len(item.choices):
-        return float(item.choices[_LETTERS.index(named[1])] in item.answers)
+    letter = matching.choice_in(reply)
+    if letter and _LETTERS.index(letter) < len(item.choices):
+        return float(item.choices[_LETTERS.index(letter)] in item.answers)
     return exact_match(reply, item)

@@ -50,7 +50,7 @@ class Experiments(Base):
         """The plan that this text gives, or else its faults. Nothing is saved."""
         from ascientist.workflow.plans.editing import check
 
-        return check(text, self._workspace().resources())
+        return check(self._workspace(), text)
 
     def save_plan(self, experiment: str, text: str, *, base: str | None = None) -> PlanFile:
         """Writes plan.yaml, faults and all. Raises InputError if `base` is given and the file no longer reads so."""

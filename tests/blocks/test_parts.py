@@ -1,6 +1,7 @@
 import gzip
 import json
 import subprocess
+from types import SimpleNamespace
 from unittest import mock
 
 import numpy as np
@@ -21,6 +22,7 @@ from codeblocks import (
     optimisation,
     questions,
     simulation,
+    tables,
     training,
 )
 from codeblocks.graphs import KnowledgeGraph
@@ -218,6 +220,27 @@ SQUAD = {"context": "C", "qas": [{"question": "Q", "answers": [{"text": "a"}, {"
 def test_questions_are_read_in_the_layouts_of_the_public_sets(tmp_path, name, text, answers):
     (tmp_path / name).write_text(text)
     assert {(item.text, item.answers) for item in questions.load(tmp_path / name)} == {("Q", answers)}
+
+
+@pytest.mark.parametrize(
+    ("item", "prompt"),
+    [
+        (ARC, "Q\n1. x\n2. y"),
+        ({"Question": "Q", "choices": np.array(["x", "y"])}, "Q\nA. x\nB. y"),
+        ({"question": "Q", "choices": None, "context": [["T", ["One."]]]}, "T: One.\nQ"),
+        ({"question": "Q", "context": {"title": ["T"], "sentences": [["One."]]}}, "T: One.\nQ"),
+    ],
+)
+def test_an_items_prompt_has_the_labels_that_its_answer_uses(item, prompt):
+    assert questions.of(item).prompt() == prompt
+
+
+def test_predictions_cover_a_class_that_the_training_rows_lack():
+    train = pd.DataFrame({"kind": ["a", "c"] * 10, "size": [0.0, 9.0] * 10})
+    trial = SimpleNamespace(train=train, test=train[["size"]][:2], target="kind", classes=["a", "b", "c"])
+    chances = baselines.predict(trial, baselines.make("forest", "classification", 0), probabilities=True)
+    assert chances.to_numpy().tolist() == [[1, 0, 0], [0, 0, 1]]
+    assert tables.classes_of(trial, tables.arrays(trial)[1]).tolist() == train["kind"].tolist()
 
 
 def test_answers_are_scored_as_models_write_them():

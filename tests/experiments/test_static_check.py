@@ -58,7 +58,9 @@ def test_code_that_may_be_right_passes(cells):
     assert faults(cells=cells) == []
 
 
-@pytest.mark.parametrize("folder", sorted((ROOT / "examples").iterdir()), ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "folder", sorted(code.parent for code in ROOT.glob("examples/*/experiment.py")), ids=lambda path: path.name
+)
 def test_the_examples_pass(folder):
     plan, cells = read_plan(folder / "plan.yaml"), parse_cells((folder / "experiment.py").read_text())
     assert static_check.faults(plan, cells, library.freeze(ROOT, plan.codeblocks, cells)) == []

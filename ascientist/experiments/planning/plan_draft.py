@@ -32,6 +32,14 @@ class Named(BaseModel):
     description: str
 
 
+class ConditionDraft(Named):
+    allow: _Yaml = Field(default=None, description='nearly always ""; else as "{swallowed_error: the reason}"')
+
+    def as_condition(self) -> Any:
+        allowed = _read("allow", self.allow)
+        return {"about": self.description, "allow": allowed} if allowed else self.description
+
+
 class DesignDraft(BaseModel):
     """Give the keys of the design's kind. Leave the others empty: "", [] or 0, as their type allows."""
 
@@ -146,7 +154,7 @@ class PlanDraft(BaseModel):
     unit: str
     method: str
     over: _Yaml = Field(default=None, description='factors, as "{noise: [0.1, 0.3], shape: [moons, blobs]}", or ""')
-    conditions: list[Named]
+    conditions: list[ConditionDraft]
     metrics: list[MetricDraft]
     mechanisms: list[Named]
     claims: list[ClaimDraft]
@@ -174,7 +182,7 @@ class PlanDraft(BaseModel):
             "unit": self.unit.strip() or None,
             "design": self.design.as_design(),
             "over": _read("over", self.over),
-            "conditions": {item.name: item.description for item in self.conditions},
+            "conditions": {item.name: item.as_condition() for item in self.conditions},
             "mechanisms": {item.name: item.description for item in self.mechanisms},
             "metrics": {item.name: item.as_metric() for item in self.metrics},
             "claims": [claim.as_claim() for claim in self.claims],

@@ -1,7 +1,7 @@
 """Asks the planner to turn an idea, with the researcher's comments, into a plan."""
 
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 from ascientist.errors import Infeasible, InputError
 from ascientist.experiments.codeblocks.library import retrieve
 from ascientist.experiments.planning.plan_draft import PlanDraft
-from ascientist.experiments.planning.plan_file import plan_text, unavailable
+from ascientist.experiments.planning.plan_file import Fit, plan_text, unavailable
 from ascientist.lab.designs.scores import SCORES
 from ascientist.models.agent import Agent
 from ascientist.models.replies import Unusable
@@ -21,9 +21,6 @@ from ascientist.records.plans.resources import BUNDLED, Resources
 from ascientist.records.runs.run import Run
 from ascientist.records.work.call import Step
 
-# Adds the plan's bundled data sets that the study lacks, and gives the study's resources with them.
-Supply = Callable[[Plan], Resources]
-
 
 class Planning(BaseModel):
     plan: PlanDraft | None
@@ -31,19 +28,19 @@ class Planning(BaseModel):
 
 
 def make_plan(
-    agent: Agent, idea: Idea, papers: Sequence[Paper], resources: Resources, iteration: int, supply: Supply
+    agent: Agent, idea: Idea, papers: Sequence[Paper], resources: Resources, iteration: int, fit: Fit
 ) -> Plan:
     """Raises Infeasible where the planner finds no honest test that the sandbox can run."""
-    return _ask(agent, idea, papers, resources, iteration, supply)
+    return _ask(agent, idea, papers, resources, iteration, fit)
 
 
-def revise_plan(agent: Agent, run: Run, idea: Idea | None, resources: Resources) -> Plan:
+def revise_plan(agent: Agent, run: Run, idea: Idea | None, resources: Resources, fit: Fit) -> Plan:
     """A plan whose task can tell the conditions apart. The planner is not told which of them did better."""
     assert run.result
     idea = idea or Idea(id=run.experiment, name=run.plan.title, hypothesis=run.plan.hypothesis)
     idea = idea.model_copy(update={"codeblocks": run.plan.codeblocks})
     piloted = {"plan": plan_text(run.plan), "problems": [each.sentence() for each in run.result.saturated]}
-    return _ask(agent, idea, [], resources, len(run.plans) + 1, None, piloted)
+    return _ask(agent, idea, [], resources, len(run.plans) + 1, fit, piloted)
 
 
 def _ask(
@@ -52,7 +49,7 @@ def _ask(
     papers: Sequence[Paper],
     resources: Resources,
     iteration: int,
-    supply: Supply | None,
+    fit: Fit,
     piloted: dict[str, Any] | None = None,
 ) -> Plan:
     def accept(reply: Planning) -> Plan:
@@ -68,9 +65,9 @@ def _ask(
         reply.plan.codeblocks = _own_names(reply.plan.codeblocks, resources)
         try:
             plan = Plan.model_validate(reply.plan.as_plan())
-            found = list(plan.contradictions())
+            found = [*plan.contradictions(), *unavailable(plan, resources)]
             if plan.claims and not found:  # only a plan that holds together is worth adding data for
-                found += unavailable(plan, supply(plan) if supply else resources)
+                found += fit(plan)
         except ValidationError as error:
             found = faults(error)
         except InputError as error:
@@ -90,7 +87,7 @@ def _ask(
         papers=papers,
         piloted=piloted,
         resources=resources,
-        bundled={name: BUNDLED[name] for name in resources.not_added(BUNDLED)} if supply else {},
+        bundled={name: BUNDLED[name] for name in resources.not_added(BUNDLED)},
         scores=SCORES,
         codeblocks=retrieve(resources, idea.codeblocks, about),
         unknown=[name for name in idea.codeblocks if resources.blocks_called(name) is None],

@@ -97,6 +97,9 @@ def _row(repository: Repository) -> list[str]:
 
 
 def _outcome(title: str, run: Run) -> StepEntry:
-    claims = [(claim.verdict.capitalize(), f"{claim.statement()}. {claim.figures()}.") for claim in run.claims]
+    claims = [
+        (claim.verdict.capitalize(), " ".join([f"{claim.statement()}.", f"{claim.figures()}.", *claim.remarks()]))
+        for claim in run.claims
+    ]
     flags = [(f"{flag.label()} ({flag.severity})", flag.message) for flag in run.flags]
     return StepEntry(title, [("Outcome", run.activity or run.reason or run.outcome()), *claims, *flags], record=run.id)

@@ -5,7 +5,6 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from functools import partial
 
 from ascientist.errors import AscientistError
 from ascientist.experiments.building import advisor
@@ -17,9 +16,10 @@ from ascientist.literature import concepts
 from ascientist.literature.repositories.snippets import CodeIndex, Snippet
 from ascientist.literature.search.passages import Match
 from ascientist.models.prompts import Prompts
+from ascientist.records.base import Location
 from ascientist.records.ideas.idea import Comment, Idea, short_name
 from ascientist.records.methods.method import FollowUp, Method, StepName
-from ascientist.records.plans.plan import Experiment
+from ascientist.records.plans.plan import Experiment, Plan
 from ascientist.records.runs.run import Run
 from ascientist.store import files
 from ascientist.store.folder import CODE_FILE, PLAN_FILE
@@ -33,6 +33,7 @@ from ascientist.workflow.ideas import refinement, storage
 from ascientist.workflow.methods.repositories import Acquisition
 from ascientist.workflow.papers.search import Library
 from ascientist.workflow.plans import creation
+from ascientist.workflow.plans.fitting import fit_a_models_plan
 from ascientist.workflow.runs import unattended
 from ascientist.workflow.runs.lifecycle import advance, start_run, waits_for_a_person
 from ascientist.workflow.runs.source import read_experiment
@@ -255,9 +256,9 @@ class Steps:
         self._tell(f"Planning the experiment for {idea.id}")
         earlier = sum(experiment.idea == idea.id for experiment in self._store.experiments.all())
         papers = [self._store.papers.get(id) for id in idea.papers]
-        agent, supply = self._workspace.agent("planner"), partial(creation.supply_data, self._workspace)
-        plan = make_plan(agent, shown, papers, self._workspace.resources(), earlier + 1, supply)
-        if parent is None and plan.conditions:
+        agent = self._workspace.agent("planner")
+        plan = make_plan(agent, shown, papers, self._workspace.resources(), earlier + 1, self._fit)
+        if parent is None:
             for concept in method.concepts:
                 if concept.without and concept.name not in plan.conditions:
                     plan.mechanisms.setdefault(concept.name, f"{concept.definition} Without it: {concept.without}")
@@ -267,6 +268,11 @@ class Steps:
         notes = prompts.render("method_for_builder", **values)
         files.write(self._store.experiment_folder(experiment.id) / NOTES_FILE, notes + "\n")
         return experiment.id
+
+    def _fit(self, plan: Plan) -> list[tuple[Location, str]]:
+        if not plan.conditions:
+            return [(("design",), "A method is tested by running it, so choose a design that has conditions.")]
+        return fit_a_models_plan(self._workspace, plan)
 
     def _hint(self, run: Run, hints: Sequence[Comment]) -> None:
         with self._store.runs.editing(run.id) as stored:

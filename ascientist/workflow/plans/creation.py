@@ -6,13 +6,12 @@ from pathlib import Path
 from ascientist.errors import Infeasible, InputError
 from ascientist.experiments.planning.plan_file import plan_text, read_plan
 from ascientist.experiments.planning.planner import make_plan
-from ascientist.records.plans.plan import Experiment, Plan
-from ascientist.records.plans.resources import Resources
+from ascientist.records.plans.plan import Experiment
 from ascientist.store import files
 from ascientist.store.folder import CODE_FILE, PLAN_FILE, Store
 from ascientist.text import read_text
-from ascientist.workflow.context.datasets import add_data
 from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.plans.fitting import fit_a_models_plan
 
 
 def plan_idea(workspace: Workspace, id: str, with_comments: bool = True) -> Experiment:
@@ -27,7 +26,9 @@ def plan_idea(workspace: Workspace, id: str, with_comments: bool = True) -> Expe
     # Another tool's plan was written with the comments in view.
     shown = idea if with_comments else idea.model_copy(update={"comments": [], "plan": ""})
     try:
-        plan = make_plan(agent, shown, papers, workspace.resources(), earlier + 1, partial(supply_data, workspace))
+        plan = make_plan(
+            agent, shown, papers, workspace.resources(), earlier + 1, partial(fit_a_models_plan, workspace)
+        )
     except Infeasible as error:
         _set_infeasible(store, idea.id, error.missing)
         raise
@@ -37,16 +38,6 @@ def plan_idea(workspace: Workspace, id: str, with_comments: bool = True) -> Expe
     keep(store, experiment, {PLAN_FILE: plan_text(plan)})
     workspace.progress.step(f"{experiment.id}: {plan.title}")
     return experiment
-
-
-def supply_data(workspace: Workspace, plan: Plan) -> Resources:
-    """Adds each of scikit-learn's data sets that a model's plan names and the study lacks."""
-    resources = workspace.resources()
-    lacking = resources.not_added([*plan.design.tables, *plan.design.fixed])
-    for name in lacking:
-        workspace.progress.step(f"Adding scikit-learn's data set {name}, which the plan names")
-        add_data(workspace.folder, workspace.progress.step, workspace.start_study, f"sklearn:{name}", None)
-    return workspace.resources() if lacking else resources
 
 
 def _set_infeasible(store: Store, id: str, missing: str | None) -> None:

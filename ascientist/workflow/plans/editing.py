@@ -6,20 +6,25 @@ from pathlib import Path
 from ascientist.errors import InputError
 from ascientist.experiments.notebooks.cells import format_cells
 from ascientist.experiments.planning import plan_file
-from ascientist.records.plans.plan import Experiment
+from ascientist.records.plans.plan import Experiment, Plan
 from ascientist.records.plans.plan_file import Fault, PlanFile
-from ascientist.records.plans.resources import Resources
 from ascientist.store import files
 from ascientist.store.folder import CODE_FILE, PLAN_FILE, Store
 from ascientist.text import MEGABYTE, one_line, read_pasted
 from ascientist.workflow.context.run_status import runs_of
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.plans.creation import keep
+from ascientist.workflow.plans.fitting import misfits
 
 _OUTLINE = """\
+version: 2
 title: {title}
 hypothesis: {hypothesis}
-unit: one trial with a seed of its own   # say what one trial is
+design: {{kind: simulation}}               # each trial makes its own data. For a data set of the study, write one of:
+# design: {{kind: prediction, data: NAME, target: COLUMN}}    with a metric such as accuracy: {{score: accuracy}}
+# design: {{kind: items, data: NAME, answer: COLUMN}}         with the same
+# design: {{kind: observations, data: NAME}}                  with claims about columns, and no conditions or metrics
+unit: one trial with a seed of its own   # say what one observation is
 conditions:                              # each is one Python function
   baseline: the usual way
   treatment: the new way
@@ -35,13 +40,15 @@ stages:
 
 
 def read(workspace: Workspace, id: str) -> PlanFile:
-    return check(read_pasted(_path(workspace.store, id)), workspace.resources())
+    return check(workspace, read_pasted(_path(workspace.store, id)), id)
 
 
-def check(text: str, resources: Resources) -> PlanFile:
+def check(workspace: Workspace, text: str, id: str | None = None) -> PlanFile:
+    """With no experiment, claims about columns are let pass, since its code might make those columns."""
     if len(text.encode(errors="replace")) > MEGABYTE:
         raise InputError("The plan is over the limit of 1 MB. Move its data into the code.")
-    plan, found = plan_file.check_plan(text, resources)
+    has_code = id is None or _path(workspace.store, id).with_name(CODE_FILE).exists()
+    plan, found = plan_file.check_plan(text, workspace.resources(), lambda plan: misfits(workspace, plan, has_code))
     faults = [Fault(line=line, message=what if line else f"The plan {what}") for line, what in found]
     return PlanFile(text=text, plan=plan, faults=faults)
 
@@ -49,7 +56,7 @@ def check(text: str, resources: Resources) -> PlanFile:
 def save(workspace: Workspace, id: str, text: str, base: str | None) -> PlanFile:
     """Saves the plan's text. One with faults is saved too, so that no work is lost, but it cannot be run."""
     store = workspace.store
-    checked = check(text, workspace.resources())
+    checked = check(workspace, text, id)
     with store.experiments.editing(id) as experiment:  # no other writer between the comparison and the write
         path = _path(store, id)
         if base is not None and path.exists() and read_pasted(path) not in (base, text):
@@ -80,8 +87,12 @@ def outline_code(store: Store, id: str) -> Path:
     if written := [run for run in runs_of(store, id) if run.versions]:
         return files.write(path, format_cells(written[-1].versions[-1].cells))
     plan = plan_file.read_plan(_path(store, id))
-    returned = ", ".join(f"{name!r}: ..." for name in plan.metrics)
     cells = ["from ascientist import lab"]
+    if plan.design.kind == "observations":
+        cells.append(
+            "@lab.prepare\ndef prepare(rows):\n"
+            "    # Filter the DataFrame, or add a column that a claim names.\n    return rows"
+        )
     for name, about in plan.mechanisms.items():
         cells.append(
             f"# {one_line(about)}\n@lab.mechanism(off=lambda value: value)  # what happens without it\n"
@@ -90,10 +101,20 @@ def outline_code(store: Store, id: str) -> Path:
     for name, about in plan.conditions.items():
         cells.append(
             f"# {one_line(about)}\n@lab.condition\ndef {name}(trial):\n"
-            f"    # Draw what is random from trial.rng, and return {{{returned}}}.\n"
+            f"    # {_what_a_condition_does(plan)}\n"
             f'    raise NotImplementedError("Write the condition {name}.")'
         )
     return files.write(path, "\n\n".join(f"# %%\n{cell}\n" for cell in cells))
+
+
+def _what_a_condition_does(plan: Plan) -> str:
+    keys = [name for name, metric in plan.metrics.items() if not metric.score]
+    if len(keys) < len(plan.metrics):
+        keys.insert(0, "prediction")
+    returned = ", ".join(f"{key!r}: ..." for key in keys)
+    work = {"prediction": "Learn from trial.train, predict each row of trial.test", "items": "Work on trial.item"}
+    levels = "".join(f", read trial.setting[{factor!r}]" for factor in plan.over)
+    return f"{work.get(plan.design.kind, 'Draw what is random from trial.rng')}{levels}, and return {{{returned}}}."
 
 
 def _quoted(text: str) -> str:

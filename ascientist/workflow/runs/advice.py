@@ -1,6 +1,7 @@
 """Taking a pilot's advice: more trials, or a task that can tell the conditions apart."""
 
 import math
+from functools import partial
 
 from ascientist.errors import InputError
 from ascientist.experiments.planning import stage_size
@@ -14,6 +15,7 @@ from ascientist.store import files
 from ascientist.store.folder import PLAN_FILE
 from ascientist.text import count, read_pasted
 from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.plans.fitting import fit_a_models_plan
 from ascientist.workflow.runs.revision import can_revise, revise
 from ascientist.workflow.runs.source import read_experiment
 
@@ -84,7 +86,8 @@ def _change_the_task(workspace: Workspace, run: Run) -> Run:
     workspace.progress.step(f"{run.id}: back to the planner. {problems}")
     agent = workspace.agent("planner", run.id)
     agent.recall = True
-    plan = revise_plan(agent, run, workspace.store.idea_of(run), workspace.resources())
+    fit = partial(fit_a_models_plan, workspace)
+    plan = revise_plan(agent, run, workspace.store.idea_of(run), workspace.resources(), fit)
     if plan == run.plan:
         workspace.progress.notice(f"The planner left the plan of {run.id} as it is. {problems}")
         return run

@@ -20,6 +20,9 @@ from ascientist.workflow.setup import demo
 _SETTINGS = f"""\
 # A study for a lesson. API keys come from the environment and never belong here.
 
+# Every student gets the same numbers. Without this line, a full stage's seeds are drawn when it is approved.
+seed = 1
+
 [models]
 # A recording stands in for the model. ASCIENTIST_MODEL, or Set-up in the workbench, puts a live one in its place.
 default = "{recording.MODEL}"
