@@ -110,11 +110,11 @@ class Report:
                 lines.append(f"{review.author}: {'; '.join(said)}")
         return lines
 
-    def means(self) -> dict[str, list[str]]:
+    def means(self) -> dict[str, dict[str, str]]:
         """Gives, for each condition, the mean of each metric."""
         assert self.evidence
         plan, trials = self.run.plan, self.evidence.results.trials
-        return {name: [f"{values(trials, name, m).mean():.4g}" for m in plan.metrics] for name in plan.conditions}
+        return {name: {m: f"{values(trials, name, m).mean():.4g}" for m in plan.metrics} for name in plan.conditions}
 
     def limits(self) -> list[str]:
         assert self.evidence
@@ -137,7 +137,7 @@ class Report:
     def provenance(self) -> dict[str, str]:
         run = self.run
         facts = {
-            "Code by": run.author,
+            "Code by": run.author if run.plan.conditions or (self.evidence and self.evidence.cells) else "",
             "Iterations": f"{run.iterations} of at most {run.iterations_allowed}" if run.built else "",
             "Model cost of this run": str(run.usage),
             "Executed in": run.machine,

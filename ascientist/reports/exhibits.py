@@ -98,7 +98,7 @@ def _by_setting(plan: Plan, results: Results, found: Breakdown) -> Exhibit:
         breakdown=found,
     )
     if found.ranking:
-        exhibit.sentences += result_tables.ranking_sentences(found.ranking, len(found.rows))
+        exhibit.sentences += result_tables.ranking_sentences(found.ranking, len(found.rows), found.by)
     return exhibit
 
 

@@ -1,6 +1,7 @@
 """Tables of results by setting, cut to fit a page. The report and the paper both show them."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ascientist.lab.factors import Setting, level_text
@@ -8,10 +9,11 @@ from ascientist.records.runs.breakdown import Breakdown, BreakdownRow, Ranking, 
 from ascientist.records.runs.claim_remarks import interval_text
 from ascientist.records.runs.finding import ClaimResult, p_value
 from ascientist.records.runs.headline import parts_tally
-from ascientist.text import number
+from ascientist.text import count, number
 
 MOST_SETTINGS = 40
-MOST_ACROSS = 4  # conditions or metrics side by side
+_MOST_ACROSS = 5  # conditions or metrics side by side
+_LETTERS_ACROSS = 70  # for their names, which cannot wrap
 _MOST_LINES = 24  # of a table with a line for each condition in each setting
 
 
@@ -40,16 +42,27 @@ def setting_tables(breakdown: Breakdown, noun: str, spread: str) -> list[ResultT
     if not by or len(shown) * len(conditions) <= _MOST_LINES:
         head = [*by, "Condition", "Mean", "SD", "95% interval", "Rank", counted]
         return [ResultTable(key, head, [line for row in shown for line in _lines(row)])]
-    tables = []
-    for start in range(0, len(conditions), MOST_ACROSS):
-        names = conditions[start : start + MOST_ACROSS]
-        rows: list[list[str | Figures]] = [
-            [setting_label(row.setting), *(_cell(row, name) for name in names), f"{row.observations:,}"]
-            for row in shown
-        ]
-        caption = f"Mean ± SD (rank). {key}" if not start else "The same, for more conditions."
-        tables.append(ResultTable(caption, [*by, *names, counted], rows))
+    sizes = {row.observations for row in shown}
+    if len(sizes) == 1:
+        key += f" Each cell is of {count(shown[0].observations, noun)}."
+    tables: list[ResultTable] = []
+    for names in side_by_side(conditions):
+        table = ResultTable("The same, for more conditions." if tables else f"Mean ± SD (rank). {key}", by + names, [])
+        table.rows = [[setting_label(row.setting), *(_cell(row, name) for name in names)] for row in shown]
+        if len(sizes) > 1:
+            table.head.append(counted)
+            for line, row in zip(table.rows, shown, strict=True):
+                line.append(f"{row.observations:,}")
+        tables.append(table)
     return tables
+
+
+def side_by_side(names: list[str]) -> list[list[str]]:
+    """Deals columns out evenly to as few tables as fit a page."""
+    widest = max(map(len, names), default=0)
+    most = max(2, min(_MOST_ACROSS, _LETTERS_ACROSS // max(widest, 1)))
+    size = math.ceil(len(names) / math.ceil(len(names) / most)) if names else 1
+    return [names[start : start + size] for start in range(0, len(names), size)]
 
 
 def groups_table(breakdown: Breakdown) -> ResultTable:
@@ -57,7 +70,7 @@ def groups_table(breakdown: Breakdown) -> ResultTable:
     rows: list[list[str | Figures]] = []
     for row in breakdown.rows[:MOST_SETTINGS]:
         each = row.conditions[breakdown.metric]
-        figures = (mean_text(each.mean), "" if each.sd is None else number(each.sd), interval_text(each.ci))
+        figures = (mean_text(each.mean), spread_text(each.mean, each.sd), interval_text(each.ci))
         rows.append([setting_label(row.setting), *map(Figures, figures), f"{row.observations:,}"])
     caption = "The groups as they are, with no adjustment. SD is the standard deviation between rows."
     if len(rows) < len(breakdown.rows):
@@ -83,10 +96,11 @@ def parts_table(claim: ClaimResult) -> ResultTable:
     return ResultTable(caption, [first, claim.quantity(), "95% interval", "Significance", "Verdict"], rows)
 
 
-def ranking_sentences(ranking: Ranking, settings: int) -> list[str]:
+def ranking_sentences(ranking: Ranking, settings: int, by: Sequence[str] = ()) -> list[str]:
     ranks = sorted(ranking.mean_ranks.items(), key=lambda pair: pair[1])
     listed = ", ".join(f"{name} {rank:.2f}" for name, rank in ranks)
-    sentences = [f"Mean ranks over {'both' if settings == 2 else f'all {settings:,}'} settings: {listed}."]
+    over = f"values of {by[0]}" if len(by) == 1 else "settings"
+    sentences = [f"Mean ranks over the {settings:,} {over}: {listed}."]
     statistic = ranking.statistic if ranking.statistic_with_ties is None else ranking.statistic_with_ties
     if statistic is not None and ranking.p is not None:
         ties = ""
@@ -107,12 +121,19 @@ def mean_text(mean: float) -> str:
     return f"{mean + 0.0:.4g}" if abs(mean) < 1e4 else number(mean)
 
 
+def spread_text(mean: float, spread: float | None) -> str:
+    """Writes a standard deviation. That of equal values is 0, whatever rounding left of it."""
+    if spread is None:
+        return ""
+    return number(spread if spread > 1e-12 * abs(mean) else 0)
+
+
 def with_spread(mean: float, spread: float | None) -> str:
     """Writes a mean and its spread, both to the second digit of the spread."""
     if spread is None:
         return mean_text(mean)
     if not 1e-5 <= spread < 1e4 or abs(mean) >= 1e4:
-        return f"{number(mean)} ± {number(spread)}"
+        return f"{number(mean)} ± {spread_text(mean, spread)}"
     places = max(0, 1 - math.floor(math.log10(spread)))
     if abs(mean) <= 1:  # a share's spread over single items is about 0.5, which would leave it two digits
         places = max(places, 3)
@@ -123,14 +144,16 @@ def _lines(row: BreakdownRow) -> list[list[str | Figures]]:
     lines: list[list[str | Figures]] = []
     for name, each in row.conditions.items():
         setting = [setting_label(row.setting)] if row.setting else []
-        spread = "" if each.sd is None else number(each.sd)
+        spread = spread_text(each.mean, each.sd)
         figures = [Figures(mean_text(each.mean), _leads(each, row)), Figures(spread), Figures(interval_text(each.ci))]
         lines.append([*setting, name, *figures, Figures(f"{each.rank:g}"), f"{row.observations:,}"])
     return lines
 
 
 def _cell(row: BreakdownRow, condition: str) -> Figures:
-    each = row.conditions[condition]
+    each = row.conditions.get(condition)
+    if each is None:
+        return Figures("")
     return Figures(f"{with_spread(each.mean, each.sd)} ({each.rank:g})", _leads(each, row))
 
 

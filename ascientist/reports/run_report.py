@@ -7,7 +7,7 @@ from ascientist.records.runs.foresight import foreseen_power
 from ascientist.records.runs.run import Run
 from ascientist.reports.content import Evidence, Report
 from ascientist.reports.exhibits import Exhibit
-from ascientist.reports.result_tables import MOST_ACROSS, Figures, ResultTable
+from ascientist.reports.result_tables import Figures, ResultTable, side_by_side
 from ascientist.reports.typeset import nodes
 from ascientist.reports.typeset.nodes import Content, Document, Node, Tone, bullets, heading, paragraph, strong
 from ascientist.store.results import result_files
@@ -82,6 +82,8 @@ def _outcomes(run: Run, finding: Finding) -> list[Node]:
     for words, numbered in headline.by_hypothesis(claims).items():
         if words:
             blocks.append(paragraph("Asked: ", Node("emphasis", nodes.text(words))))
+        elif blocks:
+            blocks.append(paragraph("Also tested:"))
         items: list[list[Content]] = []
         for index, claim in numbered:
             outcome = strong(headline.outcome(claim.verdict, finding, run.stage))
@@ -165,11 +167,10 @@ def _means(report: Report) -> list[Node]:
     plan, means = report.run.plan, report.means()
     if not means:
         return []
-    blocks, metrics = [heading("Means over all settings" if plan.factors else "Means", level=2)], list(plan.metrics)
-    across = MOST_ACROSS + 1
-    for start in range(0, len(metrics), across):
-        rows = [[condition, *values[start : start + across]] for condition, values in means.items()]
-        blocks.append(nodes.table(["Condition", *metrics[start : start + across]], rows))
+    blocks = [heading("Means over all settings" if plan.factors else "Means", level=2)]
+    for metrics in side_by_side(list(plan.metrics)):
+        rows = [[condition, *(own[metric] for metric in metrics)] for condition, own in means.items()]
+        blocks.append(nodes.table(["Condition", *metrics], rows))
     return blocks
 
 

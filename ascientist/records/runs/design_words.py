@@ -34,7 +34,8 @@ def factors(plan: Plan) -> list[str]:
     if not plan.factors:
         return []
     levels = [f"{name} ({_named(list(map(level_text, levels)))})" for name, levels in plan.factors.items()]
-    return [f"Every trial runs {count(len(plan.settings()), 'setting')}, of {joined(levels)}."]
+    lead = "The factors are" if len(levels) > 1 else "The factor is"
+    return [f"Every {trial_noun(plan)} runs in {count(len(plan.settings()), 'setting')}. {lead} {joined(levels)}."]
 
 
 def holdings(plan: Plan, held: Sequence[Holding]) -> list[str]:
@@ -111,7 +112,7 @@ def scope(plan: Plan, stage: StageName, held: Sequence[Holding]) -> list[str]:
     if design.kind == "items":
         return [f"The finding is about items like those of {data}, and rests on ones that no pilot saw."]
     if design.kind == "observations":
-        return [f"The finding rests on the {count(sealed, 'sealed row')} of {data}. It shows no cause."]
+        return [f"The finding rests on the {count(sealed, 'sealed row')} of {data}."]
     if design.split.by == "time":
         return [f"The finding is about forecasts of the latest {count(sealed, 'row')} of {data}, which were sealed."]
     return [
@@ -174,7 +175,7 @@ def _items(plan: Plan) -> list[str]:
 
 def _observations(plan: Plan) -> list[str]:
     design = plan.design
-    sentences = [f"ascientist tests the claims on the rows of {_named(design.tables)}. Nothing is varied or assigned."]
+    sentences = [f"ascientist tests the claims on the rows of {_named(design.tables)}."]
     if design.cluster:
         sentences.append(f"Rows with the same {design.cluster} are not taken as independent.")
     sealed = f"About {design.sealed:.0%} of the rows are sealed until the full stage."

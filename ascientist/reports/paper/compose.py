@@ -82,6 +82,12 @@ class Composer:
         if heading == "Related work":
             cited = [[*text(f"{paper.title} "), prose.cite(key)] for key, paper in self._material.papers.items()]
             return [paragraph("The study holds these papers."), nodes.bullets(cited)] if cited else []
+        if heading == "Introduction":
+            return [
+                paragraph("The question behind the work: " if source.audited else "", line)
+                for source in sources
+                for line in source.recorded.get(heading, [])
+            ]
         if heading != "Results":
             return [paragraph(line) for source in sources for line in source.recorded.get(heading, [])]
         blocks = [paragraph(*self._findings(source)) for source in sources if source.claims]

@@ -19,13 +19,12 @@ from ascientist.reports.exhibits import Drawing, Exhibit
 from ascientist.reports.paper import plots
 from ascientist.reports.paper.material import Picture, Place, Source, Standing, Table, Value, slug
 from ascientist.reports.paper.notebooks import NUMBER, add_setting, gather, opened
-from ascientist.reports.paper.settings import breakdown_name, breakdown_values
-from ascientist.reports.result_tables import MOST_SETTINGS, Figures, mean_text, with_spread
+from ascientist.reports.paper.settings import breakdown_values, named_breakdowns
+from ascientist.reports.result_tables import MOST_SETTINGS, Figures, mean_text, side_by_side, spread_text, with_spread
 from ascientist.store.training import Curve
 from ascientist.text import count, fenced, number, shorten
 
 _VERDICTS = {"support": "supported", "reject": "rejected", "inconclusive": "inconclusive"}
-_MOST_METRICS = 5  # side by side
 
 
 def run_source(report: Report, notebook: NotebookNode, link: str, curves: Sequence[Curve]) -> Source:
@@ -46,10 +45,12 @@ def run_source(report: Report, notebook: NotebookNode, link: str, curves: Sequen
     exhibits = report.exhibits()
     if plan.conditions:
         _means(source, report, analysis)
-    source.values |= breakdown_values(run.id, [each.breakdown for each in exhibits if each.breakdown], analysis)
     _claims(source, report, places.get("verdict", analysis), analysis)
+    by_setting = named_breakdowns(run.id, exhibits)
+    source.values |= breakdown_values(run.id, by_setting, analysis)
+    for name, exhibit in (dict(zip(source.claims, exhibits, strict=False)) | by_setting).items():
+        _tables(source, name, exhibit, analysis)
     for index, exhibit in enumerate(exhibits, 1):
-        _tables(source, exhibit, index, analysis)
         if exhibit.drawing:
             picture = _picture(report, exhibit, exhibit.drawing, places.get(f"figure-{index}", analysis))
             source.exhibits[f"{run.id}.figure{index}"] = picture
@@ -105,9 +106,8 @@ def _picture(report: Report, exhibit: Exhibit, drawing: Drawing, place: Place) -
     return Picture(caption, "svg", draw, place)
 
 
-def _tables(source: Source, exhibit: Exhibit, index: int, place: Place) -> None:
+def _tables(source: Source, name: str, exhibit: Exhibit, place: Place) -> None:
     """Adds the tables of a claim's parts, or of a metric by setting."""
-    name = breakdown_name(source.name, exhibit.breakdown) if exhibit.breakdown else f"{source.name}.claim{index}"
     for number_of_table, table in enumerate(exhibit.tables, 1):
         rows = [
             [Value(exhibit.heading, cell.text, place) if isinstance(cell, Figures) else cell for cell in row]
@@ -126,24 +126,24 @@ def _means(source: Source, report: Report, place: Place) -> None:
         for treatment in claim.treatments() if claim.mechanism else ():
             label = f"{treatment} without {claim.mechanism}"
             arms.append((slug(label), label, treatment, results.knockouts[claim.mechanism or ""]))
-    rows: dict[str, list[Value | str]] = {}
+    rows: dict[str, dict[str, Value]] = {}
     for key, label, condition, trials in arms:
-        rows[label] = [label]
+        rows[label] = {}
         for metric in run.plan.metrics:
             column = values(trials, condition, metric)
             mean, spread = float(column.mean()), float(column.std(ddof=1)) if len(column) > 1 else 0.0
             name, shown = f"{run.id}.{key}.{slug(metric)}", mean_text(mean)
             source.values[name] = Value(f"mean {metric} of {label}", shown, place, (mean,))
-            source.values[f"{name}.sd"] = Value("its standard deviation", number(spread), place, (spread,))
-            rows[label].append(Value(f"{metric} of {label}", with_spread(mean, spread), place))
-    head = [f"{name} {'↑' if metric.better == 'higher' else '↓'}" for name, metric in run.plan.metrics.items()]
+            source.values[f"{name}.sd"] = Value("its standard deviation", spread_text(mean, spread), place, (spread,))
+            rows[label][metric] = Value(f"{metric} of {label}", with_spread(mean, spread), place)
+    arrows = {name: "↑" if metric.better == "higher" else "↓" for name, metric in run.plan.metrics.items()}
     trials_run = design_words.size(run.plan, run.stage, report.run.trials_run)
     averaged = ", each averaged over all settings" if run.plan.factors else ""
     caption = f"Mean and standard deviation over {trials_run} of {run.id}{averaged}. Arrows show which way is better."
-    for part, start in enumerate(range(0, len(head), _MOST_METRICS), 1):
-        own = [[row[0], *row[1 + start : 1 + start + _MOST_METRICS]] for row in rows.values()]
-        table = Table(caption, ["Condition", *head[start : start + _MOST_METRICS]], own, place)
-        source.exhibits[f"{run.id}.means{part if start else ''}"] = table
+    for part, metrics in enumerate(side_by_side(list(arrows)), 1):
+        head = ["Condition", *(f"{metric} {arrows[metric]}" for metric in metrics)]
+        lines: list[list[Value | str]] = [[label, *(own[metric] for metric in metrics)] for label, own in rows.items()]
+        source.exhibits[f"{run.id}.means{part if part > 1 else ''}"] = Table(caption, head, lines, place)
 
 
 def _claims(source: Source, report: Report, place: Place, analysis: Place) -> None:

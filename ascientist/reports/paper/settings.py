@@ -3,24 +3,32 @@
 from dataclasses import replace
 
 from ascientist.lab.factors import in_words
-from ascientist.records.runs.breakdown import Breakdown, Ranking
+from ascientist.records.runs.breakdown import Ranking
 from ascientist.records.runs.claim_remarks import interval_text
 from ascientist.records.runs.finding import p_value
+from ascientist.reports.exhibits import Exhibit
 from ascientist.reports.paper.material import Place, Value, slug
-from ascientist.reports.result_tables import MOST_SETTINGS, mean_text
-from ascientist.text import joined, number
+from ascientist.reports.result_tables import MOST_SETTINGS, mean_text, spread_text
+from ascientist.text import joined
 
 MOST_MEANS = 600  # that the writer is given, of all metrics together
 
 
-def breakdown_name(run: str, breakdown: Breakdown) -> str:
-    return f"{run}.{slug(breakdown.metric)}.by_{slug('_'.join(breakdown.by) or 'condition')}"
+def named_breakdowns(run: str, exhibits: list[Exhibit]) -> dict[str, Exhibit]:
+    """Names the exhibits of metrics. Two claims on observations may split one outcome by one column differently."""
+    named: dict[str, Exhibit] = {}
+    for exhibit in exhibits:
+        if found := exhibit.breakdown:
+            name = f"{run}.{slug(found.metric)}.by_{slug('_'.join(found.by) or 'condition')}"
+            named[f"{name}_{len(named) + 1}" if name in named else name] = exhibit
+    return named
 
 
-def breakdown_values(run: str, breakdowns: list[Breakdown], place: Place) -> dict[str, Value]:
+def breakdown_values(run: str, exhibits: dict[str, Exhibit], place: Place) -> dict[str, Value]:
     values: dict[str, Value] = {}
-    for breakdown in breakdowns:
-        name, conditions = breakdown_name(run, breakdown), len(breakdown.rows[0].conditions)
+    breakdowns = {name: exhibit.breakdown for name, exhibit in exhibits.items() if exhibit.breakdown}
+    for name, breakdown in breakdowns.items():
+        conditions = len(breakdown.rows[0].conditions)
         room = max(1, min(MOST_SETTINGS, MOST_MEANS // (conditions * len(breakdowns))))
         for index, row in enumerate(breakdown.rows[:room], 1):
             for condition, each in row.conditions.items():
@@ -40,7 +48,7 @@ def breakdown_values(run: str, breakdowns: list[Breakdown], place: Place) -> dic
                 }
                 if each.sd is not None:
                     details["sd"] = Value(
-                        f"the standard deviation beside the {about}", number(each.sd), place, (each.sd,)
+                        f"the standard deviation beside the {about}", spread_text(each.mean, each.sd), place, (each.sd,)
                     )
                 values |= {f"{own}.{part}": replace(value, detail=True) for part, value in details.items()}
         if breakdown.ranking:
