@@ -6,17 +6,15 @@ from pathlib import Path
 from ascientist.errors import InputError
 from ascientist.experiments.codeblocks.library import freeze, same_blocks
 from ascientist.experiments.notebooks.cells import format_cells, parse_cells
-from ascientist.experiments.planning.design_fit import design_faults
 from ascientist.experiments.planning.plan_file import located, plan_text, read_plan
-from ascientist.records.base import Location
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.run import Run
 from ascientist.records.runs.versions import Cell
 from ascientist.store import files
 from ascientist.store.folder import CODE_FILE, PLAN_FILE, Store
 from ascientist.text import read_text
-from ascientist.workflow.context.datasets import datasets, shown
 from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.plans.fitting import misfits
 
 
 class FaultyFiles(InputError):
@@ -53,13 +51,6 @@ def read_experiment(workspace: Workspace, experiment: str) -> ExperimentFiles:
         return ExperimentFiles(experiment, plan, cells, freeze(workspace.folder, plan.codeblocks, cells))
     except InputError as error:
         raise FaultyFiles(str(error)) from error
-
-
-def misfits(workspace: Workspace, plan: Plan, has_code: bool = False) -> list[tuple[Location, str]]:
-    """Each way in which the plan's design does not fit the study's data."""
-    if not plan.design.owned and not plan.design.fixed:
-        return []
-    return list(design_faults(plan, shown(workspace.folder, datasets(workspace.folder)), has_code))
 
 
 def write_copies(store: Store, run: Run) -> None:
