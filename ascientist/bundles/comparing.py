@@ -52,7 +52,7 @@ def _alike(name: str, stored: bytes, rerun: bytes) -> bool:
                 return False
             first, second = (np.load(io.BytesIO(content), allow_pickle=False) for content in (stored, rerun))
             return all(np.allclose(first[key], second[key], rtol=TOLERANCE, atol=1e-9) for key in second)
-        return _same_values(*([json.loads(line) for line in content.splitlines()] for content in (stored, rerun)))
+        return _same_values(list(map(json.loads, stored.splitlines())), list(map(json.loads, rerun.splitlines())))
     except (ValueError, LookupError, TypeError, EOFError, MemoryError, RecursionError, BadZipFile):
         return False
 

@@ -1,13 +1,12 @@
 """A knock-out as a condition of its own."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from ascientist.lab.arms import Condition, running
 from ascientist.lab.trial import Trial
 
 
-def without(mechanism: str, condition: Condition, trial: Trial) -> Mapping[str, Any]:
+def without(mechanism: str, condition: Condition, trial: Trial) -> Any:
     """What the condition gives with this mechanism switched off."""
     arm = running()
     if arm is None:

@@ -58,7 +58,7 @@ def read_results(
         return results
     expected = seeds(draw.seed, stage, _trials(plan, stage, closing), draw.spread)
     tables: dict[str | None, TrialRows] = {}
-    for off, conditions in {None: list(plan.conditions), **_knocked_out(plan)}.items():
+    for off, conditions in [(None, list(plan.conditions)), *_knocked_out(plan).items()]:
         name = knockout_file(stage, off) if off else trials_file(stage)
         tables[off] = read_rows(name, files[name], plan, conditions, expected)
     results.trials = tables[None].means()

@@ -36,7 +36,8 @@ class OwnedData:
 def owned_data(plan: Plan, stage: StageName, draw: Draw, data: Sequence[MountedData]) -> OwnedData:
     """Raises Misfit where the design does not fit the data."""
     design = plan.design
-    tables, shapes, files = {}, {}, {}
+    tables, shapes = {}, {}
+    files: dict[str, Path] = {}
     for name in design.tables:
         dataset, _, file = name.partition("/")
         item = _named(dataset, data, _DATA)

@@ -22,7 +22,7 @@ def design_faults(plan: Plan, data: Sequence[MountedData], has_code: bool = Fals
     from ascientist.experiments.notebooks.owned_data import owned_data
     from ascientist.lab.designs.holder import Misfit
 
-    found = []
+    found: list[tuple[int, str]] = []
     for stage in ("pilot", "full") if plan.design.kind == "observations" else STAGES:
         try:
             holder = owned_data(plan, stage, Draw(0), data).holder

@@ -53,7 +53,7 @@ class ItemHolder(ArmHolder):
 
     def _order(self, table: pd.DataFrame) -> Rows:
         """The usable rows. Those of a cluster stand together, so that the pilots leave the other clusters unseen."""
-        order = shuffled(len(table), SEALING)
+        order: Rows = shuffled(len(table), SEALING)
         needed = [self.design[key] for key in ("answer", "cluster") if self.design[key]]
         order = order[table[needed].notna().all(axis=1).to_numpy()[order]]
         if self.design["cluster"]:

@@ -75,9 +75,9 @@ def by_origin(
 
 def write(keys: list[AnswerKey], predictions: list[Predicted]) -> bytes:
     arrays: dict[str, Any] = {}
-    for parts, records in ((vars, keys), (Predicted._asdict, predictions)):
+    for records in ([vars(key) for key in keys], [each._asdict() for each in predictions]):
         for number, record in enumerate(records):
-            arrays |= {f"{name}_{number}": value for name, value in parts(record).items() if value is not None}
+            arrays |= {f"{name}_{number}": value for name, value in record.items() if value is not None}
     content = io.BytesIO()
     np.savez(content, **arrays)
     return content.getvalue()

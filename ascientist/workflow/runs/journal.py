@@ -236,7 +236,8 @@ class Journal:
                 with suppress(OSError, ValueError, BrokenResults):
                     notebook = nbformat.read(self.workspace.folder / attempt.notebook, as_version=4)
                     closing = attempt.closing
-                    results = closing and read_results(closing, tables, run.plan, stage, run.draw(stage), run.opened)
+                    draw = run.draw(stage)
+                    results = read_results(closing, tables, run.plan, stage, draw, run.opened) if closing else None
                     return Execution(
                         stage,
                         notebook,
