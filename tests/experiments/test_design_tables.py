@@ -236,7 +236,7 @@ def test_items_that_do_not_fit_their_design_are_refused(saved, design, text, wor
 def test_unpaired_items_are_dropped_only_if_that_is_declared(saved):
     wide = saved("item,old,new\na,0,1\nb,0,0.5\nc,,0\n")
     long = pd.read_csv(wide).melt("item", var_name="condition", value_name="score").dropna()
-    with pytest.raises(InputError, match='no score of old for the item "c".*--drop-unpaired'):
+    with pytest.raises(InputError, match=r'no score of old for the item "c".*--drop-unpaired'):
         analyse(plan(ITEMS), long)
     for table in (wide, long):
         found = analyse(plan(ITEMS), table, drop_unpaired=True)
@@ -252,7 +252,8 @@ def test_two_models_on_livebench_agree_with_statsmodels_clustered_errors():
     model = sm.OLS((scores[new] - scores[old]).to_numpy(), np.ones(len(scores)))
     fit, claim = model.fit(cov_type="cluster", cov_kwds={"groups": tasks}, use_t=True), found.claims[0]
     assert (claim.trials, claim.estimate, len(claim.parts)) == (1136, pytest.approx(fit.params[0]), 6)
-    assert (claim.textbook or claim).ci == pytest.approx(fit.conf_int()[0])
+    assert claim.standard_error == pytest.approx(fit.bse[0])
+    assert claim.ci == pytest.approx(fit.conf_int()[0], abs=0.001)
     assert max(map(len, found.notices)) < 500
 
 

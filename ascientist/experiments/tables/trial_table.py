@@ -128,7 +128,8 @@ def check_seeds(table: GivenTable, found: Sequence[Measurement]) -> None:
     for each in found:
         if each.seed.casefold() in missing:
             raise InputError(
-                f"{table.place(each.line)} has no {table.key}. Give the rows of one {table.unit} the same number or name."
+                f"{table.place(each.line)} has no {table.key}. "
+                f"Give the rows of one {table.unit} the same number or name."
             )
 
 

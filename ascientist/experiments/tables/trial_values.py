@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from ascientist.errors import InputError
@@ -30,7 +30,7 @@ def is_missing(cell: Any) -> bool:
     return text in numbers.GAPS and (text == "#N/A" or not text.startswith("#"))
 
 
-def decimal_marks(table: GivenTable, found: Sequence[Measurement], notices: list[str]) -> dict[str, str]:
+def decimal_marks(table: GivenTable, found: Iterable[Measurement], notices: list[str]) -> dict[str, str]:
     """Each metric's decimal mark. Raises InputError where no number shows it."""
     first_lines: dict[str, dict[str, int]] = defaultdict(dict)
     for each in found:
@@ -51,16 +51,20 @@ def decimal_marks(table: GivenTable, found: Sequence[Measurement], notices: list
     return marks
 
 
-def values_of(table: GivenTable, found: Sequence[Measurement], decimal: str, metric: Metric) -> list[float]:
-    """As `value_of` gives them, and faster where a cell is a plain number in the metric's range."""
+def values_of(
+    table: GivenTable, name: str, cells: Iterable[Any], lines: Iterable[int], decimal: str, metric: Metric
+) -> list[float]:
+    """As `value_of` gives them, and many times faster where a cell is a plain number in the metric's range."""
     low, high = metric.range or (None, None)
     low, high = -_LARGEST if low is None else low, _LARGEST if high is None else high
     values = []
-    for each in found:
-        value = math.nan
-        if isinstance(each.cell, float) or (isinstance(each.cell, str) and _PLAIN[decimal].fullmatch(each.cell)):
-            value = float(each.cell.replace(",", ".") if isinstance(each.cell, str) else each.cell)
-        values.append(value if low <= value <= high else value_of(table, each, decimal, metric))
+    for cell, line in zip(cells, lines, strict=True):
+        value = cell if isinstance(cell, float) else math.nan
+        if isinstance(cell, str) and _PLAIN[decimal].fullmatch(cell):
+            value = float(cell.replace(",", "."))
+        if not low <= value <= high:
+            value = value_of(table, Measurement("", "", name, cell, line), decimal, metric)
+        values.append(value)
     return values
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,12 @@ from ascientist.text import one_line
 
 _ANY_NUMBER = Metric(better="higher")
 _LAST_ROWS = 12
+# What the frame calls the fields of a Measurement.
+_COLUMNS = {
+    **dict.fromkeys(("condition", "name", "metric", "cell"), object),
+    **dict.fromkeys(("line", "setting"), np.intp),
+    "repeat": object,
+}
 
 
 def gather(source: Source, wanted: Wanted, repeats: int | None = None, named: bool = True) -> pd.DataFrame:
@@ -35,9 +42,8 @@ def gather(source: Source, wanted: Wanted, repeats: int | None = None, named: bo
     found, strangers = trial_table.of_the_plan(table, measurements(table, wanted, notices), wanted, [])
     if strangers:
         notices.append(levels.passed_over(table, "condition of the plan", strangers))
-    row_of = {line: row for row, line in enumerate(table.cells.lines)}
     if source.plan.factors or repeats is not None or not named:
-        found = _placed(source, found, row_of, repeats, named)
+        found = _placed(source, found, repeats, named)
     _check_presence(source, wanted, found, strangers)
     if table.unit == "trial":
         found = trial_table.with_seeds_alike(found)
@@ -48,10 +54,13 @@ def gather(source: Source, wanted: Wanted, repeats: int | None = None, named: bo
             found = without_summaries(table, found, notices)
     elif not source.declared.options.keeps_other_rows:
         _check_last_rows(source, {each.line for each in found})
-    condition, name, metric, cell, line, setting, repeat = zip(*found, strict=True)
-    texts = {"condition": condition, "metric": metric, "name": name, "repeat": repeat, "cell": cell}
-    frame = pd.DataFrame({title: pd.Series(cells, dtype=object) for title, cells in texts.items()})
-    return frame.assign(setting=setting, line=line, row=[row_of[each] for each in line])
+    frame = pd.DataFrame(
+        {
+            title: pd.Series(np.fromiter(map(itemgetter(at), found), kind, len(found)), dtype=kind)
+            for at, (title, kind) in enumerate(_COLUMNS.items())
+        }
+    )
+    return frame.assign(row=np.searchsorted(table.cells.lines, frame["line"]))
 
 
 def levels_in_table(source: Source, factor: str) -> list[Level]:
@@ -79,17 +88,20 @@ def levels_in_table(source: Source, factor: str) -> list[Level]:
 def numbers_in(source: Source, frame: pd.DataFrame, metrics: Mapping[str, Metric]) -> NDArray[np.float64]:
     """The frame's cells as numbers. Raises InputError for one that is none, or that its metric cannot have."""
     table, decimal = source.table, source.declared.options.decimal
-    found = [Measurement("", "", *each) for each in zip(frame["metric"], frame["cell"], frame["line"], strict=True)]
     has_commas = table.cells.separator != "," or any("," in cell for cell in frame["cell"] if isinstance(cell, str))
-    marks = trial_values.decimal_marks(table, found, source.notices) if has_commas and not decimal else {}
-    values = np.empty(len(found))
+    marks = {}
+    if has_commas and not decimal:
+        found = (Measurement("", "", *each) for each in zip(frame["metric"], frame["cell"], frame["line"], strict=True))
+        marks = trial_values.decimal_marks(table, found, source.notices)
+    values = np.empty(len(frame))
     for name, places in frame.groupby("metric", sort=False).indices.items():
-        metric, own = metrics.get(name, _ANY_NUMBER), [found[at] for at in places]
-        values[places] = read = trial_values.values_of(table, own, decimal or marks.get(name, "."), metric)
+        metric, mark = metrics.get(name, _ANY_NUMBER), decimal or marks.get(name, ".")
+        cells, lines = frame["cell"].to_numpy()[places], frame["line"].to_numpy()[places]
+        values[places] = read = trial_values.values_of(table, name, cells, lines, mark, metric)
         source.notices += trial_values.shares_for_percentages(name, metric, read)
         if metric.binary and len(odd := np.flatnonzero(~np.isin(read, (0, 1)))):
             raise InputError(
-                f"{table.place(own[odd[0]].line)}: {name} is {read[odd[0]]:g}, and the plan says that it is binary. "
+                f"{table.place(lines[odd[0]])}: {name} is {read[odd[0]]:g}, and the plan says that it is binary. "
                 'Give 0 or 1, or remove "binary".'
             )
     return values
@@ -118,11 +130,10 @@ def where(source: Source, setting: int) -> str:
     return f" where {one_line(in_words(source.plan.settings()[setting]))}" if source.plan.factors else ""
 
 
-def _placed(
-    source: Source, found: Sequence[Measurement], row_of: Mapping[int, int], repeats: int | None, named: bool
-) -> list[Measurement]:
+def _placed(source: Source, found: Sequence[Measurement], repeats: int | None, named: bool) -> list[Measurement]:
     """With their settings and repeats, and without those at a level that the plan does not have."""
     table = source.table
+    row_of = {line: row for row, line in enumerate(table.cells.lines)}
     settings = dict.fromkeys((row_of[each.line] for each in found), 0)
     trials = {each.line for each in found if _may_be_a_trial(each)} if source.plan.factors else set()
     for factor, known in source.plan.factors.items():

@@ -95,7 +95,7 @@ def _paired_rows(source: Source, target: int) -> Paired:
             f'{table.name} has no column "row" that pairs the conditions\' predictions. Name one with --id; it has '
             f"{wording.names(table.cells.names)}."
         )
-    frame = gather(source, wanted, repeats=seed, named=row is not None)
+    frame = gather(source, wanted, repeats=seed, named=row is not None or seed is None)
     frame["period"] = 0
     if split.by == "time" and parted_by is not None:
         frame["period"] = periods_of(source, frame, parted_by if origin is None else origin)
@@ -108,7 +108,8 @@ def _paired_rows(source: Source, target: int) -> Paired:
     if row is None:
         order = frame.groupby(["condition", "metric", "setting", "repeat", "name"], sort=False).cumcount() + 1
         if order.max() > 1:
-            frame["name"] = (frame["name"] + " no. " + order.astype(str).astype(object)).str.strip()
+            numbered = np.array(list(map(str, range(order.max() + 1))), dtype=object)[order]
+            frame["name"] = frame["name"] + ", no. " + numbered if split.by == "time" else numbered
             if plan.factors or seed is not None or not is_wide(table, wanted):
                 source.notices.append('It has no column "row", so its rows were paired by their order.')
     if (again := first_repeated(frame)) is not None:
