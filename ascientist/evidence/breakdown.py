@@ -98,7 +98,7 @@ def _table(plan: Plan, name: str, by: list[str], found: list[tuple[Setting, Cell
 def _summary(measured: Measured, metric: Metric, rank: float) -> Summary:
     values = measured.values
     each = values.mean(axis=1) if len(values) > 1 or measured.linearised else values[0]
-    spread = float(each.std(ddof=1)) if len(each) > 1 else None
+    spread = float((each - each[0]).std(ddof=1)) if len(each) > 1 else None  # exactly 0 where all are alike
     return Summary(mean=float(values.mean()), sd=spread, ci=_ends(measured, metric), rank=rank)
 
 
@@ -110,8 +110,10 @@ def _ends(measured: Measured, metric: Metric) -> tuple[float | None, float | Non
     alike = bool(np.ptp(values) <= 1e-12 * np.abs(values).max())
     if units < 2 or (alike and measured.linearised):  # an AUC of 1 has no estimate of its error
         return None, None
-    if binary and (alike or (len(values) == 1 and sampling.clusters is None and sampling.overlap is None)):
+    if binary and (alike or (sampling.clusters is None and sampling.overlap is None)):
         interval = proportion(mean, units, sampling.test_share)
+        if (values != values[0]).any():  # the seeds add noise of their own
+            interval = interval.no_narrower_than(summed_mean([(values, sampling)], "", skewness=False))
     else:
         interval = summed_mean([(values, sampling)], "")
     if not math.isfinite(interval.low) or not math.isfinite(interval.high):

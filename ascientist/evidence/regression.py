@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from ascientist.errors import suggest
+from ascientist.evidence.dependence import cluster_totals
 from ascientist.evidence.intervals import Interval, student, untested
 from ascientist.lab.kinds.association import Association
 from ascientist.lab.kinds.groups import Groups
@@ -184,7 +185,7 @@ def _error(kind: Groups | Association, fit: _Fit, variables: Variables) -> tuple
         raise UnfitRows(f"a single {noun} settles the estimate, so its error is unknown; add {noun}s like that one.")
     within, between = _variances(fit, clusters) if variables.clusters is not None else (1.0, 0.0)
     freedom = min(_freedom(corrected, fit.basis, clusters, *pair) for pair in {(1.0, 0.0), (within, between)})
-    scores = np.bincount(clusters, corrected * fit.residuals)
+    scores = cluster_totals(corrected * fit.residuals, clusters)
     if _only_rounding(scores):
         # Errors of zero would make any estimate certain, so they are taken as the null hypothesis has them.
         shares = np.bincount(clusters, weights**2) / (weights @ weights)
@@ -222,9 +223,9 @@ def _as_a_share(fit: _Fit, error: Uncertainty, variables: Variables) -> tuple[fl
     of_mean = np.bincount(units, baseline * (variables.outcome - mean)) / baseline.sum() * math.sqrt(size / (size - 1))
     if abs(mean) <= special.stdtrit(size - 1, 0.975) * np.linalg.norm(of_mean):
         raise UnfitRows('the baseline\'s mean may be zero, so it has no shares; remove "relative".')
-    of_difference = np.bincount(units, fit.weights * fit.residuals)
+    of_difference = cluster_totals(fit.weights * fit.residuals, units)
     length = float(np.linalg.norm(of_difference))
-    if _only_rounding(np.bincount(units, fit.weights / np.abs(fit.weights).max() * fit.residuals)):
+    if _only_rounding(of_difference / float(np.abs(fit.weights).max())):
         combined = math.hypot(error.standard_error, fit.coefficient / mean * float(np.linalg.norm(of_mean)))
     else:
         combined = float(

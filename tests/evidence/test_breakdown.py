@@ -81,6 +81,16 @@ def test_successes_have_an_exact_interval_even_when_none_fails():
     assert summary(np.ones((3, 20)), {"binary": True}).ci == pytest.approx(stats.binomtest(20, 20).proportion_ci())
 
 
+def test_seeds_that_predict_alike_count_as_one():
+    found = summary(np.tile(np.arange(53) < 51, (3, 1)), {"binary": True})
+    assert (found.sd, found.ci) == (0, pytest.approx(stats.binomtest(51, 53).proportion_ci()))
+
+
+def test_seeds_that_disagree_widen_the_interval_of_successes():
+    found = summary([np.arange(100) < right for right in (30, 50, 70)], {"binary": True})
+    assert found.ci[0] < stats.binomtest(50, 100).proportion_ci().low - 0.1
+
+
 def test_an_interval_stays_in_the_metrics_range():
     assert summary([1, 1, 0.5], {"range": [0, 1]}).ci[1] == 1
 

@@ -55,7 +55,7 @@ class Variables:
         import numpy as np
 
         if self.clusters is None or not self.within_clusters:
-            return values - values.mean()
+            return values - float(values.mean())
         return np.asarray(values - (np.bincount(self.clusters, values) / np.bincount(self.clusters))[self.clusters])
 
     def adjustment(self) -> "Array":
