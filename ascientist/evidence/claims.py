@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ascientist.evidence.intervals import ALPHA, Interval, Values
-from ascientist.evidence.measured import Metrics, by_trial, measurements
+from ascientist.evidence.measured import Metrics
 from ascientist.evidence.multiplicity import holm
 from ascientist.evidence.observed import Rows
 from ascientist.evidence.power import power_after_pilot
 from ascientist.evidence.scopes import Decided, Question, reachable
+from ascientist.evidence.selection import Selection, by_trial
 from ascientist.evidence.source import DoesNotApply, Size, Test
 from ascientist.lab import claim_views
 from ascientist.lab.factors import DATASET, Setting
@@ -42,11 +43,12 @@ def sample_of(plan: Plan, results: Results) -> Sample:
     def column(condition: str, metric: str, where: Where) -> list[float]:
         if not where:
             return list(results.trials.column(condition, metric))
-        columns = [by_trial(each)[0] for each in measurements(plan, results, condition, metric, where)]
+        columns = [by_trial(each)[0] for each in selection.of(condition, metric, where)]
         if len(set(map(len, columns))) == 1:
             return list(np.mean(columns, axis=0).tolist())
         return [value for each in columns for value in each.tolist()]
 
+    selection = Selection(plan, results)
     return claim_views.narrowing(column, {name: metric.better for name, metric in plan.metrics.items()})
 
 
@@ -147,6 +149,7 @@ def _result(plan: Plan, results: Results, claim: Claim, answer: _Answer, p: floa
         unit=size.unit,
         clusters=size.clusters,
         seeds=size.seeds,
+        left_out=size.left_out,
         winners=list(dict.fromkeys(ground.treatment for ground in grounds if ground.treatment)),
         look=results.look,
         textbook=_textbook(question, interval),

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import special
 
 from ascientist.evidence import intervals
 from ascientist.evidence.dependence import Sampled, summed_mean, textbook_mean
@@ -43,6 +44,10 @@ class Combination:
             return None
         return values[0], sampling.test_share
 
+    def has_exact_test(self) -> bool:
+        """Tells whether it is one rate of success, or the difference of two, over observations that are alike."""
+        return self.binary and self.alike() is not None and sorted(self.weights) in ([1], [-1], [-1, 1])
+
     def times(self, factor: float) -> "Combination":
         parts = {name: (factor * values, sampling) for name, (values, sampling) in self.parts.items()}
         return Combination(parts, [factor * weight for weight in self.weights], abs(factor) * self.scale)
@@ -75,12 +80,16 @@ def own_test(contrast: Combination, name: str, widen_above: bool) -> Interval:
     """Applies the test that fits the contrast's values and the way in which they were sampled."""
     alike = contrast.alike()
     if alike is None:
-        return summed_mean(list(contrast.parts.values()), name, contrast.scale, widen_above=widen_above)
+        interval = summed_mean(list(contrast.parts.values()), name, contrast.scale, widen_above=widen_above)
+        sign = 1 if contrast.weights[0] > 0 else -1
+        if contrast.binary and all(sign * weight > 0 for weight in contrast.weights):
+            return _as_rate(interval.signed(sign)).signed(sign)
+        return interval
     values, test_share = alike
     weights = sorted(contrast.weights)
-    if contrast.binary and weights == [-1, 1]:
-        return intervals.paired_proportions(values, test_share)
-    if contrast.binary and weights in ([1], [-1]):
+    if contrast.has_exact_test():
+        if len(weights) == 2:
+            return intervals.paired_proportions(values, test_share)
         return intervals.proportion(abs(float(values.mean())), len(values), test_share).signed(weights[0])
     interval = intervals.mean(values, test_share, name, contrast.scale, widen_above=widen_above)
     if contrast.binary and weights[0] < 0 < weights[-1]:
@@ -88,8 +97,26 @@ def own_test(contrast: Combination, name: str, widen_above: bool) -> Interval:
     return interval
 
 
+def _as_rate(interval: Interval) -> Interval:
+    """Moves the interval of a rate of success to the scale of log odds, where its error varies less with it."""
+    rate = interval.estimate
+    if not interval.error or not 0 < rate < 1:
+        return interval
+    slope = 1 / (rate * (1 - rate))
+
+    def ends(alpha: float) -> Ends:
+        low, high = (float(special.expit(special.logit(rate) + slope * (end - rate))) for end in interval.ends(alpha))
+        return low, high
+
+    def against(true: float) -> float:
+        odds = special.logit(min(max(true, 1e-12), 1 - 1e-12))
+        return interval.against(rate + float(odds - special.logit(rate)) / slope)
+
+    return replace(interval, ends=ends, against=against, method=f"{interval.method}, on the scale of log odds")
+
+
 def textbook_test(contrast: Combination, name: str) -> Interval:
-    if contrast.binary and len(contrast.weights) == 1 and contrast.alike():  # the exact interval is the textbook's
+    if contrast.has_exact_test() and len(contrast.weights) == 1:  # the exact interval is the textbook's
         return own_test(contrast, name, True)
     return textbook_mean(list(contrast.parts.values()), name, contrast.scale)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy import special
@@ -44,9 +45,18 @@ def mean_correlation(columns: Sequence[tuple[Values, Values, Sampling]]) -> Inte
         r, left_out = _with_each_left_out(x, y)
         moved = _fisher(left_out)
         pseudo = (_fisher(r) + (len(x) - 1) * (moved.mean() - moved))[None] / len(columns)
+        if sampling.overlap is not None:
+            sampling = replace(sampling, overlap=max(sampling.overlap, _shared_memory(x, y)))
         sums[sampling.name] = (pseudo + sums.get(sampling.name, (0.0,))[0], sampling)
     on_scale = summed_mean(list(sums.values()), f"the jackknife on {_FISHER}", skewness=False)
     return _as_correlation(on_scale, math.tanh(on_scale.estimate))
+
+
+def _shared_memory(x: Values, y: Values) -> int:
+    """Counts the periods over which two series can go together by chance, by Bartlett's formula."""
+    x, y = ((column - column.mean()) / np.ptp(column) for column in (x, y))
+    both = max(0.0, float(x[1:] @ x[:-1] / (x @ x) * (y[1:] @ y[:-1]) / (y @ y)))
+    return min(len(x) // 2 - 1, round(2 * both / (1 - both)))
 
 
 def _as_correlation(on_scale: Interval, r: float) -> Interval:

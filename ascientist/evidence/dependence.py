@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from ascientist.evidence.intervals import (
-    ALPHA,
     Interval,
     Values,
     all_equal,
@@ -20,10 +20,12 @@ from ascientist.evidence.intervals import (
     with_overlap,
 )
 from ascientist.records.runs.measurements import Sampling
+from ascientist.text import count
 
 # The values have a row for each seed, or one in all, and a column for each observation.
 Sampled = tuple[Values, Sampling]
 _ROUNDING = 1e-24  # a variance under this, of values that are at most 1 in size
+_REACH = 0.25  # somewhat under 1 / pi, where a wave would have half its size
 
 
 class Noise(NamedTuple):
@@ -51,6 +53,10 @@ def independent_units(sampling: Sampling, observations: int) -> int:
     if sampling.clusters is not None:
         return int(sampling.clusters.max()) + 1
     return math.ceil(observations / ((sampling.overlap or 0) + 1))
+
+
+def cluster_totals(values: Values, clusters: NDArray[np.intp]) -> Values:
+    return np.bincount(clusters, values).astype(np.float64)
 
 
 def _summed(
@@ -101,7 +107,9 @@ def _noise(centred: Values, sampling: Sampling) -> Noise:
     if variance <= _ROUNDING:
         return rows
     freedoms = [rows.freedom, seeds - 1, rows.freedom * (seeds - 1)]
-    freedom = max(min(freedoms), _satterthwaite(variance, [of_rows, of_seeds, shared], freedoms))
+    # A few seeds mostly understate their variance, so its weight in the doubt is scaled to be right half the time.
+    typical = of_seeds * (seeds - 1) / float(special.chdtri(seeds - 1, 0.5))
+    freedom = max(min(freedoms), _satterthwaite(variance, [of_rows, typical, shared], freedoms))
     return Noise(variance, freedom, f"{rows.remark}, counting the noise of {seeds} seeds too", rows.third)
 
 
@@ -122,7 +130,7 @@ def _textbook_noise(centred: Values, sampling: Sampling) -> Noise:
     values = centred.mean(axis=0)
     n = len(values)
     if sampling.clusters is not None:
-        return _cluster_robust(np.bincount(sampling.clusters, values), n, sampling)
+        return _cluster_robust(cluster_totals(values, sampling.clusters), n, sampling)
     if sampling.overlap is not None:
         lags = min(n - 1, max(sampling.overlap, int(4 * (n / 100) ** (2 / 9))))
         return Noise(_newey_west(values, lags), math.inf, f", with Newey-West errors over {lags} lags")
@@ -132,49 +140,48 @@ def _textbook_noise(centred: Values, sampling: Sampling) -> Noise:
 
 def _cluster_robust(totals: Values, n: int, sampling: Sampling) -> Noise:
     """Gives the usual cluster-robust variance, CR1, as statsmodels does."""
-    count = len(totals)
-    remark = f", with errors clustered in {count} {sampling.cluster_noun}s"
-    return Noise(count / (count - 1) * float(totals @ totals) / n**2, count - 1, remark)
+    clusters = len(totals)
+    remark = f", with errors clustered in {count(clusters, sampling.cluster_noun)}"
+    return Noise(clusters / (clusters - 1) * float(totals @ totals) / n**2, clusters - 1, remark)
 
 
 def _clustered(centred: Values, sampling: Sampling) -> Noise:
-    """Allows for few or unequal clusters by Bell and McCaffrey's CR2, with Imbens and Kolesár's degrees of freedom."""
+    """Allows for clusters of unequal size by Bell and McCaffrey's CR2 and their degrees of freedom."""
     assert sampling.clusters is not None
-    n, sizes, totals = len(centred), np.bincount(sampling.clusters), np.bincount(sampling.clusters, centred)
+    n, sizes, totals = len(centred), np.bincount(sampling.clusters), cluster_totals(centred, sampling.clusters)
     usual = _cluster_robust(totals, n, sampling)
     if np.ptp(sizes) == 0 or usual.variance <= _ROUNDING:
         return usual
-    shares, squares = sizes / n, float(centred @ centred)
-    weights = 1 / (1 - shares)
-    # The correlation within a cluster, by the analysis of variance.
-    between = float(totals**2 @ (1 / sizes))
-    inside = (squares - between) / (n - len(sizes))
-    typical = (n - float(sizes @ shares)) / (len(sizes) - 1)
-    common = max(0.0, (between / (len(sizes) - 1) - inside) / typical)
-    spreads = sizes * max(inside, 0.0) + sizes**2.0 * common  # the variance of each cluster's total
-    # The centred totals have the covariance diag(spreads) - shares u' - u shares', which gives CR2's two moments.
-    u = spreads - shares * spreads.sum() / 2
-    expected = float(weights @ (spreads - 2 * shares * u))
-    scatter = float(
-        weights**2 @ (spreads**2 - 4 * spreads * shares * u)
-        + 2 * (weights @ (shares * u)) ** 2
-        + 2 * (weights @ shares**2) * (weights @ u**2)
-    )
-    unbiased = float(weights @ totals**2) / n**2 * float(spreads.sum()) / expected
+    shares = sizes / n
+    corrected = float(np.sum(totals**2 / (1 - shares))) / n**2
+    # Satterthwaite's, for independent rows. The weighted totals then have the variances `shares`, and their
+    # squared covariances are the products of `common`.
+    common = shares**2 / (1 - shares)
+    freedom = 1 / float(shares @ shares + common.sum() ** 2 - common @ common)
     remark = f"{usual.remark} of unequal size"
-    return Noise(usual.variance, expected**2 / scatter, remark, inflation=unbiased / usual.variance)
+    return Noise(usual.variance, freedom, remark, inflation=max(1.0, corrected / usual.variance))
 
 
 def _serial(centred: Values, overlap: int) -> Noise:
-    """Gives Newey and West's variance with Andrews' bandwidth, and Kiefer and Vogelsang's critical value for it."""
-    n = len(centred)
-    rho = float(np.clip(centred[1:] @ centred[:-1] / (centred @ centred), -0.97, 0.97))
-    andrews = 1.1447 * (4 * rho**2 / (1 - rho**2) ** 2 * n) ** (1 / 3)
-    lags = min(n - 1, max(2 * overlap, int(andrews)))
-    share = (lags + 1) / n
-    critical = 1.96 + 2.9694 * share + 0.416 * share**2 - 0.5324 * share**3
-    freedom = min(n - 1.0, float(special.stdtridf(1 - ALPHA / 2, critical)))  # Student's law with that critical value
-    return Noise(_newey_west(centred, lags), freedom, f", with Newey-West errors over {lags} lags and fixed-b limits")
+    """Gives the equal-weighted cosine variance of Lazarus, Lewis, Stock and Watson (2018).
+
+    It averages the series' slowest waves, each of which is one degree of freedom. They must be slow enough that
+    neither the overlap nor the memory beyond it damps them.
+    """
+    from scipy import fft
+
+    n, lag = len(centred), overlap + 1
+    spans = n / lag
+    rho = float(centred[lag:] @ centred[:-lag] / (centred @ centred))
+    # A short series understates its autocorrelation, most of all when its mean is off. So Kendall's bias is added
+    # several times: once less where the overlap already accounts for some of the memory.
+    rho += (2 if overlap else 3) * (1 + 3 * rho) / spans
+    # An autoregression's spectrum is at half its peak at the frequency (1 - rho) / sqrt(rho), and wave k at k pi / n.
+    undamped = _REACH * spans * (1 - rho) / math.sqrt(rho) if rho > 0 else n
+    waves = max(1, int(min(undamped, spans, n / 2)))
+    slowest = fft.dct(centred, norm="ortho")[1 : waves + 1]
+    remark = f", with errors for serial dependence from {count(waves, 'cosine wave')}"
+    return Noise(float(slowest @ slowest) / waves / n, waves, remark)
 
 
 def _newey_west(centred: Values, lags: int) -> float:

@@ -38,7 +38,7 @@ def conclude(plan: Plan, results: Results) -> Finding:
             ci=(_bound(gain.low), _bound(gain.high)),
             p=p,
             verdict=_decide(gain, p, claim.min_effect),
-            trials=len(values(results.trials, claim.baseline, claim.metric)),
+            trials=len(values(results.trials, str(claim.baseline), claim.metric)),
             method=gain.method,
         )
         for claim, gain, p in zip(plan.claims, gains, holm([gain.p for gain in gains]), strict=True)
@@ -52,9 +52,9 @@ def conclude(plan: Plan, results: Results) -> Finding:
 
 def _gain(plan: Plan, claim: Claim, results: Results, knocked_out: bool = False) -> _Gain:
     rows = results.knockouts[claim.mechanism] if knocked_out and claim.mechanism else results.trials
-    treatment = values(rows, claim.treatment, claim.metric)
-    baseline = values(results.trials, claim.baseline, claim.metric)
-    share = max(results.closing.resampled.get(name, 0.0) for name in (claim.treatment, claim.baseline))
+    treatment = values(rows, str(claim.treatment), claim.metric)
+    baseline = values(results.trials, str(claim.baseline), claim.metric)
+    share = max(results.closing.resampled.get(name, 0.0) for name in (str(claim.treatment), str(claim.baseline)))
     if plan.metrics[claim.metric].better == "higher":
         return _paired_difference(treatment, baseline, share)
     return _paired_difference(baseline, treatment, share)
@@ -102,7 +102,7 @@ def _mechanism(plan: Plan, claim: ClaimResult, results: Results) -> Iterator[Fla
     name = claim.mechanism
     if name is None:
         return
-    if not results.closing.mechanism_calls.get(claim.treatment, {}).get(name):
+    if not results.closing.mechanism_calls.get(str(claim.treatment), {}).get(name):
         message = f"The claim credits {name}, but {claim.treatment} never calls it."
         yield Flag(check="mechanism_unused", severity="block", message=message)
     elif claim.verdict == "support":
@@ -119,8 +119,8 @@ def _sameness(plan: Plan, claim: ClaimResult, results: Results) -> Iterator[Flag
     if claim.trials < 2:
         return
     measured = [name for name, metric in plan.metrics.items() if metric.repeatable or name == claim.metric]
-    treatment = np.array([values(results.trials, claim.treatment, metric) for metric in measured])
-    baseline = np.array([values(results.trials, claim.baseline, metric) for metric in measured])
+    treatment = np.array([values(results.trials, str(claim.treatment), metric) for metric in measured])
+    baseline = np.array([values(results.trials, str(claim.baseline), metric) for metric in measured])
     if np.array_equal(treatment, baseline):
         message = (
             f"{claim.treatment} and {claim.baseline} gave the same values in every trial. "

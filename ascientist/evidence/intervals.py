@@ -77,6 +77,13 @@ class Interval:
 
         return replace(self, ends=ends, against=lambda true: max(self.against(true), other.against(true)))
 
+    def inside(self, least: float, most: float) -> "Interval":
+        def ends(alpha: float) -> Ends:
+            low, high = self.ends(alpha)
+            return max(least, low), min(most, high)
+
+        return replace(self, ends=ends)
+
     def corrected(self, tries: float) -> "Interval":
         """Applies Bonferroni's correction for so many tries."""
         return replace(

@@ -1,74 +1,29 @@
 """Claims about the metrics of conditions, in the settings and categories that they cover."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import product
-from typing import Any
-
-import numpy as np
 
 from ascientist.evidence import contrasts, ties
 from ascientist.evidence.betting import bounded_mean
 from ascientist.evidence.contrasts import Combination
 from ascientist.evidence.correlations import correlation, mean_correlation
 from ascientist.evidence.dependence import independent_units
-from ascientist.evidence.intervals import Ends, Interval, Values, untested, zero_or_one
+from ascientist.evidence.intervals import Ends, Interval, untested, zero_or_one
+from ascientist.evidence.selection import Selection, by_trial
 from ascientist.evidence.source import DoesNotApply, Size, Test
 from ascientist.lab.factors import Level
 from ascientist.lab.kinds.base import Kind, Term, Where
 from ascientist.lab.kinds.correlation import Correlation
-from ascientist.lab.kinds.scope import is_among
 from ascientist.records.plans.claim import Claim
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.finding import Results
-from ascientist.records.runs.measurements import Measured, Place, Sampling
+from ascientist.records.runs.measurements import Measured
 
 _NAMES = {"threshold": "the one-sample t-test", "trend": "the t-test of each trial's slope"}
 _NOTHING = "no observation is in the claim's scope"
 Terms = Sequence[tuple[float, Measured]]
-
-
-def measurements(
-    plan: Plan, results: Results, condition: str, metric: str, where: Where, off: str | None = None
-) -> list[Measured]:
-    """Gives a metric in each setting that `where` allows, for the observations of the categories that it allows."""
-    factors = plan.factors
-    if not factors and not results.measured:
-        values = np.array([(results.knockouts[off] if off else results.trials).column(condition, metric)], dtype=float)
-        share = results.closing.test_shares().get(condition, 0.0)
-        return [Measured(values, Sampling("trials", "trial", test_share=share))]
-    allowed = [
-        [place for place, level in enumerate(levels) if name not in where or is_among(level, where[name])]
-        for name, levels in factors.items()
-    ]
-    sizes = [len(levels) for levels in factors.values()]
-    strides = [math.prod(sizes[number + 1 :]) for number in range(len(sizes))]
-    settings = (sum(map(int.__mul__, places, strides)) for places in product(*allowed))
-    categories = {name: levels for name, levels in where.items() if name not in factors}
-    found = [_in_categories(results.measured[Place(condition, metric, number, off)], categories) for number in settings]
-    return [measured for measured in found if measured.values.size]
-
-
-def by_trial(measured: Measured) -> tuple[Values, Sampling]:
-    """Gives one value for each call of the condition. On sealed rows, that is each seed's score."""
-    if measured.sampling.noun == "row" or len(measured.values) > 1:
-        return measured.values.mean(axis=1), Sampling("seeds", "trial")
-    return measured.values[0], measured.sampling
-
-
-def _in_categories(measured: Measured, where: Where) -> Measured:
-    if not where:
-        return measured
-    sampling, kept = measured.sampling, np.ones(measured.values.shape[1], dtype=bool)
-    for name, levels in where.items():
-        column = sampling.categories[name]
-        kept &= np.isin(column, [value for value in set(column.tolist()) if is_among(value, levels)])
-    clusters = None if sampling.clusters is None else np.unique(sampling.clusters[kept], return_inverse=True)[1]
-    categories = {name: column[kept] for name, column in sampling.categories.items()}
-    narrowed = replace(sampling, clusters=clusters, categories=categories)
-    return replace(measured, values=measured.values[:, kept], sampling=narrowed)
 
 
 class Metrics:
@@ -76,6 +31,7 @@ class Metrics:
 
     def __init__(self, plan: Plan, claim: Claim, results: Results, knocked_out: bool = False) -> None:
         self._plan, self._claim, self._results = plan, claim, results
+        self._selection = Selection(plan, results)
         self._off = claim.mechanism if knocked_out else None
         self._name = claim.metric or claim.y
         self._metric = plan.metrics[self._name]
@@ -116,11 +72,16 @@ class Metrics:
         if test is Test.RANGE_ALONE:
             return self._by_range(contrast, terms)
         name = _NAMES.get(kind.test, "the paired t-test")
-        apply: Any = partial(contrasts.textbook_test, name=name)
+        apply: Callable[[Combination], Interval] = partial(contrasts.textbook_test, name=name)
         if test is not Test.TEXTBOOK:
             apply = partial(contrasts.own_test, name=name, widen_above=test is Test.BOTH_TAILS or kind.two_sided)
-        interval: Interval = apply(contrast)
-        allowance = None if test is Test.TEXTBOOK else self._for_ties(kind, contrast, terms)
+        interval = apply(contrast)
+        if test is Test.TEXTBOOK:
+            allowance = None
+        elif kind.test == "threshold":
+            return self._near_an_end(interval, contrast, terms)
+        else:
+            allowance = self._for_ties(kind, contrast, terms)
         if self._claim.relative:
             bases = [Combination.of(self._terms(kind, [each.base], where)) for each in wanted if each.base]
             if len(bases) > 1:
@@ -132,7 +93,7 @@ class Metrics:
         return _with_allowance(interval, allowance)
 
     def _measured(self, condition: str, where: Where, off: str | None = None) -> list[Measured]:
-        return measurements(self._plan, self._results, condition, self._name, where, off)
+        return self._selection.of(condition, self._name, where, off)
 
     def _terms(self, kind: Kind, terms: Sequence[Term], where: Where) -> Terms:
         weighted = []
@@ -163,21 +124,30 @@ class Metrics:
             raise DoesNotApply
         return bounded_mean(alike[0], *contrast.bounds(least, most))
 
-    def _for_ties(self, kind: Kind, contrast: Combination, terms: Terms) -> Interval | None:
-        """Bounds what ties hide, wherever they would favour the claim or are of successes."""
-        least, most = self._range(terms)
+    def _likely_range(self, contrast: Combination, terms: Terms) -> Ends:
+        """In a plan with no version, values of 0 or 1 with no declared range may be failures or successes."""
         undeclared = self._metric.range is None and self._plan.version == 1
         if contrast.binary or (undeclared and all(zero_or_one(term.values) for _, term in terms)):
-            least, most = 0.0, 1.0  # a plan with no version has always had its successes known by sight
-        exact = contrast.binary and contrast.alike() and sorted(contrast.weights) in ([1], [-1], [-1, 1])
+            return 0.0, 1.0
+        return self._range(terms)
+
+    def _near_an_end(self, interval: Interval, contrast: Combination, terms: Terms) -> Interval:
+        """Allows for one condition's values being mostly at one end of their range."""
+        least, most = sorted(self.sign * end for end in self._likely_range(contrast, terms))
+        if contrast.has_exact_test() or math.isinf(most - least):
+            return interval
+        nearer = most if interval.estimate > (least + most) / 2 else least
+        allowance = ties.allowance(contrast, nearer, most - least, self._rows(contrast))
+        if allowance and interval.error is None and interval.estimate == nearer:
+            return allowance.inside(least, most)  # which is exact, where the sign test may have too few trials
+        return _with_allowance(interval, allowance and allowance.inside(least, most))
+
+    def _for_ties(self, kind: Kind, contrast: Combination, terms: Terms) -> Interval | None:
+        """Bounds what ties hide where they would favour the claim, or are of successes or of a known number of rows."""
+        least, most = self._likely_range(contrast, terms)
         rows, width = self._rows(contrast), most - least
-        if kind.test == "threshold":
-            best = most if self.sign > 0 else least
-            if exact or math.isinf(width):
-                return None
-            return ties.allowance(contrast, self.sign * best, width, rows)
         all_tied = not any(values.any() for values, _ in contrast.parts.values())
-        if not (kind.asserts_sameness or (contrast.binary and not exact) or (rows and all_tied and not exact)):
+        if not kind.asserts_sameness and (contrast.has_exact_test() or not (contrast.binary or (rows and all_tied))):
             return None
         step = _spread(terms) or width
         if rows and math.isfinite(width):
@@ -203,7 +173,7 @@ class Metrics:
     def _correlation(self, kind: Correlation, where: Where, test: Test) -> Interval:
         if test is Test.RANGE_ALONE:
             raise DoesNotApply
-        xs, ys = (measurements(self._plan, self._results, kind.condition, name, where) for name in (kind.x, kind.y))
+        xs, ys = (self._selection.of(kind.condition, name, where) for name in (kind.x, kind.y))
         columns = [(by_trial(x)[0], *by_trial(y)) for x, y in zip(xs, ys, strict=True)]
         if not columns:
             return untested(None, _NOTHING, 1.0)

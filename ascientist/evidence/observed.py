@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ascientist.evidence.intervals import Interval, student, untested
+from ascientist.evidence.intervals import Interval, student
 from ascientist.evidence.regression import Regression, regress
 from ascientist.evidence.source import DoesNotApply, Size, Test
 from ascientist.lab.claim_views import column_levels, rows_where
@@ -28,17 +28,15 @@ class Rows:
         if test is Test.RANGE_ALONE:
             raise DoesNotApply
         fit = self._fit(kind, where)
-        if not fit.standard_error:
-            return untested(None, "the rows allow none").named(fit.method)
-        if test is Test.TEXTBOOK and fit.textbook:
-            return student(fit.estimate, *fit.textbook)
-        return student(fit.estimate, fit.standard_error, fit.freedom, fit.method)
+        if test is not Test.TEXTBOOK or not fit.standard_error:
+            return fit.interval()
+        return student(fit.estimate, *(fit.textbook or (fit.standard_error, fit.freedom, fit.method)))
 
     def size(self, kind: Kind, where: Where) -> Size:
         fit = self._fit(kind, where)
         if fit.clusters is None:
-            return Size(fit.rows, "row", fit.rows)
-        return Size(fit.clusters, "cluster", fit.clusters, fit.clusters)
+            return Size(fit.rows, "row", fit.rows, left_out=fit.left_out)
+        return Size(fit.clusters, "cluster", fit.clusters, fit.clusters, left_out=fit.left_out)
 
     def _fit(self, kind: Kind, where: Where) -> Regression:
         assert isinstance(kind, ROW_KINDS)

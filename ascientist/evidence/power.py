@@ -28,7 +28,7 @@ def power_after_pilot(
     if design.kind == "items" or design.split.by == "time":
         # A claim may cover only some of the items, and has each data set's forecasts.
         piloted = min(plan.stages.pilot.count, size.observations) if unit == "forecast" else plan.stages.pilot.count
-        most = min([most, *(held.sealed - design.split.horizon + 1 for held in closing.held)])
+        most = min([most, *(held.sealed - design.split.horizon + 1 for held in closing.held if held.sealed)])
         if design.kind == "items" and closing.held:
             piloted = min(piloted, closing.held[0].rows - closing.held[0].sealed)
             planned = planned or most

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ascientist.evidence.measured import measurements
+from ascientist.evidence.selection import Selection
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.finding import ClaimResult, Results
 from ascientist.records.runs.stage_result import Saturation
@@ -13,7 +13,7 @@ MARGIN = 0.01
 
 def saturated(plan: Plan, claims: Sequence[ClaimResult], results: Results) -> list[Saturation]:
     """Only a declared range has ends. A gain that was shown in spite of them needs no other task."""
-    found = []
+    found, selection = [], Selection(plan, results)
     for claim in claims:
         shows_a_gain = claim.verdict == "support" and not claim.margin
         if len(claim.compared()) < 2 or shows_a_gain:
@@ -22,7 +22,7 @@ def saturated(plan: Plan, claims: Sequence[ClaimResult], results: Results) -> li
         low, high = metric.range or (None, None)
         reach = 0.0 if low is None or high is None else MARGIN * (high - low)
         # A task tells its conditions apart if it does so in any setting that the claim covers.
-        covered = (measurements(plan, results, name, claim.metric, claim.scope.where) for name in claim.compared())
+        covered = (selection.of(name, claim.metric, claim.scope.where) for name in claim.compared())
         means = [float(measured.values.mean()) for settings in covered for measured in settings]
         if not means:
             continue

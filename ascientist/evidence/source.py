@@ -30,6 +30,7 @@ class Size:
     clusters: int | None = None
     seeds: int | None = None  # where each of them meets all the observations
     test_share: float = 0.0
+    left_out: int = 0  # rows with a gap
 
 
 class Source(Protocol):

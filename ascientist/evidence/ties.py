@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from ascientist.evidence.contrasts import Combination
-from ascientist.evidence.dependence import independent_units
+from ascientist.evidence.dependence import cluster_totals, independent_units
 from ascientist.evidence.intervals import Ends, Interval, Values, effective, proportion, untested
 
 
@@ -51,7 +51,7 @@ def _units(contrast: Combination, tie: float) -> tuple[Values, float]:
         units = values.mean(axis=0) - tie / len(contrast.parts)
         worth += effective(independent_units(sampling, len(units)), sampling.test_share)
         if sampling.clusters is not None:
-            totals = np.bincount(sampling.clusters, units)
+            totals = cluster_totals(units, sampling.clusters)
             units = totals * len(totals) / len(units)
         samples.append(units)
     total = sum(map(len, samples))

@@ -16,7 +16,7 @@ def interval_text(ci: tuple[float | None, float | None]) -> str:
 
 def claim_remarks(claim: "ClaimResult") -> Iterator[str]:
     if claim.ci == (None, None):
-        yield f"The results set no bounds on it. The method: {claim.method}."
+        yield f"Nothing bounds the estimate. The method: {claim.method}."
         return
     yield from _on_the_scope(claim)
     if claim.look > 1:
@@ -24,6 +24,8 @@ def claim_remarks(claim: "ClaimResult") -> Iterator[str]:
             f"This is look {claim.look} at the same sealed data, so p is multiplied by "
             f"{claim.look * (claim.look + 1) // 2} and the interval is widened to match."
         )
+    if claim.left_out:
+        yield f"It leaves out {count(claim.left_out, 'row')} with a gap in one of the claim's columns."
     if claim.seeds == 1:
         yield "The interval counts the noise of the rows alone: with one seed, that of training is unknown."
     if other := claim.textbook:
@@ -51,7 +53,7 @@ def _on_rare_failures(claim: "ClaimResult") -> Iterator[str]:
         if claim.clusters == claim.trials:
             unit = claim.unit
         share = f"{100 * claim.rare_failure:.2g}%"
-        yield f"{count(units, unit)} cannot rule out a failure that strikes up to {share} of {unit}s."
+        yield f"{count(units, unit)} cannot rule out a failure that none of them met, in up to {share} of {unit}s."
     if other := claim.assumption_free:
         found = f"A test that assumes only the range of {claim.metric} gives {interval_text(other.ci)}"
         if claim.verdict != "support":

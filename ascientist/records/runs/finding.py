@@ -153,6 +153,7 @@ class ClaimResult(Claim):
     unit: str = Field(default="trial", description="what `trials` counts")
     clusters: int | None = Field(default=None, description="where the errors are clustered")
     seeds: int | None = Field(default=None, description="whose noise is counted, where each met all the rows")
+    left_out: int = Field(default=0, description="rows with a gap in one of the claim's columns")
     winners: list[str] = Field(default_factory=list, description="the treatments that the estimate rests on")
     look: int = Field(default=1, description="which look at its sealed rows this is; p is corrected for that")
     textbook: OtherTest | None = Field(default=None, description="where its interval differs from ours")
