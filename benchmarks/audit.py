@@ -26,16 +26,16 @@ from IPython.utils.capture import capture_output
 from ruamel.yaml import YAML
 from traitlets.config import Config
 
+from ascientist import Study
 from ascientist.evidence.finding import conclude
 from ascientist.experiments.notebooks.cells import parse_cells
 from ascientist.experiments.notebooks.rendering import render
 from ascientist.lab import gateway, harness
-from ascientist.lab.protocol import CLOSING_KEY, DATA_FOLDER, DATA_VARIABLE, OUTPUT_VARIABLE, TRIALS_CELL, USED_SUFFIX
+from ascientist.lab.protocol import CLOSING_KEY, DATA_VARIABLE, OUTPUT_VARIABLE, TRIALS_CELL, USED_SUFFIX
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.draw import Draw
 from ascientist.records.runs.finding import Closing
 from ascientist.store.results import read_results
-from ascientist.workflow.context.datasets import datasets
 
 CORPUS = Path(__file__).parent / "corpus"
 STAGES = {"mini_pilot": {"trials": 3}, "pilot": {"trials": 12}, "full": {"trials": 30}}
@@ -52,10 +52,10 @@ def cases(version):
             yield f"{path.stem}/{name}", case.get("flaw"), Plan.model_validate(plan | case["plan"]), cells
 
 
-def add_data(study):
+def add_data(folder):
     """Writes the small data sets that the cases of reuse.yaml read, and returns their records."""
-    folder, rng = study / DATA_FOLDER, np.random.default_rng(0)
-    (folder / "repository").mkdir(parents=True)
+    rng = np.random.default_rng(0)
+    (folder / "repository").mkdir()
     script = "import random, sys\nprint(random.Random(sys.argv[1]).random() * (1 + int(sys.argv[2])))"
     (folder / "repository/train.py").write_text(script)
     (folder / "words.txt").write_text("\n".join(map("".join, rng.choice(list("abcde"), (40, 3)))))
@@ -66,7 +66,7 @@ def add_data(study):
     }
     for name, columns in tables.items():
         pd.DataFrame(columns).to_csv(folder / f"{name}.csv", index=False)
-    found = datasets(study)
+    found = [Study(folder / "study", quiet=True).add_data(path) for path in sorted(folder.iterdir())]
     os.environ[DATA_VARIABLE] = json.dumps({each.name: str(folder / each.entry) for each in found})
     return found
 
@@ -133,8 +133,8 @@ def main():
     parser.add_argument("--seeds", type=int, default=1, help="how many runs of each case")
     parser.add_argument("--version", type=int, default=1, choices=[1, 2])
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as study:
-        results = list(judge(options.words, options.stage, options.seeds, options.version, add_data(Path(study))))
+    with tempfile.TemporaryDirectory() as folder:
+        results = list(judge(options.words, options.stage, options.seeds, options.version, add_data(Path(folder))))
     if options.json:
         json.dump(results, sys.stdout)
         return

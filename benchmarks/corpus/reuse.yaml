@@ -259,3 +259,17 @@ cases:
             herd = trial.rng.choice(T.mass, 50) * trial.rng.lognormal(size=50)
             return -abs((np.median if new else np.mean)(herd) - T.mass.median())
       - *both
+  one-subsample-and-many-seeds:
+    fixed_data: warn
+    plan: {<<: *plan, stages: *few}
+    code:
+      - *animals
+      - |
+        from sklearn.tree import ExtraTreeClassifier
+
+        def measure(trial, new):
+            train = T.sample(120, random_state=0)
+            test = T.drop(train.index)
+            tree = ExtraTreeClassifier(max_depth=3 if new else None, random_state=trial.seed)
+            return tree.fit(train[["mass"]], train.kind).score(test[["mass"]], test.kind)
+      - *both

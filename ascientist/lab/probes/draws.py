@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascientist.lab.probes.reruns import Watcher
+from ascientist.lab.probes.reruns import Returned, Watcher
 from ascientist.lab.trial import Trial
 
 FEWEST_ROWS = 10  # a choice among fewer is a move or a die
+_KEPT = 20
 _NO_DRAWS = {"bit_generator", "spawn", "seed", "get_state", "set_state"}
 _PYTHON_PICKS = {
     "pandas.core.sample": {"sample"},
@@ -37,6 +38,7 @@ class DrawWatcher(Watcher):
     def __init__(self) -> None:
         self.picks: list[Pick] = []
         self.drew_values = False
+        self.first_draws: list[str] = []  # "None" for a shuffle in place
         self._inside = False
         methods = {
             name: self._noting(name, getattr(np.random.Generator, name), 1) for name in _drawing(np.random.Generator)
@@ -59,30 +61,36 @@ class DrawWatcher(Watcher):
     def wants(self, code: CodeType, module: str) -> bool:
         return code.co_name in _PYTHON_PICKS.get(module, ()) or (module == "random" and code.co_name in _PYTHON_DRAWS)
 
-    def library(self, frame: FrameType) -> None:
+    def library(self, frame: FrameType) -> Returned | None:
         if frame.f_back and frame.f_back.f_globals.get("__name__") == "tempfile":
-            return
+            return None
         self._note(_python_pick(frame.f_code.co_name, frame.f_locals))
+        return self._keep
 
     def _noting(self, name: str, draw: Callable[..., Any], own: int) -> Callable[..., Any]:
         """Wraps a way to draw. `own` is 1 for a method, whose first argument is the generator."""
 
         def noted(*arguments: Any, **options: Any) -> Any:
-            # One way to draw may call another, and pandas' call has been noted already.
-            if self._inside or sys._getframe(1).f_globals.get("__name__") in _PYTHON_PICKS:
+            if self._inside:  # one way to draw may call another
                 return draw(*arguments, **options)
             self._inside = True
             try:
                 drawn = draw(*arguments, **options)
             finally:
                 self._inside = False
-            pick = None
-            with suppress(TypeError, ValueError, LookupError):  # such as arrays of bounds
-                pick = _numpy_pick(name, arguments[own:], options, drawn)
-            self._note(pick)
+            if sys._getframe(1).f_globals.get("__name__") not in _PYTHON_PICKS:  # which `library` has noted
+                pick = None
+                with suppress(TypeError, ValueError, LookupError):  # such as arrays of bounds
+                    pick = _numpy_pick(name, arguments[own:], options, drawn)
+                self._note(pick)
+                self._keep(drawn)
             return drawn
 
         return noted
+
+    def _keep(self, drawn: Any) -> None:
+        if len(self.first_draws) < _KEPT:
+            self.first_draws.append(repr(drawn))
 
     def _note(self, pick: Pick | None) -> None:
         if pick is None or pick.end - pick.start < FEWEST_ROWS:

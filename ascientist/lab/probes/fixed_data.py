@@ -38,13 +38,16 @@ class _SplitterWatcher(Watcher):
 
         given = frame.f_locals
         arrays = [array for array in given.get("arrays") or (given["X"], given.get("y")) if array is not None]
-        if not self.digests:
+        # A generator that an earlier rerun left unfinished is entered again, further down, when it is collected.
+        if not self.digests and frame.f_lineno == frame.f_code.co_firstlineno:
             self.rows = length(arrays[0])
             self.of_row_numbers = np.array_equal(arrays[0], np.arange(self.rows))
             self.digests = [str(joblib.hash(array)) for array in arrays]
         return self._note if frame.f_code.co_name == "split" and length(arrays[0]) == self.rows else None
 
     def _note(self, parts: Any) -> None:
+        if not isinstance(parts, tuple):  # a splitter may return another's generator, which is watched in its turn
+            return
         train, test = parts
         self.shares[zlib.crc32(np.asarray(test).tobytes())] = len(test) / len(train)
         if not self._to_the_end:
@@ -79,6 +82,7 @@ def _look_at_splitters(reruns: Reruns, name: str, known: bool) -> bool:
     if one.digests[:1] != other.digests[:1]:
         return False
     reruns.rerun(name, reruns.seeds[0], whole)
+    reruns.made.add("watched splitters")
     moves = one.digests == other.digests and one.shares.keys() != other.shares.keys()
     # A mean over several splits varies less than one split does, so their share would correct too little.
     share = next(iter(one.shares.values())) if moves and len(whole.shares) == 1 else 0
@@ -90,8 +94,13 @@ def _look_at_splitters(reruns: Reruns, name: str, known: bool) -> bool:
 def _look_at_draws(reruns: Reruns, name: str) -> None:
     """Observes a trial that draws rows, and nothing else."""
     draws = DrawWatcher()
+    reruns.made.add("watched draws")
     if reruns.rerun(name, reruns.seeds[0], draws) is None or draws.drew_values or not draws.picks:
         return
+    other = DrawWatcher()
+    reruns.rerun(name, reruns.seeds[-1], other)
+    if other.first_draws == draws.first_draws and "None" not in draws.first_draws:
+        return  # a seed of the code's own chooses the same rows every time
     widest = max(draws.picks, key=lambda pick: (not pick.reorders, pick.end))
     taken = sum(pick.taken for pick in draws.picks if pick.end == widest.end and pick.reorders == widest.reorders)
     among = widest.end - widest.start
