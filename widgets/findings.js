@@ -99,7 +99,7 @@ function detail(view, finding, rubric) {
           button("Follow-up ideas", act("follow_up")),
         ),
         finding.bundle && h("p.note", "The bundle is ", h("code", finding.bundle), ", in the study's folder."),
-        result(finding.result, false),
+        result(view, finding.result, false),
         context.q &&
           h(
             "p.note",

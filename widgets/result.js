@@ -1,5 +1,6 @@
 // A claim's estimate with its interval, and all else that a run found.
 import { bullets, section } from "./parts.js";
+import { bySetting } from "./settings.js";
 import { h } from "./view.js";
 
 const FEW_PARTS = 6;
@@ -55,7 +56,8 @@ function parts(claim, tone) {
   );
 }
 
-export function result({ outcome, headline, claims, remarks, flags, notes, caveats, deviations }, plotted = true) {
+export function result(view, found, plotted = true) {
+  const { outcome, headline, claims, remarks, flags, notes, caveats, deviations } = found;
   const place = scales(claims);
   const blocked = flags.some((flag) => flag.severity === "block");
   const tone = (item) => (blocked ? "bad" : item.verdict === "support" && "busy");
@@ -69,11 +71,11 @@ export function result({ outcome, headline, claims, remarks, flags, notes, cavea
           "div",
           h("p", item.statement, ": ", h("strong", item.verdict)),
           h("p.note", { title: item.method }, item.figures),
-          item.power && h("p.note", item.power),
-          item.remarks.length > 0 && h("p.note.small", item.remarks.join(" ")),
         ),
         plotted && interval(item, place, tone(item)),
       ),
+      item.power && h("p.note", `${item.power}.`),
+      item.remarks.length > 0 && h("p.note.small", item.remarks.join(" ")),
       item.parts.length > 0 && parts(item, tone),
     );
   const flag = ({ severity, message }) =>
@@ -88,13 +90,14 @@ export function result({ outcome, headline, claims, remarks, flags, notes, cavea
     h("p.lead", h("strong", headline)),
     h("div", claims.map(claim)),
     remarks.length > 0 && h("p.note.small", "For each claim: ", remarks.join(" ")),
-    h("p", claims.length > 1 ? "For the claims together. " : "", "Verdict: ", h("strong", outcome)),
     plotted && claims.length > 0 && h("p.note.small", LEGEND),
+    h("p", claims.length > 1 ? "For the claims together. " : "", "Verdict: ", h("strong", outcome)),
     h(
       "div",
       flags.map(flag),
       notes.map((note) => h("p.callout", note)),
     ),
+    found.by_setting && bySetting(view, found.by_setting),
     caveats.length > 0 && section("The builder's doubts", bullets(caveats)),
     deviations.length > 0 && section("Where the code differs from the plan", bullets(deviations)),
   );

@@ -110,7 +110,7 @@ function detail(view, run) {
       h(
         "section.card",
         h("h4", `The ${run.stage}'s result`),
-        result(run.result),
+        result(view, run.result),
         approval &&
           h(
             ".actions.approval",

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ascientist.evidence.claims import values
 from ascientist.records.findings.history import History
@@ -36,6 +37,7 @@ class Report:
     bundled: bool = False  # a bundle has the last attempt's notebook alone
     origin: str = ""  # who wrote it, where that was not the run's own study
 
+    @cached_property
     def exhibits(self) -> list[Exhibit]:
         """The claims' exhibits, and then the metrics'."""
         assert self.evidence

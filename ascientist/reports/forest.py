@@ -72,7 +72,8 @@ def estimates_picture(
         parts.append(_labels(y, each))
     if whole:
         y, (start, end), middle = bottom - row / 2, _ends(whole, across), across(whole.estimate)
-        parts.append(f'<path d="M{start} {y}L{middle} {y - 8}L{end} {y}L{middle} {y + 8}Z" fill="{MEAN_COLOUR}"/>')
+        diamond = f"M{start} {y}L{middle} {y - 8}L{end} {y}L{middle} {y + 8}Z"
+        parts.append(f'<path d="{diamond}" fill="{MEAN_COLOUR}" stroke="{MEAN_COLOUR}"/>')
         parts.append(f'<g font-weight="bold">{_labels(y, whole)}</g>')
     axis = f"{clipped(quantity, 50)}, with its 95% interval"
     parts.append(f'<text x="{(left + RIGHT) / 2}" y="{bottom + 40}" text-anchor="middle">{escape(axis)}</text>')

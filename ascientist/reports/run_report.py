@@ -21,7 +21,7 @@ def run_document(report: Report) -> Document:
     run, evidence = report.run, report.evidence
     exhibits: dict[str, Exhibit] = {}  # by the name of its picture
     if evidence:
-        exhibits = {f"figure-{index}.svg": exhibit for index, exhibit in enumerate(report.exhibits(), 1)}
+        exhibits = {f"figure-{index}.svg": exhibit for index, exhibit in enumerate(report.exhibits, 1)}
         blocks = [
             *_verdict(report, evidence),
             *_hypothesis(report),

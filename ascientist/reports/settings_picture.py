@@ -34,7 +34,10 @@ class SettingsPicture:
         numeric = [name for name in breakdown.by if _is_a_scale([row.setting[name] for row in breakdown.rows])]
         self._along = (numeric or breakdown.by)[-1]
         self._ordered = bool(numeric)
-        self._panels = self._grouped()[:MOST_PANELS]
+        panels = self._grouped()
+        widest = max(len(panel.rows) for panel in panels)
+        self._columns = min(2 if len(panels) == 4 else 3, len(panels), MOST_LEVELS // widest)
+        self._panels = panels[: self._columns * MOST_PANELS // 3]
 
     def portion(self) -> str:
         """Says how much is drawn, where that is not all."""
@@ -48,8 +51,7 @@ class SettingsPicture:
 
     def svg(self) -> str:
         parts, top = self._legend()
-        panels = self._panels
-        columns = 2 if len(panels) == 4 else min(len(panels), 3)
+        panels, columns = self._panels, self._columns
         bands = math.ceil(len(panels) / columns)
         width = (WIDTH - _AXIS_TITLE) // columns
         room = (width - _TICK_LABELS) / max(len(panel.rows) for panel in panels)

@@ -3,10 +3,14 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ascientist.records.methods.review import Compared, Scored
 from ascientist.study.arguments import several
 from ascientist.study.base import AnyPath, Base, as_path
+
+if TYPE_CHECKING:
+    from ascientist.reports.exhibits import Exhibit
 
 
 class Manuscripts(Base):
@@ -30,3 +34,8 @@ class Manuscripts(Base):
 
         with self._operation("review", *map(as_path, papers), judges=judges, models=several(models)) as workspace:
             return review(workspace, [*map(as_path, papers)], judges, several(models))
+
+    def _by_setting(self, id: str) -> list["Exhibit"]:
+        from ascientist.workflow.findings.run_reports import by_setting
+
+        return by_setting(self._workspace().store, id)

@@ -100,6 +100,10 @@ class FindingsBoard(View):
         self._submit("export", id, self.study.folder / _bundle(self._now.runs[id]))
 
     @action
+    def _by_setting(self, id: str) -> list[Page]:
+        return results.by_setting(self.study, id)
+
+    @action
     def _write_report(self, id: str) -> None:
         self._submit("report", id)
 

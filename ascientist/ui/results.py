@@ -1,5 +1,8 @@
 """A run's result and spending, as the views of runs and of findings both show them."""
 
+from base64 import b64encode
+from dataclasses import asdict
+
 from ascientist.lab.factors import in_words
 from ascientist.records.runs import design_words, headline
 from ascientist.records.runs.claim_remarks import interval_text
@@ -7,6 +10,7 @@ from ascientist.records.runs.finding import ClaimResult
 from ascientist.records.runs.foresight import foreseen_power
 from ascientist.records.runs.run import Run
 from ascientist.records.work.call import Usage
+from ascientist.study import StudyCore
 from ascientist.text import number
 from ascientist.ui.view import Page
 
@@ -73,9 +77,26 @@ def result(run: Run) -> Page:
         "remarks": headline.shared_remarks(run.claims),
         "flags": [flag.model_dump(include={"severity", "message"}) for flag in run.flags],
         "notes": [*design_words.scope_of(run), *run.remarks(), *run.call_remarks(), *opinion],
+        "by_setting": {"id": run.id, "key": f"{run.id} {len(run.results)}"} if run.plan.version > 1 else None,
         "caveats": run.caveats,
         "deviations": run.deviations,
     }
+
+
+def by_setting(study: StudyCore, id: str) -> list[Page]:
+    """Each metric's tables and figure. They are read from the run's trials, so only when someone asks."""
+    pages = []
+    for exhibit in study._by_setting(id):
+        page: Page = {
+            "heading": exhibit.heading,
+            "sentences": exhibit.sentences,
+            "tables": list(map(asdict, exhibit.tables)),
+        }
+        if drawing := exhibit.drawing:
+            content = b64encode(drawing.svg.encode(errors="replace")).decode()
+            page["picture"] = {"src": f"data:image/svg+xml;base64,{content}", "alt": drawing.about}
+        pages.append(page)
+    return pages
 
 
 def dollars(amount: float) -> str:

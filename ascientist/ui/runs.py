@@ -117,6 +117,10 @@ class RunMonitor(View):
         self._submit("approve_packages", *self._now.runs[id].proposed_packages)
 
     @action
+    def _by_setting(self, id: str) -> list[Page]:
+        return results.by_setting(self.study, id)
+
+    @action
     def _write_report(self, id: str) -> None:
         self._submit("report", id)
 

@@ -42,7 +42,7 @@ def run_source(report: Report, notebook: NotebookNode, link: str, curves: Sequen
         shown = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
         numbers = (float(value),) if isinstance(value, int | float) else ()
         source.values[f"{run.id}.param.{slug(name)}"] = Value(name, shown, settings, numbers, setting=True)
-    exhibits = report.exhibits()
+    exhibits = report.exhibits
     if plan.conditions:
         _means(source, report, analysis)
     _claims(source, report, places.get("verdict", analysis), analysis)

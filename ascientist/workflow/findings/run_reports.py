@@ -11,6 +11,7 @@ from ascientist.records.findings.history import History, TrySummary, discovery_p
 from ascientist.records.runs.run import Run
 from ascientist.reports import typeset
 from ascientist.reports.content import Report
+from ascientist.reports.exhibits import Exhibit, metric_exhibits
 from ascientist.reports.formats import FORMATS, as_html
 from ascientist.reports.run_report import run_document
 from ascientist.store import files
@@ -36,6 +37,14 @@ def report(workspace: Workspace, id: str, format: str) -> Path:
         (page,) = as_html(report_of(store, run), interactive=True).values()
         return files.write(store.run_folder(run.id) / "report.html", page)
     return write_reports(store, run, [format])[format]
+
+
+def by_setting(store: Store, id: str) -> list[Exhibit]:
+    """Each metric of a run by setting and category, as its report has them."""
+    run = latest_run(store, id)
+    if run.status != "completed":
+        raise InputError(f"{run.id} has no results: it is {run.outcome()}.")
+    return metric_exhibits(run.plan, evidence_of(store, run).results)
 
 
 def tell_of_edited_copies(workspace: Workspace, run: Run) -> None:
