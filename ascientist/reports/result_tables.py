@@ -135,9 +135,8 @@ def with_spread(mean: float, spread: float | None) -> str:
     if not 1e-5 <= spread < 1e4 or abs(mean) >= 1e4:
         return f"{number(mean)} ± {spread_text(mean, spread)}"
     places = max(0, 1 - math.floor(math.log10(spread)))
-    if (
-        abs(mean) <= 1 and spread < 1
-    ):  # a share's spread over single items is about 0.5, which would leave it two digits
+    # A share's spread over single items is about 0.5, which would leave it two digits.
+    if abs(mean) <= 1 and spread < 1:
         places = max(places, 3)
     return f"{mean:.{places}f} ± {spread:.{places}f}"
 

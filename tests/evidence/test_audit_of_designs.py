@@ -12,7 +12,7 @@ RNG = np.random.default_rng(0)
 BASE, NOISE, OTHER = RNG.normal(size=(3, 30))
 GAINED = BASE + 1 + NOISE / 10
 HARD = RNG.random(200)  # each item's difficulty
-WEAK, STRONG, PERFECT = ((HARD < skill).astype(float) for skill in (0.6, 0.85, 1))
+WEAK, STRONG, PERFECT = ((skill > HARD).astype(float) for skill in (0.6, 0.85, 1))
 CLAIM = {"test": "difference", "metric": "y", "treatment": "b", "baseline": "a", "min_effect": 0}
 DESIGNS = {
     "simulation": ({}, "trial"),
@@ -73,7 +73,7 @@ def test_deterministic_methods_on_owned_data_raise_no_flag(kind, treated):
 @pytest.mark.parametrize("kind", ["prediction", "items"])
 @pytest.mark.parametrize(("skill", "severity"), [(0.6, "block"), (0.97, "warn"), (1, "warn")])
 def test_the_same_results_on_every_row_block_only_where_many_rows_are_missed(kind, skill, severity):
-    hits = (HARD < skill).astype(float)
+    hits = (skill > HARD).astype(float)
     assert audited({"a": [hits], "b": [hits]}, kind) == [("same_conditions", severity)]
 
 
