@@ -36,12 +36,12 @@ def _misuse_of_the_trial(node: ast.AST, plan: Plan) -> str | None:
         case ast.Attribute(ast.Name("trial"), name, ast.Load()) if _DESIGN_OF.get(name, design.kind) != design.kind:
             return f"a trial of the design {design.kind} has no {name!r}; {_INSTEAD[design.kind]}."
         case ast.Subscript(ast.Attribute(ast.Name("trial"), part), key, ast.Load()):
-            name = key.value if isinstance(key, ast.Constant) else None
-            if part == "setting" and isinstance(name, str) and name not in plan.factors:
-                return f"KeyError: {name!r} is not among the plan's factors; {suggest(name, plan.factors)}"
-            if part == "test" and design.target and (name == design.target or ast.unparse(key) == "trial.target"):
+            typed = key.value if isinstance(key, ast.Constant) else None
+            if part == "setting" and isinstance(typed, str) and typed not in plan.factors:
+                return f"KeyError: {typed!r} is not among the plan's factors; {suggest(typed, plan.factors)}"
+            if part == "test" and design.target and (typed == design.target or ast.unparse(key) == "trial.target"):
                 return "trial.test has no target. Return a prediction for each of its rows, and the harness scores it."
-            if part == "item" and design.answer and name == design.answer:
+            if part == "item" and design.answer and typed == design.answer:
                 return 'trial.item has no answer. Return {"prediction": ...}, and the harness scores it.'
         case ast.Call(ast.Attribute(ast.Name("trial"), "split"), arguments):
             if any(ast.unparse(argument) == "trial.test" for argument in arguments):

@@ -55,7 +55,7 @@ class ItemHolder(ArmHolder):
         """The usable rows. Those of a cluster stand together, so that the pilots leave the other clusters unseen."""
         order: Rows = shuffled(len(table), SEALING)
         needed = [self.design[key] for key in ("answer", "cluster") if self.design[key]]
-        order = order[table[needed].notna().all(axis=1).to_numpy()[order]]
+        order = order.compress(table[needed].notna().all(axis=1).to_numpy()[order])
         if self.design["cluster"]:
             clusters = numbered(table[self.design["cluster"]].astype(str))
             turns = shuffled(clusters.max(initial=0) + 1, SEALING)

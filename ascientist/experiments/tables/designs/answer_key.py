@@ -97,7 +97,8 @@ class AnswerKey:
             self.classes.append(label)
         if others:
             source.notices.append(f"No row has the target {wording.names(others)}, so those predictions are wrong.")
-        return np.array([known[label] for label in distinct], float)[places]
+        codes: NDArray[np.float64] = np.array([known[label] for label in distinct], float)[places]
+        return codes
 
     def _no_class(self, label: str, line: int) -> InputError:
         place = self._source.table.place(line)

@@ -58,5 +58,5 @@ def periods_of(source: Source, frame: pd.DataFrame, column: int) -> Codes:
             f'{source.table.place(frame["line"].iloc[(places == odd).argmax()])}: "{distinct[odd][:40]}" is no time '
             "that can be ordered without a guess. Write times as numbers, or with the year first, as in 2024-03-31."
         )
-    order: NDArray[np.intp] = pd.factorize(times, sort=True)[0]
-    return order[places]
+    order: NDArray[np.intp] = pd.factorize(times, sort=True)[0][places]
+    return order

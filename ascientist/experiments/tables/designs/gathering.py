@@ -122,7 +122,7 @@ def labels_of(source: Source, frame: pd.DataFrame, column: int) -> NDArray[Any]:
             f'{source.table.place(line)} has no "{source.table.cells.names[column]}". Fill it in, also where cells '
             f"were merged, or leave the row out with --skip {line}."
         )
-    return labels
+    return np.asarray(labels)
 
 
 def where(source: Source, setting: int) -> str:
