@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from ascientist.cli.run_output import claim_lines
 from ascientist.lab.factors import level_text
 from ascientist.records.runs.breakdown import Breakdown
+from ascientist.records.runs.breakdown_words import mean_text, ranking_sentences, with_spread
 from ascientist.records.runs.finding import Analysis
 from ascientist.records.runs.headline import shared_remarks
-from ascientist.reports import result_tables
 from ascientist.text import number, one_line
 
 _MOST_SETTINGS = 40
@@ -36,20 +36,20 @@ def _breakdown_lines(breakdown: Breakdown) -> Iterator[str]:
         for name, each in row.conditions.items():
             spread = "" if each.sd is None else number(each.sd)
             interval = "" if None in each.ci else " to ".join(number(end or 0) for end in each.ci)
-            table.append([name, result_tables.mean_text(each.mean), spread, interval, f"{each.rank:g}"])
+            table.append([name, mean_text(each.mean), spread, interval, f"{each.rank:g}"])
     else:
         has_spread = any(each.sd is not None for row in shown for each in row.conditions.values())
         title = one_line(f"{breakdown.metric} by {', '.join(breakdown.by)}")
         yield f"  {title}: mean ± SD" if has_spread else f"  {title}"
         table = [[", ".join(breakdown.by), *shown[0].conditions, "n"]]
         for row in shown:
-            cells = (result_tables.with_spread(each.mean, each.sd) for each in row.conditions.values())
+            cells = (with_spread(each.mean, each.sd) for each in row.conditions.values())
             table.append([", ".join(map(level_text, row.setting.values())), *cells, f"{row.observations:,}"])
     yield from _aligned(table)
     if len(shown) < len(breakdown.rows):
         yield f"{_INDENT}and {len(breakdown.rows) - len(shown):,} more; --json has all"
     if breakdown.ranking:
-        sentences = result_tables.ranking_sentences(breakdown.ranking, len(breakdown.rows))
+        sentences = ranking_sentences(breakdown.ranking, len(breakdown.rows))
         yield from (f"{_INDENT}{one_line(sentence)}" for sentence in sentences)
 
 

@@ -7,6 +7,7 @@ from ascientist.evidence.claims import claim_figure, effect, sample_of
 from ascientist.lab.figures import Figure, metric_title, paired_figure
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.breakdown import Breakdown
+from ascientist.records.runs.breakdown_words import ranking_sentences
 from ascientist.records.runs.finding import ClaimResult, Results
 from ascientist.records.runs.measurements import Measured, Place
 from ascientist.reports import result_tables
@@ -98,7 +99,7 @@ def _by_setting(plan: Plan, results: Results, found: Breakdown) -> Exhibit:
         breakdown=found,
     )
     if found.ranking:
-        exhibit.sentences += result_tables.ranking_sentences(found.ranking, len(found.rows), found.by)
+        exhibit.sentences += ranking_sentences(found.ranking, len(found.rows), found.by)
     return exhibit
 
 

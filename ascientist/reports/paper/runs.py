@@ -11,6 +11,7 @@ from ascientist.evidence.claims import effect, values
 from ascientist.lab.factors import in_words, level_text
 from ascientist.records.plans.plan import STAGE_WORDS
 from ascientist.records.runs import design_words, headline
+from ascientist.records.runs.breakdown_words import mean_text, spread_text, with_spread
 from ascientist.records.runs.claim_remarks import interval_text
 from ascientist.records.runs.finding import Verdict
 from ascientist.records.runs.foresight import foreseen_power
@@ -20,7 +21,7 @@ from ascientist.reports.paper import plots
 from ascientist.reports.paper.material import Picture, Place, Source, Standing, Table, Value, slug
 from ascientist.reports.paper.notebooks import NUMBER, add_setting, gather, opened
 from ascientist.reports.paper.settings import breakdown_values, named_breakdowns
-from ascientist.reports.result_tables import MOST_SETTINGS, Figures, mean_text, side_by_side, spread_text, with_spread
+from ascientist.reports.result_tables import MOST_SETTINGS, Figures, side_by_side
 from ascientist.store.training import Curve
 from ascientist.text import count, fenced, number, shorten
 

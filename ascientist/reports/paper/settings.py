@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from ascientist.lab.factors import in_words
 from ascientist.records.runs.breakdown import Ranking
+from ascientist.records.runs.breakdown_words import mean_text, spread_text
 from ascientist.records.runs.claim_remarks import interval_text
 from ascientist.records.runs.finding import p_value
 from ascientist.reports.exhibits import Exhibit
 from ascientist.reports.paper.material import Place, Value, slug
-from ascientist.reports.result_tables import MOST_SETTINGS, mean_text, spread_text
+from ascientist.reports.result_tables import MOST_SETTINGS
 from ascientist.text import joined
 
 MOST_MEANS = 600  # that the writer is given, of all metrics together
