@@ -136,7 +136,7 @@ def _result(plan: Plan, results: Results, claim: Claim, answer: _Answer, p: floa
         assumption_free.verdict = decide(by_range, range_p, claim.min_effect)
     return ClaimResult(
         **claim.model_dump(),
-        estimate=interval.estimate,
+        estimate=_without_rounding(interval),
         ci=finite_ends(interval),
         p=p,
         verdict=decide(interval, p, claim.min_effect),
@@ -181,7 +181,14 @@ def _settings_of_parts(plan: Plan, question: Question) -> list[Setting]:
 def _part(question: Question, setting: Setting, claim: Claim, look: int) -> Part:
     interval = _decided(question.at(setting), look).interval
     verdict = decide(interval, interval.p, claim.min_effect)
-    return Part(setting=setting, estimate=interval.estimate, ci=finite_ends(interval), p=interval.p, verdict=verdict)
+    estimate = _without_rounding(interval)
+    return Part(setting=setting, estimate=estimate, ci=finite_ends(interval), p=interval.p, verdict=verdict)
+
+
+def _without_rounding(interval: Interval) -> float:
+    """Gains and losses that cancel leave an estimate such as 1e-17."""
+    is_rounding = abs(interval.estimate) < 1e-12 * (interval.high - interval.low) < math.inf
+    return 0.0 if is_rounding else interval.estimate
 
 
 def _textbook(question: Question, ours: Interval) -> OtherTest | None:

@@ -21,15 +21,14 @@ def power_after_pilot(
 ) -> Power | None:
     """Returns None at other stages, and where the number of trials does not set the size of the sample."""
     design, planned, most = plan.design, plan.stages.full.count, MAX_TRIALS
-    on_sealed_rows = design.kind == "prediction" and design.sealed and design.split.by != "time"
+    on_sealed_rows = design.kind == "prediction" and (design.sealed or design.split.by == "time")
     if closing.stage != "pilot" or claim.across or on_sealed_rows or design.kind == "observations":
         return None
     piloted, unit = size.observations, size.unit
-    if design.kind == "items" or design.split.by == "time":
-        # A claim may cover only some of the items, and has each data set's forecasts.
-        piloted = min(plan.stages.pilot.count, size.observations) if unit == "forecast" else plan.stages.pilot.count
-        most = min([most, *(held.sealed - design.split.horizon + 1 for held in closing.held if held.sealed)])
-        if design.kind == "items" and closing.held:
+    if design.kind == "items":
+        piloted = plan.stages.pilot.count  # a claim may cover only some of them
+        most = min([most, *(held.sealed for held in closing.held if held.sealed)])
+        if closing.held:
             piloted = min(piloted, closing.held[0].rows - closing.held[0].sealed)
             planned = planned or most
     if not planned or not piloted:

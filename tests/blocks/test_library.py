@@ -1,5 +1,4 @@
 import json
-import os
 import subprocess
 import sys
 import zipfile
@@ -14,6 +13,7 @@ from tests import scripted
 from tests.blocks.needing import require
 from tests.conftest import lacking
 from tests.samples import CODE, PLAN, ROOT, add_experiment, configure, make_run
+from tests.shared_data import shared
 
 SHIPPED = sorted(path.stem for path in (ROOT / "codeblocks").glob("[!_]*.py"))
 HEADER = '''\
@@ -154,9 +154,7 @@ def test_the_planner_is_shown_the_blocks_that_an_idea_names_or_describes(study, 
 
 
 def test_every_codeblock_that_codescientists_benchmark_names_is_known(study):
-    if not (folder := os.environ.get("ASCIENTIST_TEST_DATA")):
-        pytest.skip("ASCIENTIST_TEST_DATA does not name a folder with data/ideas/")
-    ideas = json.loads(Path(folder, "data/ideas/codescientist-benchmark-50.json").read_text())
+    ideas = json.loads(shared("ideas/codescientist-benchmark-50.json").read_text())
     names, resources = (
         {name for idea in ideas for name in idea["research_idea_codeblocks"]},
         study._workspace().resources(),

@@ -1,6 +1,4 @@
-import os
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,6 +9,7 @@ from scipy import stats
 from ascientist.evidence.breakdown import breakdown
 from ascientist.records.runs.measurements import Sampling
 from tests.evidence.measuring import plan_of, results_of
+from tests.shared_data import shared
 
 VALUES = np.random.default_rng(0).normal(size=(3, 4, 12))  # conditions, settings, observations
 
@@ -29,9 +28,7 @@ def summary(values, metric=None, linearised=False, **results):
 
 
 def test_garcia_and_herreras_classifiers_are_ranked_as_published():
-    if not (folder := os.environ.get("ASCIENTIST_TEST_DATA")):
-        pytest.skip("ASCIENTIST_TEST_DATA does not name a folder with data/statistics/")
-    scores = pd.read_csv(Path(folder) / "data" / "statistics" / "garcia-herrera-2008.csv", index_col=0)
+    scores = pd.read_csv(shared("statistics/garcia-herrera-2008.csv"), index_col=0)
     plan = plan_of(over={"problem": list(scores.index)}, conditions=dict.fromkeys("abcde", "a classifier"))
     (table,) = tables(plan, results_of(plan, **dict(zip("abcde", scores.to_numpy().T, strict=True))))
     found = table.ranking

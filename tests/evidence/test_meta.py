@@ -1,7 +1,5 @@
 import csv
-import os
 from collections import Counter, defaultdict
-from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -16,6 +14,7 @@ from ascientist.records.findings.history import TrySummary
 from ascientist.records.runs.finding import Flag
 from ascientist.reports.formats import meta_report
 from tests.samples import make_plan, make_results, make_run
+from tests.shared_data import shared
 
 PLAN = make_plan()
 NOISE = np.tile([-1.0, 1.0], 8) * np.sqrt(15 / 16)  # with 16 trials, a standard error of 0.25
@@ -53,10 +52,8 @@ def test_how_runs_agree(outcomes, expected):
 
 
 def test_the_rule_on_codescientists_250_runs():
-    if not (folder := os.environ.get("ASCIENTIST_TEST_DATA")):
-        pytest.skip("ASCIENTIST_TEST_DATA does not name a folder with data/ideas/")
     ideas = defaultdict(list)
-    with (Path(folder) / "data/ideas/codescientist-250-runs.tsv").open(encoding="utf-8") as file:
+    with shared("ideas/codescientist-250-runs.tsv").open(encoding="utf-8") as file:
         for row in csv.DictReader(file, delimiter="\t"):
             status = "completed" if row["status"] == "completed" else "failed"
             run = make_run(row["hypothesis_category"] or None, status=status)

@@ -1,6 +1,3 @@
-import os
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,6 +9,7 @@ from ascientist.evidence.row_faults import row_faults
 from ascientist.lab.kinds.association import Association
 from ascientist.lab.kinds.groups import Groups
 from ascientist.records.plans.claim import Claim
+from tests.shared_data import shared
 
 GROUPS = {"test": "groups", "outcome": "y", "by": "group", "treatment": "new", "baseline": "old", "min_effect": 0}
 SLOPE = {"test": "association", "outcome": "y", "predictor": "x", "direction": "positive", "min_effect": 0}
@@ -41,9 +39,7 @@ def rows():
 
 @pytest.fixture
 def penguins():
-    if not (folder := os.environ.get("ASCIENTIST_TEST_DATA")):
-        pytest.skip("ASCIENTIST_TEST_DATA does not name a folder with data/tables/")
-    return pd.read_csv(Path(folder) / "data" / "tables" / "penguins.csv")
+    return pd.read_csv(shared("tables/penguins.csv"))
 
 
 def test_penguins_differ_as_least_squares_has_it(penguins):

@@ -140,3 +140,8 @@ def test_each_claim_has_its_own_verdict_under_holms_correction():
     claims = judge_claims(plan, results_of(plan, **values))
     assert [claim.verdict for claim in claims] == ["support", "inconclusive", "reject"]
     assert claims[0].p == pytest.approx(2 * p_of(values["b"][0], values["a"][0]))
+
+
+def test_gains_and_losses_that_cancel_give_an_estimate_of_exactly_zero():
+    claim = judge(DIFFERENCE, a=[0.1, 0.7, 0.3], b=[0.4, 0.5, 0.2])
+    assert claim.estimate == 0 and claim.ci[0] < 0 < claim.ci[1]

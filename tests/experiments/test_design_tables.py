@@ -1,8 +1,6 @@
 """`analyse` with plans of version 2."""
 
 import json
-import os
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,6 +11,7 @@ from sklearn import metrics
 
 from ascientist import InputError, analyse
 from ascientist.cli import main
+from tests.shared_data import shared
 
 HIGHER = {"score": {"better": "higher"}}
 ACCURACY = {"accuracy": {"score": "accuracy"}}
@@ -37,12 +36,6 @@ def saved(tmp_path):
         return tmp_path / name
 
     return saved
-
-
-def shared(name):
-    if not os.environ.get("ASCIENTIST_TEST_DATA"):
-        pytest.skip("ASCIENTIST_TEST_DATA is not set")
-    return Path(os.environ["ASCIENTIST_TEST_DATA"], "data", name)
 
 
 def told(found, words):

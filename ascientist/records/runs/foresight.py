@@ -40,8 +40,8 @@ def foreseen_power(run: Run, claim: ClaimResult) -> str:
         return f"{foresaw}, and that no number would give {WANTED_POWER:.0%}"
     asked = f"{foresaw}, and asked for {power.suggested_trials:,} to reach {WANTED_POWER:.0%}"
     if claim.trials >= power.suggested_trials or claim.verdict != "inconclusive":
-        return f"{asked}. This stage has {claim.trials:,}"
-    return f"{asked}. This stage has only {claim.trials:,}, so it could well miss a real effect"
+        return f"{asked}; the full stage ran {claim.trials:,}"
+    return f"{asked}; the full stage ran only {claim.trials:,}, so it could well miss a real effect"
 
 
 def _last_pilot(run: Run) -> StageResult | None:
