@@ -1,6 +1,6 @@
 """False support and power of the claims of version 2 on each design, by simulation.
 
-    python -m benchmarks.designs [--draws 2000] [--only WORD]
+    python -m benchmarks.designs [--draws 4000] [--only WORD]
 
 Every draw is judged by the product's own code, from the measurements that the host would hand it. The run fails if a
 cell misses the target in its table's heading.
@@ -445,7 +445,7 @@ def livebench(path):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--draws", type=int, default=2000)
+    parser.add_argument("--draws", type=int, default=4000)
     parser.add_argument("--only", default="", help="the rows whose names have these words")
     arguments, missed = parser.parse_args(), 0
     for heading, rows, holds in tables(arguments.draws):
