@@ -1,6 +1,6 @@
-"""False support, power and coverage of the verdicts, by simulation.
+"""False support, power and coverage of the verdicts on independent trials, by simulation.
 
-    python benchmarks/verdicts.py [--draws 4000]
+    python -m benchmarks.verdicts [--draws 4000]
 
 With no effect and min_effect 0, a claim is supported when its interval lies above zero and p is under 0.05. Each cell
 is a percentage of so many seeded draws. The run fails if a cell misses the target in its table's heading.
@@ -13,8 +13,9 @@ import sys
 import numpy as np
 from scipy import stats
 
-from ascientist.evidence import intervals
-from ascientist.evidence.claims import decide
+from ascientist.evidence.claims import effect
+from ascientist.records.runs.measurements import Sampling
+from benchmarks import designs
 
 TRIALS = (3, 5, 10, 30, 100)
 DATA = {
@@ -24,17 +25,20 @@ DATA = {
     "tied": lambda rng, shape: rng.integers(1, 6, shape).astype(float),
 }
 MEANS = {"normal": 0, "skewed": math.exp(0.5), "binary": 0.3, "tied": 3}
-# Each takes three columns of the same distribution, and that distribution's mean.
-TESTS = {
-    "difference": lambda x, _: intervals.paired_difference(x[0], x[1]),
-    "threshold": lambda x, mean: intervals.level(x[0], mean).signed(1, mean),
-    "correlation": lambda x, _: intervals.correlation(x[0], x[1]),
-    "trend": lambda x, _: intervals.slope(x, [0, 1, 2]),
-}
+DIFFERENCE = designs.plan_of(designs.DIFFERENCE)
+EQUIVALENCE = designs.plan_of(designs.PAIR | {"test": "equivalence", "margin": 0.5})
+TREND = {"test": "trend", "metric": "y", "conditions": list("abc"), "direction": "positive", "min_effect": 0}
 
 
-def supported(interval):
-    return decide(interval, interval.p, 0) == "support"
+def null_plans(name):
+    """One for each kind of claim, which is only just false where all conditions have this distribution."""
+    metric = {"binary": name == "binary"}
+    claims = (designs.DIFFERENCE, designs.THRESHOLD | {"value": MEANS[name]}, designs.CORRELATION, TREND)
+    return {claim["test"]: designs.plan_of(claim, metric=metric) for claim in claims}
+
+
+def supported(plan, *columns, sampling=designs.TRIALS):
+    return designs.supported(plan, designs.results_of([[column] for column in columns], sampling))
 
 
 def share(draws, name, trials, judge, columns=3):
@@ -43,20 +47,20 @@ def share(draws, name, trials, judge, columns=3):
 
 
 def at_the_margin(x):
-    return supported(intervals.within(intervals.paired_difference(x[0] + 0.5, x[1]), 0.5))
+    return supported(EQUIVALENCE, x[1], x[0] + 0.5)
 
 
 def covers(x):
-    interval = intervals.paired_difference(x[0] + 1, x[1])
+    interval = effect(DIFFERENCE, DIFFERENCE.claims[0], designs.results_of([[x[1]], [x[0] + 1]]))
     return interval.low <= 1 <= interval.high
 
 
 def power_lost(draws, trials):
     """At an effect that the paired t-test finds about half the time."""
-    effect = stats.t.ppf(0.975, trials - 1) * math.sqrt(2 / trials)
+    gain = stats.t.ppf(0.975, trials - 1) * math.sqrt(2 / trials)
     x = np.random.default_rng(trials).normal(size=(draws, 2, trials))
-    reference = stats.ttest_rel(x[:, 0] + effect, x[:, 1], axis=1, alternative="greater").pvalue < 0.025
-    return 100 * (reference.mean() - np.mean([supported(intervals.paired_difference(a + effect, b)) for a, b in x]))
+    reference = stats.ttest_rel(x[:, 0] + gain, x[:, 1], axis=1, alternative="greater").pvalue < 0.025
+    return 100 * (reference.mean() - np.mean([supported(DIFFERENCE, b, a + gain) for a, b in x]))
 
 
 def resampling(draws, trials, corrected):
@@ -66,7 +70,8 @@ def resampling(draws, trials, corrected):
     def once():
         right = rng.random((2, 200)) < 0.8
         tests = rng.random((trials, 200)).argsort(axis=1)[:, :50]
-        return supported(intervals.paired_difference(*right[:, tests].mean(axis=2), corrected / 3))
+        sampling = Sampling("data", "trial", test_share=corrected / 3)
+        return supported(DIFFERENCE, *right[:, tests].mean(axis=2), sampling=sampling)
 
     return 100 * np.mean([once() for _ in range(draws)])
 
@@ -74,11 +79,9 @@ def resampling(draws, trials, corrected):
 def tables(draws):
     """Each with its heading, its rows, and what a cell must satisfy."""
     null = {
-        f"{test}, {name}": lambda n, test=test, name=name: share(
-            draws, name, n, lambda x: supported(TESTS[test](x, MEANS[name]))
-        )
-        for test in TESTS
+        f"{test}, {name}": lambda n, plan=plan, name=name: share(draws, name, n, lambda x: supported(plan, *x))
         for name in DATA
+        for test, plan in null_plans(name).items()
     }
     null["equivalence at the margin, normal"] = lambda n: share(draws, "normal", n, at_the_margin)
     null["equivalence at the margin, skewed"] = lambda n: share(draws, "skewed", n, at_the_margin)
@@ -96,7 +99,7 @@ def tables(draws):
 
     hard = {
         "a long tail against the claim": lambda n: share(
-            draws, "skewed", n, lambda x: supported(intervals.mean(long_tail(x), 0, ""))
+            draws, "skewed", n, lambda x: supported(DIFFERENCE, np.zeros(n), long_tail(x))
         ),
         "the same, by the plain t-test": lambda n: share(
             draws, "skewed", n, lambda x: long_tail(x).mean() > stats.t.ppf(0.975, n - 1) * x[0].std(ddof=1) / n**0.5
