@@ -1,5 +1,6 @@
 """The sentences that stand beside a claim's verdict, so that it says no more than was shown."""
 
+import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -53,7 +54,12 @@ def _on_rare_failures(claim: "ClaimResult") -> Iterator[str]:
         if claim.clusters == claim.trials:
             unit = claim.unit
         share = f"{100 * claim.rare_failure:.2g}%"
-        yield f"{count(units, unit)} cannot rule out a failure that none of them met, in up to {share} of {unit}s."
+        sample, independent = count(units, unit), round(math.log(0.05) / math.log1p(-claim.rare_failure))
+        if independent < units and unit == "forecast":
+            sample += f", of which {independent:,} in a series do not overlap,"
+        elif independent < units:
+            sample += f", of which the smallest sample has {independent:,},"
+        yield f"{sample} cannot rule out a failure that none of them met, in up to {share} of {unit}s."
     if other := claim.assumption_free:
         found = f"A test that assumes only the range of {claim.metric} gives {interval_text(other.ci)}"
         if claim.verdict != "support":
