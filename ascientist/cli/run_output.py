@@ -153,7 +153,7 @@ def _next_steps(study: Study, run: Run) -> Iterator[str]:
         if run.advised_trials:
             advised = command(study, f"run {run.id} --stage full --take-advice")
             yield f"  To approve it with {design_words.size(run.plan, 'full', run.advised_trials)}: {advised}"
-        if run.built and run.result and run.result.saturated:
+        if run.built and run.result and run.result.needs_another_task:
             yield f"  To send it back to the planner: {command(study, f'run {run.id} --take-advice')}"
     again = command(study, f"run {run.id} --stage full" if run.stage == "full" else f"run {run.id}")
     if run.stopped:

@@ -162,7 +162,7 @@ def _advice(run: Run) -> str | None:
     """The words on the button that takes the pilot's advice."""
     if run.blocked or not run.result:
         return None
-    if run.result.saturated and run.built:
+    if run.result.needs_another_task and run.built:
         return "Send it back to the planner"
     return f"Approve with {design_words.size(run.plan, 'full', run.advised_trials)}" if run.advised_trials else None
 

@@ -196,7 +196,7 @@ class Run(Provenance):
     @property
     def advised_trials(self) -> int | None:
         """The trials that its pilot asks for, if the plan has fewer and more could change the verdict."""
-        if self.result and self.result.saturated:
+        if self.result and self.result.needs_another_task:
             return None
         rejected = {claim.hypothesis for claim in self.claims if claim.verdict == "reject"}
         undecided = [claim for claim in self.claims if claim.hypothesis not in rejected]

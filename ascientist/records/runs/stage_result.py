@@ -39,6 +39,12 @@ class StageResult(FrozenRecord):
     saturated: list[Saturation] = Field(default_factory=list)
     evidence: dict[str, str] = Field(default_factory=dict, description="file name: SHA-256, as the study keeps it")
 
+    @property
+    def needs_another_task(self) -> bool:
+        """Whether every comparison is on a saturated metric. Another task would change the others' question too."""
+        saturated = {each.metric for each in self.saturated}
+        return bool(saturated) and all(claim.metric in saturated for claim in self.claims if len(claim.compared()) > 1)
+
 
 FailureKind = Literal[
     "code",  # it raised an error, or gave no valid rows

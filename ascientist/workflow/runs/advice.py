@@ -33,7 +33,7 @@ def take_advice(workspace: Workspace, run: Run) -> Run:
             f"The files of {run.experiment} are no longer those of {run.id}, so advice cannot be written into them. "
             f"Run `ascientist run {run.experiment}` for a pilot of the files as they are."
         )
-    if run.result.saturated:
+    if run.result.needs_another_task:
         return _change_the_task(workspace, run)
     return add_trials(workspace, run)
 

@@ -133,7 +133,7 @@ def _take_to(workspace: Workspace, id: str, stage: str, turn: _Turn) -> Run | Se
         run = _pilot(workspace, id, stage)
         if turn.wait() and run.status == "completed":  # an earlier build's advice may have revised the plan
             run = _pilot(workspace, id, stage)
-        if run.result and run.result.saturated and run.built and _takes_advice(workspace, run):
+        if run.result and run.result.needs_another_task and run.built and _takes_advice(workspace, run):
             run = _back_to_the_planner(workspace, run)
         if stage != "full" or not _may_be_approved(workspace, run):
             return run

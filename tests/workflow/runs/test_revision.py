@@ -136,6 +136,17 @@ def test_a_pilot_at_the_ceiling_goes_back_to_the_planner(study, model):
     assert "The planner revised it" in run.revisions()[0] and not run.result.saturated
 
 
+def test_a_task_stays_as_it_is_while_another_claim_can_tell_its_conditions_apart(study, model):
+    strength = BOUNDED[0] | {"name": "strength", "low": None, "high": None}
+    (claim,) = scripted.plan()["plan"]["claims"]
+    cells = (*TOO_EASY[:2], DETECTING.replace('{"score":', '{"strength": (heard * signal).mean(), "score":'))
+    plan = scripted.plan(metrics=[*BOUNDED, strength], claims=[claim, claim | {"metric": "strength"}])
+    model.say(plan, scripted.code(cells), scripted.accept())
+    (run,) = study.batch([study.add_idea("A boost helps.").id], stage="full").runs
+    assert (len(run.plans), run.stage, run.claims[1].verdict) == (1, "full", "support")
+    assert any("all at the ceiling of score" in remark for remark in run.remarks())
+
+
 def test_a_stage_too_large_to_bring_back_is_refused_at_its_plan(study):
     metrics = "".join(f"  m{n}: {{better: higher}}\n" for n in range(200))
     (fault,) = study.check_plan(
