@@ -13,6 +13,7 @@ import pytest
 
 from ascientist.errors import InputError
 from ascientist.lab.seeds import seeds
+from tests import scripted
 from tests.designs.cases import (
     ACCURACY,
     CLASSES,
@@ -229,3 +230,11 @@ def test_every_trial_runs_every_setting_on_seeds_drawn_at_approval(study):
     assert run.claims[0].estimate == pytest.approx(2, abs=0.3) and run.confirmed
     configure(study, "seed = 3")
     assert completed(study, [SIMULATED], FACTORIAL).full_seed == 3_000_002
+
+
+def test_the_builder_sees_each_settings_values_but_not_whose_they_are(study, model):
+    model.say(scripted.code([SIMULATED]), scripted.accept())
+    completed(study, None, FACTORIAL, stage="pilot")
+    lines = [line for line in model.prompt(-1).splitlines() if line.startswith("- score, where size = ")]
+    assert len(lines) == 4 and all(line.count("mean ") == 2 and "clever" not in line for line in lines)
+    assert "share data.\n- `@lab.mechanism" in model.prompt(-1)

@@ -8,12 +8,16 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from ascientist.evidence.claims import values
+from ascientist.evidence.intervals import Values
+from ascientist.evidence.selection import Selection, by_trial
 from ascientist.experiments.building.backtracking import way_back
 from ascientist.experiments.codeblocks.library import read_codeblock
 from ascientist.experiments.notebooks.cells import patch_cells
 from ascientist.experiments.notebooks.execution import Execution
 from ascientist.experiments.planning.plan_file import plan_text
 from ascientist.lab.designs.scores import SCORES
+from ascientist.lab.factors import in_words
+from ascientist.lab.kinds.scope import only
 from ascientist.models.agent import Agent
 from ascientist.models.replies import Unusable
 from ascientist.records.base import Text
@@ -26,6 +30,8 @@ from ascientist.records.runs.versions import Cell
 from ascientist.records.work.call import Step
 
 _DEVIATIONS = "where the code differs from the plan, or makes an open choice that could change the result"
+
+_MOST_SUMMARIES = 60  # of a metric in a setting; beyond that the settings are averaged
 
 
 class Code(BaseModel):
@@ -156,12 +162,19 @@ def _measured(run: Run, execution: Execution) -> list[str]:
     """Enough to notice a floor, a ceiling or a constant. The conditions are ordered by value, and not named."""
     if execution.results is None:
         return []
-    lines = []
-    for metric in run.plan.metrics:
-        columns = [
-            column for name in run.plan.conditions if len(column := values(execution.results.trials, name, metric))
-        ]
-        columns.sort(key=lambda column: (column.mean(), column.min(), column.max()))
-        spans = [f"mean {column.mean():.4g}, from {column.min():.4g} to {column.max():.4g}" for column in columns]
-        lines.append(f"{metric}: {'; '.join(spans)}")
+    plan, results, lines = run.plan, execution.results, []
+    settings, selection = plan.settings(), Selection(plan, results)
+    by_setting = len(settings) > 1 and len(settings) * len(plan.metrics) <= _MOST_SUMMARIES
+    for metric in plan.metrics:
+        if by_setting:
+            for setting in settings:
+                found = [each for name in plan.conditions for each in selection.of(name, metric, only(setting))]
+                lines.append(f"{metric}, where {in_words(setting)}: {_spans([by_trial(each)[0] for each in found])}")
+        else:
+            lines.append(f"{metric}: {_spans([values(results.trials, name, metric) for name in plan.conditions])}")
     return lines
+
+
+def _spans(columns: Sequence[Values]) -> str:
+    spans = sorted((column.mean(), column.min(), column.max()) for column in columns if len(column))
+    return "; ".join(f"mean {mean:.4g}, from {least:.4g} to {most:.4g}" for mean, least, most in spans)
