@@ -238,3 +238,4 @@ def test_the_builder_sees_each_settings_values_but_not_whose_they_are(study, mod
     lines = [line for line in model.prompt(-1).splitlines() if line.startswith("- score, where size = ")]
     assert len(lines) == 4 and all(line.count("mean ") == 2 and "clever" not in line for line in lines)
     assert "share data.\n- `@lab.mechanism" in model.prompt(-1)
+    assert 'Alone, in {"kind": "a"' in json.dumps(model.readings[-1]).replace('\\"', '"')
