@@ -5,7 +5,7 @@
 Each cell is the percentage of so many seeded tables whose 95% interval lies above zero. Power is at an effect of 2.5
 times the estimate's standard deviation. Where least squares' assumptions fail, its power is bought with false support,
 and is no target. The run fails if false support passes 5%, or if power is over 5 points under a sound textbook test's.
-The last four cases are known to miss those targets, and do not fail it.
+The last three cases are known to miss those targets, and do not fail it.
 """
 
 import argparse
@@ -81,8 +81,11 @@ def slopes_of_their_own(sizes):
 CASES = {
     "groups of 10 and 10": (GROUPS, two_groups(10, 10), "least squares"),
     "groups of 20 and 100": (GROUPS, two_groups(20, 100), "least squares"),
+    "a slope on 30 rows, adjusted": (ADJUSTED, line(30), "least squares"),
     "a slope on 200 rows, adjusted": (ADJUSTED, line(200), "least squares"),
     "10 and 100, the 10 with 4 times the spread": (GROUPS, two_groups(10, 100, spread=4), None),
+    "5 and 100, the 5 with 1.7 times the spread": (GROUPS, two_groups(5, 100, spread=1.7), None),
+    "30 rows, with a spread that grows slowly": (SLOPE, line(30, growth=0.5), None),
     "a spread that grows with a skewed predictor": (SLOPE, line(50, long_tail_for, growth=1), None),
     "10 and 100, a long tail against the claim": (GROUPS, two_groups(10, 100, long_tail_against), None),
     "10 and 100, a long tail for the claim": (GROUPS, two_groups(10, 100, long_tail_for), None),
@@ -97,7 +100,6 @@ CASES = {
 }
 # A few rows cannot show that their spread is like the others', nor how long their tail is.
 HARD_CASES = {
-    "a slope on 30 rows, adjusted": (ADJUSTED, line(30), "least squares"),
     "groups of 5 and 100": (GROUPS, two_groups(5, 100), "least squares"),
     "30 and 100, that tail against, twice the spread": (GROUPS, two_groups(30, 100, long_tail_against, 2), None),
     "10 and 100, that tail against, 4 times the spread": (GROUPS, two_groups(10, 100, long_tail_against, 4), None),

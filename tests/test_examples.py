@@ -26,4 +26,5 @@ def test_each_noun_that_no_pilot_saw_counts_once(study):
 
 def test_observations_need_no_code(study):
     run = full_run(study, "diabetes-risk", "diabetes")
-    assert run.confirmed and run.claims[0].trials == pytest.approx(0.3 * 442, abs=1)
+    assert [claim.confirmed for claim in run.claims] == [True, False] and not run.confirmed
+    assert run.claims[0].trials == pytest.approx(0.3 * 442, abs=1)

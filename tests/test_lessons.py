@@ -50,4 +50,4 @@ def test_five_runs_disagree_and_are_pooled(tmp_path):
 def test_a_students_own_table_and_codeblock_give_a_finding(tmp_path):
     study, _ = taken(tmp_path, 4)
     (run,) = study.status()
-    assert run.confirmed and "gaps" in run.codeblocks and "Nadeau" in run.claims[0].method
+    assert run.confirmed and "gaps" in run.codeblocks and run.claims[0].unit == "row"

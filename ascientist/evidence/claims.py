@@ -128,7 +128,7 @@ def _by_range(question: Question, look: int) -> Interval | None:
 
 
 def _result(plan: Plan, results: Results, claim: Claim, answer: _Answer, p: float, range_p: float) -> ClaimResult:
-    question, (interval, grounds), by_range = answer
+    question, (interval, grounds, _), by_range = answer
     size = _size(question)
     assumption_free = None
     if by_range:
@@ -151,6 +151,7 @@ def _result(plan: Plan, results: Results, claim: Claim, answer: _Answer, p: floa
         seeds=size.seeds,
         left_out=size.left_out,
         winners=list(dict.fromkeys(ground.treatment for ground in grounds if ground.treatment)),
+        pair=_pair(question, answer.decided),
         look=results.look,
         textbook=_textbook(question, interval),
         rare_failure=1 - ALPHA ** (1 / size.independent) if size.independent else None,
@@ -179,10 +180,20 @@ def _settings_of_parts(plan: Plan, question: Question) -> list[Setting]:
 
 
 def _part(question: Question, setting: Setting, claim: Claim, look: int) -> Part:
-    interval = _decided(question.at(setting), look).interval
-    verdict = decide(interval, interval.p, claim.min_effect)
-    estimate = _without_rounding(interval)
-    return Part(setting=setting, estimate=estimate, ci=finite_ends(interval), p=interval.p, verdict=verdict)
+    decided = _decided(question.at(setting), look)
+    interval = decided.interval
+    return Part(
+        setting=setting,
+        estimate=_without_rounding(interval),
+        ci=finite_ends(interval),
+        p=interval.p,
+        verdict=decide(interval, interval.p, claim.min_effect),
+        pair=_pair(question, decided),
+    )
+
+
+def _pair(question: Question, decided: Decided) -> str:
+    return decided.pair if len(question.scope.pairs()) > 1 else ""
 
 
 def _without_rounding(interval: Interval) -> float:

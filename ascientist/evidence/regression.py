@@ -36,6 +36,9 @@ Array = NDArray[np.float64]
 # The sandwich is itself noisy, so least squares' familiar interval stands unless the sandwich's is this much wider.
 # Were that much real, 2.5% of false support would become 3.1%.
 TOLERANCE = 1.05
+# On few rows the sandwich is wider by chance and by its few degrees of freedom, so it must be wider still. These were
+# set by simulation, to keep false support under 5% where the variances differ a little.
+_SLACK, _MOST_SLACK = 3, 0.35
 _LEAST_SQUARES = "ordinary least squares"
 
 
@@ -196,7 +199,7 @@ def _error(kind: Groups | Association, fit: _Fit, variables: Variables) -> tuple
     else:
         errors = "errors for unequal variances (HC2)" if noun == "row" else "cluster-robust errors (CR2)"
         sandwich = Uncertainty(unit * float(np.linalg.norm(scores)), freedom, f"least squares with {errors}")
-    modelled, tolerance = fit.classical, TOLERANCE
+    modelled, tolerance = fit.classical, TOLERANCE + min(_SLACK / freedom, _MOST_SLACK)
     if variables.clusters is not None:  # the sandwich is then the familiar one
         variance = within * (weights @ weights) + between * np.sum(np.bincount(clusters, weights) ** 2)
         method = "least squares with a random mean for each cluster, whose errors exceed the cluster-robust ones"

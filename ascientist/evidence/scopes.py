@@ -35,6 +35,7 @@ class Ground(NamedTuple):
 class Decided(NamedTuple):
     interval: Interval
     grounds: Sequence[Ground]
+    pair: str = ""  # the two conditions whose estimate this is
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,8 @@ class Question:
             interval = within(interval, kind.margin)  # type: ignore[attr-defined]
         elif origin := kind.origin(self.sign):
             interval = interval.signed(1, origin)
-        return Decided(interval, [Ground(interval, 1, getattr(kind, "treatment", ""))])
+        treatment, baseline = getattr(kind, "treatment", ""), getattr(kind, "baseline", "")
+        return Decided(interval, [Ground(interval, 1, treatment)], f"{treatment} against {baseline}")
 
     def _in_general(self, kind: Kind, factor: str, test: Test) -> Interval:
         """Takes each level of the factor for one observation."""
@@ -161,7 +163,8 @@ class Question:
         best = [members[number] for number in sorted(range(len(each)), key=weakness)[:needed]]
         grounds = [ground._replace(tries=ground.tries * tries) for member in best for ground in member.grounds]
         how = f"for each of {needed} {noun}" if tries == 1 else f"corrected for choosing {needed} of {len(each)} {noun}"
-        return Decided(Interval(estimate, ends, against, f"{best[-1].interval.method}, {how}"), grounds)
+        pair = next(member.pair for member in (*best, *members) if member.interval.estimate == estimate)
+        return Decided(Interval(estimate, ends, against, f"{best[-1].interval.method}, {how}"), grounds, pair)
 
 
 def reachable(min_effect: float) -> float:

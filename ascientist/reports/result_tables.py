@@ -93,7 +93,12 @@ def parts_table(claim: ClaimResult) -> ResultTable:
     if len(shown) < len(claim.parts):
         caption += f" These are the first {len(shown)}; the run's JSON has all."
     first = columns.pop() if len(columns) == 1 else "Part"
-    return ResultTable(caption, [first, claim.quantity(), "95% interval", "Significance", "Verdict"], rows)
+    head = [first, claim.quantity(), "95% interval", "Significance", "Verdict"]
+    if any(part.pair for part in shown):
+        head.insert(1, "Of")
+        for row, part in zip(rows, shown, strict=True):
+            row.insert(1, part.pair)
+    return ResultTable(caption, head, rows)
 
 
 def setting_label(setting: Setting, named: bool = False) -> str:

@@ -54,7 +54,7 @@ def _details(run: Run, claim: ClaimResult) -> Page:
         {
             **part.model_dump(mode="json", include={"estimate", "ci", "verdict"}),
             "setting": in_words(part.setting),
-            "figures": f"{number(part.estimate)} ({interval_text(part.ci)})",
+            "figures": f"{number(part.estimate)} ({interval_text(part.ci)}) {part.pair}".rstrip(),
         }
         for part in claim.parts[:_MOST_PARTS]
     ]

@@ -8,6 +8,7 @@ from ascientist import Study
 from ascientist.errors import InputError
 from ascientist.evidence.rules import conclude_by
 from ascientist.records.runs.finding import Flag
+from ascientist.records.runs.stage_result import CURRENT_RULES
 from ascientist.workflow.bundles.inspection import inspect
 from ascientist.workflow.bundles.reading import open_bundle
 from tests.bundles.editing import edited, members
@@ -62,7 +63,6 @@ def test_naming_another_writer_changes_nothing_for_a_true_bundle(blocked, tmp_pa
         (("full.ipynb", f"Verdict: {BLOCKED}", "Verdict: Confirmed"), 'the cell "verdict"'),
         (("full.ipynb", "- **block**", "- **note**"), 'the cell "verdict"'),
         (("full.ipynb", "## Conditions", "## Confirmed"), 'the cell "conditions"'),
-        (("run.json", '"confirmed": false', '"confirmed": true'), '"confirmed" does not follow'),
         (("run.json", '"severity": "block"', '"severity": "note"'), "leaves out the flag knockout"),
         (("run.json", "the paired t-test", "an exact test"), "the method is reported as"),
     ],
@@ -70,6 +70,19 @@ def test_naming_another_writer_changes_nothing_for_a_true_bundle(blocked, tmp_pa
 def test_a_forged_statement_fails_whoever_is_said_to_have_written_it(blocked, tmp_path, edit, named):
     differences = checked(forged(blocked, tmp_path, edit), tmp_path).differences
     assert any(named in difference for difference in differences), differences
+
+
+@pytest.mark.parametrize(
+    ("place", "key", "value"),
+    [
+        (lambda run: run, "confirmed", True),
+        (lambda run: run["results"][-1]["claims"][0], "confirmed", True),
+        (lambda run: run["results"][-1]["claims"][0], "clusters", 30),
+    ],
+)
+def test_a_forged_key_of_the_record_is_named(blocked, tmp_path, place, key, value):
+    edit = in_json(blocked, "run.json", lambda record: place(record["run"]).update({key: value}))
+    assert any(f'its "{key}"' in each for each in checked(forged(blocked, tmp_path, edit), tmp_path).differences)
 
 
 @pytest.mark.parametrize(
@@ -103,7 +116,9 @@ def test_words_that_cannot_be_compared_are_not_checked_and_a_true_report_is_writ
 def test_a_result_cannot_ask_for_the_first_rules_or_for_unknown_ones(blocked, tmp_path):
     for rules, words in ((1, "not that of a completed run"), (99, "Upgrade")):
         with pytest.raises(InputError, match=words):
-            Study(tmp_path).verify(forged(blocked, tmp_path, ("run.json", '"rules": 2', f'"rules": {rules}')))
+            Study(tmp_path).verify(
+                forged(blocked, tmp_path, ("run.json", f'"rules": {CURRENT_RULES}', f'"rules": {rules}'))
+            )
 
 
 def test_a_hidden_verdict_cell_is_not_checked(blocked, tmp_path):

@@ -93,7 +93,8 @@ def test_a_shared_stage_that_loses_both_its_workers_gives_what_one_machine_does(
     ran = log.read_text().split()
     assert len(set(ran)) == 30 and [ran.count(str(seed)) for seed in seeds(1, "full", 6)] == [1, 1, 1, 1, 2, 2]
     (alone,) = one.run("exp-1", stage="full").runs
-    assert run.confirmed and (run.claims, run.flags, run.data[0].digest) == (alone.claims, [], alone.data[0].digest)
+    assert run.confirmed and [(flag.check, flag.severity) for flag in run.flags] == [("fixed_data", "warn")]
+    assert (run.claims, run.flags, run.data[0].digest) == (alone.claims, alone.flags, alone.data[0].digest)
     for name in ("full-trials.csv", "full-without-boost.csv"):
         assert len({(study.folder / "runs/run-1" / name).read_bytes() for study in studies}) == 1
 

@@ -72,6 +72,14 @@ def test_the_best_of_several_treatments_pays_for_the_choice():
     assert claim.p == pytest.approx(3 * p_of(lucky, a))
 
 
+def test_the_largest_estimate_is_not_credited_to_the_treatment_with_the_strongest_evidence():
+    a = noise(20)
+    values = {"a": a, "b": a + 1 + noise(20, seed=1) / 10, "c": a + 2 + 5 * noise(20, seed=2)}
+    claim = judge(DIFFERENCE | {"treatment": {"any_of": ["b", "c"]}}, **values)
+    assert (claim.estimate, claim.pair, claim.winners) == (pytest.approx(2), "c against a", ["b"])
+    assert "The estimate is for c against a." in claim.remarks()
+
+
 def test_the_same_treatment_must_win_in_all_settings_only_where_that_is_asked():
     first, second = with_gains(3, -3, 0), with_gains(-3, 3, 0)
     values = {"a": first["a"], "b": first["b"], "c": second["b"]}

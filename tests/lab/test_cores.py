@@ -86,6 +86,6 @@ def test_forks_print_in_the_order_of_the_trials(isolated):
 
 
 def test_an_error_or_a_loop_in_a_fork_is_shown_at_its_place():
-    sandbox, last = LocalSandbox(SandboxSettings()), "trial.seed == lab.harness._current.seeds[-1]"
+    sandbox, last = LocalSandbox(SandboxSettings()), "trial.index == 11"
     assert "ZeroDivisionError in cell 2, line 4" in spread(sandbox, f"return 1 / (1 - ({last}))").problem
     assert "stopped in cell 2, line 4" in spread(sandbox, "while os.getpid() != kernel: pass\n    return 1", 8).problem

@@ -55,7 +55,7 @@ def test_a_meta_analysis_and_a_digest_link_to_reports_of_their_own_format(report
 
 def test_the_verdicts_box_takes_the_colour_of_the_finding(report):
     def tone():
-        return re.search(r'<div class="verdict (\w+)">\s*<p><strong>Verdict: ', as_html(report)["report.html"])[1]
+        return re.search(r'<div class="verdict (\w+)">', as_html(report)["report.html"])[1]
 
     finding = report.evidence.finding
     assert tone() == "neutral"

@@ -69,7 +69,7 @@ def test_a_dead_kernel_is_no_result(sandbox):
         (["import sys; sys.exit(0)", *CODE], "SystemExit"),
         (with_boost("return 1 / 0"), "ZeroDivisionError in cell 2, line 3"),
         (["x = (", *CODE], "SyntaxError in cell 1, line 1"),
-        ([*CODE, "lab.harness._current.seeds.pop()"], "one row for each condition and seed"),
+        ([*CODE, "lab.harness._current.seeds.popitem()"], "one row for each condition and seed"),
         ([*CODE, "lab.results.StageRows.close = lambda *_: None"], "did not run to the end"),
     ],
 )

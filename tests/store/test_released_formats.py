@@ -12,7 +12,7 @@ from tests.stored import stored_study
 
 
 def test_a_result_keeps_the_rules_that_judged_it_and_todays_stand_beside_it(tmp_path):
-    """run-1 has 0/1 data, which today's exact test leaves open. run-2 has skewed data, whose interval is now wider."""
+    """run-1 has 0/1 data, which today's exact test leaves open. run-2 has skewed data, and keeps its interval."""
     study = stored_study(tmp_path, "1-judged-otherwise")
     assert [(each.outcome, each.by_todays_rules) for each in study.findings()] == [
         ("support, confirmed", "inconclusive"),
@@ -20,7 +20,7 @@ def test_a_result_keeps_the_rules_that_judged_it_and_todays_stand_beside_it(tmp_
     ]
     binary, skewed = (study.report(id, format="md").read_text() for id in ("run-1", "run-2"))
     assert "Verdict: support, confirmed." in binary and "rules would give: inconclusive" in binary
-    assert study.status()[1].claims[0].interval() in skewed and "correction for skewness" in skewed
+    assert study.status()[1].claims[0].interval() in skewed and "Today's rules give the same" in skewed
     for id, today in (("run-1", "inconclusive"), ("run-2", None)):
         found = study.verify(study.export(id, tmp_path / "bundle.zip"))
         assert (found.differences, found.unchecked, found.confirmed, found.by_todays_rules) == ([], [], True, today)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ascientist.lab.kinds.base import amount
 from ascientist.lab.kinds.equivalence import Equivalence
 
 
@@ -14,11 +15,15 @@ class NoWorse(Equivalence):
         return f"{self.treatment} is at most {self._margin()} worse than {self.baseline} on {self.metric}"
 
     def reading(self, verdict: str, estimate: float, low: float | None, min_effect: float) -> str:
-        return {
+        gain = estimate - self.margin
+        size = amount(float(f"{abs(gain):.3g}"), self.relative)
+        found = f"The estimate is a {'loss' if gain < 0 else 'gain'} of {size}."
+        decided = {
             "support": f"The interval rules out a loss of {self._margin()} or more.",
             "reject": f"The whole interval shows a loss of more than {self._margin()}.",
             "inconclusive": f"The results do not show whether the loss is under {self._margin()}.",
-        }[verdict]
+        }
+        return f"{found} {decided[verdict]}"
 
     def origin(self, sign: int) -> float:
         return -self.margin

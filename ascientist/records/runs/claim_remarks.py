@@ -42,8 +42,10 @@ def _on_the_scope(claim: "ClaimResult") -> Iterator[str]:
         yield f"The estimate is that of the {which} among {len(claim.parts)} {counted}."
     elif claim.across:
         yield f"The estimate is that of a typical level of {claim.across}, if these stand for the others."
+    if claim.pair:
+        yield f"The estimate is for {claim.pair}."
     if len(claim.treatments()) > 1 and claim.winners:
-        yield f"It rests on {joined(claim.winners)}; p and the interval are corrected for that choice."
+        yield f"The evidence is strongest for {joined(claim.winners)}; p and the interval allow for that choice."
     if claim.parts:
         yield "Each setting or category is also tested alone, with no correction for their number."
 

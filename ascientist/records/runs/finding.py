@@ -125,6 +125,7 @@ class Part(Record):
     ci: tuple[float | None, float | None]
     p: float
     verdict: Verdict
+    pair: str = Field(default="", description="whose estimate it is, where the claim compares several")
 
 
 class OtherTest(Record):
@@ -154,7 +155,8 @@ class ClaimResult(Claim):
     clusters: int | None = Field(default=None, description="where the errors are clustered")
     seeds: int | None = Field(default=None, description="whose noise is counted, where each met all the rows")
     left_out: int = Field(default=0, description="rows with a gap in one of the claim's columns")
-    winners: list[str] = Field(default_factory=list, description="the treatments that the estimate rests on")
+    winners: list[str] = Field(default_factory=list, description="the treatments that p rests on")
+    pair: str = Field(default="", description="whose estimate it is, where the claim compares several")
     look: int = Field(default=1, description="which look at its sealed rows this is; p is corrected for that")
     textbook: OtherTest | None = Field(default=None, description="where its interval differs from ours")
     rare_failure: float | None = Field(default=None, description="a failure this rare may have been missed by all")

@@ -45,7 +45,8 @@ def with_claims(finding: Finding, stage: StageName) -> str:
 
 
 def part_line(part: Part) -> str:
-    return f"{in_words(part.setting)}: {part.verdict}, {number(part.estimate)} ({interval_text(part.ci)})"
+    line = f"{in_words(part.setting)}: {part.verdict}, {number(part.estimate)} ({interval_text(part.ci)})"
+    return f"{line} for {part.pair}" if part.pair else line
 
 
 def parts_tally(claim: ClaimResult) -> str:

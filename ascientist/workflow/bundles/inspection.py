@@ -100,6 +100,8 @@ def _record(bundle: Bundle, results: Results) -> Iterator[str]:
     for number, (reported, claim) in enumerate(zip(result.claims, found.claims, strict=False), 1):
         if how := comparing.claim(reported, claim, numbers=True):
             yield f"{RECORD_FILE}, claim {number}: {how} by the bundle's own rows."
+        if reported.confirmed and not claim.confirmed:
+            yield f'{RECORD_FILE}, claim {number}: its "confirmed" does not follow from the bundle\'s own rows.'
     standing = found.with_flags(run.remarked_flags(), run.stage).standing(run.stage)
     if run.outcome() != standing or len(result.claims) != len(found.claims):
         yield f'{RECORD_FILE}: it reports "{run.outcome()}", and the rows give "{standing}".'

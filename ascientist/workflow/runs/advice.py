@@ -91,7 +91,9 @@ def _change_the_task(workspace: Workspace, run: Run) -> Run:
     if plan == run.plan:
         workspace.progress.notice(f"The planner left the plan of {run.id} as it is. {problems}")
         return run
-    return _adopt(workspace, run, plan, plan_text(plan), f"The planner revised it after that pilot. {problems}")
+    return _adopt(
+        workspace, run, plan, plan_text(plan), f"The planner revised it after that pilot, which said: {problems}"
+    )
 
 
 def _adopt(workspace: Workspace, run: Run, plan: Plan, text: str, reason: str, goal: StageName = "pilot") -> Run:

@@ -58,7 +58,7 @@ def test_a_changed_claim_keeps_the_code_and_is_disclosed_to_a_reviewer(study, mo
     assert (run.id, run.stage, run.versions, len(model.requests)) == ("run-1", "full", pilot.versions, 2)
     assert [result.claims[0].min_effect for result in run.results] == [0.1, 0.7, 0.7]
     (disclosed,) = run.revisions()
-    assert "after its pilot had been seen" in disclosed and "at least 0.1" in disclosed and "at least 0.7" in disclosed
+    assert "after its pilot had been seen" in disclosed and "0.1 or more" in disclosed and "0.7 or more" in disclosed
     assert "the claims changed from" in (study.folder / run.report).read_text()
     assert len({attempt.notebook for attempt in run.attempts}) == len(run.attempts)
     found = study.verify(study.export(run.id, tmp_path / "bundle.zip"))

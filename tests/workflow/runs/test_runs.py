@@ -7,15 +7,17 @@ import pytest
 
 from ascientist import Study
 from ascientist.errors import InputError
-from tests.samples import CODE, PLAN, ROOT, add_experiment, with_boost
+from tests.samples import CODE, PLAN, ROOT, add_experiment, configure, with_boost
 from tests.waiting import eventually
 
 
 @pytest.mark.usefixtures("docker_sandbox")
 def test_scaling_helps_knn_in_docker(study, monkeypatch):
     monkeypatch.delenv("ASCIENTIST_SANDBOX")
+    configure(study, "seed = 1")
     (run,) = study.run(study.add_experiment(ROOT / "examples/knn-scaling").id, stage="full").runs
-    assert (run.sandbox, run.confirmed, run.flags, run.cost_usd) == ("docker", True, [], 0)
+    assert (run.sandbox, run.confirmed, run.cost_usd) == ("docker", True, 0)
+    assert [(flag.check, flag.severity) for flag in run.flags] == [("fixed_data", "note")]
     assert run.claims[0].estimate == pytest.approx(0.27, abs=0.03)
     assert "Nadeau-Bengio" in run.claims[0].method
     pilot, full = (pd.read_csv(study.folder / f"runs/run-1/{stage}-trials.csv") for stage in ("pilot", "full"))
