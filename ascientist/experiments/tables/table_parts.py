@@ -1,9 +1,11 @@
 """A table's shape and the types of its columns, from the same reading that experiments get."""
 
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 from ascientist.experiments.tables.column_repeats import Repeats
+from ascientist.experiments.tables.spellings import Spellings, spelling_notices
 from ascientist.lab.tables.options import Options
 from ascientist.lab.tables.reading import Reading
 from ascientist.lab.tables.settling import settle
@@ -28,6 +30,7 @@ def _part(path: Path, digest: str, reading: Reading) -> DataPart:
     kinds: dict[str, set[str]] = defaultdict(set)
     filled: dict[str, int] = defaultdict(int)
     repeats: dict[str, Repeats] = defaultdict(Repeats)
+    spellings: dict[str, Spellings] = defaultdict(Spellings)
     names: dict[str, None] = {}
     for chunk in reading.chunks(path):
         names |= dict.fromkeys(chunk.columns)  # in JSON Lines, a key may first come late
@@ -38,6 +41,10 @@ def _part(path: Path, digest: str, reading: Reading) -> DataPart:
             if len(values):
                 kind = infer_dtype(values)
                 kinds[name].add("date" if kind.startswith("date") else _KINDS.get(kind, "text"))
+                if kind == "string":
+                    spellings[name].add(values.unique())
+    in_doubt = [str(name) for name, each in spellings.items() if each.differ]
+    reading = replace(reading, notices=[*reading.notices, *spelling_notices(in_doubt)])
     columns = {
         str(name)[:80]: _kind(kinds[name], has_gaps=filled[name] < reading.rows) for name in _listed(list(names))
     }

@@ -14,6 +14,7 @@ from ascientist.experiments.tables import trial_table, trial_values
 from ascientist.experiments.tables.designs import levels
 from ascientist.experiments.tables.designs.source import Source
 from ascientist.experiments.tables.given_tables import text_of
+from ascientist.experiments.tables.spellings import Spellings, spelling_notices
 from ascientist.experiments.tables.trial_layouts import Measurement, Wanted, measurements
 from ascientist.experiments.tables.trial_states import without_unfinished
 from ascientist.experiments.tables.trial_summaries import without_summaries
@@ -122,6 +123,8 @@ def labels_of(source: Source, frame: pd.DataFrame, column: int) -> NDArray[Any]:
             f'{source.table.place(line)} has no "{source.table.cells.names[column]}". Fill it in, also where cells '
             f"were merged, or leave the row out with --skip {line}."
         )
+    if Spellings(pd.unique(labels)).differ:
+        source.notices += spelling_notices([source.table.cells.names[column]])
     return np.asarray(labels)
 
 

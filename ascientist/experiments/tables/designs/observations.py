@@ -8,6 +8,7 @@ import pandas as pd
 
 from ascientist.errors import InputError
 from ascientist.experiments.tables.given_tables import MAX_DESIGN_MB, check_file
+from ascientist.experiments.tables.spellings import Spellings, spelling_notices
 from ascientist.experiments.tables.trial_columns import titles_for
 from ascientist.lab.tables import wording
 from ascientist.lab.tables.cells import Cells
@@ -34,7 +35,9 @@ def read_rows(given: Any, name: str, plan: Plan, options: Options) -> tuple[pd.D
             raise InputError(f'{name} has several columns that may be "{column}". Remove or rename all but one.')
         if found:
             titles[found[0]] = column
-    return rows.set_axis(titles, axis=1), notices
+    rows = rows.set_axis(titles, axis=1)
+    in_doubt = [name for name in titles if name in named and Spellings(rows[name]).differ]
+    return rows, notices + spelling_notices(in_doubt)
 
 
 def _of_a_file(path: Path, options: Options) -> tuple[pd.DataFrame, list[str]]:
