@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from ascientist.evidence import contrasts, ties
 from ascientist.evidence.betting import bounded_mean
 from ascientist.evidence.contrasts import Combination
@@ -146,6 +148,7 @@ class Metrics:
         """Bounds what ties hide where they would favour the claim, or are of successes or of a known number of rows."""
         least, most = self._likely_range(contrast, terms)
         rows, width = self._rows(contrast), most - least
+        is_constant = all(np.ptp(values) == 0 for values, _ in contrast.parts.values())
         all_tied = not any(values.any() for values, _ in contrast.parts.values())
         if not kind.asserts_sameness and (contrast.has_exact_test() or not (contrast.binary or (rows and all_tied))):
             return None
@@ -154,7 +157,11 @@ class Metrics:
             step = width
         elif math.isinf(step) and not kind.asserts_sameness:
             return None
-        return ties.allowance(contrast, 0.0, step * sum(weight for weight in contrast.weights if weight > 0), rows)
+        step *= sum(weight for weight in contrast.weights if weight > 0)
+        if contrast.binary and is_constant and not all_tied:  # one side wins every time
+            allowance = ties.allowance(contrast, contrast.mean, step, rows)
+            return allowance and allowance.inside(*contrast.bounds(least, most))
+        return ties.allowance(contrast, 0.0, step, rows)
 
     def _rows(self, contrast: Combination) -> float | None:
         """Counts the rows of data that the contrast was scored on, where they are known and independent."""

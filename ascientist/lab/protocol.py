@@ -28,6 +28,7 @@ DATA_RECORDS_FOLDER = ".about"
 BUNDLE_RECORD_FILE = "run.json"
 FILES_DATASET = "design-files"  # the files of a design's column of paths, as a sandbox has them
 ITEM_COLUMN = "item"
+ORIGIN_COLUMN = "origin"  # of a forecast's rows: the first time that it forecasts
 MAX_TRIALS = 100_000
 # What follows a reply that did not fit its schema. Stored recordings need these words as they are.
 ASKING_AGAIN = "That reply cannot be used: {}. Send the whole JSON again, corrected."

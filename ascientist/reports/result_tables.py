@@ -72,7 +72,10 @@ def groups_table(breakdown: Breakdown) -> ResultTable:
         each = row.conditions[breakdown.metric]
         figures = (mean_text(each.mean), spread_text(each.mean, each.sd), interval_text(each.ci))
         rows.append([setting_label(row.setting), *map(Figures, figures), f"{row.observations:,}"])
-    caption = "The groups as they are, with no adjustment. SD is the standard deviation between rows."
+    caption = (
+        "The groups as they are, with no adjustment, on the rows that have all of their claim's columns. "
+        "SD is the standard deviation between rows."
+    )
     if len(rows) < len(breakdown.rows):
         caption += f" These are the first {len(rows)} of {len(breakdown.rows):,} groups."
     return ResultTable(caption, [", ".join(breakdown.by), "Mean", "SD", "95% interval", "Rows"], rows)

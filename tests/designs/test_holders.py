@@ -11,6 +11,7 @@ from ascientist.lab.designs import frames
 from ascientist.lab.designs.holder import Misfit
 from ascientist.lab.designs.returned import row_predictions
 from ascientist.lab.designs.splitting import shuffled
+from ascientist.lab.designs.times import end_in_a_year
 from tests.designs.cases import ACCURACY, CLASSES, FORECAST, ITEMS, holder, plan_text, questions, visits, weather
 
 MAE = "mae: {score: mae}"
@@ -103,7 +104,10 @@ def test_no_two_stages_share_an_item_nor_the_full_stage_one_of_another_runs_pilo
         (CLASSES, "f1: {score: f1}", visits().assign(diagnosis=np.arange(300) % 3), "a score of two classes"),
         (CLASSES, "auc: {score: auc}", visits().assign(diagnosis=np.arange(300) == 7), "roc_auc has no value"),
         (CLASSES, ACCURACY, visits().assign(path=lambda t: t["diagnosis"] + "/x.png"), "give away the target"),
+        (CLASSES, ACCURACY, visits().assign(path=lambda t: t["diagnosis"] + t["row"].map("_{}.png".format)), "away"),
+        (CLASSES, ACCURACY, visits().assign(path=lambda t: t["row"].map("{}-".format) + t["diagnosis"] + ".x"), "away"),
         (FORECAST, MAE, weather().assign(date="03/04/2024"), "without a guess"),
+        (FORECAST, MAE, weather().assign(date=lambda t: t["day"] % 12 + 1.2015 + t["day"] // 12 / 1e4), "their year"),
         (FORECAST.replace("3}", "40}"), MAE, weather(), "too few periods"),
         (FORECAST, MAE, weather().sort_values("day").assign(lag=lambda t: t["rain"].shift(2)), "target of 2 periods"),
         (ITEMS, ACCURACY, questions(9), "leaves 2 for this stage"),
@@ -115,6 +119,37 @@ def test_no_two_stages_share_an_item_nor_the_full_stage_one_of_another_runs_pilo
 def test_a_design_that_does_not_fit_its_data_says_why(design, metrics, table, words):
     with pytest.raises(Misfit, match=words):
         holder(plan_text(design, metrics), "full", table).check()
+
+
+@pytest.mark.parametrize(
+    ("times", "are_dates"),
+    [
+        ([12.2019, 1.202], True),
+        ([122019, 12020], True),
+        ([31122019, 1012020], True),
+        ([201912, 202001], False),
+        ([20191231, 20200101], False),
+        ([2019.2, 2020.2], False),
+        ([1950, 2020], False),
+    ],
+)
+def test_numbers_that_end_in_a_year_are_no_times(times, are_dates):
+    assert end_in_a_year(np.array(times, float)) == are_dates
+
+
+def test_a_category_that_no_item_has_is_refused_before_it_costs_a_look():
+    def checked(level):
+        text = plan_text(f"{ITEMS}, by: level", ACCURACY, "all", f", where: {{level: '{level}'}}")
+        holder(text, "full", questions()).check()
+
+    checked("=hard")
+    with pytest.raises(Misfit, match='"easi" in the column "level"; did you mean "easy"'):
+        checked("easi")
+
+
+def test_the_positive_class_and_the_sealed_times_are_recorded():
+    assert holder(plan_text(CLASSES, "recall: {score: recall}"), "full", visits()).held[0]["positive"] == "well"
+    assert holder(plan_text(FORECAST, MAE), "full", weather()).held[0]["sealed_times"] == ("2024-03-25", "2024-04-29")
 
 
 def test_rows_without_a_target_are_counted_and_move_no_other_row():

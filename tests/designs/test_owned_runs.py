@@ -161,6 +161,9 @@ def test_a_forecast_is_made_at_every_origin_from_the_rows_before_it_also_when_re
     assert [int(index) for index in (tmp_path / "log").read_text().split()] == [*range(21), *range(20, 34)]
     (claim,) = run.claims
     assert (claim.trials, claim.unit, claim.estimate) == (34, "forecast", pytest.approx(np.mean(gains)))
+    assert pd.read_csv(stored(study, run, "full-trials.csv"))["origin"][0] == "2024-03-25"
+    again = study.analyse(stored(study, run, "plan.yaml"), stored(study, run, "full-trials.csv"))
+    assert again.claims[0].ci == pytest.approx(claim.ci) and any("one period apart" in each for each in again.notices)
 
 
 def test_each_item_counts_once_however_often_it_is_repeated(study, tmp_path):

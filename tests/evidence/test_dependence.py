@@ -100,3 +100,9 @@ def test_scores_at_their_limit_are_not_taken_for_coin_tosses(better, value):
     closing = {"split_rows": {"a": 400, "b": 400}}
     claim = judge(DIFFERENCE, metric=SHARE | {"better": better}, sampling=splits, closing=closing, a=scores, b=scores)
     assert claim.ci == pytest.approx((-0.01, 0.01), abs=0.002)
+
+
+def test_a_win_on_every_clustered_item_leaves_room_for_clusters_that_were_not_met():
+    sampling = Sampling("items", "item", np.repeat(np.arange(30), 2))
+    claim = judge(DIFFERENCE, metric={"binary": True}, sampling=sampling, a=np.zeros(60), b=np.ones(60))
+    assert claim.verdict == "support" and claim.ci == pytest.approx((0.025 ** (1 / 30), 1))

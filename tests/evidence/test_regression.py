@@ -211,3 +211,10 @@ def test_a_claim_says_what_goes_with_what():
         "higher x goes with lower y, by an estimated 2 or more for each unit, adjusted for a and b"
     )
     assert groups().statement() == "the mean of y is higher where group is new than where it is old"
+
+
+def test_one_word_in_a_column_of_numbers_does_not_make_it_categories(rows):
+    written = rows.assign(x=rows.x.round(1).astype(str))
+    written.loc[3, "x"] = "moved away"
+    assert "numbers and a few words" in regress(groups(adjust=["x"]), written).fault
+    assert not regress(slope(adjust=["site"]), rows.astype({"site": str})).fault

@@ -21,6 +21,7 @@ from ascientist.records.plans.plan import Plan, StageName
 from ascientist.records.plans.resources import Dataset
 from ascientist.records.runs.draw import Draw
 from ascientist.records.runs.finding import Flag, Results
+from ascientist.records.runs.measurements import Holding
 from ascientist.records.runs.stage_result import Failure, FailureKind
 from ascientist.records.runs.versions import Cell
 from ascientist.records.work.call import ConditionUsage, RecordedCall
@@ -154,7 +155,7 @@ def execute_stage(
     else:
         try:
             closing = closing_record(execution.notebook)
-            if holder and [each.model_dump() for each in closing.held] != holder.held:
+            if holder and closing.held != [Holding(**each) for each in holder.held]:
                 raise BrokenResults("the notebook's account of the data is not the host's")
             tables = holder.files if holder else outcome.files
             records = [Dataset.model_validate_json(item.record) for item in opened if item.record != "{}"]

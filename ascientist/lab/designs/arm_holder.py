@@ -60,9 +60,8 @@ class ArmHolder(Holder):
 
     def _rows(self) -> Iterator[tuple[str | None, dict[str, Any]]]:
         for index, seed in enumerate(self.seeds()):
-            labels = self.labels(index)
             for variant in self.variants:
-                values = self.metrics[variant][index]
+                labels, values = self.labels(index, variant), self.metrics[variant][index]
                 row = {"condition": variant.condition, "seed": seed, **self.settings[variant.setting], **labels}
                 yield variant.off, row | {name: values[name] for name in self.plan["metrics"]}
 
@@ -74,6 +73,6 @@ class ArmHolder(Holder):
         """Adds the scores to `metrics`, and returns the file from which they can be computed again."""
         raise NotImplementedError
 
-    def labels(self, index: int) -> dict[str, Any]:
+    def labels(self, index: int, variant: Variant) -> dict[str, Any]:
         """Further columns of a trial's rows."""
         return {}

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ascientist.lab.designs.arm_holder import Variant
 from ascientist.lab.designs.holder import Message, Misfit, Refused
 from ascientist.lab.designs.prediction import PredictionHolder
 from ascientist.lab.designs.splitting import Rows, evenly
 from ascientist.lab.designs.targets import TargetTable
-from ascientist.lab.protocol import MAX_TRIALS
+from ascientist.lab.protocol import MAX_TRIALS, ORIGIN_COLUMN
 
 # A full stage has enough origins for its forecasts to cover the sealed periods, unless that takes more than these.
 MOST_ADDED_ORIGINS = 1000
@@ -79,6 +80,10 @@ class ForecastHolder(PredictionHolder):
             case ["ahead", int(place), int(index)] if 0 <= index <= self.complete:
                 return self.tables[place].without_target(self._tested(place, index))
         raise Refused("A forecast may have no row later than its origin.")
+
+    def labels(self, index: int, variant: Variant) -> dict[str, Any]:
+        place = self._table_of(variant)
+        return {ORIGIN_COLUMN: self.tables[place].time_of(self._tested(place, index)[0])}
 
     def _tested(self, place: int, index: int) -> Rows:
         line, origin = self._lines[place], self._origins[place][index]

@@ -1,6 +1,7 @@
 """The design `items`: each stage gets items of its own, without their answers."""
 
 import json
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,11 @@ from ascientist.lab.designs.arm_holder import ArmHolder, Variant
 from ascientist.lab.designs.holder import Misfit, Refused, column_of, table_names
 from ascientist.lab.designs.matching import answer_fault, score_item
 from ascientist.lab.designs.splitting import MIXING, SEALING, Rows, numbered, shuffled
+from ascientist.lab.factors import level_text
+from ascientist.lab.kinds.base import Where
+from ascientist.lab.kinds.scope import Scope, is_among
 from ascientist.lab.protocol import ITEM_COLUMN, MAX_TRIALS, answers_file
+from ascientist.lab.trial_files import cell_text, unguarded
 
 
 def pilot_items(plan: dict[str, Any]) -> int:
@@ -105,6 +110,21 @@ class ItemHolder(ArmHolder):
                 f'the full stage\'s items all have the same "{cluster}", so they are one observation. Name a column '
                 'with more groups, or leave "cluster" out if the items are independent.',
             )
+        if self.stage == "full":
+            for number, claim in enumerate(self.plan.get("claims", [])):
+                self._check_categories(number, Scope.of(claim).where)
+
+    def _check_categories(self, claim: int, where: Where) -> None:
+        for column in where.keys() & set(self.design["by"]):
+            known = sorted({unguarded(cell_text(label)) for label in self._labels[column]})
+            for level in where[column]:
+                if not any(is_among(each, [level]) for each in known):
+                    near = get_close_matches(level_text(level), known, n=1)
+                    fix = f'did you mean "{near[0]}"?' if near else "write it as the table has it, or add items."
+                    raise Misfit(
+                        ("claims", claim, "where"),
+                        f'no item of the full stage has "{level_text(level)}" in the column "{column}"; {fix}',
+                    )
 
     def rows(self, *which: Any) -> pd.DataFrame:
         return self._items.drop(columns=self.design["answer"] or [])
@@ -121,7 +141,7 @@ class ItemHolder(ArmHolder):
             return {}
         lines = []
         for index, seed in enumerate(self.seeds()):
-            answer, item = self._answers[index // self._repeats], self.labels(index)[ITEM_COLUMN]
+            answer, item = self._answers[index // self._repeats], self._labels[ITEM_COLUMN][index // self._repeats]
             for variant in self.variants:
                 prediction = self.predictions[variant][index]
                 try:
@@ -133,5 +153,5 @@ class ItemHolder(ArmHolder):
                 lines.append(json.dumps(line) + "\n")
         return {answers_file(self.stage): "".join(lines).encode()}
 
-    def labels(self, index: int) -> dict[str, Any]:
+    def labels(self, index: int, variant: Variant) -> dict[str, Any]:
         return {name: values[index // self._repeats] for name, values in self._labels.items()}

@@ -10,10 +10,17 @@ from numpy.typing import NDArray
 from ascientist.lab.designs.holder import FEWEST_SEALED_ROWS, Misfit, check_sealing, column_of
 from ascientist.lab.designs.scores import PREDICTION_SCORES
 from ascientist.lab.designs.splitting import MIXING, SEALING, Rows, hold_out_groups, hold_out_rows, numbered, shuffled
+from ascientist.lab.designs.times import end_in_a_year
 from ascientist.lab.trial import TEST_SHARE
 
 MOST_CLASSES = 30_000
 _FEWEST_ROWS = 8
+_PARTS_OF_A_PATH = (
+    r"([^/\\]*)[/\\][^/\\]*$",  # its folder
+    r"(?:^|[/\\])([^\W\d_]+|\d+)[^/\\]*$",  # the first word or number of its name
+    r"([^\W\d_]+|\d+)\.\w+$",  # and the last
+    r"([^\W\d_]+)[\W\d_]*\.\w+$",  # its last word
+)
 
 
 class TargetTable:
@@ -34,6 +41,7 @@ class TargetTable:
         for feature in self.features:
             column_of(table, name, feature, "features")
         self.classes: list[Any] = []
+        self._has_a_positive_class = any(PREDICTION_SCORES[score].two_classes for score in scores)
         usable = target.notna().to_numpy()
         self.truth = self._numbers(target) if _reads_numbers(scores) else self._codes(target, scores)
         self.groups: Rows | None = None
@@ -49,7 +57,15 @@ class TargetTable:
 
     def sizes(self) -> dict[str, Any]:
         rows = len(self.open) + len(self.sealed)
-        return {"data": self.name, "rows": rows, "sealed": len(self.sealed), "left_out": len(self.table) - rows}
+        sizes = {"data": self.name, "rows": rows, "sealed": len(self.sealed), "left_out": len(self.table) - rows}
+        if self._has_a_positive_class:
+            sizes["positive"] = str(self.classes[1])
+        if self.periods is not None and len(self.sealed):
+            sizes["sealed_times"] = (self.time_of(self.sealed[0]), self.time_of(self.sealed[-1]))
+        return sizes
+
+    def time_of(self, row: int) -> str:
+        return str(self.table[self._column].iloc[row]).removesuffix(" 00:00:00")
 
     def resampled(self, seed: int) -> NDArray[np.bool_]:
         """Which of the open rows one trial is tested on."""
@@ -108,6 +124,12 @@ class TargetTable:
         return self.periods >= len(times) - int(len(times) * share + 0.5), self.periods >= 0
 
     def _times(self, column: pd.Series) -> pd.Series:
+        if column.dtype.kind in "iuf" and end_in_a_year(column.dropna().to_numpy(float)):
+            raise Misfit(
+                ("design", "split"),
+                f'"{self._column}" in {self.name} seems to hold dates that end in their year, which as numbers are '
+                "out of order. Write them with the year first, as in 2024-03-31 or 2024-03.",
+            )
         if column.dtype.kind in "iufmM":
             return column
         times = pd.to_datetime(column.astype(object), format="ISO8601", utc=True, errors="coerce")
@@ -136,20 +158,21 @@ class TargetTable:
             raise Misfit(("design", "data"), f"{self.name} has under {_FEWEST_ROWS} usable rows; add data.")
 
     def _check_paths(self, design: dict[str, Any]) -> None:
-        """Raises Misfit for a feature that is a path through a folder for each class."""
+        """Raises Misfit for a feature that is a path with a folder or a word of its own for each class."""
         hidden = design["files"] and design["files"]["column"]
         for feature in self.features:
             column = self.table[feature].iloc[self.open[:5000]]
             if feature == hidden or not (isinstance(column.iloc[0], str) and PurePosixPath(column.iloc[0]).suffix):
                 continue
-            folders = column.astype(str).str.extract(r"([^/\\]*)[/\\][^/\\]*$", expand=False).fillna("").to_numpy()
-            classes_in_each = pd.Series(self.truth[self.open[:5000]]).groupby(folders).nunique()
-            if 1 < len(classes_in_each) <= len(self.classes) and (classes_in_each == 1).all():
-                raise Misfit(
-                    ("design", "features"),
-                    f'the folders in the paths of "{feature}" give away the target. Add "files: {{column: {feature}}}" '
-                    "to the design, and conditions get the files under names that tell nothing.",
-                )
+            for pattern in _PARTS_OF_A_PATH:
+                parts = column.astype(str).str.extract(pattern, expand=False).fillna("").to_numpy()
+                classes_in_each = pd.Series(self.truth[self.open[:5000]]).groupby(parts).nunique()
+                if 1 < len(classes_in_each) <= len(self.classes) and (classes_in_each == 1).all():
+                    raise Misfit(
+                        ("design", "features"),
+                        f'the paths in "{feature}" give away the target. Add "files: {{column: {feature}}}" to the '
+                        "design, and conditions get the files under names that tell nothing.",
+                    )
 
 
 def _reads_numbers(scores: list[str]) -> bool:

@@ -13,6 +13,7 @@ from ascientist.lab.designs.scores import SCORES, score_name
 from ascientist.lab.factors import DATASET, Level, Setting, level_text, settings_of
 from ascientist.lab.protocol import ITEM_COLUMN as ITEM_COLUMN
 from ascientist.lab.protocol import MAX_TRIALS as MAX_TRIALS
+from ascientist.lab.protocol import ORIGIN_COLUMN
 from ascientist.records.base import Location, Record, Text
 from ascientist.records.plans.claim import Claim as Claim
 from ascientist.records.plans.claim_faults import claim_faults
@@ -27,9 +28,9 @@ MAX_SETTINGS = 1000
 ALLOWABLE = ("leak", "scored_on_training_data", "swallowed_error", "dropped_failures")
 _UNITS = {
     "simulation": "one trial with data of its own",
-    "prediction": "one test row, or its group or period",
+    "prediction": "one test row",
     "items": "one item",
-    "observations": "one row, or its cluster",
+    "observations": "one row",
 }
 
 
@@ -119,7 +120,7 @@ class Plan(Written):
             design.get("kind") or "simulation" if isinstance(design, dict) else getattr(design, "kind", "simulation")
         )
         if (design or values.get("version") == 2) and kind in _UNITS:
-            values.setdefault("unit", _UNITS[kind])
+            values.setdefault("unit", _unit(kind, design if isinstance(design, dict) else {}))
         if kind == "observations":
             values = {"conditions": {}, "metrics": {}, "stages": {name: {"trials": 1} for name in STAGES}, **values}
         if values.get("version") == 2 and isinstance(values.get("conditions"), dict):
@@ -221,6 +222,8 @@ class Plan(Written):
         if design.kind == "prediction" and len({SCORES[design.kind][name].reads == "numbers" for name in scored}) > 1:
             yield (), f"the scores {', '.join(scored)} are of both classes and numbers; keep those that fit the target."
         taken = {"prediction", "probabilities"} if scored else set()
+        if design.split.by == "time":
+            taken.add(ORIGIN_COLUMN)
         if design.kind == "items":
             taken |= {ITEM_COLUMN, design.cluster or ITEM_COLUMN, *design.by}
             for name in sorted({"condition", "seed", ITEM_COLUMN} & {design.cluster, *design.by}):
@@ -242,6 +245,16 @@ class Plan(Written):
                 ("over",),
                 f"the factors make {settings:,} settings, and the limit is {MAX_SETTINGS:,}; use fewer levels.",
             )
+
+
+def _unit(kind: str, design: dict[str, Any]) -> str:
+    """Words what one observation is. The design has not been checked yet."""
+    split = design["split"] if isinstance(design.get("split"), dict) else {}
+    if split.get("by") == "time":
+        return "one forecast"
+    if column := design.get("cluster") or split.get("column"):
+        return f"all {'items' if kind == 'items' else 'rows'} with the same {column}"
+    return _UNITS[kind]
 
 
 def _with_allowances_apart(conditions: dict[Any, Any]) -> dict[str, Any]:

@@ -49,6 +49,8 @@ def holdings(plan: Plan, held: Sequence[Holding]) -> list[str]:
         else:
             parts = f"{count(each.rows, 'row')}, and none is sealed"
         sentences.append(f"{each.data} has {parts}.")
+        if each.sealed_times:
+            sentences.append(f"The sealed rows run from {each.sealed_times[0]} to {each.sealed_times[1]}.")
         if each.left_out:
             sentences.append(f"Left out, for a gap in a column that the design needs: {each.left_out:,} more.")
     return sentences
@@ -100,6 +102,11 @@ def stage_work(plan: Plan, stage: StageName, ran: int = 0, look: int = 1) -> str
 
 def scope(plan: Plan, stage: StageName, held: Sequence[Holding]) -> list[str]:
     """What a finding on data that the host owns is about."""
+    positives = [f'In {each.data}, the positive class is "{each.positive}".' for each in held if each.positive]
+    return [*_data_in_scope(plan, stage, held), *positives]
+
+
+def _data_in_scope(plan: Plan, stage: StageName, held: Sequence[Holding]) -> list[str]:
     design = plan.design
     if not design.owned or not held:
         return []

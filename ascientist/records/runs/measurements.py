@@ -59,3 +59,5 @@ class Holding(Record):
     sealed: int = Field(description="of those; for items, the ones that no pilot saw")
     left_out: int = Field(default=0, description="rows that lack a target, a group, a time or an answer")
     given: int = Field(default=0, description="the stage's items or trials, or its rows before `prepare`")
+    positive: str = Field(default="", description="the class that scores such as recall are about")
+    sealed_times: tuple[str, str] | None = Field(default=None, description="the first and the last")

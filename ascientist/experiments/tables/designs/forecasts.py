@@ -11,6 +11,7 @@ from ascientist.experiments.tables.designs.gathering import gather, labels_of, n
 from ascientist.experiments.tables.designs.pairing import Codes, first_repeated, paired
 from ascientist.experiments.tables.designs.source import ORIGIN, Source
 from ascientist.experiments.tables.trial_columns import no_column
+from ascientist.lab.designs.times import end_in_a_year
 from ascientist.records.runs.measurements import Measured, Measurements, Sampling
 
 
@@ -41,7 +42,13 @@ def measured_origins(source: Source) -> Measurements:
 
 
 def forecasts(source: Source, sample: int) -> Sampling:
-    return Sampling(f"forecasts {sample}", "forecast", overlap=source.plan.design.split.horizon - 1)
+    overlap = source.plan.design.split.horizon - 1
+    if overlap:
+        source.notices.append(
+            f"The origins were taken to be one period apart, so that a forecast overlaps the next {overlap}. If they "
+            'are further apart, the interval is too wide: give as "horizon" how many origins a forecast spans.'
+        )
+    return Sampling(f"forecasts {sample}", "forecast", overlap=overlap)
 
 
 def periods_of(source: Source, frame: pd.DataFrame, column: int) -> Codes:
@@ -49,7 +56,9 @@ def periods_of(source: Source, frame: pd.DataFrame, column: int) -> Codes:
     places, distinct = pd.factorize(labels_of(source, frame, column))
     written = pd.Series(distinct, dtype=object)
     times: Any = pd.to_numeric(written, errors="coerce")
-    if times.isna().any():
+    if times.notna().all() and end_in_a_year(times.to_numpy(float)):
+        times = times * np.nan
+    elif times.isna().any():
         dates = pd.to_datetime(written, format="ISO8601", utc=True, errors="coerce")
         times = dates if dates.count() >= times.count() else times
     if times.isna().any():

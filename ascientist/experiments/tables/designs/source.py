@@ -7,10 +7,11 @@ from ascientist.errors import InputError
 from ascientist.experiments.tables import trial_columns as columns
 from ascientist.experiments.tables.given_tables import GivenTable
 from ascientist.experiments.tables.trial_layouts import PREDICTION, Wanted
+from ascientist.lab.protocol import ORIGIN_COLUMN
 from ascientist.lab.tables.options import Options
 from ascientist.records.plans.plan import ITEM_COLUMN, Plan
 
-ORIGIN = "origin"
+ORIGIN = ORIGIN_COLUMN
 PROBABILITY = "probability"
 
 
