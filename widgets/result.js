@@ -42,7 +42,7 @@ function parts(claim, tone) {
   const row = (part) =>
     h(
       ".part",
-      h("span.clip", { title: part.setting }, part.setting),
+      h("span", part.setting),
       interval(part, place, tone(part)),
       h("span.note", part.figures),
       h("span.note", part.verdict),

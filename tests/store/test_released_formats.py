@@ -91,3 +91,27 @@ def test_a_study_of_format_5_keeps_the_reading_of_its_table(tmp_path, monkeypatc
 def test_a_bundle_of_format_4_verifies(tmp_path):
     found = Study(tmp_path).verify(shutil.copy(ROOT / "tests/fixtures/bundle-format-4.zip", tmp_path))
     assert (found.differences, found.confirmed) == ([], True)
+
+
+@pytest.mark.parametrize(
+    ("id", "unit", "observations", "look"),
+    [("run-1", "group", 6, 1), ("run-2", "forecast", 16, 1), ("run-3", "item", 23, 1), ("run-4", "cluster", 6, 2)],
+)
+def test_each_design_in_a_study_of_format_6_verifies(tmp_path, id, unit, observations, look):
+    study = stored_study(tmp_path, 6)
+    (claim,) = next(run for run in study.status() if run.id == id).claims
+    assert (claim.unit, claim.trials, claim.look) == (unit, observations, look)
+    assert claim.figures() in study.report(id, format="md").read_text().replace("&lt;", "<")
+    assert study.verify(study.export(id, tmp_path / "bundle.zip")).differences == []
+
+
+def test_a_study_of_format_6_keeps_its_sealed_rows_and_its_count_of_looks(tmp_path):
+    """run-5 waits after its pilot. run-4 had the same sealed rows, and run-1 had split the table another way."""
+    study = stored_study(tmp_path, 6)
+    (run,) = study.run("run-5", stage="full").runs
+    assert (run.claims[0].look, run.claims[0].estimate) == (3, pytest.approx(study.status()[3].claims[0].estimate))
+
+
+def test_a_bundle_of_format_5_verifies(tmp_path):
+    found = Study(tmp_path).verify(shutil.copy(ROOT / "tests/fixtures/bundle-format-5.zip", tmp_path))
+    assert (found.differences, found.verdict, found.rules) == ([], "inconclusive", 3)
