@@ -3,14 +3,17 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 BIN := .venv/bin
 
-.PHONY: demo test lint extras base-image
+.PHONY: demo test test-slow lint extras base-image
 
 demo: .venv/has-package
 	@$(BIN)/ascientist demo
 
 # The workers fill the cores already, and numerical libraries' idle threads would spin beside them.
 test: .venv/has-test
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m "not slow"
+
+test-slow: .venv/has-test
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 -m slow
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .

@@ -41,6 +41,7 @@ def test_the_convincing_result_is_blocked_for_its_leak_and_the_offered_repair_en
     assert repaired.status == "completed" and not repaired.blocked and repaired.verdict != "support"
 
 
+@pytest.mark.slow
 def test_five_runs_disagree_and_are_pooled(tmp_path):
     study, _ = taken(tmp_path, 3)
     meta = study.meta("exp-1")

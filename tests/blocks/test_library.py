@@ -182,6 +182,7 @@ def test_a_run_and_its_bundle_carry_all_that_the_code_imports_and_a_new_manual_s
     assert not library.same_blocks(run.codeblocks, run.codeblocks | {"_deep": "SIZE = 2"})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "blocks"), [("graph-agent", ["textworld", "graph_pictures"]), ("resistors", [])])
 def test_a_worked_study_gives_the_figures_that_it_shows(name, blocks):
     require(*blocks)

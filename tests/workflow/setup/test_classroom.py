@@ -28,6 +28,7 @@ def shorten(study, experiment):
 
 
 # The demo's test runs the first and the fourth.
+@pytest.mark.slow
 @pytest.mark.parametrize("idea", ["idea-2", "idea-3", "idea-5", "idea-6"])
 def test_every_idea_of_the_tour_runs_also_with_an_edited_plan(tour, idea):
     experiment = tour.plan(idea)
