@@ -8,6 +8,7 @@ from ascientist.lab.factors import level_text
 from ascientist.lab.kinds import kind_of
 from ascientist.lab.kinds.association import Association
 from ascientist.lab.kinds.groups import Groups
+from ascientist.lab.kinds.rows import as_numbers, category_fault
 from ascientist.records.plans.claim import Claim
 
 if TYPE_CHECKING:
@@ -24,6 +25,9 @@ def row_faults(claim: Claim, rows: "pd.DataFrame", cluster: str | None = None) -
         for level in levels:
             if column in rows.columns and rows_where(rows, {column: [level]}).empty:
                 faults.append(missing_group(level_text(level), column, rows))
+    if not faults:  # a word makes its whole column text, also from a row that the claim leaves out
+        of_text = [name for name in claim.adjust if name != cluster and as_numbers(rows[name]) is None]
+        faults = [fault for name in of_text if (fault := category_fault(name, rows[name]))]
     if not faults:
         kept = rows_where(rows, scope.where)
         faults = [fault for kind in kinds if (fault := regress(kind, kept, cluster).fault)]

@@ -121,6 +121,12 @@ def test_a_result_cannot_ask_for_the_first_rules_or_for_unknown_ones(blocked, tm
             )
 
 
+def test_a_rate_of_failure_that_no_sample_gives_is_refused(blocked, tmp_path):
+    edit = in_json(blocked, "run.json", lambda record: record["run"]["results"][-1]["claims"][0].update(rare_failure=1))
+    with pytest.raises(InputError, match="cannot be read"):
+        Study(tmp_path).verify(forged(blocked, tmp_path, edit))
+
+
 def test_a_hidden_verdict_cell_is_not_checked(blocked, tmp_path):
     def hide(notebook):
         cell(notebook, "verdict")["metadata"]["jupyter"] = {"source_hidden": True}

@@ -137,6 +137,14 @@ def test_numbers_that_end_in_a_year_are_no_times(times, are_dates):
     assert end_in_a_year(np.array(times, float)) == are_dates
 
 
+@pytest.mark.parametrize("form", ["%m.%y", "%m%y", "%d%m%y", "%m%d%y", "%Y.%m", "%y%m%d"])
+def test_dates_with_a_short_year_last_are_known_by_their_order(form):
+    times = pd.date_range("2015-01-01", periods=40, freq="31D").strftime(form).to_numpy().astype(float)
+    year_first = form[1] in "Yy"
+    assert end_in_a_year(times) == end_in_a_year(np.tile(times[::-1], 2)) == (not year_first)
+    assert not end_in_a_year(np.random.default_rng(0).permutation(400) / 4)
+
+
 def test_a_category_that_no_item_has_is_refused_before_it_costs_a_look():
     def checked(level):
         text = plan_text(f"{ITEMS}, by: level", ACCURACY, "all", f", where: {{level: '{level}'}}")

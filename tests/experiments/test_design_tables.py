@@ -436,3 +436,10 @@ def test_the_command_prints_each_setting(saved, capsys):
     shown = json.loads("{" + value)
     assert shown["breakdown"][0]["rows"][1]["conditions"]["new"]["mean"] == 6.5
     assert shown["claims"][0]["parts"][1]["p"] == pytest.approx(stats.ttest_1samp([4, 7], 0).pvalue)
+
+
+def test_a_word_among_an_adjustments_numbers_is_refused_also_from_a_row_of_another_group():
+    rows = [{"arm": "ab"[at % 2], "age": str(20 + at // 4), "y": at % 7} for at in range(60)]
+    plan = of_rows(test="groups", outcome="y", by="arm", treatment="a", baseline="b", adjust=["age"])
+    with pytest.raises(InputError, match='"age" has numbers and a few words'):
+        analyse(plan, [*rows, {"arm": "c", "age": "unknown", "y": 1}])

@@ -120,7 +120,8 @@ def variables_of(
     numbers = {name: found for name in others if (found := as_numbers(rows[name])) is not None}
     categories = {name: _codes(rows[name])[0] for name in others if name not in numbers}
     for name in categories:
-        _check_categories(name, rows[name])
+        if fault := category_fault(name, rows[name]):
+            raise UnfitRows(fault)
     clusters = _codes(rows[cluster])[0] if cluster else None
     whole = np.isfinite(values) & np.isfinite(predictor)
     for column in numbers.values():
@@ -144,16 +145,17 @@ def variables_of(
     )
 
 
-def _check_categories(name: str, column: "pd.Series") -> None:
-    """Raises UnfitRows for a column of measurements that a few words have turned into text."""
+def category_fault(name: str, column: "pd.Series") -> str | None:
+    """Names an adjustment's column of measurements that a few words have turned into text."""
     import pandas as pd
 
     numbers = pd.to_numeric(pd.Series(column.dropna().unique(), dtype=str).str.replace(",", "."), errors="coerce")
     if numbers.count() > 10 and 0 < numbers.isna().mean() < 0.2:
-        raise UnfitRows(
+        return (
             f'the adjustment "{name}" has numbers and a few words, so each number would be a category of its own; '
             "correct those cells or declare them with --gaps, or else write all of its values as words."
         )
+    return None
 
 
 def as_numbers(column: "pd.Series") -> "Array | None":

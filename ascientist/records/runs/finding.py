@@ -159,7 +159,9 @@ class ClaimResult(Claim):
     pair: str = Field(default="", description="whose estimate it is, where the claim compares several")
     look: int = Field(default=1, description="which look at its sealed rows this is; p is corrected for that")
     textbook: OtherTest | None = Field(default=None, description="where its interval differs from ours")
-    rare_failure: float | None = Field(default=None, description="a failure this rare may have been missed by all")
+    rare_failure: float | None = Field(
+        default=None, ge=1e-12, lt=1, description="a failure this rare may have been missed by all"
+    )
     assumption_free: OtherTest | None = Field(default=None, description="by the metric's range alone, if it has one")
 
     def remarks(self) -> list[str]:
