@@ -24,6 +24,7 @@ from ascientist.workflow.setup import live_check
 from tests.samples import configure
 from tests.scripted import ScriptedModel
 from tests.served import KEY, ModelServer
+from tests.shared_data import shared
 from tests.stand_ins.openai import OpenAI
 
 grammar.defer()  # as the command does, which spares each worker two seconds
@@ -120,9 +121,7 @@ def chromium():
 
 @pytest.fixture
 def real_papers():
-    if not (folder := os.environ.get("ASCIENTIST_TEST_DATA")):
-        pytest.skip("ASCIENTIST_TEST_DATA does not name a folder with data/papers/")
-    return Path(folder) / "data" / "papers"
+    return shared("papers")
 
 
 @pytest.fixture

@@ -148,7 +148,6 @@ class Metrics:
         """Bounds what ties hide where they would favour the claim, or are of successes or of a known number of rows."""
         least, most = self._likely_range(contrast, terms)
         rows, width = self._rows(contrast), most - least
-        is_constant = all(np.ptp(values) == 0 for values, _ in contrast.parts.values())
         all_tied = not any(values.any() for values, _ in contrast.parts.values())
         if not kind.asserts_sameness and (contrast.has_exact_test() or not (contrast.binary or (rows and all_tied))):
             return None
@@ -158,6 +157,7 @@ class Metrics:
         elif math.isinf(step) and not kind.asserts_sameness:
             return None
         step *= sum(weight for weight in contrast.weights if weight > 0)
+        is_constant = all(np.ptp(values) == 0 for values, _ in contrast.parts.values())
         if contrast.binary and is_constant and not all_tied:  # one side wins every time
             allowance = ties.allowance(contrast, contrast.mean, step, rows)
             return allowance and allowance.inside(*contrast.bounds(least, most))

@@ -8,7 +8,7 @@ import pytest
 from ascientist import Study
 from ascientist.errors import InputError
 from tests.ideas.samples import FORAGING, REWORDED, change, imported
-from tests.literature.samples import shared
+from tests.shared_data import shared
 
 FORMS = {
     "a.csv": 'Name,Hypothesis,Baselines,Owner\nOne,"Cats, too, purr.",a; b,Zoë\nTwo,Dogs bark.,,\n',

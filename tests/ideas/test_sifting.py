@@ -4,7 +4,8 @@ import pytest
 
 from ascientist.ideas import duplicates
 from tests.ideas.samples import FORAGING, REWORDED, UNLIKE, change, imported
-from tests.literature.samples import Services, recorded, shared, use_embedder
+from tests.literature.samples import Services, recorded, use_embedder
+from tests.shared_data import shared
 
 
 def test_a_reworded_idea_folds_and_can_be_taken_out_again(study):

@@ -78,7 +78,7 @@ CASES = {
         {"outcome": "y", "predictor": "x", "direction": "positive", "min_effect": 0},
         "higher x goes with higher y",
         "slope of y on x: 2, on 4 rows",
-        [0.5, 6.5],
+        pytest.approx([0.5, 6.5]),
     ),
 }
 
@@ -90,7 +90,7 @@ def test_a_claim_reads_the_same_in_the_notebook_and_on_the_host(test):
     for kind in (claim.kind, kind_of(claim.model_dump(mode="json", exclude_defaults=True))):
         sample = ROWS if claim.outcome else SAMPLE
         assert (kind.statement(), kind.printed(sample, KNOCKOUTS)) == (statement, printed)
-        assert kind.figure(sample)["data"][-1]["y"] == pytest.approx(last_trace)
+        assert kind.figure(sample)["data"][-1]["y"] == last_trace
 
 
 def test_a_claim_of_no_harm_says_the_loss_itself():

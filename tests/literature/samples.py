@@ -6,13 +6,13 @@ import os
 import random
 import tarfile
 import textwrap
-from pathlib import Path
 
 import httpx2
 import pytest
 from reportlab.pdfgen.canvas import Canvas
 
 from ascientist.literature.search.embedder import Embedder, NoEmbedder
+from tests.shared_data import shared
 
 USER_OFFLINE = os.environ.get("ASCIENTIST_OFFLINE", "")
 WORDS = "model data method result training error sample graph signal value layer noise estimate bound"
@@ -40,12 +40,6 @@ OPENALEX_SPENT = (
 def github_spent(until):
     headers = {"x-ratelimit-remaining": "0", "x-ratelimit-reset": str(int(until))}
     return 403, '{"message": "API rate limit exceeded for 192.0.2.1."}', headers
-
-
-def shared(folder):
-    if not (root := os.environ.get("ASCIENTIST_TEST_DATA")):
-        pytest.skip(f"ASCIENTIST_TEST_DATA does not name a folder with data/{folder}/")
-    return Path(root) / "data" / folder
 
 
 def two_columns(*, by_rows=False, numbers="1234", labelled=True, lines_per_section=40, seed=0):

@@ -3,7 +3,8 @@ import re
 import pytest
 
 from ascientist.literature.reader import read_paper
-from tests.literature.samples import HEADINGS, REFERENCES, TITLE, shared, two_columns
+from tests.literature.samples import HEADINGS, REFERENCES, TITLE, two_columns
+from tests.shared_data import shared
 
 
 @pytest.mark.parametrize("by_rows", [False, True])

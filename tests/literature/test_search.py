@@ -2,8 +2,9 @@ import huggingface_hub
 import pytest
 
 from ascientist.errors import InputError
-from tests.literature.samples import shared, use_embedder
+from tests.literature.samples import use_embedder
 from tests.samples import ROOT
+from tests.shared_data import shared
 
 
 @pytest.fixture

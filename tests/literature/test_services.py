@@ -7,7 +7,8 @@ import pytest
 from ascientist.errors import AscientistError, InputError
 from ascientist.literature.identifiers import parse
 from ascientist.literature.services import arxiv, crossref, openalex, semantic_scholar
-from tests.literature.samples import packed, recorded, shared, two_columns
+from tests.literature.samples import packed, recorded, two_columns
+from tests.shared_data import shared
 
 COPPER = "Effect+of+native+oxide"
 SOURCE = r"\title{Heat-bath walks}\begin{document}\section{Fibers} From the source.\end{document}"

@@ -7,9 +7,9 @@ from ascientist.literature import tasks
 from ascientist.records.ideas.idea import Proposal
 from tests import scripted
 from tests.ideas.samples import FORAGING, UNLIKE, draft
-from tests.literature.samples import shared
 from tests.methods.samples import ATOMS, REFERENCE_CODE, repository
 from tests.samples import CODE
+from tests.shared_data import shared
 
 TARGET = "Zorblax: draws made larger"
 CLAIM = {"metric": "score", "treatment": "boosted", "baseline": "plain", "min_effect": 0.1}

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from ascientist.errors import InputError
 from ascientist.experiments.tables.designs.gathering import gather, labels_of, numbers_in, where
 from ascientist.experiments.tables.designs.pairing import Codes, first_repeated, paired
-from ascientist.experiments.tables.designs.source import ORIGIN, Source
+from ascientist.experiments.tables.designs.source import Source
 from ascientist.experiments.tables.trial_columns import no_column
 from ascientist.lab.designs.times import end_in_a_year
+from ascientist.lab.protocol import ORIGIN_COLUMN
 from ascientist.records.runs.measurements import Measured, Measurements, Sampling
 
 
@@ -19,9 +20,11 @@ def measured_origins(source: Source) -> Measurements:
     plan = source.plan
     table = source.table = source.table.of_units("origin")
     seed = source.seed_column()
-    time = source.id_column([ORIGIN, plan.design.split.column or ORIGIN])
+    time = source.id_column([ORIGIN_COLUMN, plan.design.split.column or ORIGIN_COLUMN])
     if time is None and seed is None:
-        raise InputError(f"{no_column(table, plan.design.split.column or ORIGIN)} It puts the forecasts in order.")
+        raise InputError(
+            f"{no_column(table, plan.design.split.column or ORIGIN_COLUMN)} It puts the forecasts in order."
+        )
     wanted = source.wanted(plan.metrics, seed if time is None else time, [seed], seedless=False)
     frame = gather(source, wanted, repeats=None if time is None else seed)
     if (again := first_repeated(frame)) is not None:

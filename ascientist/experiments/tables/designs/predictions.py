@@ -13,11 +13,12 @@ from ascientist.experiments.tables.designs.answer_key import AnswerKey, predicti
 from ascientist.experiments.tables.designs.forecasts import forecasts, periods_of
 from ascientist.experiments.tables.designs.gathering import gather, labels_of, numbers_in, where
 from ascientist.experiments.tables.designs.pairing import Codes, Paired, codes, first_repeated, paired
-from ascientist.experiments.tables.designs.source import ORIGIN, Source
+from ascientist.experiments.tables.designs.source import Source
 from ascientist.experiments.tables.trial_layouts import is_wide
 from ascientist.lab.designs import scoring
 from ascientist.lab.designs.predictions import by_origin
 from ascientist.lab.designs.scores import PREDICTION_SCORES
+from ascientist.lab.protocol import ORIGIN_COLUMN
 from ascientist.lab.tables import wording
 from ascientist.records.plans.plan import ITEM_COLUMN
 from ascientist.records.runs.measurements import Measured, Measurements, Place, Sampling
@@ -86,7 +87,7 @@ def _paired_rows(source: Source, target: int) -> Paired:
     plan, split, table = source.plan, source.plan.design.split, source.table
     seed = source.seed_column()
     parted_by = source.needed_column(split.column, "split") if split.column else None
-    origin = source.column(ORIGIN) if split.by == "time" else None
+    origin = source.column(ORIGIN_COLUMN) if split.by == "time" else None
     row = source.id_column(name for name in _ROW_COLUMNS if name not in (split.column, *plan.factors))
     metrics = prediction_columns(source, target) + [name for name, each in plan.metrics.items() if not each.score]
     wanted = source.wanted(metrics, row, [seed, parted_by, origin, target], seedless=row is None)

@@ -11,7 +11,6 @@ from ascientist.lab.protocol import ORIGIN_COLUMN
 from ascientist.lab.tables.options import Options
 from ascientist.records.plans.plan import ITEM_COLUMN, Plan
 
-ORIGIN = ORIGIN_COLUMN
 PROBABILITY = "probability"
 
 
@@ -53,7 +52,7 @@ class Declared:
         design = plan.design
         keys = [*plan.factors, self.id, design.id, design.cluster, *design.by, design.split.column]
         if design.kind in ("items", "prediction"):
-            keys += [ITEM_COLUMN, ORIGIN, PREDICTION, design.answer, design.target]
+            keys += [ITEM_COLUMN, ORIGIN_COLUMN, PREDICTION, design.answer, design.target]
         metrics_of = {name: list(plan.metrics) for name in plan.conditions}
         return Wanted(metrics_of, self.condition, self.seed, tuple(filter(None, keys)))
 
