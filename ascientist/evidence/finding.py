@@ -1,13 +1,17 @@
-"""The host's conclusion from a stage's raw rows, by the current rules."""
+"""The host's conclusion from a stage's raw rows."""
 
 from ascientist.evidence.audit import audit
 from ascientist.evidence.claims import judge_claims, plan_verdict
+from ascientist.evidence.trivial import trivial_scores
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.finding import Finding, Results
 from ascientist.records.runs.stage_result import CURRENT_RULES
 
 
-def conclude(plan: Plan, results: Results) -> Finding:
+def conclude(plan: Plan, results: Results, rules: int = CURRENT_RULES) -> Finding:
     claims = judge_claims(plan, results)
-    flags = audit(plan, claims, results, CURRENT_RULES)
-    return Finding.of(plan_verdict(claims), claims, flags, results.closing.stage)
+    flags = audit(plan, claims, results, rules)
+    finding = Finding.of(plan_verdict(claims), claims, flags, results.closing.stage)
+    if rules >= 4:
+        finding.trivial = trivial_scores(plan, results)
+    return finding

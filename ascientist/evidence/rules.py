@@ -1,7 +1,8 @@
 """The versions of the rules that judge a result.
 
 A version is all that `conclude` returns for given rows: numbers, verdicts, and flags with their words. To change any
-of that, freeze the current rules as second_rules.py does, name them here, and raise CURRENT_RULES.
+of that, raise CURRENT_RULES, and keep the earlier behaviour for the earlier number: in a module as second_rules.py
+does or, in the audit, by `Case.rules`.
 """
 
 from ascientist.evidence import second_rules
@@ -16,7 +17,7 @@ def can_judge(rules: int, plan: Plan) -> bool:
         return plan.version == 1 and all(claim.test == "difference" for claim in plan.claims)
     if rules == 2:
         return plan.version == 1
-    return rules == CURRENT_RULES
+    return 3 <= rules <= CURRENT_RULES
 
 
 def conclude_by(rules: int, plan: Plan, results: Results) -> Finding:
@@ -26,4 +27,4 @@ def conclude_by(rules: int, plan: Plan, results: Results) -> Finding:
         return first_rules.conclude(plan, results)
     if rules == 2:
         return second_rules.conclude(plan, results)
-    return conclude(plan, results)
+    return conclude(plan, results, rules)

@@ -44,6 +44,7 @@ class Arm:
     setting: int = 0  # its place among the plan's settings
     split_rows: int = 0
     prediction: Any = None
+    error: str = ""  # of a knock-out that no claim needs. The arm then has the values with the mechanism on
 
 
 _running: Arm | None = None

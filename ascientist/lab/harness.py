@@ -4,7 +4,7 @@ import functools
 import itertools
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from ascientist.lab import cores, datasets, gateway
@@ -18,7 +18,7 @@ from ascientist.lab.probes.state import SavedState
 from ascientist.lab.results import ObservedRows, StageRows, TrialCounter
 from ascientist.lab.seeds import seeds
 from ascientist.lab.trial import Trial, seed_globals
-from ascientist.lab.trial_files import variants_of
+from ascientist.lab.trial_files import claimed_knockouts, variants_of
 
 if TYPE_CHECKING:
     from ascientist.lab.designs.client import HolderClient
@@ -40,6 +40,7 @@ class _Notebook:
     first_cell: int = 0  # of the experiment, in the kernel's count
     namespace: dict[str, Any] = field(default_factory=dict)
     ledger: LedgerClient = field(default_factory=LedgerClient)
+    latest: dict[tuple[str, int], Arm] = field(default_factory=dict)  # of each condition and setting, with all on
 
 
 _current = _Notebook()
@@ -68,6 +69,12 @@ def condition(function: Condition) -> Condition:
     """Marks `name(trial) -> dict of metrics` as the plan's condition of that name."""
     _current.conditions[function.__name__] = function
     return function
+
+
+def set_aside(*names: str) -> None:
+    """Unmarks conditions that a challenge does not run. Their functions can still be called."""
+    for name in names:
+        _current.conditions.pop(name, None)
 
 
 def prepare(function: Callable[[T], T]) -> Callable[[T], T]:
@@ -103,7 +110,7 @@ def mechanism(*, off: Callable[..., Any]) -> Callable[[Callable[P, T]], Callable
 
 
 def run_trials() -> StageRows | ObservedRows:
-    """Runs every condition on every seed and setting, then each claim's treatment again with its mechanism off.
+    """Runs every condition on every seed and setting, then each treatment again with each mechanism off.
 
     The audit's probes follow, and change none of the rows.
     """
@@ -118,7 +125,7 @@ def run_trials() -> StageRows | ObservedRows:
     variants = variants_of(plan)
     results = StageRows(plan, _current.stage)
     progress = TrialCounter(len(_current.seeds))
-    audited = _current.stage != "mini_pilot" and bool(plan.get("claims"))
+    audited = _current.stage != "mini_pilot" and bool(plan.get("claims")) and plan.get("probed", True)
     ledger = _current.ledger
     snapshot = SavedState(_current.namespace, _current.conditions.values() if audited or ledger.has_trials else ())
     with reporting_failure():
@@ -131,7 +138,7 @@ def run_trials() -> StageRows | ObservedRows:
     source = NotebookSource(_current.namespace, _current.first_cell, plan.get("cells", []))
     ledger.check(_reruns(source, results), snapshot)
     # Checked last, because a mechanism may be defined inside a condition.
-    if missing := sorted({off for _, off in variants if off} - _current.mechanisms.keys()):
+    if missing := sorted({off for _, off in claimed_knockouts(plan)} - _current.mechanisms.keys()):
         raise ExperimentError(
             f"The plan's mechanism {missing[0]!r} is not in the code. "
             "Put @lab.mechanism(off=...) on a function of that name."
@@ -175,7 +182,7 @@ def _trials(variants: list[tuple[str, str | None]], seeds: list[int]) -> Iterato
     ways = [(name, off, place) for place in range(len(_current.settings)) for name, off in variants]
 
     def arms_of(seeds: Sequence[int]) -> Iterator[Arm]:
-        calls = [functools.partial(_measure, name, seed, off, place) for seed in seeds for name, off, place in ways]
+        calls = [functools.partial(_arm, name, seed, off, place) for seed in seeds for name, off, place in ways]
         waits = [name in asking for name, _, _ in ways] * len(seeds)
         knockouts = [bool(off) for _, off, _ in ways] * len(seeds)
         return gateway.run_arms(calls, waits, knockouts)
@@ -198,6 +205,22 @@ def _check_conditions() -> None:
         )
     if extra := sorted(written - planned):
         raise ExperimentError(f"The condition {extra[0]!r} is not in the plan. Add it there, or unmark it.")
+
+
+def _arm(name: str, seed: int, off: str | None, place: int) -> Arm:
+    """A mechanism that no claim credits is switched off only where it was called, and its `off` may fail."""
+    if off is None:
+        _current.latest[name, place] = arm = _measure(name, seed, None, place)
+        return arm
+    whole = _current.latest.get((name, place))
+    if whole is None or whole.seed != seed or (name, off) in claimed_knockouts(_current.plan):
+        return _measure(name, seed, off, place)
+    if not whole.mechanism_calls[off]:
+        return replace(whole, off=off, seconds=0.0)
+    try:
+        return _measure(name, seed, off, place)
+    except Exception as error:
+        return replace(whole, off=off, seconds=0.0, error=type(error).__name__)
 
 
 def _measure(name: str, seed: int, off: str | None, place: int) -> Arm:

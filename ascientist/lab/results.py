@@ -51,6 +51,7 @@ class StageRows:
         self.model_calls: Counter[str] = Counter()
         self.embedding_calls: Counter[str] = Counter()
         self.resampled: dict[str, float] = {}
+        self._failed_knockouts: dict[str, str] = {}
         self._split_rows: dict[str, int] = {}
         self._splits: dict[tuple[str, str], int] = {}  # a condition and its data: the first seed that split them
         self._of_the_host: dict[str, Any] | None = None
@@ -59,6 +60,8 @@ class StageRows:
         row = {"condition": arm.condition, "seed": arm.seed, **self._settings[arm.setting], **arm.metrics}
         if arm.off:
             self.knockouts.setdefault(arm.off, []).append(row)
+            if arm.error:
+                self._failed_knockouts.setdefault(arm.off, arm.error)
             return
         self.rows.append(row)
         self.arms[arm.setting].setdefault(arm.condition, {})[arm.seed] = arm
@@ -90,6 +93,7 @@ class StageRows:
             "embedding_calls": dict(self.embedding_calls),
             "resampled": self.resampled,
             "split_rows": self._split_rows,
+            "failed_knockouts": self._failed_knockouts,
             "cells": cells,
             "probes": probes,
             **(self._of_the_host or {}),

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Mapping
+from itertools import product
 from typing import Any
 
 from ascientist.lab.factors import level_text
@@ -23,14 +24,23 @@ def unguarded(cell: str) -> str:
 
 
 def variants_of(plan: Mapping[str, Any]) -> list[tuple[str, str | None]]:
-    """Every condition, and then each claim's treatment with its mechanism off."""
-    knockouts = []
+    """Every condition, then each claim's treatment with its mechanism off, and then with each of the others off."""
+    knockouts = claimed_knockouts(plan)
     for claim in plan.get("claims", []):
-        if claim.get("mechanism"):
-            treatment = claim["treatment"]
-            names = treatment["any_of"] if isinstance(treatment, dict) else [treatment]
-            knockouts += [(name, claim["mechanism"]) for name in names]
+        if claim["test"] == "difference":
+            knockouts += product(_treatments(claim), plan.get("switched_off", []))
     return [*((name, None) for name in plan["conditions"]), *dict.fromkeys(knockouts)]
+
+
+def claimed_knockouts(plan: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """Each treatment with a mechanism that a claim credits."""
+    crediting = [claim for claim in plan.get("claims", []) if claim.get("mechanism")]
+    return [(name, claim["mechanism"]) for claim in crediting for name in _treatments(claim)]
+
+
+def _treatments(claim: Mapping[str, Any]) -> list[str]:
+    treatment = claim["treatment"]
+    return list(treatment["any_of"]) if isinstance(treatment, dict) else [treatment]
 
 
 def trial_files(

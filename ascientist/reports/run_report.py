@@ -10,7 +10,7 @@ from ascientist.reports.exhibits import Exhibit
 from ascientist.reports.result_tables import Figures, ResultTable, side_by_side
 from ascientist.reports.typeset import nodes
 from ascientist.reports.typeset.nodes import Content, Document, Node, Tone, bullets, heading, paragraph, strong
-from ascientist.store.results import result_files
+from ascientist.store.results import files_of_the_result
 from ascientist.text import number, one_line, shorten
 
 _MOST_ABOUT_A_TABLE = 2000  # characters; the record has the rest
@@ -69,9 +69,7 @@ def _verdict(report: Report, evidence: Evidence) -> list[Node]:
     elif finding.blocked:
         tone = "trouble"
     notebook = _run_file_link("the executed notebook", run.notebook or "")
-    trials = nodes.file_link(
-        "its raw trials" if run.plan.conditions else "its rows", result_files(run.plan, run.stage)[0]
-    )
+    trials = nodes.file_link("its raw trials" if run.plan.conditions else "its rows", files_of_the_result(run)[0])
     sources = nodes.note("Every result below was computed from ", notebook, f" of {run.id} and ", trials, ".")
     return [nodes.verdict(box, tone), sources]
 

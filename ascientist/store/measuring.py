@@ -20,14 +20,14 @@ _TOLERANCE = 1e-6
 
 
 def measure(
-    plan: Plan, closing: Closing, tables: Mapping[str | None, TrialRows], files: Mapping[str, bytes]
+    plan: Plan, closing: Closing, tables: Mapping[str | None, TrialRows], files: Mapping[str, bytes], rules: int
 ) -> Measurements:
     """`tables` has the trials under None, and those of each knock-out under its mechanism."""
     by_trial = {place: column for off, rows in tables.items() for place, column in _columns(rows, off)}
     seeds = tables[None].seeds
     try:
         if plan.design.kind == "prediction":
-            return _of_predictions(plan, closing, by_trial, files[predictions_file(closing.stage)])
+            return _of_predictions(plan, closing, by_trial, files[predictions_file(closing.stage)], rules)
         if plan.design.kind == "items":
             return _of_items(plan, closing, by_trial, seeds, files)
     except (LookupError, ValueError, TypeError, AttributeError, RecursionError) as error:
@@ -86,14 +86,16 @@ def _of_items(
     }
 
 
-def _of_predictions(plan: Plan, closing: Closing, by_trial: dict[Place, NDArray[Any]], content: bytes) -> Measurements:
+def _of_predictions(
+    plan: Plan, closing: Closing, by_trial: dict[Place, NDArray[Any]], content: bytes, rules: int
+) -> Measurements:
     from ascientist.lab.designs import predictions
     from ascientist.lab.designs.arm_holder import Variant, variants
     from ascientist.lab.designs.holder import table_of
     from ascientist.lab.designs.scoring import contributions, is_mean
 
     design, settings = plan.design, plan.settings()
-    ways = variants(plan.written(), len(settings))
+    ways = variants({**plan.written(), "switched_off": plan.switched_off(rules)}, len(settings))
     keys, predicted = predictions.read(content, len(design.tables), len(ways))
     of_variant = dict(zip(ways, predicted, strict=True))
     on_sealed_rows = closing.stage == "full" and design.sealed > 0 and design.split.by != "time"

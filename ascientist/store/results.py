@@ -16,10 +16,13 @@ from ascientist.lab.protocol import (
     trials_file,
 )
 from ascientist.lab.seeds import seeds
+from ascientist.lab.trial_files import variants_of
 from ascientist.records.plans.plan import Plan, StageName
 from ascientist.records.plans.resources import Dataset
 from ascientist.records.runs.draw import Draw
 from ascientist.records.runs.finding import Closing, Results, Trials
+from ascientist.records.runs.run import Run
+from ascientist.records.runs.stage_result import CURRENT_RULES
 from ascientist.store.trial_rows import BrokenResults as BrokenResults
 from ascientist.store.trial_rows import TrialRows, read_rows
 
@@ -47,18 +50,18 @@ def read_results(
     """Returns the trials, once it is certain that they are every trial that the plan asked for, and no other."""
     if closing.stage != stage:
         raise BrokenResults(f"the notebook ran the stage {closing.stage}, not {stage}")
-    for name in result_files(plan, stage):
+    for name in result_files(plan, stage, draw.rules):
         if name not in files or hashlib.sha256(files[name]).hexdigest() != closing.files.get(name):
             raise BrokenResults(f"{name} is missing or is not the file that the notebook wrote")
     if [each.data for each in closing.held] != plan.design.tables:
         raise BrokenResults("the notebook did not run on the tables of the plan's design")
-    results = Results(closing, Trials(), {}, look=draw.look, opened=opened)
+    results = Results(closing, Trials(), {}, look=draw.look, opened=opened, tuned=draw.tuned)
     if plan.design.kind == "observations":
         results.rows = _observed_rows(rows_file(stage), files[rows_file(stage)], plan)
         return results
     expected = seeds(draw.seed, stage, _trials(plan, stage, closing), draw.spread)
     tables: dict[str | None, TrialRows] = {}
-    for off, conditions in [(None, list(plan.conditions)), *_knocked_out(plan).items()]:
+    for off, conditions in [(None, list(plan.conditions)), *_knocked_out(plan, draw.rules).items()]:
         name = knockout_file(stage, off) if off else trials_file(stage)
         tables[off] = read_rows(name, files[name], plan, conditions, expected)
     results.trials = tables[None].means()
@@ -66,17 +69,21 @@ def read_results(
     if plan.version == 2:
         from ascientist.store.measuring import measure
 
-        results.measured = measure(plan, closing, tables, files)
+        results.measured = measure(plan, closing, tables, files, draw.rules)
     return results
 
 
-def result_files(plan: Plan, stage: StageName) -> list[str]:
+def result_files(plan: Plan, stage: StageName, rules: int = CURRENT_RULES) -> list[str]:
     if plan.design.kind == "observations":
         return [rows_file(stage)]
-    names = [trials_file(stage), *(knockout_file(stage, name) for name in _knocked_out(plan))]
+    names = [trials_file(stage), *(knockout_file(stage, name) for name in _knocked_out(plan, rules))]
     if any(metric.score for metric in plan.metrics.values()):
         names.append(answers_file(stage) if plan.design.kind == "items" else predictions_file(stage))
     return names
+
+
+def files_of_the_result(run: Run) -> list[str]:
+    return result_files(run.plan, run.stage, run.draw(run.stage).rules)
 
 
 def _trials(plan: Plan, stage: StageName, closing: Closing) -> int:
@@ -89,12 +96,12 @@ def _trials(plan: Plan, stage: StageName, closing: Closing) -> int:
     return planned * design.repeats
 
 
-def _knocked_out(plan: Plan) -> dict[str, list[str]]:
-    """Maps each claimed mechanism to the treatments that are run again without it."""
-    treated: dict[str, set[str]] = {}
-    for claim in plan.claims:
-        if claim.mechanism:
-            treated.setdefault(claim.mechanism, set()).update(claim.treatments())
+def _knocked_out(plan: Plan, rules: int) -> dict[str, list[str]]:
+    """Maps each mechanism to the treatments that are run again without it."""
+    treated: dict[str, list[str]] = {}
+    for name, off in variants_of({**plan.written(), "switched_off": plan.switched_off(rules)}):
+        if off:
+            treated.setdefault(off, []).append(name)
     return {mechanism: sorted(names) for mechanism, names in treated.items()}
 
 

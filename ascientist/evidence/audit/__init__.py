@@ -3,7 +3,19 @@
 A check blocks only where sound code could hardly give the same evidence. Where it could, the check warns.
 """
 
-from ascientist.evidence.audit import errors, freshness, leaks, mechanisms, model_calls, numbers, trials
+from ascientist.evidence.audit import (
+    errors,
+    freshness,
+    leaks,
+    mechanisms,
+    model_calls,
+    numbers,
+    scoring,
+    trials,
+    tuning,
+    unprobed,
+    work,
+)
 from ascientist.evidence.audit.case import cases_of
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.finding import ClaimResult, Flag, Results
@@ -25,6 +37,7 @@ _CHECKS = (
     model_calls.asked,
     model_calls.equal_budgets,
 )
+_FROM_RULES_4 = (unprobed.all_probes_ran, work.like_work, tuning.same_tuning, scoring.worth_scoring)
 _ORDER = ("block", "warn", "note")
 
 
@@ -35,10 +48,11 @@ def audit(plan: Plan, claims: list[ClaimResult], results: Results, rules: int = 
     them, so for earlier rules the flags and their words never change.
     """
     cases = [case for claim in claims for case in cases_of(plan, claim, results, rules)]
-    flags = [flag for case in cases for check in _CHECKS for flag in check(case)]
+    checks = _CHECKS + _FROM_RULES_4 if rules >= 4 else _CHECKS
+    flags = [flag for case in cases for check in checks for flag in check(case)]
     observations = results.closing.probes.observations if results.closing.probes else []
     for seen in observations:
-        if seen.kind == "unprobed":
+        if seen.kind == "unprobed" and rules < 4:
             message = f"{seen.evidence}, so that part of the audit is missing."
             flags.append(Flag(check="unprobed", severity="note", message=message, cell=seen.cell))
     once: dict[str, Flag] = {}

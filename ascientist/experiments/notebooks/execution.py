@@ -168,7 +168,7 @@ def execute_stage(
             execution.fail("code", f"The rows do not fit a claim: {fault}")
         else:
             execution.results = results
-            execution.files = {name: tables[name] for name in result_files(plan, stage)}
+            execution.files = {name: tables[name] for name in result_files(plan, stage, draw.rules)}
     return execution
 
 

@@ -35,6 +35,10 @@ def for_harness(plan: Plan, draw: Draw) -> dict[str, Any]:
         values = {"version": 2, "design": plan.design.model_dump(mode="json"), "over": plan.factors, **values}
         values["metrics"] = {name: each.model_dump(exclude_defaults=True) for name, each in plan.metrics.items()}
         values["stages"] = plan.stages.model_dump(exclude_defaults=True)
+    if switched_off := plan.switched_off(draw.rules):
+        values["switched_off"] = switched_off
+    if not draw.probed:
+        values["probed"] = False
     if draw.spread:
         values["spread_seeds"] = True
     if draw.seen_items:

@@ -23,6 +23,7 @@ from ascientist.lab.probes.reruns import Reruns, close
 from ascientist.lab.probes.seeding import SeedWatcher, look_at_seeding, look_under_noise
 from ascientist.lab.probes.splits import Split, SplitWatcher
 from ascientist.lab.probes.state import SavedState
+from ascientist.lab.probes.trivial import look_at_trivial
 
 
 def probe(settings: Sequence[Reruns], snapshot: SavedState, scored: Sequence[str] = ()) -> dict[str, Any]:
@@ -124,6 +125,7 @@ def _watch(reruns: Reruns, name: str, seeds: list[int], suspects: list[int], mad
     look_at_averages(reruns, name, averages, fallbacks.errors())
     if firsts and not reruns.has("unrepeatable", name) and not reruns.has("state", name):
         Leaks(reruns, name, seeding.globals_read(), firsts).look()
+    look_at_trivial(reruns, name, firsts)
     look_at_replies(reruns, name)
     return seeding
 

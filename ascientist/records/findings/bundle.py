@@ -9,7 +9,7 @@ from ascientist.records.ideas.paper import Paper
 from ascientist.records.runs.finding import ClaimResult, Flag, Verdict
 from ascientist.records.runs.run import Run
 
-FORMAT = 5
+FORMAT = 6
 
 
 class Manifest(Record):

@@ -25,7 +25,7 @@ STAGES: tuple[StageName, ...] = get_args(StageName)
 STAGE_WORDS = {"mini_pilot": "mini pilot", "pilot": "pilot", "full": "full stage"}
 MAX_SETTINGS = 1000
 # The checks of the audit that a condition may be excused from.
-ALLOWABLE = ("leak", "scored_on_training_data", "swallowed_error", "dropped_failures")
+ALLOWABLE = ("leak", "scored_on_training_data", "swallowed_error", "dropped_failures", "unprobed")
 _UNITS = {
     "simulation": "one trial with data of its own",
     "prediction": "one test row",
@@ -106,6 +106,7 @@ class Plan(Written):
     limits: list[str] = Field(default_factory=list)
     uses_model: list[str] = Field(default_factory=list)
     model_budget: Literal["equal", "unequal"] = "equal"
+    work: Literal["equal", "unequal"] = "equal"
     codeblocks: list[str] = Field(default_factory=list)
     packages: list[str] = Field(default_factory=list)
 
@@ -159,6 +160,12 @@ class Plan(Written):
             unused = {"conditions": {}, "metrics": {}, "stages": {name: {"trials": 1} for name in STAGES}}
             written = {key: value for key, value in written.items() if value != unused.get(key)}
         return written
+
+    def switched_off(self, rules: int) -> list[str]:
+        """The mechanisms that every treatment of a difference is run without, beside those that its claims credit."""
+        differences = [claim for claim in self.claims if claim.test == "difference"]
+        has_others = any(name != claim.mechanism for name in self.mechanisms for claim in differences)
+        return list(self.mechanisms) if has_others and rules >= 4 else []
 
     def contradictions(self) -> Iterator[tuple[Location, str]]:
         """Each place where the plan names something that it does not define, or cannot hold."""

@@ -1,10 +1,14 @@
 """What decides a stage's trials beside its plan, and what a run has seen of the study's data."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 from pydantic import Field
 
+from ascientist.lab.factors import Level
 from ascientist.records.base import FrozenRecord
+from ascientist.records.runs.stage_result import CURRENT_RULES
 
 
 class Draw(NamedTuple):
@@ -12,6 +16,9 @@ class Draw(NamedTuple):
     spread: bool = True  # false for a run of a release whose seeds had the stage in their lowest bits
     seen_items: int = 0  # how many items, from the front of their order, the study's pilots had taken
     look: int = 1  # this one and the earlier looks at the rows that it is scored on
+    tuned: Mapping[str, Mapping[str, Level]] = MappingProxyType({})  # condition: parameter: its frozen value
+    rules: int = CURRENT_RULES  # that judge it. Before version 4, only a claim's own mechanism is switched off
+    probed: bool = True  # whether the audit's probes follow the trials
 
 
 class DataUse(FrozenRecord):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field
 
@@ -12,8 +12,11 @@ from ascientist.records.plans.claim import Claim
 from ascientist.records.plans.plan import STAGE_WORDS, StageName
 from ascientist.records.plans.resources import Dataset
 from ascientist.records.runs.breakdown import Breakdown
+from ascientist.records.runs.checks import FindingCheck, holding_back
 from ascientist.records.runs.claim_remarks import claim_remarks, interval_text
 from ascientist.records.runs.measurements import Holding, Measurements
+from ascientist.records.runs.trivial import TrivialScore
+from ascientist.records.runs.work import Work
 from ascientist.text import count, number
 
 if TYPE_CHECKING:
@@ -77,6 +80,8 @@ class Closing(Record):
     probes: Probes | None = Field(default=None, description="None where the code was not run again")
     held: list[Holding] = Field(default_factory=list, description="the tables that the host owned")
     split_rows: dict[str, int] = Field(default_factory=dict, description="condition: the rows that it resampled")
+    work: dict[str, Work] = Field(default_factory=dict, description="by condition; empty before rules 4")
+    failed_knockouts: dict[str, str] = Field(default_factory=dict, description="unclaimed mechanism: its off's error")
 
     def test_shares(self) -> dict[str, float]:
         """Gives `resampled`, and with it the conditions that a probe saw split the same rows for themselves."""
@@ -95,6 +100,8 @@ class Results:
     rows: "pd.DataFrame | None" = None  # of a design of observations
     look: int = 1  # this one and the earlier looks at the same sealed rows
     opened: Sequence[Dataset] = ()  # what the code read for itself, through lab.data or lab.table
+    tuned: Mapping[str, Mapping[str, Level]] = field(default_factory=dict)  # condition: parameter: its frozen value
+    trivial: Measurements = field(default_factory=dict)  # of the predictor that learns nothing, where the host scores
 
 
 class Power(Record):
@@ -244,17 +251,28 @@ class Finding(Record):
     confirmed: bool = False
     claims: list[ClaimResult] = Field(default_factory=list)
     flags: list[Flag] = Field(default_factory=list)
+    checks: list[FindingCheck] = Field(default_factory=list)
+    trivial: list[TrivialScore] = Field(default_factory=list)
+    simulated: bool = False
 
     @classmethod
-    def of(cls, verdict: Verdict | None, claims: list[ClaimResult], flags: list[Flag], stage: StageName) -> "Finding":
-        finding = cls(verdict=verdict, claims=claims, flags=flags)
+    def of(
+        cls, verdict: Verdict | None, claims: list[ClaimResult], flags: list[Flag], stage: StageName, **more: Any
+    ) -> "Finding":
+        finding = cls(verdict=verdict, claims=claims, flags=flags, **more)
         finding.confirmed = verdict == "support" and stage == "full" and not finding.blocked
         counts = stage == "full" and not finding.blocked
         finding.claims = [c.model_copy(update={"confirmed": counts and c.verdict == "support"}) for c in claims]
         return finding
 
     def with_flags(self, more: list[Flag], stage: StageName) -> "Finding":
-        return Finding.of(self.verdict, self.claims, self.flags + more, stage)
+        kept = {"checks": self.checks, "trivial": self.trivial, "simulated": self.simulated}
+        return Finding.of(self.verdict, self.claims, self.flags + more, stage, **kept)
+
+    @property
+    def established(self) -> bool:
+        was_challenged = any(check.name == "challenged" for check in self.checks)
+        return self.confirmed and was_challenged and not holding_back(self.checks)
 
     @property
     def blocked(self) -> bool:

@@ -25,7 +25,14 @@ from ascientist.records.runs.finding import (
 from ascientist.records.runs.provenance import Provenance
 from ascientist.records.runs.rating import Rating
 from ascientist.records.runs.stage_result import CURRENT_RULES, Failure, StageResult
-from ascientist.records.runs.versions import CodeVersion, PlanVersion, describe_revision, needs_other_code
+from ascientist.records.runs.tuning import Tuning
+from ascientist.records.runs.versions import (
+    CodeVersion,
+    PlanVersion,
+    describe_revision,
+    keeps_the_pilot,
+    needs_other_code,
+)
 from ascientist.records.settings import Limits
 from ascientist.records.work.call import Usage
 from ascientist.records.work.campaign import Digest
@@ -72,6 +79,7 @@ class Run(Provenance):
     versions: list[CodeVersion] = Field(default_factory=list)
     attempts: list[Attempt] = Field(default_factory=list)
     results: list[StageResult] = Field(default_factory=list)
+    tunings: list[Tuning] = Field(default_factory=list)
     data_uses: list[DataUse] = Field(default_factory=list)
     # Where it stands.
     status: Status = "running"
@@ -158,6 +166,14 @@ class Run(Provenance):
         return Finding.of(self.verdict, self.claims, self.flags, self.stage)
 
     @property
+    def tuning(self) -> Tuning | None:
+        """The search whose values hold for its latest code and plan."""
+        if not self.tunings or self.tunings[-1].iteration != self.iterations:
+            return None
+        latest = self.tunings[-1]
+        return latest if keeps_the_pilot(self.plans[latest.plan - 1].plan, self.plan) else None
+
+    @property
     def blocked(self) -> bool:
         return any(flag.severity == "block" for flag in self.flags)
 
@@ -237,9 +253,12 @@ class Run(Provenance):
         return [item for item in self.data if item.name not in self.plan.design.datasets]
 
     def draw(self, stage: StageName) -> Draw:
+        draw = Draw(self.seed, self.spread_seeds, tuned=self.tuning.chosen if self.tuning else {})
+        if self.passed == stage:
+            draw = draw._replace(rules=self.results[-1].rules)
         if stage == "full" and self.full_seed is not None:
-            return Draw(self.full_seed, self.spread_seeds, self.seen_items, self.look)
-        return Draw(self.seed, self.spread_seeds)
+            return draw._replace(seed=self.full_seed, seen_items=self.seen_items, look=self.look)
+        return draw
 
     def remarked_flags(self) -> list[Flag]:
         """The flags that no rows give: a model's concerns, and a blocking one for each veto that stands."""

@@ -6,10 +6,12 @@ from pydantic import Field
 
 from ascientist.records.base import FrozenRecord
 from ascientist.records.plans.plan import StageName
+from ascientist.records.runs.checks import FindingCheck
 from ascientist.records.runs.finding import ClaimResult, Flag, Verdict
+from ascientist.records.runs.trivial import TrivialScore
 
 # The version of the statistics and the audit that judges new results. evidence/rules.py has every version.
-CURRENT_RULES = 3
+CURRENT_RULES = 4
 
 
 class Saturation(FrozenRecord):
@@ -36,6 +38,9 @@ class StageResult(FrozenRecord):
     verdict: Verdict | None
     claims: list[ClaimResult]
     flags: list[Flag] = Field(description="the audit's, with no opinion or veto")
+    checks: list[FindingCheck] = Field(default_factory=list, description="all that the rows decide; from rules 4")
+    trivial: list[TrivialScore] = Field(default_factory=list)
+    simulated: bool = Field(default=False, description="whether the code made all its data itself")
     saturated: list[Saturation] = Field(default_factory=list)
     evidence: dict[str, str] = Field(default_factory=dict, description="file name: SHA-256, as the study keeps it")
 

@@ -21,7 +21,7 @@ from ascientist.sandbox.environments.packages import pins
 from ascientist.shipped import PACKAGE
 from ascientist.store.datasets import files_of
 from ascientist.store.folder import CODE_FILE, PLAN_FILE, Store
-from ascientist.store.results import result_files
+from ascientist.store.results import files_of_the_result
 from ascientist.text import MEGABYTE, markdown
 from ascientist.workflow.context.datasets import datasets
 from ascientist.workflow.context.run_status import runs_of
@@ -57,7 +57,7 @@ def export(workspace: Workspace, id: str, target: Path, with_data: bool) -> Path
 
 def executed(run: Run) -> list[str]:
     """The files that executions made. Earlier stages' calls let the notebook be run by hand at those stages."""
-    return [f"{run.stage}.ipynb", *result_files(run.plan, run.stage), *map(calls_file, STAGES)]
+    return [f"{run.stage}.ipynb", *files_of_the_result(run), *map(calls_file, STAGES)]
 
 
 def environment(run: Run) -> dict[str, str]:
@@ -97,7 +97,7 @@ def _executed_files(store: Store, run: Run) -> dict[str, bytes | Path]:
         name: folder / name for name in map(calls_file, STAGES) if (folder / name).is_file()
     }
     found[f"{run.stage}.ipynb"] = executed_notebook(store, run)
-    for name in result_files(run.plan, run.stage):
+    for name in files_of_the_result(run):
         found[name] = evidence_file(store, run, name)
     if run.models:
         found[calls_file(run.stage)] = evidence_file(store, run, calls_file(run.stage))

@@ -18,7 +18,7 @@ from ascientist.records.runs.versions import changed_keys
 from ascientist.reports.content import Evidence
 from ascientist.store import files
 from ascientist.store.folder import PLAN_FILE
-from ascientist.store.results import BrokenResults, result_files
+from ascientist.store.results import BrokenResults, files_of_the_result
 from ascientist.workflow.bundles import export, notebook_checks
 from ascientist.workflow.bundles.checklist import Checklist
 from ascientist.workflow.bundles.export import README_FILE, RECORD_FILE
@@ -55,7 +55,7 @@ def inspect(bundle: Bundle) -> Checklist:
 
 def own_results(bundle: Bundle) -> Results:
     run = bundle.run
-    return checked_results(run, {name: bundle.read(name) for name in result_files(run.plan, run.stage)})
+    return checked_results(run, {name: bundle.read(name) for name in files_of_the_result(run)})
 
 
 def _hashes(bundle: Bundle) -> Iterator[str]:

@@ -81,7 +81,7 @@ def open_bundle(path: Path, folder: Path) -> Bundle:
             restated = {"confirmed": values["run"]["confirmed"]}
             contents = _earlier_contents(values)
         else:
-            restated = {key: values["run"].pop(key) for key in Run.model_computed_fields}
+            restated = {key: values["run"].pop(key) for key in _restated_keys(manifest.format)}
             contents = Contents.model_validate(values)
     except _UNREADABLE as error:
         raise _unreadable(path, RECORD_FILE, error) from error
@@ -92,6 +92,10 @@ def open_bundle(path: Path, folder: Path) -> Bundle:
             f"{path}: its {RECORD_FILE} is not that of a completed run. Ask its author to export it again."
         )
     return Bundle(folder, names, manifest, contents, restated)
+
+
+def _restated_keys(format: int) -> list[str]:
+    return [key for key in Run.model_computed_fields if format >= 6 or key not in ("checks", "established")]
 
 
 def _unreadable(path: Path, name: str, error: Exception) -> InputError:

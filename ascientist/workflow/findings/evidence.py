@@ -15,7 +15,7 @@ from ascientist.records.runs.stage_result import CURRENT_RULES
 from ascientist.reports.content import Evidence
 from ascientist.store import files
 from ascientist.store.folder import Store
-from ascientist.store.results import BrokenResults, closing_record, read_results, result_files
+from ascientist.store.results import BrokenResults, closing_record, files_of_the_result, read_results
 
 
 def evidence_file(store: Store, run: Run, name: str) -> bytes:
@@ -33,7 +33,7 @@ def evidence_file(store: Store, run: Run, name: str) -> bytes:
 
 
 def evidence_of(store: Store, run: Run) -> Evidence:
-    tables = {name: evidence_file(store, run, name) for name in result_files(run.plan, run.stage)}
+    tables = {name: evidence_file(store, run, name) for name in files_of_the_result(run)}
     try:
         return with_results(run, checked_results(run, tables))
     except BrokenResults as error:

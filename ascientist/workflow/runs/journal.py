@@ -220,6 +220,7 @@ class Journal:
         run, models = self.run, self.workspace.settings.models
         asked = [models.for_trials(), models.for_embedding(), models.trial_output_tokens] if run.plan.uses_model else []
         parts = [run.iterations, run.seed, [item.digest for item in data], asked, self._executor.sandbox.versions()]
+        parts.append(CURRENT_RULES)
         if len(run.plans) > 1:
             parts.append(len(run.plans))
         parts += [[item.name, declared] for item in data if (declared := item.options.declared())]
@@ -303,6 +304,9 @@ class Journal:
                 verdict=finding.verdict,
                 claims=finding.claims,
                 flags=finding.flags,
+                checks=finding.checks,
+                trivial=finding.trivial,
+                simulated=finding.simulated,
                 saturated=saturated(run.plan, finding.claims, execution.results),
                 evidence={name: store.evidence.keep(content) for name, content in evidence.items()},
             )
