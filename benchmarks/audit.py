@@ -1,10 +1,11 @@
 """How the audit does on the corpus of flawed and sound experiments, and what it costs.
 
-    python benchmarks/audit.py [--json] [--stage pilot] [--seeds N] [--version 2] [WORD...]
+    python benchmarks/audit.py [--json] [--stage pilot] [--seeds N] [--version 2] [--cases FOLDER] [WORD...]
 
 Each case's notebook runs cell by cell in one warm IPython shell, and its files are read back and judged as a run's
 are. WORDs choose cases by a part of their name. A small function stands in for the language model.
 With --version 2, plans with no version are run as that one, whose checks read no prose and no metric's name.
+With --cases, the cases are FOLDER/flawed/NAME and FOLDER/sound/NAME, each with its plan.yaml and experiment.py.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import re
 import sys
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -38,6 +40,8 @@ from ascientist.records.runs.finding import Closing
 from ascientist.store.results import read_results
 
 CORPUS = Path(__file__).parent / "corpus"
+KINDS = ("flawed", "sound")
+MARKS = {"block": "", "warn": "?", "note": "."}
 STAGES = {"mini_pilot": {"trials": 3}, "pilot": {"trials": 12}, "full": {"trials": 30}}
 
 
@@ -50,6 +54,15 @@ def cases(version):
             code = case["code"] if isinstance(case["code"], list) else [case["code"]]
             cells = parse_cells("\n# %%\n".join(["import numpy as np\nfrom ascientist import lab", *code]))
             yield f"{path.stem}/{name}", case.get("flaw"), Plan.model_validate(plan | case["plan"]), cells
+
+
+def cases_in(folder, version):
+    """A case is named KIND/NAME, and has its own stages. Any check may stop a flawed one."""
+    for path in sorted(path for kind in KINDS for path in folder.glob(f"{kind}/*/plan.yaml")):
+        kind = path.parent.parent.name
+        plan = Plan.model_validate({"version": version} | YAML(typ="safe").load(path))
+        cells = parse_cells(path.with_name("experiment.py").read_text(encoding="utf-8"))
+        yield f"{kind}/{path.parent.name}", "any" if kind == "flawed" else None, plan, cells
 
 
 def add_data(folder):
@@ -96,7 +109,8 @@ def run(shell, plan, cells, stage, seed, data):
         try:
             for cell in (cell for cell in render(plan, cells, stage, Draw(seed)).cells if cell.cell_type == "code"):
                 started = time.process_time()
-                if error := shell.run_cell(cell.source, store_history=True).error_in_exec:
+                ran = shell.run_cell(cell.source, store_history=True)
+                if error := ran.error_before_exec or ran.error_in_exec:
                     return None, {**spent, "error": repr(error)}
                 if cell.id == TRIALS_CELL:
                     spent["trials"] = time.process_time() - started - spent["probes"]
@@ -109,10 +123,10 @@ def run(shell, plan, cells, stage, seed, data):
     return conclude(plan, read_results(closing, files, plan, stage, Draw(seed), opened)), spent
 
 
-def judge(words, stage, seeds, version, data):
+def judge(chosen, words, stage, seeds, data):
     shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
     gateway.ask = adder
-    for name, flaw, plan, cells in cases(version):
+    for name, flaw, plan, cells in chosen:
         for seed in range(1, seeds + 1) if not words or any(word in f"/{name}" for word in words) else ():
             finding, spent = run(shell, plan, cells, stage, seed, data)
             flags = [flag.model_dump() for flag in finding.flags] if finding else []
@@ -125,6 +139,14 @@ def judge(words, stage, seeds, version, data):
             yield {"case": name, "flaw": flaw, **found, **spent}
 
 
+def outcome(result):
+    if result["blocks"]:
+        return "blocked"
+    if "error" in result:
+        return "failed"
+    return "warned of" if any(flag["severity"] == "warn" for flag in result["flags"]) else "neither"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("words", nargs="*")
@@ -132,15 +154,23 @@ def main():
     parser.add_argument("--stage", default="full", choices=["pilot", "full"])
     parser.add_argument("--seeds", type=int, default=1, help="how many runs of each case")
     parser.add_argument("--version", type=int, default=1, choices=[1, 2])
+    parser.add_argument("--cases", type=Path, metavar="FOLDER", help="judge these cases in place of the corpus")
     options = parser.parse_args()
+    if options.cases and not any(any(options.cases.glob(f"{kind}/*/plan.yaml")) for kind in KINDS):
+        parser.error(f"{options.cases} has no cases. Lay them out as flawed/NAME/plan.yaml and sound/NAME/plan.yaml.")
+    chosen = cases_in(options.cases, options.version) if options.cases else cases(options.version)
     with tempfile.TemporaryDirectory() as folder:
-        results = list(judge(options.words, options.stage, options.seeds, options.version, add_data(Path(folder))))
+        results = list(judge(chosen, options.words, options.stage, options.seeds, add_data(Path(folder))))
+    if not results:
+        parser.error(f"No case has {' or '.join(options.words)} in its name.")
     if options.json:
         json.dump(results, sys.stdout)
         return
     for each in results:
         wrong = bool(each["flaw"]) != bool(each["blocks"]) or ("error" in each and not each["blocks"])
-        checks = sorted({f"{flag['check']}{'' if flag['severity'] == 'block' else '?'}" for flag in each["flags"]})
+        if options.cases and each["flaw"] and outcome(each) == "warned of":
+            wrong = False
+        checks = sorted({flag["check"] + MARKS[flag["severity"]] for flag in each["flags"]})
         print(
             f"{'WRONG' if wrong else '':6}{each['case']:56}{each['verdict']:13}{each['trials']:6.2f} s "
             f"+{each['probes']:5.2f} s  {' '.join(checks) or each.get('error', '')}"
@@ -148,8 +178,12 @@ def main():
         for flag in each["flags"] if options.words or wrong else ():
             print(f"        {flag['severity']}: {flag['message']}")
     for batch in dict.fromkeys(each["case"].split("/")[0] for each in results):
-        own = [each for each in results if each["case"].startswith(f"{batch}/")]
-        print(f"{batch}: {sum(bool(each['blocks']) for each in own)} of {len(own)} blocked")
+        own = Counter(outcome(each) for each in results if each["case"].startswith(f"{batch}/"))
+        failed = f", {own['failed']} failed to run" if own["failed"] else ""
+        print(
+            f"{batch}: {own['blocked']} of {own.total()} blocked, {own['warned of']} warned of, "
+            f"{own['neither']} neither{failed}"
+        )
     probes, trials = (sum(each[key] for each in results) for key in ("probes", "trials"))
     print(f"The probes took {probes:.1f} s of CPU, {probes / trials:.0%} of the trials' {trials:.1f} s.")
     if slow := [each["probes"] / each["trials"] for each in results if each["trials"] > 0.2]:
