@@ -11,6 +11,7 @@ from ascientist.lab import cores, datasets, gateway
 from ascientist.lab.arms import PREDICTION, Arm, Condition, ExperimentError, measure, reporting_failure, running
 from ascientist.lab.factors import settings_of
 from ascientist.lab.ledger import LedgerClient
+from ascientist.lab.params import params_of
 from ascientist.lab.probes import probe
 from ascientist.lab.probes.reruns import Reruns
 from ascientist.lab.probes.source import NotebookSource, cells_run
@@ -19,6 +20,7 @@ from ascientist.lab.results import ObservedRows, StageRows, TrialCounter
 from ascientist.lab.seeds import seeds
 from ascientist.lab.trial import Trial, seed_globals
 from ascientist.lab.trial_files import claimed_knockouts, variants_of
+from ascientist.lab.tuning import run_tries
 
 if TYPE_CHECKING:
     from ascientist.lab.designs.client import HolderClient
@@ -122,14 +124,14 @@ def run_trials() -> StageRows | ObservedRows:
         return _observe(holder)
     if holder:
         holder.fetch()
-    variants = variants_of(plan)
+    variants, places = variants_of(plan), range(len(_current.settings))
     results = StageRows(plan, _current.stage)
     progress = TrialCounter(len(_current.seeds))
     audited = _current.stage != "mini_pilot" and bool(plan.get("claims")) and plan.get("probed", True)
     ledger = _current.ledger
     snapshot = SavedState(_current.namespace, _current.conditions.values() if audited or ledger.has_trials else ())
     with reporting_failure():
-        for arms in ledger.trials(list(_current.seeds), functools.partial(_trials, variants)):
+        for arms in ledger.trials(list(_current.seeds), functools.partial(_trials, variants, places)):
             for arm in arms:
                 results.add(arm)
             if holder:
@@ -154,6 +156,20 @@ def run_trials() -> StageRows | ObservedRows:
     return results
 
 
+def tune() -> None:
+    """Runs the tries that the host asks for, in place of the trials."""
+    _check_conditions()
+    if _current.holder:
+        _current.holder.fetch()
+
+    def trials_of(name: str, places: Sequence[int]) -> Iterator[list[Arm]]:
+        return _trials([(name, None)], places, list(_current.seeds))
+
+    snapshot = SavedState(_current.namespace, _current.conditions.values())
+    with reporting_failure():
+        run_tries(_current.plan, trials_of, _current.holder, snapshot)
+
+
 def _observe(holder: "HolderClient") -> ObservedRows:
     from ascientist.lab.preparing import prepared_rows
 
@@ -175,11 +191,11 @@ def _reruns(source: NotebookSource, results: StageRows) -> list[Reruns]:
     ]
 
 
-def _trials(variants: list[tuple[str, str | None]], seeds: list[int]) -> Iterator[list[Arm]]:
-    """The arms of each of these trials, in order."""
+def _trials(variants: list[tuple[str, str | None]], places: Sequence[int], seeds: list[int]) -> Iterator[list[Arm]]:
+    """The arms of each of these trials in the settings at these places, in order."""
     plan = _current.plan
     asking = plan.get("uses_model", [])
-    ways = [(name, off, place) for place in range(len(_current.settings)) for name, off in variants]
+    ways = [(name, off, place) for place in places for name, off in variants]
 
     def arms_of(seeds: Sequence[int]) -> Iterator[Arm]:
         calls = [functools.partial(_arm, name, seed, off, place) for seed in seeds for name, off, place in ways]
@@ -189,7 +205,9 @@ def _trials(variants: list[tuple[str, str | None]], seeds: list[int]) -> Iterato
 
     if _current.holder and _current.holder.in_order:
         return (list(arms_of([seed])) for seed in seeds)
-    if asking or not all(metric.get("repeatable", True) for metric in plan["metrics"].values()):
+    if any(name in asking for name, _ in variants) or not all(
+        metric.get("repeatable", True) for metric in plan["metrics"].values()
+    ):
         arms = arms_of(seeds)
         return (list(itertools.islice(arms, len(ways))) for _ in seeds)
     return cores.spread(lambda seed: list(arms_of([seed])), seeds, list(_current.conditions.values()))
@@ -225,7 +243,7 @@ def _arm(name: str, seed: int, off: str | None, place: int) -> Arm:
 
 def _measure(name: str, seed: int, off: str | None, place: int) -> Arm:
     plan, stage = _current.plan, _current.stage
-    params = plan["stages"][stage].get("params", {})
+    params = params_of(plan, stage, name)
     trial = Trial(seed, stage, params, name, off, index=_current.seeds[seed], setting=_current.settings[place])
     trial._setting_place = place
     if _current.holder:

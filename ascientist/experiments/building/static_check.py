@@ -105,6 +105,7 @@ def _is_reference(node: ast.AST) -> bool:
 
 def _params_faults(module: ast.Module, plan: Plan) -> _Faults:
     known = {name for stage in STAGES for name in plan.stage(stage).params}
+    known |= {name for spaces in plan.tune.values() for name in spaces}
     reads = [
         (node, node.slice.value)
         for node in ast.walk(module)

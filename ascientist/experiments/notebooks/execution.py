@@ -4,15 +4,16 @@ import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import nbformat
 from nbformat import NotebookNode
 from pydantic import Field, ValidationError
 
 from ascientist.errors import InputError
-from ascientist.experiments.notebooks.handover import Assignment, Handover, WithHolder
-from ascientist.experiments.notebooks.rendering import OWN_PREFIX, code_digest, render
+from ascientist.experiments.notebooks.handover import Assignment, Handover, WithHolder, WithSearch
+from ascientist.experiments.notebooks.rendering import OWN_PREFIX, code_digest, render, render_tuning
+from ascientist.experiments.tuning.search import Search
 from ascientist.lab.protocol import FAILED_TRIAL_FILE, NOTEBOOK_FILE, USED_SUFFIX
 from ascientist.lab.tables.options import TableInDoubt
 from ascientist.models.gateway import Gateway, Playback, Unserved
@@ -32,6 +33,7 @@ from ascientist.store.training import Training
 from ascientist.text import MEGABYTE, one_line, printable, shorten
 
 if TYPE_CHECKING:
+    from ascientist.lab.designs.arm_holder import ArmHolder
     from ascientist.lab.designs.holder import Holder
 
 TRACEBACK_CHARACTERS = 3000
@@ -41,6 +43,7 @@ _LIMIT_ERRORS: dict[str, conversation.Ending] = {
     r"\[Errno 28\]": "disk_full",
     r"can't start new thread": "too_many_processes",
 }
+_MORE_TIME_TO_TUNE = "lower the plan's budget for tuning, or raise full_seconds"
 _LIMIT_ENDINGS = ("timeout", "out_of_memory", "disk_full", "too_many_processes")
 # Python's own words, and those of pandas for a format that it cannot read alone.
 _MISSING = r"(?:No module named '|Missing optional dependency '|`Import |usable engine; tried using: ')(\w+)['`]"
@@ -123,6 +126,75 @@ def execute_stage(
         on_kept,
         standby,
     )
+    execution = _execution_of(outcome, sent, sandbox, plan, stage, data, gateway, seconds)
+    if execution.problem:
+        return execution
+    try:
+        closing = closing_record(execution.notebook)
+        if holder and closing.held != [Holding(**each) for each in holder.held]:
+            raise BrokenResults("the notebook's account of the data is not the host's")
+        tables = holder.files if holder else outcome.files
+        opened = [item for item in data if item.name in execution.data and item.record != "{}"]
+        records = [Dataset.model_validate_json(item.record) for item in opened if item.name not in plan.design.datasets]
+        results = read_results(closing, tables, plan, stage, draw, records)
+    except BrokenResults as broken:
+        execution.fail("code", f"There are no results: {broken}. Do not exit, or touch the harness, from a cell.")
+        return execution
+    if fault := _unfit_rows(plan, results):
+        execution.fail("code", f"The rows do not fit a claim: {fault}")
+    else:
+        execution.results = results
+        execution.files = {name: tables[name] for name in result_files(plan, stage, draw.rules)}
+    return execution
+
+
+def execute_tuning(
+    sandbox: Sandbox,
+    plan: Plan,
+    cells: Sequence[Cell],
+    modules: Mapping[str, str],
+    draw: Draw,
+    seconds: float,
+    on_tries: Callable[[int, int], None],
+    gateway: Gateway,
+    data: Sequence[MountedData],
+    search: Search,
+) -> Execution:
+    """Runs the tries that the search has left in one kernel, which gets only what a pilot gets.
+
+    The execution has no results. It has a problem unless the search came to its end.
+    """
+    sent = render_tuning(plan, cells, draw)
+    holder, shown = _held_and_shown(plan, "pilot", draw, data)
+    outcome = conversation.execute(
+        sandbox,
+        {**modules, NOTEBOOK_FILE: nbformat.writes(sent)},
+        {"stage": "pilot"},
+        seconds,
+        lambda *_: on_tries(len(search.tries), search.total),
+        WithSearch(gateway, search, cast("ArmHolder | None", holder)),
+        shown,
+    )
+    execution = _execution_of(outcome, sent, sandbox, plan, "pilot", data, gateway, seconds, tuning=True)
+    if search.pending and not execution.problem:
+        execution.fail("code", "Tuning ended before its last try. Do not exit, or touch the harness, from a cell.")
+    if execution.problem:
+        execution.problem = f"{execution.problem} {search.place()}".strip()
+    return execution
+
+
+def _execution_of(
+    outcome: conversation.SandboxOutput,
+    sent: NotebookNode,
+    sandbox: Sandbox,
+    plan: Plan,
+    stage: StageName,
+    data: Sequence[MountedData],
+    gateway: Gateway,
+    seconds: float,
+    tuning: bool = False,
+) -> Execution:
+    """Reads what the notebook used, and its problem if it did not run to its end."""
     execution = Execution(stage, _returned(outcome, sent), outcome.seconds)
     error, place, execution.detail = _first_error(execution.notebook)
     opened = [item for item in data if item.name + USED_SUFFIX in outcome.files]
@@ -145,30 +217,15 @@ def execute_stage(
         raise outcome.failure
     elif outcome.ending != "finished":
         kind: FailureKind = "limit" if outcome.ending in _LIMIT_ENDINGS else "code"
-        execution.fail(kind, _stopped(outcome, stage, seconds, sandbox, place), outcome.files)
+        more_time = _MORE_TIME_TO_TUNE if tuning else f"raise {stage}_seconds"
+        execution.fail(kind, _stopped(outcome, more_time, seconds, sandbox, place), outcome.files)
         execution.lost = outcome.lost
         execution.detail = execution.detail or printable(f"{outcome.log}\n{outcome.lost}").strip()
-    elif unusable := gateway.problem(stage):  # before the code's own error, which such a reply may have caused
+    # Before the code's own error, which such a reply may have caused. In tuning, it only makes a try a poor one.
+    elif not tuning and (unusable := gateway.problem(stage)):
         execution.fail("model", one_line(unusable)[:1000], outcome.files)
     elif error:
         execution.fail("code", error, outcome.files)
-    else:
-        try:
-            closing = closing_record(execution.notebook)
-            if holder and closing.held != [Holding(**each) for each in holder.held]:
-                raise BrokenResults("the notebook's account of the data is not the host's")
-            tables = holder.files if holder else outcome.files
-            records = [Dataset.model_validate_json(item.record) for item in opened if item.record != "{}"]
-            records = [item for item in records if item.name not in plan.design.datasets]
-            results = read_results(closing, tables, plan, stage, draw, records)
-        except BrokenResults as broken:
-            execution.fail("code", f"There are no results: {broken}. Do not exit, or touch the harness, from a cell.")
-            return execution
-        if fault := _unfit_rows(plan, results):
-            execution.fail("code", f"The rows do not fit a claim: {fault}")
-        else:
-            execution.results = results
-            execution.files = {name: tables[name] for name in result_files(plan, stage, draw.rules)}
     return execution
 
 
@@ -226,14 +283,12 @@ def _returned(outcome: conversation.SandboxOutput, sent: NotebookNode) -> Notebo
     return notebook if code_digest(notebook) == code_digest(sent) else sent
 
 
-def _stopped(
-    outcome: conversation.SandboxOutput, stage: StageName, seconds: float, sandbox: Sandbox, place: str
-) -> str:
+def _stopped(outcome: conversation.SandboxOutput, more_time: str, seconds: float, sandbox: Sandbox, place: str) -> str:
     match outcome.ending:
         case "timeout":
             return (
                 f"The code was still running after {seconds:.0f} seconds and was stopped{place and f' in {place}'}. "
-                f"Look for a loop that never ends, make the work smaller, or raise {stage}_seconds in study.toml."
+                f"Look for a loop that never ends, make the work smaller, or {more_time} in study.toml."
             )
         case "out_of_memory":
             return (

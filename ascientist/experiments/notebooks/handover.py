@@ -1,4 +1,4 @@
-"""Routes a kernel's messages: finished trials go to the ledger, calls to the gateway, and the rest to the holder."""
+"""Routes a kernel's messages: to the ledger, the gateway, the holder of the data, or the search of tuning."""
 
 import json
 from collections import defaultdict
@@ -6,12 +6,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from ascientist.experiments.tuning.search import Search
 from ascientist.lab.protocol import LEDGER_FILE
 from ascientist.models.gateway import Gateway
 from ascientist.sandbox.conversation import Answerer
 from ascientist.store.ledger import Finished, Ledger
 
 if TYPE_CHECKING:
+    from ascientist.lab.designs.arm_holder import ArmHolder
     from ascientist.lab.designs.holder import Holder
 
 
@@ -57,6 +59,19 @@ class Handover:
         if isinstance(message, dict) and not message["rehearsal"] and isinstance(message["seed"], int):
             self._questions[message["seed"]].append(message)
         return answer
+
+
+class WithSearch:
+    def __init__(self, rest: Answerer, search: Search, holder: "ArmHolder | None") -> None:
+        self._rest = WithHolder(rest, holder) if holder else rest
+        self._search = search
+        self._holder = holder
+        self.concurrency = rest.concurrency
+
+    def answer(self, message: object) -> dict[str, Any]:
+        if isinstance(message, dict) and "tuning" in message:
+            return self._search.answer(message, self._holder)
+        return self._rest.answer(message)
 
 
 class WithHolder:

@@ -3,6 +3,7 @@
 from ascientist.experiments.building.advisor import callers
 from ascientist.records.plans.claim import Claim
 from ascientist.records.plans.plan import Plan
+from ascientist.records.plans.space import Space
 from ascientist.records.runs.run import Run
 from ascientist.records.runs.versions import Cell
 
@@ -12,7 +13,7 @@ _CONDITION = '@lab.condition\ndef {name}(trial):\n    return lab.without("{mecha
 def knockouts(run: Run) -> tuple[Plan, list[Cell]] | None:
     """Makes the ablation's plan and code, or returns None where no condition called a mechanism.
 
-    The claims are on the metric of the plan's first claim.
+    The claims are on the metric of the plan's first claim. A tuned parameter gets its chosen value as its only choice.
     """
     if not run.plan.mechanisms:
         return None
@@ -21,6 +22,10 @@ def knockouts(run: Run) -> tuple[Plan, list[Cell]] | None:
     metric = first.metric if first else next(iter(plan.metrics))
     least = (first.min_effect or first.margin) if first and not first.relative else 0
     plan.claims = []
+    plan.tune = {
+        name: {key: Space.model_validate([value]) for key, value in chosen.items()}
+        for name, chosen in (run.tuning.chosen if run.tuning else {}).items()
+    }
     code = ["from ascientist import lab"]
     for mechanism in plan.mechanisms:
         name = f"without_{mechanism}"
@@ -31,6 +36,8 @@ def knockouts(run: Run) -> tuple[Plan, list[Cell]] | None:
             plan.conditions[name] = f"{treatment}, with {mechanism} switched off"
             if treatment in plan.allow:
                 plan.allow[name] = plan.allow[treatment]
+            if treatment in plan.tune:
+                plan.tune[name] = plan.tune[treatment]
             if treatment in plan.uses_model:
                 plan.uses_model.append(name)
             compared = {"treatment": treatment, "baseline": name}

@@ -10,6 +10,7 @@ from nbformat import NotebookNode, v4
 
 from ascientist.lab.protocol import TRIALS_CELL
 from ascientist.records.plans.plan import Plan, StageName
+from ascientist.records.plans.space import middle_values
 from ascientist.records.runs.draw import Draw
 from ascientist.records.runs.finding import ClaimResult, Finding
 from ascientist.records.runs.stage_result import CURRENT_RULES
@@ -24,6 +25,10 @@ _TRIALS_PROSE = {
     "items": "## Trials\n\nEvery condition gets the same items, which no other stage has.",
     "observations": "## Rows\n\nThe pilots get the open rows, and the full stage the sealed ones, if any are sealed.",
 }
+_TUNING_PROSE = (
+    "## Tuning\n\nThe host proposes values, and each is tried on the pilot's trials. To try some by hand, "
+    'write them under "tuned" in the set-up cell, and call `lab.run_trials()` in place of the cell below.'
+)
 
 
 def for_harness(plan: Plan, draw: Draw) -> dict[str, Any]:
@@ -35,6 +40,9 @@ def for_harness(plan: Plan, draw: Draw) -> dict[str, Any]:
         values = {"version": 2, "design": plan.design.model_dump(mode="json"), "over": plan.factors, **values}
         values["metrics"] = {name: each.model_dump(exclude_defaults=True) for name, each in plan.metrics.items()}
         values["stages"] = plan.stages.model_dump(exclude_defaults=True)
+    if plan.tune or draw.tuned:  # the middle values stand in until there are chosen ones
+        tuned = {**{name: middle_values(spaces) for name, spaces in plan.tune.items()}, **draw.tuned}
+        values["tuned"] = {name: dict(chosen) for name, chosen in tuned.items()}
     if switched_off := plan.switched_off(draw.rules):
         values["switched_off"] = switched_off
     if not draw.probed:
@@ -78,6 +86,17 @@ def render(plan: Plan, cells: Sequence[Cell], stage: StageName, draw: Draw, rule
         _code(TRIALS_CELL, "from ascientist import lab\n\nresults = lab.run_trials()"),
         _code("analysis", "results.describe()"),
         *(_code(f"figure-{n}", source) for n, source in enumerate(dict.fromkeys(figures), 1)),
+    ]
+    return notebook
+
+
+def render_tuning(plan: Plan, cells: Sequence[Cell], draw: Draw) -> NotebookNode:
+    """The pilot's notebook, with the host's tries in the place of its trials and their analysis."""
+    notebook = render(plan, cells, "pilot", draw)
+    results = [cell.id for cell in notebook.cells].index("results")
+    notebook.cells[results:] = [
+        _prose("results", _TUNING_PROSE),
+        _code(TRIALS_CELL, "from ascientist.lab import harness\n\nharness.tune()"),
     ]
     return notebook
 

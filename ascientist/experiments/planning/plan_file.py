@@ -13,7 +13,7 @@ from ruamel.yaml.representer import SafeRepresenter
 from ascientist.errors import InputError, suggest
 from ascientist.experiments.planning import stage_size
 from ascientist.records.base import Location, faults
-from ascientist.records.plans.plan import Plan
+from ascientist.records.plans.plan import CONDITION_KEYS, Plan
 from ascientist.records.plans.resources import Resources
 from ascientist.sandbox.environments.packages import package_name
 from ascientist.text import read_pasted
@@ -53,10 +53,22 @@ def check_plan(
     except YamlError as error:
         return None, [(error.line, error.sentence)]
     except ValidationError as error:
-        found = faults(error)
+        found = plan_faults(error)
     if found:
         return None, [(line_of(tree, where), what) for where, what in found[:10]]
     return plan, []
+
+
+def plan_faults(error: ValidationError) -> list[tuple[Location, str]]:
+    """The faults of a failed validation, each at the place where a plan is written to have it."""
+    found = []
+    for where, what in faults(error):
+        if len(where) > 1 and where[0] in CONDITION_KEYS:
+            key, condition, *rest = where
+            where = ("conditions", condition, key, *rest)
+            what = what.replace(f'"{key}.{condition}', f'"conditions.{condition}.{key}', 1)
+        found.append((where, what))
+    return found
 
 
 def unavailable(plan: Plan, resources: Resources) -> Iterator[tuple[Location, str]]:

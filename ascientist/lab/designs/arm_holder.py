@@ -1,7 +1,7 @@
 """What the designs with conditions share: the host takes each arm's result once, and writes the trials' tables."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -25,8 +25,11 @@ class ArmHolder(Holder):
     def __init__(self, plan: dict[str, Any], stage: str, seed: int) -> None:
         super().__init__(plan, stage)
         self._seed = seed
-        self.variants = variants(plan, len(self.settings))
         self.scores: dict[str, str] = {name: m["score"] for name, m in plan["metrics"].items() if m.get("score")}
+        self._expect(variants(plan, len(self.settings)))
+
+    def _expect(self, variants: list[Variant]) -> None:
+        self.variants = variants
         self.metrics: dict[Variant, dict[int, dict[str, float]]] = {variant: {} for variant in self.variants}
         self.predictions: dict[Variant, dict[int, Any]] = {variant: {} for variant in self.variants}
         self.complete = 0  # how many trials, from the first, have all their arms here
@@ -48,8 +51,7 @@ class ArmHolder(Holder):
             self.complete += 1
 
     def finish(self) -> Message:
-        if self.complete < self.trials:
-            raise Refused("The host has not been given every trial. Do not touch the harness from a cell.")
+        self._check_complete()
         predictions = self.score()
         tables: dict[str, list[dict[str, Any]]] = {}  # by the mechanism that is off, and "" for none
         for off, row in self._rows():
@@ -57,6 +59,28 @@ class ArmHolder(Holder):
         rows = tables.pop("")
         self.files = trial_files(self.stage, rows, tables) | predictions
         return {"rows": rows, "knockouts": tables}
+
+    def begin_try(self, condition: str, settings: Sequence[int]) -> None:
+        """For tuning: forgets all results, and from now on takes those of this condition in these settings."""
+        with self._lock:
+            self._expect([Variant(condition, setting, None) for setting in settings])
+
+    def mean_of_the_try(self, metric: str) -> Message:
+        """Gives the `mean` of the metric over the try's trials and settings, or the `error` that there is none."""
+        with self._lock:
+            try:
+                self._check_complete()
+                self.score()
+            except Refused as refused:
+                return {"error": str(refused)}
+            finally:
+                self.complete = 0  # scoring has used up the predictions
+            values = [metrics[metric] for taken in self.metrics.values() for metrics in taken.values()]
+            return {"mean": math.fsum(value / len(values) for value in values)}
+
+    def _check_complete(self) -> None:
+        if self.complete < self.trials:
+            raise Refused("The host has not been given every trial. Do not touch the harness from a cell.")
 
     def _rows(self) -> Iterator[tuple[str | None, dict[str, Any]]]:
         for index, seed in enumerate(self.seeds()):

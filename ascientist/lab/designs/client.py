@@ -89,9 +89,9 @@ class HolderClient:
             self._waiting.append({**place, "metrics": arm.metrics, "prediction": prediction})
             self._waiting_bytes += 200 + len(str(prediction))
             if self._waiting_bytes > _MESSAGE_BYTES:
-                self._flush()
+                self.flush()
         if self.in_order:
-            self._flush()
+            self.flush()
 
     def hand_over_rows(self, rows: pd.DataFrame) -> None:
         for start in range(0, max(1, len(rows)), _ROWS_PER_MESSAGE):
@@ -99,9 +99,18 @@ class HolderClient:
             columns = {name: frames.cells(part[name]) for name in part}
             self._ask({"holder": "take", "parts": [{"columns": columns, "places": part.index.tolist()}]})
 
+    def flush(self) -> None:
+        if self._waiting:
+            self._ask({"holder": "take", "parts": self._waiting})
+        self.discard()
+
+    def discard(self) -> None:
+        """Drops what has not been sent, such as the results of a try that failed."""
+        self._waiting, self._waiting_bytes = [], 0
+
     def finish(self) -> Message:
         """The host's scores, which it gives only when it has every prediction."""
-        self._flush()
+        self.flush()
         return self._ask({"holder": "finish"})
 
     def _split(self, place: int, index: int) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -120,11 +129,6 @@ class HolderClient:
             later = self.rows("known", place, index, len(self._history[place]))
             self._history[place] = pd.concat([self._history[place], later], ignore_index=True).infer_objects()
         return self._history[place].iloc[:known].copy(), self._kept("ahead", place, index).copy()
-
-    def _flush(self) -> None:
-        if self._waiting:
-            self._ask({"holder": "take", "parts": self._waiting})
-        self._waiting, self._waiting_bytes = [], 0
 
     def _ask(self, message: Message) -> Message:
         answer = self._own.answer(message) if self._own else host_channel.exchange(message)

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from ascientist.lab.arms import Arm, Condition, measure
+from ascientist.lab.params import params_of
 from ascientist.lab.probes.source import CodePlace, NotebookSource
 from ascientist.lab.trial import Exchange, Trial, fingerprint
 
@@ -64,7 +65,7 @@ class _ReplayedTrial(Trial):
     """Answers each model call with the reply that the stage's own trial got."""
 
     def __init__(self, first: Arm, reruns: "Reruns", watchers: Sequence[Watcher]) -> None:
-        params = reruns.plan["stages"][reruns.stage].get("params", {})
+        params = params_of(reruns.plan, reruns.stage, first.condition)
         super().__init__(first.seed, reruns.stage, params, first.condition, index=first.index, setting=reruns.setting)
         self._left = list(first.exchanges)
         self._watchers = watchers

@@ -6,11 +6,21 @@ import re
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import AfterValidator, ConfigDict, Field, JsonValue, TypeAdapter, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    TypeAdapter,
+    field_validator,
+    model_validator,
+)
 
 from ascientist.errors import suggest
 from ascientist.lab.designs.scores import SCORES, score_name
 from ascientist.lab.factors import DATASET, Level, Setting, level_text, settings_of
+from ascientist.lab.kinds.scope import is_among
 from ascientist.lab.protocol import ITEM_COLUMN as ITEM_COLUMN
 from ascientist.lab.protocol import MAX_TRIALS as MAX_TRIALS
 from ascientist.lab.protocol import ORIGIN_COLUMN
@@ -18,6 +28,7 @@ from ascientist.records.base import Location, Record, Text
 from ascientist.records.plans.claim import Claim as Claim
 from ascientist.records.plans.claim_faults import claim_faults
 from ascientist.records.plans.design import Design
+from ascientist.records.plans.space import Space, TuningBudget, combinations
 from ascientist.records.plans.written import Written
 
 StageName = Literal["mini_pilot", "pilot", "full"]
@@ -26,6 +37,8 @@ STAGE_WORDS = {"mini_pilot": "mini pilot", "pilot": "pilot", "full": "full stage
 MAX_SETTINGS = 1000
 # The checks of the audit that a condition may be excused from.
 ALLOWABLE = ("leak", "scored_on_training_data", "swallowed_error", "dropped_failures", "unprobed")
+# What a plan writes under a condition, and holds apart from it.
+CONDITION_KEYS = ("allow", "tune")
 _UNITS = {
     "simulation": "one trial with data of its own",
     "prediction": "one test row",
@@ -44,6 +57,19 @@ def _column_name(name: str) -> str:
     if not re.fullmatch(r"\w[\w .@%/()-]*", name) or name in ("condition", "seed"):
         raise ValueError(f"{name!r} cannot name a metric; use a plain name such as accuracy")
     return name
+
+
+def _about(written: Any) -> Any:
+    """A condition with keys gets here only if they could not be taken apart."""
+    if not isinstance(written, dict):
+        return written
+    keys = ("about", *CONDITION_KEYS)
+    for key in written:
+        if key not in keys:
+            raise ValueError(f'a condition has no key "{key}"; {suggest(str(key), keys)}'.rstrip(".?"))
+    if "about" not in written:
+        raise ValueError('"about" is missing; say there what the condition does')
+    raise ValueError('a condition has keys only in version 2; put "version: 2" at the top of the plan')
 
 
 FunctionName = Annotated[str, AfterValidator(_function_name)]
@@ -97,8 +123,10 @@ class Plan(Written):
     method: str = ""
     design: Design = Field(default_factory=Design)
     over: dict[MetricName, list[Level]] = Field(default_factory=dict, description="factor: its levels")
-    conditions: dict[FunctionName, Text]
+    conditions: dict[FunctionName, Annotated[Text, BeforeValidator(_about)]]
     allow: dict[str, dict[str, Text]] = Field(default_factory=dict, description="condition: check: why it may fail")
+    tune: dict[str, dict[Text, Space]] = Field(default_factory=dict, description="condition: parameter: its space")
+    tuning: TuningBudget = Field(default_factory=TuningBudget)
     metrics: dict[MetricName, Metric]
     mechanisms: dict[FunctionName, Text] = Field(default_factory=dict)
     claims: list[Claim] = Field(default_factory=list)
@@ -125,7 +153,7 @@ class Plan(Written):
         if kind == "observations":
             values = {"conditions": {}, "metrics": {}, "stages": {name: {"trials": 1} for name in STAGES}, **values}
         if values.get("version") == 2 and isinstance(values.get("conditions"), dict):
-            values |= _with_allowances_apart(values["conditions"])
+            values |= _with_their_keys_apart(values["conditions"])
         if isinstance(values.get("metrics"), dict):
             values["metrics"] = {name: _as_scored(name, metric, kind) for name, metric in values["metrics"].items()}
         return values
@@ -148,14 +176,34 @@ class Plan(Written):
         """Why the plan lets the condition fail this check of the audit, if it does."""
         return self.allow.get(condition, {}).get(check)
 
+    def tries(self, condition: str) -> int:
+        """How many tries tuning gives the condition. It gets none where it has no two values to choose between."""
+        size = combinations(self.tune.get(condition, {}))
+        return int(min(size, self.tuning.budget)) if size > 1 else 0
+
+    def objective(self, condition: str) -> Claim | None:
+        """The claim on whose metric, and in whose settings, the condition is tuned."""
+        return next((claim for claim in self.claims if claim.metric and condition in claim.compared()), None)
+
+    def settings_of(self, claim: Claim) -> list[int]:
+        """The places in `settings()` of those that the claim is about."""
+        wanted = {**claim.scope.where, claim.factor: claim.levels}
+        return [
+            place
+            for place, setting in enumerate(self.settings())
+            if all(is_among(level, wanted[factor]) for factor, level in setting.items() if factor in wanted)
+        ]
+
     def written(self) -> dict[str, Any]:
         """The plan as plain values, without the optional keys that say nothing."""
         written = self.model_dump(mode="json", exclude_defaults=True)
         for name, metric in self.metrics.items():
             if metric.score:  # which settles these
                 written["metrics"][name] = {"score": metric.score}
-        for name, allowed in written.pop("allow", {}).items():
-            written["conditions"][name] = {"about": self.conditions.get(name, ""), "allow": allowed}
+        apart = {key: written.pop(key, {}) for key in CONDITION_KEYS}
+        for name, about in self.conditions.items():
+            if keys := {key: apart[key][name] for key in CONDITION_KEYS if name in apart[key]}:
+                written["conditions"][name] = {"about": about, **keys}
         if self.design.kind == "observations":
             unused = {"conditions": {}, "metrics": {}, "stages": {name: {"trials": 1} for name in STAGES}}
             written = {key: value for key, value in written.items() if value != unused.get(key)}
@@ -186,6 +234,7 @@ class Plan(Written):
             for check in allowed:
                 if check not in ALLOWABLE:
                     yield ("conditions", name, "allow"), f'"{check}" cannot be allowed; {suggest(check, ALLOWABLE)}'
+        yield from self._faults_of_the_tuning()
         for name, metric in self.metrics.items():
             low, high = metric.range or (None, None)
             if low is not None and high is not None and low >= high:
@@ -200,10 +249,26 @@ class Plan(Written):
         for name in sorted(self.mechanisms.keys() & self.conditions.keys()):
             yield ("mechanisms", name), f'"{name}" names a condition and a mechanism; rename one of them.'
 
+    def _faults_of_the_tuning(self) -> Iterator[tuple[Location, str]]:
+        for name, spaces in self.tune.items():
+            if self.version == 1 or name not in self.conditions:
+                yield ("tune",), '"tune" belongs under a condition, beside "about", in a plan with "version: 2".'
+                return
+            where = ("conditions", name, "tune")
+            if self.tries(name) and not self.objective(name):
+                fix = 'name it in a claim that has a "metric", or remove "tune".'
+                yield where, f'"{name}" cannot be tuned, since no claim says by which metric; {fix}'
+            for key in spaces:
+                if stage := next((stage for stage in STAGES if key in self.stage(stage).params), None):
+                    fix = "rename one of them, or remove it from the params."
+                    yield (*where, key), f'"{key}" is tuned, and is in the params of the {STAGE_WORDS[stage]}; {fix}'
+                elif key in self.factors:
+                    yield (*where, key), f'"{key}" is tuned, and is a factor; rename one of them.'
+
     def _faults_of_the_design(self) -> Iterator[tuple[Location, str]]:
         design = self.design
         if self.version == 1:
-            for key in ("design", "over"):
+            for key in ("design", "over", "tuning", "work"):
                 if key in self.written():
                     yield (key,), f'"{key}" is a key of version 2; put "version: 2" at the top of the plan.'
         yield from ((("design", *where), what) for where, what in self._design_contradictions())
@@ -264,17 +329,16 @@ def _unit(kind: str, design: dict[str, Any]) -> str:
     return _UNITS[kind]
 
 
-def _with_allowances_apart(conditions: dict[Any, Any]) -> dict[str, Any]:
-    """A condition may be written as `{about: ..., allow: {check: why}}`."""
-    abouts, allow = dict(conditions), {}
+def _with_their_keys_apart(conditions: dict[Any, Any]) -> dict[str, Any]:
+    """A condition may be written as `{about: ..., allow: {check: why}, tune: {parameter: space}}`."""
+    apart: dict[str, Any] = {"conditions": dict(conditions)}
     for name, written in conditions.items():
-        if isinstance(written, dict):
-            if "about" not in written or not written.keys() <= {"about", "allow"}:
-                raise ValueError(f'write the condition "{name}" as a text, or with the keys "about" and "allow"')
-            abouts[name] = written["about"]
-            if written.get("allow"):
-                allow[name] = written["allow"]
-    return {"conditions": abouts, "allow": allow} if allow else {"conditions": abouts}
+        if isinstance(written, dict) and "about" in written and written.keys() <= {"about", *CONDITION_KEYS}:
+            apart["conditions"][name] = written["about"]
+            for key in CONDITION_KEYS:
+                if written.get(key):
+                    apart.setdefault(key, {})[name] = written[key]
+    return apart
 
 
 def _as_scored(name: str, metric: Any, kind: str) -> Any:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from ascientist.lab.factors import level_text
 from ascientist.records.base import FrozenRecord, Record
 from ascientist.records.plans.plan import STAGE_WORDS, STAGES, Plan, Stage
 
@@ -14,6 +15,9 @@ _KEY_WORDS = {
     "stages": "the trials or parameters",
     "over": "the factors",
     "allow": "what is allowed",
+    "tune": "what is tuned",
+    "tuning": "the budget for tuning",
+    "work": "whether the work is equal",
     "uses_model": "the use of a model",
     "model_budget": "the model budget",
 }
@@ -57,7 +61,19 @@ def needs_other_code(before: Plan, after: Plan) -> bool:
         return True
     if any(before.stage(stage).params.keys() != after.stage(stage).params.keys() for stage in STAGES):
         return True
+    if _tuned_names(before) != _tuned_names(after):
+        return True
     return any(key in _KEYS_FOR_THE_BUILDER for key in changed_keys(before, after))
+
+
+def _tuned_names(plan: Plan) -> set[tuple[str, str, str]]:
+    """Each tuned parameter, with each choice that is no number, since the code must know what it stands for."""
+    names = set()
+    for condition, spaces in plan.tune.items():
+        for name, space in spaces.items():
+            words = [""] if space.numbers else map(level_text, space.values)
+            names |= {(condition, name, word) for word in words}
+    return names
 
 
 def keeps_the_pilot(before: Plan, after: Plan) -> bool:

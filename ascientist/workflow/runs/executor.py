@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 
 from ascientist.experiments.codeblocks.library import needs
-from ascientist.experiments.notebooks.execution import Execution, execute_stage
+from ascientist.experiments.notebooks.execution import Execution, execute_stage, execute_tuning
 from ascientist.experiments.notebooks.handover import Assignment
+from ascientist.experiments.tuning.search import Search
 from ascientist.models.gateway import Gateway, ReplySource
 from ascientist.records.plans.plan import StageName
 from ascientist.records.runs.run import Run
@@ -49,30 +50,56 @@ class Executor:
         assignment: Assignment | None = None,
     ) -> Execution:
         """Executes the run's latest code, and again after installing an allowed package that it lacked."""
-        timed = not all(metric.repeatable for metric in run.plan.metrics.values())
-        installs = 0
-        self.proposed = None
         # A result that counts gets a new sandbox, and a cluster's worker is not held while the builder thinks.
         repairing = run.built and stage == "mini_pilot" and not self._workspace.cluster
         if not repairing:
             self.standby.close()
+
+        def once(gateway: Gateway) -> Execution:
+            return execute_stage(
+                self.sandbox,
+                run.plan,
+                run.versions[-1].cells,
+                run.files,
+                stage,
+                run.draw(stage),
+                seconds,
+                on_trials,
+                gateway,
+                data,
+                training,
+                assignment,
+                self.standby if repairing else None,
+            )
+
+        return self._with_installs(run, once)
+
+    def search(
+        self,
+        run: Run,
+        search: Search,
+        seconds: float,
+        data: Sequence[MountedData],
+        on_tries: Callable[[int, int], None],
+    ) -> Execution:
+        """Runs the search's tries with the run's latest code, installing packages as `execute` does."""
+        self.standby.close()
+        cells, draw = run.versions[-1].cells, run.draw("pilot")
+
+        def once(gateway: Gateway) -> Execution:
+            return execute_tuning(
+                self.sandbox, run.plan, cells, run.files, draw, seconds, on_tries, gateway, data, search
+            )
+
+        return self._with_installs(run, once)
+
+    def _with_installs(self, run: Run, once: Callable[[Gateway], Execution]) -> Execution:
+        timed = not all(metric.repeatable for metric in run.plan.metrics.values())
+        installs = 0
+        self.proposed = None
         while True:
             with closing(Gateway(self._source, timed=timed)) as gateway:
-                execution = execute_stage(
-                    self.sandbox,
-                    run.plan,
-                    run.versions[-1].cells,
-                    run.files,
-                    stage,
-                    run.draw(stage),
-                    seconds,
-                    on_trials,
-                    gateway,
-                    data,
-                    training,
-                    assignment,
-                    self.standby if repairing else None,
-                )
+                execution = once(gateway)
             installs += 1
             if not execution.missing_module or installs > MOST_INSTALLS or not self._install_missing(execution):
                 return execution

@@ -16,6 +16,7 @@ from ascientist.experiments.notebooks.execution import Execution
 from ascientist.experiments.notebooks.handover import Assignment
 from ascientist.experiments.notebooks.rendering import add_verdict, code_digest
 from ascientist.experiments.planning import stage_size
+from ascientist.lab.factors import in_words
 from ascientist.lab.protocol import calls_file
 from ascientist.lab.seeds import seeds
 from ascientist.models.gateway import Live, write_exchanges
@@ -39,6 +40,7 @@ from ascientist.workflow.runs.executor import Executor
 from ascientist.workflow.runs.packages import waiting
 from ascientist.workflow.runs.restarts import execute_to_the_end
 from ascientist.workflow.runs.source import FaultyFiles, write_copies
+from ascientist.workflow.runs.tuning import TuningFailed, tune
 
 
 class Unapproved(AscientistError):
@@ -151,12 +153,7 @@ class Journal:
         self.doing(f"running the {label}")
 
         def on_trials(done: int, total: int) -> None:
-            done = max(done, len(progress.seeds))  # of all shares
-            run.activity = f"running the {label}, trial {done} of {total}"
-            run.trials_done = done, total
-            workspace.progress.tick(f"{run.id}: {run.activity}")
-            if time.monotonic() - self._saved > 1:
-                self.save()
+            self._tick(f"running the {label}, trial", max(done, len(progress.seeds)), total)  # of all shares
 
         training, sets = Training(self.folder, run, stage), shown(workspace.folder, data)
         execute = partial(executor.execute, run, stage, run.limits.seconds(stage), sets, on_trials, training)
@@ -175,6 +172,39 @@ class Journal:
             files.write(self.folder / calls_file(stage), write_exchanges(execution.exchanges))
         progress.keep_attempt(len(run.attempts) + 1, execution.files)
         return self.record(execution, trial_seconds=progress.trial_seconds)
+
+    def tune(self) -> Execution | None:
+        """Chooses the values of the plan's `tune`, unless the run has them. Returns the failed attempt, if it fails."""
+        run, workspace = self.run, self.workspace
+        if not run.plan.tune or run.tuning:
+            return None
+        executor, data = self._executor, datasets(workspace.folder)
+        self._begin("pilot", data)
+        run.stage = "pilot"
+        self.doing("tuning")
+        progress_file = self.folder / ledger.FOLDER / f"tuning-{self._digest(data)}.json"
+        try:
+            tuning = tune(
+                executor, run, shown(workspace.folder, data), partial(self._tick, "tuning, try"), progress_file
+            )
+        except TuningFailed as failed:
+            self._note_provenance(failed.execution, data)
+            return self.record(failed.execution)
+        opened = [item for item in data if item.name in tuning.opened and item.name not in run.plan.design.datasets]
+        looks.note_uses(run, [DataUse(data=item.name, digest=item.digest) for item in opened])
+        run.tunings.append(tuning)
+        self.save()
+        for name, values in tuning.chosen.items():
+            workspace.progress.step(f"{run.id}: {name} will run with {in_words(values)}")
+        return None
+
+    def _tick(self, counted: str, done: int, total: int) -> None:
+        run = self.run
+        run.activity = f"{counted} {done} of {total}"
+        run.trials_done = done, total
+        self.workspace.progress.tick(f"{run.id}: {run.activity}")
+        if time.monotonic() - self._saved > 1:
+            self.save()
 
     def _begin(self, stage: StageName, data: list[Dataset]) -> int:
         """Notes what the stage is about to see, and returns its number of trials.

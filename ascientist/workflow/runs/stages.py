@@ -181,7 +181,7 @@ def _pilot(journal: Journal) -> Execution:
     if execution.problem:
         return execution
     journal.check_sizes()
-    return journal.execute("pilot")
+    return journal.tune() or journal.execute("pilot")
 
 
 def _publish(journal: Journal, execution: Execution) -> None:

@@ -1,0 +1,1 @@
+"""Tuning on the host: which values to try next, and what came of each."""
