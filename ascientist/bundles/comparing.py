@@ -11,6 +11,7 @@ from itertools import islice, repeat, zip_longest
 from zipfile import BadZipFile
 
 from ascientist.records.plans.plan import Plan
+from ascientist.records.runs.challenge import Rival
 from ascientist.records.runs.finding import OPINIONS, ClaimResult, Flag
 from ascientist.text import count, one_line
 
@@ -133,6 +134,20 @@ def claim(reported: ClaimResult, found: ClaimResult, *, numbers: bool) -> str | 
     if bool(reported.power) != bool(found.power):
         return "the power is not as reported"
     return None
+
+
+def rival(reported: Rival, found: Rival, *, numbers: bool) -> Iterator[str]:
+    """How a rival's meeting differs from its rerun."""
+    assert reported.meeting and found.meeting
+    before, after = reported.meeting.retests, found.meeting.retests
+    if reported.outcome != found.outcome:
+        yield f'Against {reported.name} it reports "{reported.outcome}", and the rerun gives "{found.outcome}".'
+    elif [(each.claim, each.before) for each in before] != [(each.claim, each.before) for each in after]:
+        yield f"The claims that {reported.name} is reported to test are not the finding's."
+    elif numbers:
+        for one, other in zip(before, after, strict=True):
+            if how := claim(one.result, other.result, numbers=True):
+                yield f"Claim {one.claim} against {reported.name}: {how}."
 
 
 def flags(reported: Sequence[Flag], found: Sequence[Flag]) -> Iterator[tuple[Flag, str]]:

@@ -27,6 +27,7 @@ for _part in (
     "operations",
     "batches",
     "findings",
+    "challenges",
     "manuscripts",
     "methods",
     "bundles",

@@ -1,6 +1,7 @@
 """The host's conclusion from a stage's raw rows."""
 
 from ascientist.evidence.audit import audit
+from ascientist.evidence.checks import checks_of, is_simulated
 from ascientist.evidence.claims import judge_claims, plan_verdict
 from ascientist.evidence.trivial import trivial_scores
 from ascientist.records.plans.plan import Plan
@@ -14,4 +15,6 @@ def conclude(plan: Plan, results: Results, rules: int = CURRENT_RULES) -> Findin
     finding = Finding.of(plan_verdict(claims), claims, flags, results.closing.stage)
     if rules >= 4:
         finding.trivial = trivial_scores(plan, results)
+        finding.simulated = is_simulated(plan, results)
+        finding.checks = checks_of(plan, results, finding)
     return finding

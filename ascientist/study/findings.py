@@ -7,8 +7,8 @@ from typing import Any
 from ascientist.records.display import Listing
 from ascientist.records.findings.meta import Meta, StudyFinding
 from ascientist.records.runs.finding import Analysis
-from ascientist.records.runs.run import Run
-from ascientist.study.base import AnyPath, Base
+from ascientist.records.runs.run import Batch, Run
+from ascientist.study.base import AnyPath, Base, as_path
 
 
 class Findings(Base):
@@ -39,6 +39,24 @@ class Findings(Base):
 
         with self._operation("opinion", id) as workspace:
             return ask_opinion(workspace, id)
+
+    def challenge(
+        self, id: str, *, code: AnyPath | None = None, unrelated: bool = False, author: str | None = None
+    ) -> Batch:
+        """Has a model write fairer rivals of a supported finding, and runs them. See `Run.rivals` and `Run.checks`.
+
+        `code` is a file with rivals of your own, each under `@lab.condition`, and needs no model. With `unrelated` they
+        are other methods, whose win is only a note.
+        """
+        from ascientist.workflow.runs.challenge import challenge
+
+        return challenge(self._workspace(), id, None if code is None else as_path(code), unrelated, author)
+
+    def answer(self, id: str, question: int, text: str, *, author: str | None = None) -> Run:
+        """Answers the challenger's question of this number, from 1. If the fault is real, `veto` the finding."""
+        from ascientist.workflow.runs.challenge import answer
+
+        return answer(self._workspace().store, id, question, text, author)
 
     @staticmethod
     def analyse(

@@ -37,7 +37,13 @@ _CHECKS = (
     model_calls.asked,
     model_calls.equal_budgets,
 )
-_FROM_RULES_4 = (unprobed.all_probes_ran, work.like_work, tuning.same_tuning, scoring.worth_scoring)
+_FROM_RULES_4 = (
+    mechanisms.unclaimed_ones_matter,
+    unprobed.all_probes_ran,
+    work.like_work,
+    tuning.same_tuning,
+    scoring.worth_scoring,
+)
 _ORDER = ("block", "warn", "note")
 
 

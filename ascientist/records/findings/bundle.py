@@ -6,6 +6,7 @@ from ascientist.records.base import Record
 from ascientist.records.findings.history import History
 from ascientist.records.ideas.idea import Idea
 from ascientist.records.ideas.paper import Paper
+from ascientist.records.runs.checks import FindingCheck
 from ascientist.records.runs.finding import ClaimResult, Flag, Verdict
 from ascientist.records.runs.run import Run
 
@@ -45,6 +46,8 @@ class Verification(Record):
     verdict: Verdict | None = Field(description="of the rerun, as are the next three")
     confirmed: bool
     standing: str
+    checks: list[FindingCheck] = Field(default_factory=list, description="of the rerun, with its rivals run again")
+    established: bool = Field(default=False, description="false unless the bundle reproduced")
     rules: int = Field(description="the version of the rules that judged the run, and so the rerun")
     by_todays_rules: str | None = Field(description="the standing that they would give the rerun, if it is another")
     flags: list[Flag]

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 Verdict = Literal["support", "reject", "inconclusive"]
 WANTED_POWER = 0.8
-OPINIONS = frozenset({"veto", "model_opinion"})  # the checks whose flags cannot be recomputed from the rows
+OPINIONS = frozenset({"veto", "model_opinion", "rival"})  # the checks whose flags cannot be recomputed from the rows
 
 
 def p_value(value: float, letter: str = "p") -> str:
@@ -202,7 +202,7 @@ class Flag(Record):
 
     def label(self) -> str:
         """Who raised it."""
-        return {"veto": "Veto", "model_opinion": "Opinion"}.get(self.check, "Audit")
+        return {"veto": "Veto", "model_opinion": "Opinion", "rival": "Rival"}.get(self.check, "Audit")
 
 
 class Concern(Record):
@@ -282,12 +282,18 @@ class Finding(Record):
         return standing(self.verdict, self.flags, stage)
 
 
+def has_fallen(flags: list[Flag]) -> bool:
+    return any(flag.check == "rival" and flag.severity == "block" for flag in flags)
+
+
 def standing(verdict: Verdict | None, flags: list[Flag], stage: StageName) -> str:
     """The verdict, with what a reader must know before relying on it."""
     if verdict is None:
         return "none, as the plan is exploratory"
     if any(flag.check == "veto" for flag in flags):
         return f"{verdict}, but vetoed by a researcher"
+    if has_fallen(flags):
+        return f"{verdict}, but it fell to a rival"
     if any(flag.severity == "block" for flag in flags):
         return f"{verdict}, but blocked by the audit"
     if stage != "full":

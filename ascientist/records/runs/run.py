@@ -11,6 +11,8 @@ from ascientist.records.findings.meta import Meta
 from ascientist.records.ideas.idea import Comment
 from ascientist.records.plans.plan import STAGE_WORDS, Plan, StageName
 from ascientist.records.plans.resources import Dataset
+from ascientist.records.runs.challenge import Query, Rival, beats_a_baseline, challenged
+from ascientist.records.runs.checks import CHECK_NAMES, FindingCheck, holding_back
 from ascientist.records.runs.draw import DataUse, Draw
 from ascientist.records.runs.finding import (
     WANTED_POWER,
@@ -108,6 +110,9 @@ class Run(Provenance):
     hints: list[Comment] = Field(default_factory=list, description="from the researcher to the builder")
     hints_read: int = 0
     reviews: list[Rating] = Field(default_factory=list, description="one for each person who rated or vetoed it")
+    challengers: list[str] = Field(default_factory=list, description="the model or person of each challenge")
+    rivals: list[Rival] = Field(default_factory=list)
+    questions: list[Query] = Field(default_factory=list)
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -153,6 +158,26 @@ class Run(Provenance):
 
     @computed_field  # type: ignore[prop-decorator]
     @property
+    def checks(self) -> list[FindingCheck]:
+        """All of them, where it has a result with claims."""
+        if not self.result or not self.plan.claims:
+            return []
+        earlier = "An earlier release judged this run. A new run of its experiment gets the check."
+        stored = self.result.checks or [
+            FindingCheck(name=name, status="not_done", message=earlier) for name in CHECK_NAMES if name != "challenged"
+        ]
+        # Rows that are merely observed have no code or baseline to challenge, though a model may question them.
+        read = bool(self.challengers) or not self.plan.conditions
+        needs_rival = any(beats_a_baseline(claim) for claim in self.plan.claims)
+        return [*stored, challenged(self.rivals, self.questions, read, needs_rival)]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def established(self) -> bool:
+        return self.confirmed and not holding_back(self.checks)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
     def infeasible(self) -> bool:
         return self.failure is not None and self.failure.kind == "infeasible"
 
@@ -163,7 +188,8 @@ class Run(Provenance):
 
     @property
     def finding(self) -> Finding:
-        return Finding.of(self.verdict, self.claims, self.flags, self.stage)
+        kept = {"trivial": self.result.trivial, "simulated": self.result.simulated} if self.result else {}
+        return Finding.of(self.verdict, self.claims, self.flags, self.stage, checks=self.checks, **kept)
 
     @property
     def tuning(self) -> Tuning | None:
@@ -261,13 +287,13 @@ class Run(Provenance):
         return draw
 
     def remarked_flags(self) -> list[Flag]:
-        """The flags that no rows give: a model's concerns, and a blocking one for each veto that stands."""
+        """The flags that its own rows do not give: a model's concerns, its rivals', and one for each veto."""
         vetoes = [
             Flag(check="veto", severity="block", message=f"{review.author} vetoed this finding: {review.veto}")
             for review in self.reviews
             if review.veto
         ]
-        return self.opinion_flags + vetoes
+        return self.opinion_flags + [flag for rival in self.rivals if (flag := rival.flag())] + vetoes
 
     def credit(self, model: str) -> None:
         """Notes a model that resumes the run after another."""

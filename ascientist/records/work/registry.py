@@ -91,6 +91,8 @@ REGISTRY: dict[str, OperationKind] = {
     "findings": OperationKind("Listing the findings", _FINDINGS),
     "analyse": OperationKind("Analysing a table", _FINDINGS),
     "opinion": OperationKind("Having a model read", _FINDINGS, spends=True, long=True),
+    "challenge": OperationKind("Challenging", _FINDINGS, spends=True, executes=True, long=True),
+    "answer": OperationKind("Answering a question on", _FINDINGS, needs_person=True),
     "rate_finding": OperationKind("Rating", _FINDINGS, needs_person=True),
     "veto": OperationKind("Vetoing", _FINDINGS, needs_person=True),
     "export": OperationKind("Exporting", _FINDINGS),

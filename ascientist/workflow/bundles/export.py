@@ -57,7 +57,17 @@ def export(workspace: Workspace, id: str, target: Path, with_data: bool) -> Path
 
 def executed(run: Run) -> list[str]:
     """The files that executions made. Earlier stages' calls let the notebook be run by hand at those stages."""
-    return [f"{run.stage}.ipynb", *files_of_the_result(run), *map(calls_file, STAGES)]
+    return [f"{run.stage}.ipynb", *files_of_the_result(run), *map(calls_file, STAGES), *rival_calls(run)]
+
+
+def rival_calls(run: Run) -> dict[str, str]:
+    """The file of each rival's recorded model calls, with the digest under which the study keeps it."""
+    meetings = {place: rival.meeting for place, rival in enumerate(run.rivals) if rival.meeting}
+    return {rival_calls_file(place): meeting.calls for place, meeting in meetings.items() if meeting.calls}
+
+
+def rival_calls_file(place: int) -> str:
+    return f"rival-{place + 1}.jsonl"
 
 
 def environment(run: Run) -> dict[str, str]:
@@ -101,7 +111,7 @@ def _executed_files(store: Store, run: Run) -> dict[str, bytes | Path]:
         found[name] = evidence_file(store, run, name)
     if run.models:
         found[calls_file(run.stage)] = evidence_file(store, run, calls_file(run.stage))
-    return found
+    return found | {name: store.evidence.read(digest) for name, digest in rival_calls(run).items()}
 
 
 def _contents(report: Report) -> Contents:

@@ -47,6 +47,10 @@ def inspect(bundle: Bundle) -> Checklist:
         checklist.notes.append(
             f"That this was look {bundle.run.look} at its rows is the study's own count, which a bundle cannot show."
         )
+    if bundle.run.challengers:
+        checklist.notes.append(
+            "That it lists every rival and question is its author's word."
+        )
     history = bundle.contents.history
     if history.runs > 1 or history.findings > 1 or any(each.run != bundle.run.id for each in history.tries):
         checklist.notes.append("What it says of the study's other runs was not checked, since it lacks their rows.")
@@ -111,6 +115,10 @@ def _record(bundle: Bundle, results: Results) -> Iterator[str]:
     for flag in result.flags:
         if flag not in found.flags:
             yield f"{RECORD_FILE}: the rows do not give its flag {flag.check} ({flag.severity}): {flag.message}"
+    if (result.checks, result.simulated) != (found.checks, found.simulated):
+        yield f"{RECORD_FILE}: its list of checks does not follow from the bundle's own rows."
+    if [each.sentence() for each in result.trivial] != [each.sentence() for each in found.trivial]:
+        yield f"{RECORD_FILE}: the trivial predictor's scores do not follow from the bundle's own rows."
     if any(each not in saturated(run.plan, found.claims, results) for each in result.saturated):
         yield f"{RECORD_FILE}: the rows are not at the ceiling or the floor that it reports."
     history = bundle.contents.history

@@ -3,7 +3,8 @@
 import tempfile
 from pathlib import Path
 
-from ascientist.records.runs.finding import Finding, Results
+from ascientist.records.runs.finding import Results
+from ascientist.records.runs.run import Run
 from ascientist.reports.content import Report
 from ascientist.reports.formats import as_html
 from ascientist.store import files
@@ -11,10 +12,11 @@ from ascientist.workflow.bundles.reading import Bundle
 from ascientist.workflow.findings.evidence import with_results
 
 
-def write_true_report(bundle: Bundle, path: Path, results: Results, finding: Finding, origin: str) -> Path:
-    """Writes it beside the bundle at `path`, or into a temporary folder where that cannot be written to."""
-    judged = {"verdict": finding.verdict, "claims": finding.claims, "flags": finding.flags}
-    run = bundle.run.model_copy(update={"results": [bundle.result.model_copy(update=judged)]})
+def write_true_report(bundle: Bundle, path: Path, run: Run, results: Results, origin: str) -> Path:
+    """Writes it beside the bundle at `path`, or into a temporary folder where that cannot be written to.
+
+    `run` has the rerun's result.
+    """
     contents = bundle.contents
     report = Report(
         run=run,

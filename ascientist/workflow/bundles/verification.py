@@ -8,14 +8,18 @@ from pathlib import Path
 from ascientist.bundles import comparing
 from ascientist.errors import InputError
 from ascientist.evidence.finding import conclude
+from ascientist.evidence.retests import retests
 from ascientist.evidence.rules import conclude_by
+from ascientist.experiments.challenging import rival_code, rival_runs, vetting
 from ascientist.experiments.notebooks.execution import Execution
 from ascientist.lab.protocol import DATA_FOLDER, calls_file
 from ascientist.models.gateway import Live, Playback, ReplySource, read_exchanges
 from ascientist.records.findings.bundle import CheckedClaim, Verification
 from ascientist.records.plans.plan import STAGE_WORDS
+from ascientist.records.runs.challenge import Rival
 from ascientist.records.runs.finding import Finding, Flag, Results
 from ascientist.records.runs.provenance import Provenance
+from ascientist.records.runs.run import Run
 from ascientist.records.runs.stage_result import CURRENT_RULES
 from ascientist.records.settings import Settings
 from ascientist.sandbox.base import MountedData
@@ -59,21 +63,25 @@ class _Rerun:
 
     def verification(self, path: Path, given: Sequence[str]) -> Verification:
         run, checklist = self._run, self._checklist
-        executor, execution = self._execute(given)
-        judged = None
+        source = self._source(calls_file(run.stage))
+        data = self._data(given)
+        executor = self._executor(source)
+        execution = self._execute(executor, run, data, f"the {STAGE_WORDS[run.stage]}")
+        judged = rerun = None
         if execution.results:
             judged = conclude_by(self._bundle.result.rules, run.plan, execution.results)
             self._compare(execution, judged)
+            rerun = self._with_result(judged, data)
         else:
             checklist.differs(f"The notebook did not run to its end: {execution.problem}")
             if execution.failure and execution.failure.settings_can_mend:
                 checklist.notes.append("To change a setting, give --study a folder with a study.toml.")
         claims = list(self._claims(judged))
         self._note_versions(executor, execution)
-        finding = judged.with_flags(run.remarked_flags(), run.stage) if judged else Finding()
+        finding = rerun.finding if rerun else Finding()
         standing = finding.standing(run.stage) if judged else "none, as the notebook did not run to its end"
         today = self._by_todays_rules(execution.results)
-        report = self._write_true_report(path, execution.results, judged)
+        report = self._write_true_report(path, execution.results, rerun)
         differences = _shortened(checklist.differences, "differences")
         return Verification(
             reproduced=not differences,
@@ -86,6 +94,8 @@ class _Rerun:
             verdict=finding.verdict,
             confirmed=finding.confirmed and not (today and today.blocked),
             standing=standing,
+            checks=finding.checks,
+            established=finding.established and not differences,
             rules=self._bundle.result.rules,
             by_todays_rules=today.standing(run.stage) if today and today.standing(run.stage) != standing else None,
             flags=finding.flags,
@@ -95,19 +105,44 @@ class _Rerun:
             cost_usd=self._workspace.store.calls.usage().cost_usd,
         )
 
-    def _execute(self, given: Sequence[str]) -> tuple[Executor, Execution]:
-        run, progress = self._run, self._workspace.progress
-        source = self._source()
-        data = self._data(given)
-        executor = self._executor(source)
-        doing = f"Running the {STAGE_WORDS[run.stage]} {'on fresh seeds' if self._fresh else 'again'}"
+    def _execute(self, executor: Executor, run: Run, data: Sequence[MountedData], what: str) -> Execution:
+        progress, stage = self._workspace.progress, self._run.stage
+        doing = f"Running {what} {'on fresh seeds' if self._fresh else 'again'}"
         progress.step(doing)
 
         def on_trials(done: int, total: int) -> None:
             progress.tick(f"{doing}, trial {done} of {total}")
 
-        seconds = self._workspace.settings.limits.seconds(run.stage)
-        return executor, executor.execute(run, run.stage, seconds, data, on_trials)
+        seconds = self._workspace.settings.limits.seconds(stage)
+        return executor.execute(run, stage, seconds, data, on_trials)
+
+    def _with_result(self, judged: Finding, data: Sequence[MountedData]) -> Run:
+        """The bundle's run with the rerun's result, and with each rival's meeting held again."""
+        run = self._bundle.run
+        keys = ("verdict", "claims", "flags", "checks", "trivial", "simulated")
+        result = self._bundle.result.model_copy(update={key: getattr(judged, key) for key in keys})
+        rivals = [self._met_again(place, rival, data) for place, rival in enumerate(run.rivals)]
+        return run.model_copy(update={"results": [result], "rivals": rivals})
+
+    def _met_again(self, place: int, rival: Rival, data: Sequence[MountedData]) -> Rival:
+        run, stored, checklist = self._bundle.run, rival.meeting, self._checklist
+        if stored is None or rival.problem:
+            return rival
+        if problem := rival_code.fault_of(run, rival) or vetting.problem_in_its_code(run, rival):
+            checklist.differs(f"The rival {rival.name} is counted, and should not be. {problem}")
+            return rival.model_copy(update={"problem": problem})
+        meeting = rival_runs.meeting(
+            run, rival, self._run.seed + place + 1 if self._fresh else stored.seed, stored.trials
+        )
+        executor = self._executor(self._source(export.rival_calls_file(place)))
+        execution = self._execute(executor, meeting, data, f"the rival {rival.name}")
+        if execution.results is None:
+            checklist.differs(f"The rival {rival.name} did not run to its end: {execution.problem}")
+            return rival.model_copy(update={"problem": execution.problem})
+        found = retests(meeting.plan, execution.results, rival_runs.claims_at_stake(run, rival))
+        again = rival.model_copy(update={"meeting": stored.model_copy(update={"retests": found})})
+        checklist.differences += comparing.rival(rival, again, numbers=not (self._fresh or self._timed))
+        return again
 
     def _by_todays_rules(self, results: Results | None) -> Finding | None:
         """Where earlier rules judged the run. What today's audit finds in the rerun is noted."""
@@ -121,19 +156,19 @@ class _Rerun:
                 self._checklist.notes.append(f"Today's audit ({flag.severity}): {flag.message}")
         return today.with_flags(run.remarked_flags(), run.stage)
 
-    def _write_true_report(self, path: Path, results: Results | None, judged: Finding | None) -> Path | None:
+    def _write_true_report(self, path: Path, results: Results | None, rerun: Run | None) -> Path | None:
         """Only a rerun can vouch for a report. One on fresh seeds has other rows, and says that it does."""
         checklist = self._checklist
-        if results is None or judged is None or not (checklist.unchecked or checklist.differences):
+        if results is None or rerun is None or not (checklist.unchecked or checklist.differences):
             return None
         origin = "its rerun on fresh seeds" if self._fresh else "its rerun"
         try:
-            return write_true_report(self._bundle, path, results, judged, origin)
+            return write_true_report(self._bundle, path, rerun, results, origin)
         except (ValueError, LookupError, TypeError):  # a stranger's record can break a report
             checklist.differs(f"No report can be made from {export.RECORD_FILE}.")
             return None
 
-    def _source(self) -> ReplySource:
+    def _source(self, name: str) -> ReplySource:
         run, workspace = self._run, self._workspace
         if self._fresh and run.models:
             if not workspace.settings.models.for_trials():
@@ -145,7 +180,7 @@ class _Rerun:
             workspace.progress.notice(f"The new model calls may cost up to ${workspace.settings.limits.run_usd:g}.")
             return Live(workspace.settings, workspace.store.calls, "verify", workspace.connect)
         try:
-            return Playback(read_exchanges(name := calls_file(run.stage), self._bundle.read(name)))
+            return Playback(read_exchanges(name, self._bundle.read(name)))
         except InputError as error:
             self._checklist.differs(str(error))
             return Playback([])

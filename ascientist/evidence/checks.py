@@ -1,0 +1,121 @@
+"""What was checked of a finding, and what was not. The challenge is the one check that the rows do not decide."""
+
+from ascientist.evidence import trivial
+from ascientist.evidence.audit.case import cases_of
+from ascientist.evidence.audit.mechanisms import own_mechanisms
+from ascientist.records.plans.plan import Plan
+from ascientist.records.runs.checks import CheckName, CheckStatus, FindingCheck
+from ascientist.records.runs.finding import Finding, Flag, Results
+from ascientist.records.runs.stage_result import CURRENT_RULES
+from ascientist.text import count, joined
+
+_Outcome = tuple[CheckStatus, str]
+_UNFAIR = ("unequal_work", "unequal_tuning", "unequal_budgets")
+
+
+def checks_of(plan: Plan, results: Results, finding: Finding) -> list[FindingCheck]:
+    if not plan.claims:
+        return []
+    outcomes: dict[CheckName, _Outcome] = {
+        "fresh": _fresh(plan, results, finding),
+        "audited": _audited(plan, results, finding),
+        "scored": _scored(plan, finding),
+        "nontrivial": _nontrivial(plan, results, finding),
+        "fair": _fair(plan, results, finding),
+        "attributed": _attributed(plan, results, finding),
+    }
+    return [FindingCheck(name=name, status=status, message=message) for name, (status, message) in outcomes.items()]
+
+
+def is_simulated(plan: Plan, results: Results) -> bool:
+    """Tells whether the code read none of the study's data sets, and none of scikit-learn's."""
+    probes = results.closing.probes
+    if plan.design.owned or results.opened or probes is None:
+        return False
+    return not any(seen.kind == "bundled" for seen in probes.observations)
+
+
+def _raised(finding: Finding, *checks: str) -> list[Flag]:
+    """Lists the blocks and warnings of these checks, the gravest first."""
+    return [flag for flag in finding.flags if flag.check in checks and flag.severity != "note"]
+
+
+def _fresh(plan: Plan, results: Results, finding: Finding) -> _Outcome:
+    design = plan.design
+    if results.closing.stage != "full":
+        return "not_done", "This is the pilot. Only the full stage has data or draws that nothing has seen."
+    if not design.owned:
+        if _raised(finding, "fixed_data") or any(claim.resampled for claim in finding.claims):
+            return "failed", "Every trial uses data that the pilots saw too. A declared design keeps rows sealed."
+        return "passed", "The full stage ran on seeds that no pilot, repair or tuning had seen."
+    if design.kind != "items" and not design.sealed:
+        return "failed", "The plan seals no rows, so the pilots saw them all."
+    what = "items that no pilot saw" if design.kind == "items" else "sealed rows"
+    if results.look > 1:
+        return "passed", f"The full stage had {what}, and is corrected for being look {results.look} at them."
+    return "passed", f"The full stage was the first look at {what}."
+
+
+def _audited(plan: Plan, results: Results, finding: Finding) -> _Outcome:
+    if not plan.conditions:
+        return "not_applicable", "No code makes the numbers: the host fits the claims to the rows."
+    blocks = [flag.check for flag in finding.flags if flag.severity == "block" and flag.check != "unprobed"]
+    if blocks:
+        return "failed", f"The audit blocks it: {joined(list(dict.fromkeys(blocks)))}."
+    if results.closing.probes is None or _raised(finding, "unprobed"):
+        return "not_done", "Part of the audit could not run on this code."
+    if _raised(finding, "excused_by_words"):
+        return "not_done", "Words in the plan set a check aside. Only an `allow` line can excuse it here."
+    return "passed", "Every probe that applies ran, and none blocks."
+
+
+def _scored(plan: Plan, finding: Finding) -> _Outcome:
+    if not plan.conditions:
+        return "not_applicable", "There are no conditions to score."
+    if _raised(finding, "scored_differently"):
+        return "failed", "The conditions are scored against different true values."
+    metrics = dict.fromkeys(name for claim in plan.claims for name in claim.measured())
+    if own := [name for name in metrics if not plan.metrics[name].score]:
+        return "not_done", f"The code computes {joined(own)} itself, so the host did not score it."
+    return "passed", "The host scored all conditions' predictions in one way."
+
+
+def _nontrivial(plan: Plan, results: Results, finding: Finding) -> _Outcome:
+    if unbeaten := [each for each in finding.trivial if not each.beaten]:
+        return "failed", f"{unbeaten[0].sentence()}."
+    if finding.trivial:
+        return "passed", f"{finding.trivial[0].sentence()}."
+    if getattr(trivial, "predicts", lambda *_: False)(plan, results):
+        return "not_done", "A predictor that learns nothing could not be scored in the way that the code scores."
+    return "not_applicable", "No prediction was seen to be scored."
+
+
+def _fair(plan: Plan, results: Results, finding: Finding) -> _Outcome:
+    if not any(len(claim.compared()) > 1 for claim in plan.claims):
+        return "not_applicable", "No claim compares conditions."
+    if unfair := _raised(finding, *_UNFAIR):
+        return "failed", unfair[0].message
+    if not results.closing.work:
+        return "not_done", "The conditions' work was not counted."
+    if any(flag.check in _UNFAIR for flag in finding.flags):
+        return "passed", "The sides' work or tuning differs, and the plan declares that."
+    tuning = "were tuned with one budget" if results.tuned else "had no tuning by the harness"
+    return "passed", f"The sides {tuning}, and no large gap in their work was seen."
+
+
+def _attributed(plan: Plan, results: Results, finding: Finding) -> _Outcome:
+    if faults := _raised(finding, "knockout", "mechanism_unused"):
+        return "failed", faults[0].message
+    if broken := _raised(finding, "knockout_failed"):
+        return "not_done", broken[0].message
+    supported = [claim for claim in finding.claims if claim.verdict == "support"]
+    names = {claim.mechanism for claim in supported if claim.mechanism}
+    for claim in supported:
+        if claim.test == "difference" and not claim.mechanism:
+            for case in cases_of(plan, claim, results, CURRENT_RULES):
+                names.update(own_mechanisms(case))
+    if not names:
+        why = "No supported gain has a mechanism of its own" if plan.mechanisms else "The plan declares no mechanism"
+        return "not_applicable", f"{why}, so the cause is untested."
+    off = joined(sorted(names)) if len(names) == 1 else f"its {count(len(names), 'mechanism')}"
+    return "passed", f"Most of the gain goes with {off} switched off."

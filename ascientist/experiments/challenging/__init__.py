@@ -1,0 +1,1 @@
+"""The challenger: rivals of a finding, and what makes one count."""
