@@ -92,16 +92,19 @@ class PlanEditor(View):
     def _cost(self, id: str, own_code: bool) -> Page:
         estimate = self.study.estimate(id)
         limits = self._now.settings.limits
-        if own_code:
+        if own_code and not any(estimate.tokens):
             return {"likely": "Nothing to build", "basis": f"{estimate.basis.capitalize()}."}
         if estimate.cost_usd == (0, 0):
-            return {"likely": "Nothing", "basis": f"{estimate.model} is free of charge."}
+            tries = f" Tuning takes {estimate.tries:,} tries." if estimate.tries else ""
+            return {"likely": "Nothing", "basis": f"{estimate.model or 'The model'} is free of charge.{tries}"}
         if estimate.cost_usd:
             likely = " to ".join(map(results.dollars, estimate.cost_usd))
             limit = f"${limits.run_usd:g}"
         else:
             likely = "{:,} to {:,} tokens".format(*estimate.tokens)
             limit = f"{limits.run_tokens:,} tokens"
+        if own_code:
+            return {"likely": likely, "basis": f"{estimate.basis.capitalize()}. A run stops at {limit}."}
         model = f"With {estimate.model}" if estimate.model else "No model is set yet. This is"
         return {"likely": likely, "basis": f"{model} {estimate.basis}. A run stops at {limit}."}
 
@@ -142,6 +145,20 @@ class PlanEditor(View):
             self._on_start(id)
 
 
+def _tuning(plan: Plan) -> list[list[str]]:
+    """A row for each condition once any is tuned, so that one without a space stands out."""
+    rows = []
+    for name in plan.conditions if plan.tune else ():
+        spaces = "; ".join(f"{key}: {space.in_words()}" for key, space in plan.tune.get(name, {}).items())
+        if (claim := plan.objective(name)) and plan.tries(name):
+            rows.append([name, f"{spaces}. {plan.tries(name)} tries, scored by {claim.metric}"])
+        else:
+            rows.append([name, f"{spaces}. Not tuned" if spaces else "Not tuned"])
+    if plan.work == "unequal":
+        rows.append(["work", "The plan declares that the sides get unequal work"])
+    return rows
+
+
 def _readable(plan: Plan) -> Page:
     def metric(name: str) -> str:
         spec = plan.metrics[name]
@@ -164,6 +181,7 @@ def _readable(plan: Plan) -> Page:
         "unit_title": "One observation" if plan.design.owned else "One trial",
         "tables": [
             ["Conditions", list(plan.conditions.items())],
+            ["Tuning", _tuning(plan)],
             ["Factors", [[name, ", ".join(map(level_text, levels))] for name, levels in plan.factors.items()]],
             ["Mechanisms", list(plan.mechanisms.items())],
             ["Metrics", [[name, metric(name)] for name in plan.metrics]],

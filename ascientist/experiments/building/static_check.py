@@ -74,8 +74,7 @@ def _undefined_names(module: ast.Module) -> _Faults:
 
 
 def _registration_faults(module: ast.Module, plan: Plan) -> _Faults:
-    claimed = dict.fromkeys(claim.mechanism for claim in plan.claims if claim.mechanism)
-    for kind, planned in (("condition", plan.conditions), ("mechanism", claimed)):
+    for kind, planned in (("condition", plan.conditions), ("mechanism", plan.mechanisms)):
         marked = {
             node.name: node
             for node in ast.walk(module)

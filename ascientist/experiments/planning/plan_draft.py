@@ -34,10 +34,11 @@ class Named(BaseModel):
 
 class ConditionDraft(Named):
     allow: _Yaml = Field(default=None, description='nearly always ""; else as "{swallowed_error: the reason}"')
+    tune: _Yaml = Field(default=None, description='as "{rate: {log: [0.001, 1]}, depth: [2, 4, 8]}", or ""')
 
     def as_condition(self) -> Any:
-        allowed = _read("allow", self.allow)
-        return {"about": self.description, "allow": allowed} if allowed else self.description
+        keys = _filled({"allow": _read("allow", self.allow), "tune": _read("tune", self.tune)})
+        return {"about": self.description, **keys} if keys else self.description
 
 
 class DesignDraft(BaseModel):
@@ -166,6 +167,8 @@ class PlanDraft(BaseModel):
     packages: list[str]
     uses_model: list[str] = Field(default_factory=list, description="the conditions that call a language model")
     model_budget: Literal["equal", "unequal"] = "equal"
+    tuning_budget: _Count = Field(default=None, description="tries for each condition with `tune`; 0 for the usual")
+    work: Literal["equal", "unequal"] = "equal"
 
     def as_plan(self) -> dict[str, Any]:
         """Raises Unusable for what a plan's own checks could not see."""
@@ -178,7 +181,8 @@ class PlanDraft(BaseModel):
         plan = {
             "version": 2,
             **self.model_dump(include={"title", "hypothesis", "method", "limits", "codeblocks", "packages"}),
-            **self.model_dump(include={"uses_model", "model_budget"}),
+            **self.model_dump(include={"uses_model", "model_budget", "work"}),
+            "tuning": {"budget": self.tuning_budget or None},
             "unit": self.unit.strip() or None,
             "design": self.design.as_design(),
             "over": _read("over", self.over),

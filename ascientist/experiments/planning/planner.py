@@ -1,7 +1,7 @@
 """Asks the planner to turn an idea, with the researcher's comments, into a plan."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
@@ -9,11 +9,11 @@ from pydantic import BaseModel, Field, ValidationError
 from ascientist.errors import Infeasible, InputError
 from ascientist.experiments.codeblocks.library import retrieve
 from ascientist.experiments.planning.plan_draft import PlanDraft
-from ascientist.experiments.planning.plan_file import Fit, plan_text, unavailable
+from ascientist.experiments.planning.plan_file import Fit, plan_faults, plan_text, unavailable
 from ascientist.lab.designs.scores import SCORES
 from ascientist.models.agent import Agent
 from ascientist.models.replies import Unusable
-from ascientist.records.base import Location, faults
+from ascientist.records.base import Location
 from ascientist.records.ideas.idea import Idea
 from ascientist.records.ideas.paper import Paper
 from ascientist.records.plans.plan import Plan
@@ -65,11 +65,11 @@ def _ask(
         reply.plan.codeblocks = _own_names(reply.plan.codeblocks, resources)
         try:
             plan = Plan.model_validate(reply.plan.as_plan())
-            found = [*plan.contradictions(), *unavailable(plan, resources)]
+            found = [*plan.contradictions(), *unavailable(plan, resources), *_untuned_baselines(plan)]
             if plan.claims and not found:  # only a plan that holds together is worth adding data for
                 found += fit(plan)
         except ValidationError as error:
-            found = faults(error)
+            found = plan_faults(error)
         except InputError as error:
             raise Unusable(str(error)) from error
         if found or not reply.plan.claims:
@@ -92,6 +92,18 @@ def _ask(
         codeblocks=retrieve(resources, idea.codeblocks, about),
         unknown=[name for name in idea.codeblocks if resources.blocks_called(name) is None],
     )
+
+
+def _untuned_baselines(plan: Plan) -> Iterator[tuple[Location, str]]:
+    """A researcher's own plan only gets the audit's warning for this."""
+    if plan.work == "unequal":
+        return
+    for index, claim in enumerate(plan.claims):
+        tuned = [name for name in claim.treatments() if plan.tries(name)]
+        for baseline in claim.baselines():
+            if tuned and not plan.tries(baseline):
+                fix = 'Give it a `tune` over its own usual settings; only if it has none, set `work` to "unequal".'
+                yield ("claims", index), f"{tuned[0]} is tuned, and its baseline {baseline} is not. {fix}"
 
 
 def _placed(where: Location, what: str) -> str:

@@ -56,6 +56,10 @@ def _sampled(spaces: Mapping[str, Space], budget: int, seed: int) -> Proposals:
         if repr(values) in tried:
             repeats += 1
             score = None
+            # A neighbour comes next: these values, with one of them drawn again.
+            redrawn = list(spaces)[(len(tried) + repeats) % len(spaces)]
+            with _silence():
+                study.enqueue_trial({name: value for name, value in trial.params.items() if name != redrawn})
         else:
             tried.add(repr(values))
             repeats = 0

@@ -18,9 +18,10 @@ class PlanFile(Record):
 
 
 class CostEstimate(Record):
-    """What one run is likely to spend on its builder."""
+    """What one run is likely to spend on its builder, and on the model calls of tuning."""
 
     model: str | None = Field(description="None where the code is the researcher's, or no model is set")
     tokens: tuple[int, int] = Field(description="the likely range")
     cost_usd: tuple[float, float] | None = Field(description="None where the price is unknown")
     basis: str
+    tries: int = Field(default=0, description="of tuning, in all conditions together")
