@@ -1,7 +1,8 @@
 """`challenge` and `answer`: the rivals that a finding must stand against, and the questions that are put to it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from ascientist.errors import AscientistError, InputError, OutOfCredit
@@ -21,8 +22,8 @@ from ascientist.workflow.operations.lifecycle import begin
 from ascientist.workflow.runs.contest import Contest
 
 
-class _Begun(Record):
-    challenges: int | None = None  # that the run had before this one
+class _Progress(Record):
+    entered: bool = False  # whether the run has this challenge's rivals
 
 
 def challenge(workspace: Workspace, id: str, code: Path | None, unrelated: bool, author: str | None) -> Batch:
@@ -37,12 +38,9 @@ def challenge(workspace: Workspace, id: str, code: Path | None, unrelated: bool,
         own = rivals_in(run, read_text(code), code.name, "unrelated" if unrelated else "own", signature(author))
     options = {"code": code, "unrelated": unrelated, "author": author}
     with begin(workspace, "challenge", [run.id], options) as operation:
-        begun = operation.state(_Begun)
-        if begun.challenges is None:
-            begun.challenges = len(run.challengers)
-            operation.note(begun)
-        is_new = len(run.challengers) == begun.challenges
-        return Batch(runs=[_challenge(workspace, run.id, own, is_new)])
+        is_new = not operation.state(_Progress).entered
+        note = partial(operation.note, _Progress(entered=True))
+        return Batch(runs=[_challenge(workspace, run.id, own, is_new, note)])
 
 
 def challenge_unattended(workspace: Workspace, run: Run) -> Run:
@@ -80,7 +78,9 @@ def _finding(store: Store, id: str) -> Run:
     return full[-1]
 
 
-def _challenge(workspace: Workspace, id: str, own: Sequence[Rival], is_new: bool) -> Run:
+def _challenge(
+    workspace: Workspace, id: str, own: Sequence[Rival], is_new: bool, on_entered: Callable[[], None] = lambda: None
+) -> Run:
     """Rivals that an earlier challenge left waiting are run too. Where there are any, a model writes no more."""
     store = workspace.store
     with store.working_on(id), closing(Contest(workspace, store.runs.get(id))) as contest:
@@ -89,6 +89,7 @@ def _challenge(workspace: Workspace, id: str, own: Sequence[Rival], is_new: bool
                 contest.enter_own(own)
             elif is_new and not contest.waiting():
                 contest.ask_the_challenger()
+            on_entered()
             contest.run_waiting()
         finally:
             write_reports(store, contest.save())

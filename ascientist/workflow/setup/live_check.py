@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from ascientist.errors import AscientistError
 from ascientist.experiments.building import advisor, builder, opinion
+from ascientist.experiments.challenging import challenger
 from ascientist.experiments.planning import planner
 from ascientist.ideas import directions, ideator
 from ascientist.literature import concepts, tasks
@@ -43,6 +44,8 @@ TASKS: dict[Role, dict[str, type[BaseModel]]] = {
     "planner": {
         "plan": planner.Planning,
         "opinion": opinion.Reading,
+        "challenge": challenger.Objections,
+        "mend_rival": challenger.Mending,
         "concepts": concepts.Atoms,
         "profile": concepts.Profile,
         "development": Development,
