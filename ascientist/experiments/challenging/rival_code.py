@@ -64,6 +64,8 @@ def rivals_in(run: Run, code: str, origin: str, kind: RivalKind, author: str) ->
             if other is not function:  # which stays a plain function, unless it would replace a baseline
                 _remove(own_lines, [other] if other.name in baselines else other.decorator_list)
         name = function.name
+        if name in ("lab", "trial"):
+            raise InputError(f"In {origin}, {name!r} cannot name a rival. Give it another name.")
         if name in baselines:
             name = f"{name}_rival"
             own_lines[function.lineno] = re.sub(r"def\s+\w+", f"def {name}", own_lines[function.lineno], count=1)
