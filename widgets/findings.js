@@ -1,3 +1,4 @@
+import { challenge, checks } from "./challenge.js";
 import { badge, choice, composer, count, empty, onward, opener, picker, remark, section } from "./parts.js";
 import { LEGEND, interval, result, scales } from "./result.js";
 import { button, define, h, link } from "./view.js";
@@ -26,6 +27,7 @@ function forest(view, rows) {
           "span.marks",
           row.flags.length > 0 &&
             h("span.badge.warn", { title: row.flags.join("\n") }, count(row.flags.length, "flag")),
+          row.marks.map(badge),
           badge(row.badge),
           row.report && opener(view, "Report", row.report, "link"),
         ),
@@ -100,6 +102,7 @@ function detail(view, finding, rubric) {
         ),
         finding.bundle && h("p.note", "The bundle is ", h("code", finding.bundle), ", in the study's folder."),
         result(view, finding.result, false),
+        finding.challenge && challenge(view, id, finding.challenge),
         context.q &&
           h(
             "p.note",
@@ -112,7 +115,7 @@ function detail(view, finding, rubric) {
             context.meta && opener(view, "Open the comparison", context.meta, "link"),
           ),
       ),
-      judgement(view, finding, rubric),
+      h("div", finding.checks && checks(finding.checks), judgement(view, finding, rubric)),
     ),
   );
 }

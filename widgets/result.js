@@ -92,6 +92,7 @@ export function result(view, found, plotted = true) {
     remarks.length > 0 && h("p.note.small", "For each claim: ", remarks.join(" ")),
     plotted && claims.length > 0 && h("p.note.small", LEGEND),
     h("p", claims.length > 1 ? "For the claims together. " : "", "Verdict: ", h("strong", outcome)),
+    found.establishment && h("p", found.establishment),
     h(
       "div",
       flags.map(flag),

@@ -10,11 +10,12 @@ import typer
 from typer import Argument, Option
 
 from ascientist.api import Study
-from ascientist.cli import output
+from ascientist.cli import check_output, output
 from ascientist.cli import table_options as tables
 from ascientist.cli.app import HERE, Encoding, Folder, Json, WorkId, app
 from ascientist.records.findings.bundle import Verification
 from ascientist.records.plans.resources import Dataset
+from ascientist.records.runs import check_words
 from ascientist.text import count, one_line
 
 data = typer.Typer(help="Add and list the data sets that experiments can read.")
@@ -148,9 +149,14 @@ def _verification(found: Verification) -> Iterator[str]:
             if result:
                 yield f"            {label:9} {result.verdict}. {result.figures()}"
     yield from (f"  {flag.label() + ':':9} ({flag.severity}) {one_line(flag.message)}" for flag in found.flags)
+    yield from check_output.check_lines(found.checks, found.flags)
     yield f"  Verdict:  {found.standing}"
     if found.by_todays_rules:
         yield f"            That is by version {found.rules} of the rules. Today's would give: {found.by_todays_rules}."
+    if found.confirmed and found.reproduced:
+        yield f"            {check_words.establishment(found.confirmed, found.checks)}"
+    elif found.confirmed:
+        yield "            Not established, since the bundle did not reproduce."
     yield from (f"  Note:     {note}" for note in found.notes)
     yield from (f"  Differs:  {difference}" for difference in found.differences)
     if found.report:

@@ -9,6 +9,7 @@ from ascientist.api import Study
 from ascientist.cli import output, run_output
 from ascientist.cli import table_options as tables
 from ascientist.cli.app import HERE, Encoding, Folder, Format, Json, WorkId, app
+from ascientist.records.runs import check_words
 from ascientist.records.runs.finding import p_value
 from ascientist.text import one_line
 
@@ -82,6 +83,10 @@ def findings(folder: Folder = HERE, as_json: Json = False) -> None:
         lines.append(f"{each.run}  {p_value(each.q, 'q')}  {each.outcome}: {one_line(each.title)}")
         if each.headline:
             lines.append(f"  {one_line(each.headline)}")
+        if each.checks:
+            lines.append(f"  Checks {check_words.tally(each.checks)}")
+        if each.confirmed and not each.established:
+            lines.append(f"  {check_words.establishment(each.confirmed, each.checks)}")
         if each.by_todays_rules:
             lines.append(f"  An earlier release's rules judged it. Today's would give: {each.by_todays_rules}.")
     values = [each.model_dump(mode="json") for each in found]

@@ -8,9 +8,11 @@ from typing import Any
 import typer
 
 from ascientist.api import Study
+from ascientist.cli import check_output
 from ascientist.cli.output import command, emit, near
 from ascientist.records.findings.meta import Meta
-from ascientist.records.runs import design_words, headline
+from ascientist.records.runs import check_words, design_words, headline
+from ascientist.records.runs.challenge import beats_a_baseline
 from ascientist.records.runs.finding import ClaimResult
 from ascientist.records.runs.foresight import foreseen_power
 from ascientist.records.runs.run import Batch, Run
@@ -99,7 +101,7 @@ def claim_lines(claim: ClaimResult, shared: Sequence[str] = ()) -> Iterator[str]
 
 def run_value(study: Study, run: Run) -> dict[str, Any]:
     keys = {"id", "experiment", "status", "stage", "verdict", "confirmed", "claims", "flags", "reason", "sandbox"}
-    keys |= {"opinion", "model_usage", "models", "environment", "proposed_packages"}
+    keys |= {"opinion", "model_usage", "models", "environment", "proposed_packages", "checks", "established"}
     return {
         "id": run.id,
         "title": run.plan.title,
@@ -107,6 +109,8 @@ def run_value(study: Study, run: Run) -> dict[str, Any]:
         "notebook": run.notebook and str(study.folder / run.notebook),
         "report": run.report and str(study.folder / run.report),
         "headline": headline.headline(run.finding, run.stage) if run.status == "completed" else None,
+        "rivals": [check_output.rival_value(study.folder, rival) for rival in run.rivals],
+        "questions": [check_output.question_value(*numbered) for numbered in enumerate(run.questions, 1)],
         "iterations": run.iterations,
         "revisions": run.revisions(),
         "rules": run.result.rules if run.result else None,
@@ -124,7 +128,14 @@ def run_lines(study: Study, run: Run) -> Iterator[str]:
         if power := foreseen_power(run, claim):
             yield f"{'':12}{power}"
     for flag in run.flags:
-        yield f"  {flag.label() + ':':10}({flag.severity}) {one_line(flag.message)}"
+        if flag.check != "rival":  # each rival has lines of its own
+            yield f"  {flag.label() + ':':10}({flag.severity}) {one_line(flag.message)}"
+    for rival in run.rivals:
+        yield from check_output.rival_lines(rival)
+    for number, question in enumerate(run.questions, 1):
+        yield from check_output.question_lines(number, question)
+    if run.stage == "full":
+        yield from check_output.check_lines(run.checks, run.flags)
     for remark in [*shared, *design_words.scope_of(run), *run.remarks()]:
         yield f"  Note:     {one_line(remark)}"
     for remark in run.call_remarks():
@@ -135,9 +146,11 @@ def run_lines(study: Study, run: Run) -> Iterator[str]:
         iterations = f"; iterations: {run.iterations}" if run.built else ""
         yield f"  Cost:     {run.usage}{iterations}"
     if run.status == "completed":
-        if len(run.claims) > 1:
-            yield f"  Outcome:  {headline.headline(run.finding, run.stage)}"
+        if len(run.claims) > 1 or run.finding.simulated:
+            yield f"  Outcome:  {one_line(headline.headline(run.finding, run.stage))}"
         yield f"  Verdict:  {run.outcome()}"
+        if run.confirmed:
+            yield f"{'':12}{check_words.establishment(run.confirmed, run.checks)}"
     else:
         yield f"  Status:   {run.outcome()}"
         yield f"            {one_line(run.reason or run.activity)}"
@@ -155,8 +168,24 @@ def _next_steps(study: Study, run: Run) -> Iterator[str]:
             yield f"  To approve it with {design_words.size(run.plan, 'full', run.advised_trials)}: {advised}"
         if run.built and run.result and run.result.needs_another_task:
             yield f"  To send it back to the planner: {command(study, f'run {run.id} --take-advice')}"
+    if any(claim.confirmed for claim in run.claims):
+        yield from _steps_to_establish(study, run)
     again = command(study, f"run {run.id} --stage full" if run.stage == "full" else f"run {run.id}")
     if run.stopped:
         yield f"  To resume it: {again}"
     elif run.failure and run.failure.settings_can_mend:
         yield f"  To go on after a change of settings: {again}"
+
+
+def _steps_to_establish(study: Study, run: Run) -> Iterator[str]:
+    if unanswered := check_words.open_questions(run.questions):
+        for number in unanswered:
+            answer = command(study, f'answer {run.id} {number} "WHY IT IS NO FAULT"')
+            yield f"  To answer question {number}: {answer}"
+        veto = command(study, f'veto {run.id} "THE FAULT"')
+        yield f"  If a fault is real: {veto}"
+    elif any(check.name == "challenged" and check.status == "not_done" for check in run.checks):
+        again = " again" if run.challengers else ""
+        yield f"  To have a model challenge it{again}: {command(study, f'challenge {run.id}')}"
+        if any(claim.confirmed and beats_a_baseline(claim) for claim in run.claims):
+            yield f"  To run a rival of your own: {command(study, f'challenge {run.id} --code FILE')}"

@@ -39,6 +39,8 @@ def study_findings(runs: Sequence[Run]) -> list[StudyFinding]:
             title=run.plan.title,
             outcome=run.standing("full"),
             confirmed=run.confirmed,
+            established=run.established,
+            checks=run.checks,
             p=p,
             q=q,
         )

@@ -16,14 +16,19 @@ _CELL = 'style="text-align:left;vertical-align:top;white-space:pre-line"'
 _COLUMNS = {
     "Paper": ("id", "title", "authors", "year"),
     "Idea": ("id", "name", "hypothesis", "rating", "selected", "comments"),
-    "Run": ("id", "title", "outcome", "claims", "flags"),
+    "Run": ("id", "title", "outcome", "established", "claims", "flags"),
+    "StudyFinding": ("run", "experiment", "title", "outcome", "established", "p", "q", "headline", "by_todays_rules"),
     "Method": ("id", "title", "status", "done", "correctness", "paper"),
     "Operation": ("id", "task", "status", "activity", "reason"),
     "Call": ("model", "run", "time", "cost_usd"),
     "DataPart": ("name", "shape", "columns", "detail", "problem"),
 }
 _LEFT_OUT = {"DataPart": ("reading",), "Paper": ("digest",), "Idea": ("extra",)}
-_RUN_CARD = (*_COLUMNS["Run"], "reason", "experiment", "iterations", "usage", "notebook", "report")
+_RUN_CARD = (
+    *_COLUMNS["Run"],
+    *("checks", "rivals", "questions"),
+    *("reason", "experiment", "iterations", "usage", "notebook", "report"),
+)
 
 
 class Listing(list[T]):
@@ -94,6 +99,12 @@ def _sentence(value: Any) -> str | None:
         case "ClaimResult":
             asked = f" It tests: {value.hypothesis}" if value.hypothesis else ""
             return " ".join([f"{value.statement()}: {value.verdict}. {value.figures()}.{asked}", *value.remarks()])
+        case "FindingCheck":
+            return f"{value.name}: {value.status_words}. {value.message}"
+        case "Rival":
+            return " ".join([f"{value.name}, by {value.author}: {value.outcome_words()}.", *value.sentences()])
+        case "Query":
+            return f"{value.text} ({_sentence(value.answer) or 'no answer yet'})"
         case "Usage" | "Options":
             return str(value)
     return value.statement() if hasattr(value, "statement") else None

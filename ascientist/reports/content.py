@@ -10,11 +10,12 @@ from ascientist.records.ideas.idea import Idea
 from ascientist.records.ideas.paper import Paper
 from ascientist.records.plans.plan import STAGE_WORDS
 from ascientist.records.runs import design_words
+from ascientist.records.runs.challenge import beats_a_baseline
 from ascientist.records.runs.finding import Finding, Results
 from ascientist.records.runs.run import Run
 from ascientist.records.runs.versions import Cell
-from ascientist.reports.exhibits import Exhibit, claim_exhibits, metric_exhibits
-from ascientist.text import count
+from ascientist.reports.exhibits import Exhibit, claim_exhibits, metric_exhibits, switched_off
+from ascientist.text import count, joined
 
 
 @dataclass
@@ -97,8 +98,8 @@ class Report:
             return "The audit had the rows alone: the code was not run again."
         return (
             f"After the trials, the audit called the conditions {count(probes.reruns, 'more time')} "
-            f"({', '.join(probes.made)}). It cannot see a weak baseline, a wrong formula, a leak in data that it did "
-            "not see split, or code written to deceive it: read the code for those."
+            f"({', '.join(probes.made)}). It cannot see a wrong formula, a leak in data that it did not see split, "
+            "or code written to deceive it: read the code for those."
         )
 
     def reviews(self) -> list[str]:
@@ -130,11 +131,38 @@ class Report:
             )
         if self.evidence.results.closing.resampled:
             found.append("The trials split one data set again and again, so the result speaks for that data set alone.")
+        if self.evidence.finding.simulated:
+            found.append("The code made its own data, so the result speaks for that simulation, and not for real data.")
         found += self.scope() if run.stage == "full" else []
         found += dict.fromkeys(limit for claim in run.plan.claims for limit in claim.kind.limits())
+        found += self._untested_causes() + self._untried_baselines()
         if run.plan.claims:
             found.append(self.audit())
         return [*run.plan.limits, *(f"The builder, after the pilot: {caveat}" for caveat in run.caveats), *found]
+
+    def _untested_causes(self) -> list[str]:
+        assert self.evidence
+        plan, results = self.run.plan, self.evidence.results
+        untested = [
+            str(number)
+            for number, claim in enumerate(self.evidence.finding.claims, 1)
+            if claim.test == "difference" and not switched_off(plan, claim, results)
+        ]
+        if not untested:
+            return []
+        which = "the claim" if len(plan.claims) == 1 else f"claim{'s' if len(untested) > 1 else ''} {joined(untested)}"
+        return [f"No mechanism was switched off for {which}, so the cause of the difference is untested."]
+
+    def _untried_baselines(self) -> list[str]:
+        run = self.run
+        if not any(claim.verdict == "support" and claim.compared() and beats_a_baseline(claim) for claim in run.claims):
+            return []
+        outcomes = {rival.outcome for rival in run.rivals if rival.is_fair and rival.kind != "split"}
+        if "falls" in outcomes:
+            return []
+        if "stands" in outcomes:
+            return ["Only the rivals that were run are ruled out. A stronger baseline may still undo the result."]
+        return ["It has stood against no fairer baseline, so a weak one could explain the result."]
 
     def provenance(self) -> dict[str, str]:
         run = self.run

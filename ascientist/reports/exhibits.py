@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from ascientist.evidence.audit.case import cases_of
+from ascientist.evidence.audit.mechanisms import own_mechanisms
 from ascientist.evidence.breakdown import breakdown
 from ascientist.evidence.claims import claim_figure, effect, sample_of
 from ascientist.lab.figures import Figure, metric_title, paired_figure
@@ -10,11 +12,13 @@ from ascientist.records.runs.breakdown import Breakdown
 from ascientist.records.runs.breakdown_words import ranking_sentences
 from ascientist.records.runs.finding import ClaimResult, Results
 from ascientist.records.runs.measurements import Measured, Place
+from ascientist.records.runs.stage_result import CURRENT_RULES
 from ascientist.reports import result_tables
 from ascientist.reports.forest import MOST_LINES, Line, estimates_picture
 from ascientist.reports.picture import svg
 from ascientist.reports.result_tables import ResultTable
 from ascientist.reports.settings_picture import SettingsPicture
+from ascientist.reports.typeset.nodes import Node, file_link
 from ascientist.text import joined, number
 
 
@@ -39,17 +43,39 @@ class Exhibit:
     breakdown: Breakdown | None = None
 
 
+@dataclass
+class Section:
+    """A part of a report that has pictures of its own."""
+
+    blocks: list[Node] = field(default_factory=list)
+    drawings: dict[str, Drawing] = field(default_factory=dict)  # by the name of the picture that the blocks show
+
+
+def run_file_link(words: str, path: str) -> Node:
+    """Links to a file of the run. Its path starts with runs/ID/, which is where the report lies."""
+    return file_link(words, path.split("/", 2)[2])
+
+
+def switched_off(plan: Plan, claim: ClaimResult, results: Results) -> list[str]:
+    """Lists the claim's mechanism, or else those that only its treatment calls, where they were switched off."""
+    if claim.mechanism:
+        return [claim.mechanism]
+    if claim.test != "difference":
+        return []
+    own = [own_mechanisms(case) for case in cases_of(plan, claim, results, CURRENT_RULES)]
+    working = [name for name in plan.mechanisms if name not in results.closing.failed_knockouts]
+    return [name for name in working if own and all(name in names for names in own)]
+
+
 def claim_exhibits(plan: Plan, claims: list[ClaimResult], results: Results) -> list[Exhibit]:
     exhibits = []
     for index, claim in enumerate(claims, 1):
         exhibit = Exhibit(f"Claim {index}: {claim.statement()}", _claim_drawing(plan, claim, results), claim=claim)
         if claim.parts:
             exhibit.tables.append(result_tables.parts_table(claim))
-        if claim.mechanism:
-            left = effect(plan, claim, results, knocked_out=True).estimate
-            exhibit.sentences.append(
-                f"With {claim.mechanism} switched off, on the same seeds, the gain is {number(left)}."
-            )
+        for name in switched_off(plan, claim, results):
+            left = effect(plan, claim.model_copy(update={"mechanism": name}), results, knocked_out=True).estimate
+            exhibit.sentences.append(f"With {name} switched off, on the same seeds, the gain is {number(left)}.")
         exhibits.append(exhibit)
     return exhibits
 

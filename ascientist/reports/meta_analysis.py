@@ -69,7 +69,7 @@ def _runs_table(runs: Sequence[Run]) -> Node:
 
 
 def _outcome(run: Run) -> str:
-    if len({claim.verdict for claim in run.claims}) > 1:
+    if len({claim.verdict for claim in run.claims}) > 1 or run.established or run.finding.simulated:
         return f"{run.outcome()}. {headline.headline(run.finding, run.stage)}"
     return run.outcome()
 

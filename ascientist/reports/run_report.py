@@ -1,13 +1,18 @@
 """A run's report as a document, with a function for each section."""
 
+from ascientist.evidence.trivial import trivial_score
 from ascientist.records.plans.plan import STAGE_WORDS
-from ascientist.records.runs import headline
+from ascientist.records.runs import check_words, headline
+from ascientist.records.runs.checks import holding_back
 from ascientist.records.runs.finding import ClaimResult, Finding
 from ascientist.records.runs.foresight import foreseen_power
 from ascientist.records.runs.run import Run
+from ascientist.records.runs.work import work_rows
+from ascientist.reports.challenge import challenge_section
 from ascientist.reports.content import Evidence, Report
-from ascientist.reports.exhibits import Exhibit
+from ascientist.reports.exhibits import Drawing, Exhibit, run_file_link
 from ascientist.reports.result_tables import Figures, ResultTable, side_by_side
+from ascientist.reports.tuning import tuning_section
 from ascientist.reports.typeset import nodes
 from ascientist.reports.typeset.nodes import Content, Document, Node, Tone, bullets, heading, paragraph, strong
 from ascientist.store.results import files_of_the_result
@@ -19,13 +24,21 @@ _MOST_ABOUT_A_TABLE = 2000  # characters; the record has the rest
 def run_document(report: Report) -> Document:
     """Builds the report of a run, with its results or with what went wrong."""
     run, evidence = report.run, report.evidence
-    exhibits: dict[str, Exhibit] = {}  # by the name of its picture
+    drawings: dict[str, Drawing] = {}  # by the name of its picture
     if evidence:
         exhibits = {f"figure-{index}.svg": exhibit for index, exhibit in enumerate(report.exhibits, 1)}
+        challenge, tuning = challenge_section(run, report.bundled), tuning_section(run)
+        drawings = {name: exhibit.drawing for name, exhibit in exhibits.items() if exhibit.drawing}
+        drawings |= challenge.drawings | tuning.drawings
         blocks = [
             *_verdict(report, evidence),
+            *_checks(evidence.finding),
             *_hypothesis(report),
             *_results(report, exhibits),
+            *_trivial_predictor(run, evidence),
+            *challenge.blocks,
+            *_work(run, evidence),
+            *tuning.blocks,
             *_method(report, "Method"),
             *_tables(run),
             *_deviations(run),
@@ -43,7 +56,6 @@ def run_document(report: Report) -> Document:
             *_method(report, "The planned method"),
             *_history(report),
         ]
-    drawings = {name: exhibit.drawing for name, exhibit in exhibits.items() if exhibit.drawing}
     return Document(
         nodes.text(run.plan.title),
         blocks,
@@ -59,6 +71,7 @@ def _verdict(report: Report, evidence: Evidence) -> list[Node]:
     box.append(paragraph(f"Verdict: {finding.standing(run.stage)}."))
     if len({claim.verdict for claim in finding.claims}) > 1:
         box.append(nodes.note("That is for the claims together: support needs all of them, and one rejection rejects."))
+    box += _establishment(finding)
     box += [paragraph(sentence) for sentence in report.scope()]
     for flag in finding.flags:
         box.append(Node("flag", [strong(f"{flag.label()} ({flag.severity}):"), *nodes.text(f" {flag.message}")]))
@@ -68,10 +81,32 @@ def _verdict(report: Report, evidence: Evidence) -> list[Node]:
         tone = "confirmed"
     elif finding.blocked:
         tone = "trouble"
-    notebook = _run_file_link("the executed notebook", run.notebook or "")
+    notebook = run_file_link("the executed notebook", run.notebook or "")
     trials = nodes.file_link("its raw trials" if run.plan.conditions else "its rows", files_of_the_result(run)[0])
-    sources = nodes.note("Every result below was computed from ", notebook, f" of {run.id} and ", trials, ".")
+    computed = "Every result below but the rivals'" if run.rivals else "Every result below"
+    sources = nodes.note(f"{computed} was computed from ", notebook, f" of {run.id} and ", trials, ".")
     return [nodes.verdict(box, tone), sources]
+
+
+def _establishment(finding: Finding) -> list[Node]:
+    """Says whether it is established. Of a confirmed finding it says what holds it back, unless a flag does."""
+    if not finding.checks:
+        return []
+    said = paragraph(strong(check_words.establishment(finding.confirmed, finding.checks)))
+    flagged = {flag.message for flag in finding.flags}
+    held = holding_back(finding.checks) if finding.confirmed else []
+    return [said, bullets(dict.fromkeys(check.message for check in held if check.message not in flagged))]
+
+
+def _checks(finding: Finding) -> list[Node]:
+    if not finding.checks:
+        return []
+    held = holding_back(finding.checks)
+    rows: list[list[Content]] = [
+        [check.name, strong(check.status_words) if check in held else check.status_words, check.message]
+        for check in finding.checks
+    ]
+    return [heading("Checks"), nodes.table(["Check", "Status", "Why"], rows), nodes.note(check_words.MEANING)]
 
 
 def _outcomes(run: Run, finding: Finding) -> list[Node]:
@@ -172,6 +207,52 @@ def _means(report: Report) -> list[Node]:
     return blocks
 
 
+def _trivial_predictor(run: Run, evidence: Evidence) -> list[Node]:
+    """Shows the baselines too, since one that a constant answer beats makes any gain easy."""
+    finding = evidence.finding
+    if not finding.trivial:
+        return []
+    of_baselines = [
+        trivial_score(run.plan, claim, name, evidence.results)
+        for claim in finding.claims
+        if claim.compared()
+        for name in claim.baselines()
+    ]
+    scores = list(dict.fromkeys(score for score in [*finding.trivial, *of_baselines] if score))
+    rows: list[list[Content]] = [
+        [
+            score.condition,
+            score.metric,
+            f"{score.own:.4g}",
+            f"{score.trivial:.4g} ({score.predictor})",
+            "yes" if score.beaten else strong("no"),
+        ]
+        for score in scores
+    ]
+    return [
+        heading("Beside a predictor that learns nothing", level=2),
+        nodes.table(["Condition", "Metric", "Its score", "Trivial predictor", "Beats it"], rows),
+        *(nodes.note(f"{score.sentence()}.") for score in scores if score.remark),
+    ]
+
+
+def _work(run: Run, evidence: Evidence) -> list[Node]:
+    work = evidence.results.closing.work
+    if not work:
+        return []
+    blocks = [heading("Each side's work")]
+    rows = list(work_rows(work))
+    for names in side_by_side(list(work)):
+        table = [[label, *(amounts[name] for name in names)] for label, amounts in rows]
+        blocks.append(nodes.table(["In one trial", *names], table))
+    key = "CPU time is the median trial's. Fits, and the calls and steps that the sides share, are counted in a rerun."
+    if run.plan.factors:
+        key += " Each figure is for one setting."
+    if not run.tuning or not run.tuning.chosen:
+        key += " The harness tuned no side."
+    return [*blocks, nodes.note(key)]
+
+
 def _what_went_wrong(run: Run) -> list[Node]:
     blocks = [heading("What went wrong")]
     if run.reason:
@@ -262,7 +343,7 @@ def _attempts_table(report: Report) -> Node:
     for position, attempt in enumerate(attempts, 1):
         has_notebook = not report.bundled or position == len(attempts)
         name = STAGE_WORDS[attempt.stage]
-        stage = _run_file_link(name, attempt.notebook) if has_notebook else name
+        stage = run_file_link(name, attempt.notebook) if has_notebook else name
         rows.append([str(attempt.iteration), stage, attempt.problem or "It ran to the end."])
     return nodes.table(["Iteration", "Stage", "What happened"], rows)
 
@@ -282,8 +363,3 @@ def _code(run: Run, evidence: Evidence) -> list[Node]:
     for name, source in run.codeblocks.items():
         blocks.append(nodes.folded(f"The codeblock {name}", nodes.listing(source, "python")))
     return blocks
-
-
-def _run_file_link(words: str, path: str) -> Node:
-    """Links to a file of the run. Its path starts with runs/ID/, which is where the report lies."""
-    return nodes.file_link(words, path.split("/", 2)[2])

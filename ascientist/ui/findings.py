@@ -5,9 +5,11 @@ from typing import ClassVar, get_args
 from traitlets import Bool, List, Unicode
 
 from ascientist.records import display
+from ascientist.records.runs import check_words
 from ascientist.records.runs.rating import Novelty, Soundness
 from ascientist.records.runs.run import Run
-from ascientist.ui import results
+from ascientist.text import count
+from ascientist.ui import challenges, results
 from ascientist.ui.view import Page, View, action
 
 
@@ -50,6 +52,8 @@ class FindingsBoard(View):
             "bundle": _bundle(run) if (self.study.folder / _bundle(run)).exists() else None,
             "hypothesis": run.plan.hypothesis,
             "result": results.result(run),
+            "checks": challenges.checks(run),
+            "challenge": challenges.challenge(run, self._now),
             "context": self._context(run),
             "ratings": [rating.model_dump(mode="json") for rating in run.reviews],
         }
@@ -87,6 +91,17 @@ class FindingsBoard(View):
         self.study.veto(id, reason, author=self.author)
 
     @action
+    def _challenge(self, id: str) -> None:
+        """Rivals that a stopped challenge left waiting need no model to write them."""
+        if not any(rival.outcome == "waiting" for rival in self._now.runs[id].rivals):
+            self._need_model("planner" if self._now.settings.models.of("planner") else "builder")
+        self._submit("challenge", id)
+
+    @action
+    def _answer_question(self, id: str, number: int, text: str) -> None:
+        self.study.answer(id, number, text, author=self.author)
+
+    @action
     def _follow_up(self, id: str) -> None:
         self._need_model("ideator")
         self._submit("follow_up", id)
@@ -114,11 +129,24 @@ def _row(run: Run) -> Page:
         "id": run.id,
         "title": run.plan.title,
         "badge": {"text": "pilot only", "tone": "warn"} if pilot else results.badge(run),
+        "marks": _marks(run),
         "pilot": run.stage != "full",
         "claims": results.claims(run),
-        "flags": [flag.message for flag in run.flags if flag.severity != "note"],
+        "flags": [flag.message for flag in run.flags if flag.severity != "note" and flag.check != "rival"],
         "report": run.report,
     }
+
+
+def _marks(run: Run) -> list[Page]:
+    """The badges that qualify its own."""
+    marks = []
+    if run.result and run.result.simulated:
+        marks.append({"text": "simulated data", "tone": "plain"})
+    if unanswered := check_words.open_questions(run.questions):
+        marks.append({"text": count(len(unanswered), "open question"), "tone": "warn"})
+    if run.confirmed and not run.established:
+        marks.append({"text": "not established", "tone": "warn"})
+    return marks
 
 
 def _bundle(run: Run) -> str:

@@ -4,9 +4,9 @@ from base64 import b64encode
 from dataclasses import asdict
 
 from ascientist.lab.factors import in_words
-from ascientist.records.runs import design_words, headline
+from ascientist.records.runs import check_words, design_words, headline
 from ascientist.records.runs.claim_remarks import interval_text
-from ascientist.records.runs.finding import ClaimResult
+from ascientist.records.runs.finding import ClaimResult, has_fallen
 from ascientist.records.runs.foresight import foreseen_power
 from ascientist.records.runs.run import Run
 from ascientist.records.work.call import Usage
@@ -21,12 +21,14 @@ def badge(run: Run) -> Page:
     """A run's state in a word or two, and the tone that colours it."""
     if run.status != "completed":
         return {"text": run.status, "tone": {"running": "busy", "failed": "bad"}.get(run.status, "warn")}
+    if any(flag.check == "veto" for flag in run.flags):
+        return {"text": "vetoed", "tone": "bad"}
     if run.blocked:
-        return {"text": "vetoed" if any(flag.check == "veto" for flag in run.flags) else "blocked", "tone": "bad"}
+        return {"text": "fell to a rival" if has_fallen(run.flags) else "blocked", "tone": "bad"}
     if run.stage != "full":
         return {"text": "awaits approval", "tone": "warn"}
     if run.confirmed:
-        return {"text": "confirmed", "tone": "good"}
+        return {"text": "established" if run.established else "confirmed", "tone": "good"}
     if headline.is_mixed(run.claims):
         return {"text": "mixed", "tone": "plain"}
     return {"text": {None: "exploratory", "reject": "rejected"}.get(run.verdict, run.verdict), "tone": "plain"}
@@ -73,6 +75,7 @@ def result(run: Run) -> Page:
     return {
         "outcome": run.outcome(),
         "headline": headline.headline(run.finding, run.stage),
+        "establishment": check_words.establishment(run.confirmed, run.checks) if run.confirmed else None,
         "claims": [row | _details(run, claim) for row, claim in zip(claims(run), run.claims, strict=True)],
         "remarks": headline.shared_remarks(run.claims),
         "flags": [flag.model_dump(include={"severity", "message"}) for flag in run.flags],

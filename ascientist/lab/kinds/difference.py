@@ -1,6 +1,6 @@
 """A treatment beats a baseline, perhaps because of a mechanism."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ascientist.lab.figures import Figure, paired_figure
@@ -26,10 +26,6 @@ class Difference(Kind):
 
     def quantity(self) -> str:
         return "Relative gain" if self.relative else "Gain"
-
-    def limits(self) -> Iterator[str]:
-        if self.mechanism is None:
-            yield "A claim that names no mechanism had no knock-out: the cause of its difference is untested."
 
     def contrasts(self, sign: int) -> list[Contrast]:
         return [Contrast([Term(sign, self.treatment), Term(-sign, self.baseline)], Term(1, self.baseline))]

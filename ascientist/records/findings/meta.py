@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from ascientist.records.base import Record
+from ascientist.records.runs.checks import FindingCheck
 from ascientist.records.runs.finding import Verdict, p_value
 from ascientist.text import count, number
 
@@ -121,4 +122,6 @@ class StudyFinding(Record):
     p: float
     q: float = Field(description="the least false-discovery rate at which it counts as a discovery")
     headline: str = ""
+    established: bool = False
+    checks: list[FindingCheck] = Field(default_factory=list)
     by_todays_rules: str | None = Field(default=None, description="the outcome that they would give, if it is another")

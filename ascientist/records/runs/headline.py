@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ascientist.lab.factors import in_words
 from ascientist.records.plans.plan import StageName
 from ascientist.records.runs.claim_remarks import interval_text
-from ascientist.records.runs.finding import ClaimResult, Finding, Part, Verdict
+from ascientist.records.runs.finding import ClaimResult, Finding, Part, Verdict, has_fallen
 from ascientist.text import count, joined, number
 
 _PAST: dict[Verdict, str] = {"support": "supported", "reject": "rejected", "inconclusive": "inconclusive"}
@@ -15,13 +15,14 @@ _PAST: dict[Verdict, str] = {"support": "supported", "reject": "rejected", "inco
 def headline(finding: Finding, stage: StageName) -> str:
     """The one claim with its outcome, or the count of each outcome."""
     claims = finding.claims
+    data = " on simulated data" if finding.simulated else ""
     if not claims:
-        return "Exploratory: the plan makes no claim"
+        return f"Exploratory{data}: the plan makes no claim"
     tally = Counter(_word(claim.verdict, finding, stage) for claim in claims)
-    reservation = _reservation(finding, stage)
+    reservation = data + _reservation(finding, stage)
     if len(claims) == 1:
         (word,) = tally
-        lead = "" if word == "confirmed" else "the claim that "
+        lead = "" if word in ("confirmed", "established") else "the claim that "
         return f"{word.capitalize()}{reservation}: {lead}{claims[0].statement()}"
     if len(tally) == 1:
         (word,) = tally
@@ -82,12 +83,16 @@ def own_remarks(claim: ClaimResult, claims: Sequence[ClaimResult]) -> list[str]:
 
 
 def _word(verdict: Verdict, finding: Finding, stage: StageName) -> str:
-    return "confirmed" if verdict == "support" and stage == "full" and not finding.blocked else _PAST[verdict]
+    if verdict != "support" or stage != "full" or finding.blocked:
+        return _PAST[verdict]
+    return "established" if finding.established else "confirmed"
 
 
 def _reservation(finding: Finding, stage: StageName) -> str:
     if any(flag.check == "veto" for flag in finding.flags):
         return ", but vetoed"
+    if has_fallen(finding.flags):
+        return f", but {'it' if len(finding.claims) == 1 else 'the finding'} fell to a rival"
     if finding.blocked:
         return ", but blocked"
     return "" if stage == "full" else " (pilot only)"

@@ -1,0 +1,58 @@
+// A finding's checks, the rivals that it has met, and the questions that were put to it.
+import { badge, composer, opener, remark, section } from "./parts.js";
+import { button, h } from "./view.js";
+
+export function checks({ rows, meaning }) {
+  const row = (check) => [h("dt", check.name), h("dd", badge(check.badge)), h("dd.note", check.message)];
+  return section("Checks", h("dl.checks", rows.map(row)), h("p.note.small", meaning));
+}
+
+function rival(view, item) {
+  return h(
+    ".card",
+    h(".line", h("span", h("strong", item.name), h("span.note", ` · ${item.origin}`)), badge(item.badge)),
+    h("p.note", item.about),
+    h("p", item.sentences.join(" ")),
+    item.code && h("details", h("summary.note", "Its code"), h("pre", item.code)),
+    item.notebook && opener(view, "Open its notebook", item.notebook, "link"),
+  );
+}
+
+function question(view, id, { number, text, origin, answer }) {
+  const field = {
+    label: `Answer to question ${number}`,
+    placeholder: "Say why this is no fault. If it is one, veto the finding.",
+    verb: "Answer",
+    send: (typed) => view.call("answer_question", { id, number, text: typed }),
+  };
+  return h(
+    ".card",
+    h(
+      ".line",
+      h("span", h("strong", `Question ${number}`), h("span.note", ` · ${origin}`)),
+      badge(answer ? { text: "answered", tone: "good" } : { text: "open", tone: "warn" }),
+    ),
+    h("p.prose", text),
+    answer ? h("ul.plain", remark(answer)) : composer(view, `answer:${id}:${number}`, field),
+  );
+}
+
+export function challenge(view, id, { rivals, questions, verb, under_way, own }) {
+  return section(
+    "The challenge",
+    h(
+      "div",
+      questions.map((item) => question(view, id, item)),
+    ),
+    h(
+      "div",
+      rivals.map((item) => rival(view, item)),
+    ),
+    h(
+      ".actions",
+      button(verb, () => view.call("challenge", { id }), null, { disabled: under_way }),
+      h("span.note.grow", "A model writes fairer rivals, which are then run. This spends money on model calls."),
+    ),
+    own && h("p.note.small", "A rival of your own needs no model: ", h("code", own)),
+  );
+}
