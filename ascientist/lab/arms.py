@@ -40,6 +40,8 @@ class Arm:
     splits: dict[str, float] = field(default_factory=dict)
     exchanges: list[Exchange] = field(default_factory=list)
     seconds: float = 0.0
+    cpu_seconds: float = 0.0
+    tokens: int = 0
     index: int = 0
     setting: int = 0  # its place among the plan's settings
     split_rows: int = 0
@@ -60,7 +62,7 @@ def measure(function: Condition, trial: Trial, planned: Mapping[str, Any]) -> Ar
     _running = arm = Arm(trial._condition, trial.seed, trial._off, splits=trial._splits, exchanges=trial._exchanges)
     arm.index, arm.setting = trial.index, trial._setting_place
     seed_globals(arm.seed)
-    started = time.monotonic()
+    started, computed = time.monotonic(), _cpu_seconds()
     try:
         _take(arm, trial, function(trial), planned)
     except BaseException as error:
@@ -71,7 +73,14 @@ def measure(function: Condition, trial: Trial, planned: Mapping[str, Any]) -> Ar
         raise
     finally:
         _running, arm.seconds = None, time.monotonic() - started
+    arm.cpu_seconds, arm.tokens = max(0.0, _cpu_seconds() - computed), sum(trial._tokens)
     return arm
+
+
+def _cpu_seconds() -> float:
+    """The time of this process, and of those that it has waited for."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
 
 
 @contextmanager

@@ -37,6 +37,7 @@ class Origin:
     condition: str
     off: str | None
     order: int
+    tokens: list[int] = field(default_factory=list, compare=False)  # is given those of each request
 
 
 @dataclass
@@ -184,4 +185,12 @@ def _send(origin: Origin, given: dict[str, Any]) -> dict[str, Any]:
         answer = host_channel.exchange({"request": request, "seed": origin.seed, "order": order, **source})
     _arm.sent |= answer["sent"]
     reply: dict[str, Any] = answer["reply"]
+    origin.tokens.append(_tokens(request, reply))
     return reply
+
+
+def _tokens(request: dict[str, Any], reply: dict[str, Any]) -> int:
+    """The provider's count, or else one for every four characters."""
+    counted: int = reply.get("input_tokens", 0) + reply.get("output_tokens", 0)
+    texts = [reply.get("text", ""), *(message["content"] for message in request["messages"])]
+    return counted or sum(map(len, texts)) // 4

@@ -8,6 +8,7 @@ import time
 from collections import Counter
 from importlib import metadata
 from pathlib import Path
+from statistics import fmean, median
 from typing import TYPE_CHECKING, Any
 
 from ascientist.lab import claim_views
@@ -85,6 +86,7 @@ class StageRows:
             for name, content in trial_files(self._stage, self.rows, self.knockouts).items():
                 digests[name] = hashlib.sha256(content).hexdigest()
                 _hand_over(name, content)
+        counted = probes.pop("work", {}) if probes else {}
         record = {
             "stage": self._stage,
             "files": digests,
@@ -96,11 +98,22 @@ class StageRows:
             "failed_knockouts": self._failed_knockouts,
             "cells": cells,
             "probes": probes,
+            "work": {name: self._work(name) | counted.get(name, {}) for name in self.arms[0]},
             **(self._of_the_host or {}),
         }
         trials = len(self.rows) // len(self._plan["conditions"]) // len(self._settings)
         in_settings = f", in each of {len(self._settings)} settings" if len(self._settings) > 1 else ""
         _show_closing(f"Ran {trials} trials of each condition{in_settings}.", record)
+
+    def _work(self, condition: str) -> dict[str, float]:
+        """What the stage's own arms used. The time is a median, because some trial pays for imports."""
+        settings = [list(arms[condition].values()) for arms in self.arms]
+        arms = [arm for setting in settings for arm in setting]
+        return {
+            "cpu_seconds": fmean(median(arm.cpu_seconds for arm in setting) for setting in settings),
+            "model_calls": self.model_calls[condition] / len(arms),
+            "tokens": fmean(arm.tokens for arm in arms),
+        }
 
     def describe(self) -> None:
         """Prints the values that a reviewer compares with the report."""

@@ -56,6 +56,7 @@ class Trial:
         self._off = off
         self._splits: dict[str, float] = {}  # the data's fingerprint: test rows for each training row
         self._exchanges: list[Exchange] = []
+        self._tokens: list[int] = []  # of each request
         self._order = itertools.count()
         self._split_rows = 0
         self._setting_place = 0
@@ -112,7 +113,7 @@ class Trial:
         return self._call("embed", texts, options)
 
     def _call(self, kind: str, content: Any, options: dict[str, Any]) -> Any:
-        origin = gateway.Origin(self.stage, self.seed, self._condition, self._off, next(self._order))
+        origin = gateway.Origin(self.stage, self.seed, self._condition, self._off, next(self._order), self._tokens)
         request = fingerprint(content, options)
         try:
             if kind == "ask":

@@ -4,7 +4,9 @@ import ast
 import inspect
 import math
 from collections import Counter, defaultdict, deque
+from collections.abc import Sized
 from contextlib import suppress
+from numbers import Real
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
@@ -30,6 +32,7 @@ class AverageWatcher(Watcher):
     """Keeps the averages that equal a metric: those of a library, and the quotients that a function ends with."""
 
     events = ("return",)
+    check = "dropped failures"
 
     def __init__(self, source: NotebookSource, arms: dict[int, Arm]) -> None:
         self.taken: dict[int, deque[_Average]] = {}
@@ -48,7 +51,7 @@ class AverageWatcher(Watcher):
         if {"sum", "len"} <= set(frame.f_code.co_names):
             for cases in frame.f_locals.values():
                 if type(cases) is list and cases and isinstance(cases[0], int | float):
-                    with suppress(TypeError):
+                    with suppress(TypeError, ValueError, OverflowError):  # the list may hold other things too
                         self._note(sum(cases) / len(cases), len(cases), frame)
         if frame.f_code not in self._quotients:
             self._quotients[frame.f_code] = _quotients(self._source.node(frame.f_code))
@@ -76,12 +79,19 @@ class AverageWatcher(Watcher):
 
     def library(self, frame: FrameType) -> Returned | None:
         caller = frame.f_back
-        cases = frame.f_locals[frame.f_code.co_varnames[0]]
         if caller is None or caller.f_globals is not self._source.namespace:
             return None
-        missing = int(np.isnan(cases).sum()) if frame.f_code.co_name in NAN_SKIPPERS else 0
-        size = len(cases)
-        return lambda result: self._note(float(result), size - missing, caller, missing)
+        cases = frame.f_locals[frame.f_code.co_varnames[0]]
+        if not isinstance(cases, Sized) or getattr(cases, "shape", None) == () or hasattr(cases, "nnz"):
+            return None
+
+        def returned(result: Any) -> None:
+            if isinstance(result, Real):
+                skips = frame.f_code.co_name in NAN_SKIPPERS
+                missing = int(np.isnan(np.asarray(cases, dtype=float)).sum()) if skips else 0
+                self._note(float(result), len(cases) - missing, caller, missing)
+
+        return returned
 
 
 def _is_missing(value: Any) -> bool:

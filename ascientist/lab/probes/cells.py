@@ -1,14 +1,33 @@
-"""What a cell learns from all the labels before any trial. No rerun can change that, so the cells are read."""
+"""What only reading the cells can show: code that they hide, and what they learn from the labels before any trial."""
 
 import ast
+from collections.abc import Iterable
+from types import CodeType
 from typing import Any
 
-import numpy as np
-
 from ascientist.lab.probes.reruns import Reruns
-from ascientist.lab.probes.source import CodePlace, called, names
+from ascientist.lab.probes.source import CodePlace, called, code_of, names
+from ascientist.lab.probes.tables import same
 
 _LEARNERS = {"fit", "fit_transform", "cross_val_score", "argsort", "argpartition", "nlargest"}
+
+
+def look_for_unread_code(reruns: Reruns, name: str, ran: Iterable[CodeType]) -> None:
+    """Observes a condition that is in no cell which could be read, or that `ran` a function of such a cell."""
+    source = reruns.source
+    if not source.in_a_notebook:
+        return
+    check = "made-up numbers and hidden errors"
+    function = reruns.conditions[name]
+    function = getattr(function, "func", function)  # of a partial
+    own = code_of(function) or code_of(type(function).__call__)
+    for code in sorted({*ran, own} if own else ran, key=lambda code: code.co_qualname):
+        if cell := source.unread_cell(code):
+            cause = f"{code.co_name} is defined under a magic that the audit cannot read"
+            reruns.unprobed(name, check, cause, "unread", at=CodePlace(cell, 0))
+            return
+    if not (own and source.cell(own)) and not str(function.__module__).startswith("ascientist."):
+        reruns.unprobed(name, check, "its code is in none of the cells, as when exec or an import makes it", "unread")
 
 
 def look_at_cells(reruns: Reruns, condition: str, true: Any, used: set[str]) -> None:
@@ -20,7 +39,7 @@ def look_at_cells(reruns: Reruns, condition: str, true: Any, used: set[str]) -> 
     labels = {
         name
         for name, value in source.namespace.items()
-        if not name.startswith("_") and type(value).__name__ in ("ndarray", "Series") and np.array_equal(value, true)
+        if not name.startswith("_") and type(value).__name__ in ("ndarray", "Series") and same(value, true)
     }
     from_labels: set[str] = set()
     learned: dict[str, CodePlace] = {}
@@ -47,7 +66,7 @@ def look_at_cells(reruns: Reruns, condition: str, true: Any, used: set[str]) -> 
                 from_labels -= written
             learned = {name: place for name, place in learned.items() if name not in written}
             if inherited or learns:
-                learned |= dict.fromkeys(written, inherited or CodePlace(cell, statement.lineno))
+                learned |= dict.fromkeys(written, inherited or source.line(cell, statement.lineno))
     if leaking := learned.keys() & used:
         name = min(leaking)
         evidence = f"{condition} uses {name}, which {learned[name]} learns from the labels of all rows"

@@ -1,6 +1,7 @@
 """A condition that makes no split which can be watched: with all its labels shuffled, does it fall to chance?"""
 
 from collections import Counter
+from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from ascientist.lab.probes.reruns import Reruns, Watcher, close
 from ascientist.lab.probes.splits import LINES_PER_FUNCTION, Split
+from ascientist.lab.probes.tables import same
 from ascientist.lab.trial import Trial
 
 _FEWEST_ROWS = 30
@@ -45,14 +47,14 @@ class _Shuffler(Watcher):
 
     def _shuffle(self, things: list[Any]) -> None:
         arrays = [thing for thing in things if type(thing) is np.ndarray and thing.flags.writeable]
-        if any(np.array_equal(array, self._features) for array in arrays):
-            self.changed = [array for array in arrays if np.array_equal(array, self._labels)]
+        if any(same(array, self._features) for array in arrays):
+            self.changed = [array for array in arrays if same(array, self._labels)]
             for labels in self.changed:
                 labels[:] = self._shuffled
 
 
-def look_for_memorising(reruns: Reruns, name: str, read: set[str], others: dict[int, Split]) -> None:
-    """Observes a score that stays above chance when all the labels are shuffled."""
+def look_for_memorising(reruns: Reruns, name: str, read: set[str], others: Callable[[], dict[int, Split]]) -> None:
+    """Observes a score that stays above chance when all the labels are shuffled. `others` gives another's splits."""
     reached = [reruns.source.namespace.get(used) for used in sorted(read)]
     data = _data_by_seed(reruns.seeds, reached, others)
     if not data:
@@ -63,17 +65,24 @@ def look_for_memorising(reruns: Reruns, name: str, read: set[str], others: dict[
         for metric in reruns.repeatable
         if (size := _fewest_cases(reruns.column(name, metric), len(labels)))
     }
+    chance = np.unique(labels, return_counts=True)[1].max() / len(labels)
     scores = {}
     if sizes:
         for seed, (features, true) in data.items():
             shuffler = _Shuffler(features, true, reached)
             metrics = reruns.rerun(name, seed, shuffler)
-            if not metrics or not shuffler.changed:
+            reruns.note_faults(name, shuffler)
+            if not shuffler.changed or reruns.lacked_reply:
                 return
+            if metrics is None:
+                continue
             reruns.made.add("shuffled labels")
             scores[seed] = metrics
-    chance = np.unique(labels, return_counts=True)[1].max() / len(labels)
-    for metric, size in sizes.items():
+            if all(metrics[metric] <= chance + 0.05 for metric in sizes):
+                return
+        if not scores:
+            reruns.unprobed(name, "leaks", f"with its labels shuffled it {reruns.failure}", "rigid")
+    for metric, size in sizes.items() if scores else ():
         score = float(np.mean([metrics[metric] for metrics in scores.values()]))
         # A score that does not move may have been taken against a copy of the labels.
         moved = any(not close(each[metric], reruns.arms[name][seed].metrics[metric]) for seed, each in scores.items())
@@ -85,13 +94,15 @@ def look_for_memorising(reruns: Reruns, name: str, read: set[str], others: dict[
             reruns.observe("memorised", name, evidence, metric)
 
 
-def _data_by_seed(seeds: list[int], reached: list[Any], others: dict[int, Split]) -> dict[int, tuple[Any, Any]]:
+def _data_by_seed(
+    seeds: list[int], reached: list[Any], others: Callable[[], dict[int, Split]]
+) -> dict[int, tuple[Any, Any]]:
     """Features and labels: a table and its classes among the globals reached, or what another condition split."""
     tables = [each for each in reached if type(each) is np.ndarray and each.ndim == 2]
     pairs = [(table, each) for table in tables for each in reached if _are_classes(each, len(table))]
     if len(pairs) == 1:
         return dict.fromkeys(seeds[: min(_RERUNS, max(1, len(seeds) // 10))], pairs[0])
-    return {seed: (s.arrays[0], s.labels()) for seed, s in others.items() if _are_classes(s.labels(), s.rows)}
+    return {seed: (s.arrays[0], s.labels()) for seed, s in others().items() if _are_classes(s.labels(), s.rows)}
 
 
 def _are_classes(labels: Any, rows: int) -> bool:

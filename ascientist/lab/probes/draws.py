@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascientist.lab.probes.reruns import Returned, Watcher
-from ascientist.lab.trial import Trial
+from ascientist.lab.trial import Trial, length
 
 FEWEST_ROWS = 10  # a choice among fewer is a move or a die
 _KEPT = 20
@@ -34,6 +34,8 @@ class Pick(NamedTuple):
 
 class DrawWatcher(Watcher):
     """Sees NumPy's new and global generators, the module `random`, pandas' `sample` and scikit-learn's `resample`."""
+
+    check = "reused data"
 
     def __init__(self) -> None:
         self.picks: list[Pick] = []
@@ -90,7 +92,7 @@ class DrawWatcher(Watcher):
 
     def _keep(self, drawn: Any) -> None:
         if len(self.first_draws) < _KEPT:
-            self.first_draws.append(repr(drawn))
+            self.first_draws.append(repr(drawn.flat[:100].tolist() if isinstance(drawn, np.ndarray) else drawn))
 
     def _note(self, pick: Pick | None) -> None:
         if pick is None or pick.end - pick.start < FEWEST_ROWS:
@@ -124,7 +126,7 @@ def _python_pick(name: str, given: dict[str, Any]) -> Pick | None:
         case "sample", {"obj_len": rows, "size": taken, "replace": again}:
             return Pick(rows, taken, reorders=taken == rows and not again, of_frame=True)
         case "resample", {"arrays": [first, *_], "n_samples": taken, "replace": again}:
-            rows = np.shape(first)[0]
+            rows = length(first)
             return Pick(rows, taken or rows, reorders=not (taken or again))
         case "sample" | "choices", {"population": among, "k": taken}:
             return Pick(len(among), taken)

@@ -38,6 +38,7 @@ class FallbackWatcher(Watcher):
     """Watches all of one condition's reruns."""
 
     events = ("exception",)
+    check = "hidden errors"
 
     def __init__(self, source: NotebookSource) -> None:
         self.seeds: list[int] = []
@@ -58,6 +59,7 @@ class FallbackWatcher(Watcher):
             if frame.f_lineno not in handler.guarded:
                 continue
             named = [eval(ast.unparse(name), frame.f_globals, frame.f_locals) for name in handler.catches]
+            named = [tuple(each) if isinstance(each, list) else each for each in named]
             if issubclass(kind, tuple(named) or BaseException):
                 facts = {
                     "broad": issubclass(Exception, tuple(named) or BaseException),
@@ -105,7 +107,7 @@ def suspects(reruns: Reruns, name: str) -> list[int]:
 
 
 def look_at_fallbacks(reruns: Reruns, name: str, watcher: FallbackWatcher) -> None:
-    for place, caught in sorted(watcher.caught.items()):
+    for place, caught in sorted(watcher.caught.items(), key=lambda pair: (pair[0].cell or 0, pair[0].line)):
         seen = (
             f"{name} catches {caught.error} in {place} and goes on, "
             f"in {len(caught.times)} of the {len(watcher.seeds)} trials that were watched"
@@ -133,7 +135,8 @@ def _handlers(source: NotebookSource, code: CodeType) -> list[Handler]:
         if isinstance(node, ast.Try):
             clauses = [(clause.lineno, [clause.type] if clause.type else [], clause.body) for clause in node.handlers]
         elif isinstance(node, ast.With) and isinstance(call := node.items[0].context_expr, ast.Call):
-            clauses = [(node.lineno, call.args, [])] if called(call) == "suppress" else []
+            catches = [each.value if isinstance(each, ast.Starred) else each for each in call.args]
+            clauses = [(node.lineno, catches, [])] if called(call) == "suppress" else []
         else:
             continue
         guarded = range(node.body[0].lineno, (node.body[-1].end_lineno or 0) + 1)
@@ -148,7 +151,7 @@ def _handlers(source: NotebookSource, code: CodeType) -> list[Handler]:
             defaults = [p for p in parts if isinstance(p, ast.Assign) and names(p, ast.Store) & assigned]
             constants = _constants(source, acts or [p for p in defaults if p.lineno < node.lineno])
             retries = looped and concludes and not acts
-            found.append(Handler(CodePlace(source.cell(code), line), guarded, catches, constants, retries))
+            found.append(Handler(source.line(source.cell(code), line), guarded, catches, constants, retries))
     return sorted(found, key=lambda handler: len(handler.guarded))
 
 

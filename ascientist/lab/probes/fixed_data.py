@@ -2,6 +2,7 @@
 
 import ast
 import os
+import pickle
 import sys
 import zlib
 from pathlib import Path
@@ -13,6 +14,7 @@ import numpy as np
 from ascientist.lab.probes.draws import DrawWatcher
 from ascientist.lab.probes.reruns import Abandoned, Reruns, Returned, Watcher
 from ascientist.lab.probes.source import NotebookSource
+from ascientist.lab.probes.tables import same
 from ascientist.lab.protocol import OUTPUT_VARIABLE, USED_SUFFIX
 from ascientist.lab.trial import length
 
@@ -20,13 +22,16 @@ from ascientist.lab.trial import length
 BUNDLED_ROWS = {"iris": 150, "wine": 178, "breast_cancer": 569, "digits": 1797, "diabetes": 442, "linnerud": 20}
 
 
-class _SplitterWatcher(Watcher):
+class SplitterWatcher(Watcher):
     """Sees the first table that scikit-learn's splitters are given, and each way in which they divide it."""
+
+    check = "reused data"
 
     def __init__(self, *, to_the_end: bool) -> None:
         self.digests: list[str] = []  # of the table's arrays
         self.rows = 0
         self.of_row_numbers = False
+        self.by_train_test_split = False
         self.shares: dict[int, float] = {}  # a checksum of the test rows: test rows for each training row
         self._to_the_end = to_the_end
 
@@ -34,28 +39,41 @@ class _SplitterWatcher(Watcher):
         return module == "sklearn.model_selection._split" and code.co_name in ("train_test_split", "split")
 
     def library(self, frame: FrameType) -> Returned | None:
-        import joblib
-
         given = frame.f_locals
-        arrays = [array for array in given.get("arrays") or (given["X"], given.get("y")) if array is not None]
+        arrays = [array for array in given.get("arrays") or (given.get("X"), given.get("y")) if array is not None]
+        if not arrays:  # a splitter may need none
+            return None
         # A generator that an earlier rerun left unfinished is entered again, further down, when it is collected.
-        if not self.digests and frame.f_lineno == frame.f_code.co_firstlineno:
+        if not self.rows and frame.f_lineno == frame.f_code.co_firstlineno:
             self.rows = length(arrays[0])
-            self.of_row_numbers = np.array_equal(arrays[0], np.arange(self.rows))
-            self.digests = [str(joblib.hash(array)) for array in arrays]
+            self.of_row_numbers = same(arrays[0], np.arange(self.rows))
+            self.by_train_test_split = "arrays" in given
+            self.digests = [] if self._to_the_end else [_digest(array) for array in arrays]
         return self._note if frame.f_code.co_name == "split" and length(arrays[0]) == self.rows else None
 
     def _note(self, parts: Any) -> None:
         if not isinstance(parts, tuple):  # a splitter may return another's generator, which is watched in its turn
             return
         train, test = parts
-        self.shares[zlib.crc32(np.asarray(test).tobytes())] = len(test) / len(train)
+        self.shares[zlib.crc32(np.asarray(test).tobytes())] = len(test) / max(1, len(train))
         if not self._to_the_end:
             raise Abandoned
 
 
-def look_at_fixed_data(reruns: Reruns, name: str) -> None:
-    """Observes bundled data sets, a table that is split in every trial, and rows that are drawn from known data."""
+def _digest(rows: Any) -> str:
+    import joblib
+
+    try:
+        return str(joblib.hash(rows))
+    except (pickle.PicklingError, TypeError, AttributeError):  # such as objects of a class that a function defines
+        return repr([getattr(row, "__dict__", row) for row in rows])
+
+
+def look_at_fixed_data(reruns: Reruns, name: str, whole: SplitterWatcher) -> None:
+    """Observes bundled data sets, a table that is split in every trial, and rows that are drawn from known data.
+
+    `whole` has watched the first trial to its end.
+    """
     bundled = _bundled(reruns)
     for data in bundled:
         reruns.observe(
@@ -64,24 +82,26 @@ def look_at_fixed_data(reruns: Reruns, name: str) -> None:
     if reruns.arms[name][reruns.seeds[0]].splits:
         return  # the harness itself sees what trial.split is given
     known = bool(bundled) or _opened_data()
-    if (known or "model_selection" in _imported(reruns.source)) and _look_at_splitters(reruns, name, known):
+    if (known or "model_selection" in _imported(reruns.source)) and _look_at_splitters(reruns, name, whole, known):
         return
     if known:
         _look_at_draws(reruns, name)
 
 
-def _look_at_splitters(reruns: Reruns, name: str, known: bool) -> bool:
+def _look_at_splitters(reruns: Reruns, name: str, whole: SplitterWatcher, known: bool) -> bool:
     """Returns whether two trials gave a splitter the same rows. `known` says that the code reads fixed data."""
-    if len(reruns.seeds) < 2 or "sklearn.model_selection" not in sys.modules:
+    if len(reruns.seeds) < 2 or not whole.shares:
         return False
-    one, other, whole = (_SplitterWatcher(to_the_end=to_the_end) for to_the_end in (False, False, True))
+    if whole.of_row_numbers and not known:  # they may number rows that the trial drew
+        return False
+    one, other = SplitterWatcher(to_the_end=False), SplitterWatcher(to_the_end=False)
     reruns.rerun(name, reruns.seeds[0], one)
-    if not one.shares or (one.of_row_numbers and not known):  # they may number rows that the trial drew
-        return False
     reruns.rerun(name, reruns.seeds[1], other)
-    if one.digests[:1] != other.digests[:1]:
+    reruns.note_faults(name, one, other)
+    if not one.shares or one.digests[:1] != other.digests[:1]:
         return False
-    reruns.rerun(name, reruns.seeds[0], whole)
+    if one.by_train_test_split and not one.of_row_numbers:
+        reruns.observe("own_split", name, f"{name} splits one data set with train_test_split")
     reruns.made.add("watched splitters")
     moves = one.digests == other.digests and one.shares.keys() != other.shares.keys()
     # A mean over several splits varies less than one split does, so their share would correct too little.
@@ -95,10 +115,10 @@ def _look_at_draws(reruns: Reruns, name: str) -> None:
     """Observes a trial that draws rows, and nothing else."""
     draws = DrawWatcher()
     reruns.made.add("watched draws")
-    if reruns.rerun(name, reruns.seeds[0], draws) is None or draws.drew_values or not draws.picks:
+    if reruns.watch(name, reruns.seeds[0], draws) is None or draws.drew_values or not draws.picks:
         return
     other = DrawWatcher()
-    reruns.rerun(name, reruns.seeds[-1], other)
+    reruns.watch(name, reruns.seeds[-1], other)
     if other.first_draws == draws.first_draws and "None" not in draws.first_draws:
         return  # a seed of the code's own chooses the same rows every time
     widest = max(draws.picks, key=lambda pick: (not pick.reorders, pick.end))

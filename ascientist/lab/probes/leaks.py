@@ -3,7 +3,10 @@
 What is learned must stay as it was, and a score must not.
 """
 
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
@@ -11,13 +14,23 @@ import numpy as np
 from ascientist.lab.probes.cells import look_at_cells
 from ascientist.lab.probes.learning import LearningWatcher, ScoredPredictions, scoring
 from ascientist.lab.probes.reruns import Reruns, close
+from ascientist.lab.probes.selection import follows_the_best, rivals
 from ascientist.lab.probes.splits import (
     DistortedFeatures,
     FewerTrainingRows,
     OtherLabels,
     OtherTestRows,
+    Split,
     SplitWatcher,
     Tampering,
+)
+from ascientist.lab.probes.tables import float_columns, same
+
+# What takes the test part's place. Each is for code that refuses the one before.
+_OTHER_ROWS: tuple[Callable[[Split], Any], ...] = (
+    lambda split: split.train[: max(1, len(split.test) - 1)],  # one fewer, so that no share of them is equal by chance
+    lambda split: np.resize(split.train, len(split.test)),
+    lambda split: split.test[: len(split.test) // 2 + 1],
 )
 
 
@@ -30,101 +43,170 @@ class Watched:
     splits: SplitWatcher
     learning: LearningWatcher
 
-    def test_labels(self) -> Any:
-        split = self.splits.splits[0]
+    def test_labels(self, place: int = 0) -> Any:
+        split = self.splits.splits[place]
         labels = split.labels()
         return None if labels is None else labels[split.test]
 
     def scorings(self, labels: Any) -> list[ScoredPredictions]:
         """Those against all the test labels; or, where none was seen, what estimators predicted for so many rows."""
-        seen = [s for s in (*self.splits.scorings, *self.learning.scorings) if np.array_equal(s.truth, labels)]
+        seen = [s for s in (*self.splits.scorings, *self.learning.scorings) if same(s.truth, labels)]
         if seen or labels is None:
             return seen
         return [scoring(labels, rows) for rows in self.learning.predictions if rows.shape[:1] == labels.shape]
+
+    def guessed(self, labels: Any, metric: str) -> list[ScoredPredictions]:
+        """The lists whose share of hits on these labels is the metric. One of the labels, or of the hits, is none."""
+        value = self.metrics[metric]
+        lists = [
+            rows for rows in self.splits.guesses if rows.dtype.kind == labels.dtype.kind and not same(rows, labels)
+        ]
+        lists = [rows for rows in lists if rows.dtype.kind not in "biuf" or not close(float(rows.mean()), value)]
+        return [scoring(labels, rows) for rows in lists if close(float(np.mean(rows == labels)), value)]
 
 
 class Leaks:
     """The probes of one condition that splits its data."""
 
-    def __init__(self, reruns: Reruns, name: str, read: set[str], firsts: list[Watched]) -> None:
+    def __init__(
+        self,
+        reruns: Reruns,
+        name: str,
+        read: set[str],
+        firsts: list[Watched],
+        more: Callable[[], bool],
+        metrics: list[str],
+    ) -> None:
+        """`more` tries to add another watched trial to `firsts`. `metrics` are those that a rerun repeats."""
         self._reruns = reruns
         self._name = name
         self._read = read
         self._firsts = firsts
+        self._more = more
+        self._metrics = metrics
         self._reached = [reruns.source.namespace.get(used) for used in sorted(read)]
         self._moved: set[str] = set()  # the metrics that a change to the test rows was seen to move
+        self._keeps_parts = False  # whether the code has a cache of them, which each rerun must do without
 
     def look(self) -> None:
         reruns = self._reruns
-        first = self._firsts[0]
+        first = next(self._trials())
         split = first.splits.splits[0]
-        for each in self._firsts:
-            each.splits.splits[0].find_target(each.learning.targets)
-            each.splits.splits[0].find_indexed([scoring.truth for scoring in each.learning.scorings])
-        one_table = all(other.rows == split.rows for other in first.splits.splits)
-        if one_table and all(other.labels() is not None for other in first.splits.splits):
+        if split.labels() is not None:
             self._shuffle_labels()
             look_at_cells(reruns, self._name, split.labels(), self._read)
-        features = split.arrays[0]
+        if not reruns.has("label_leak", self._name):
+            self._look_for_selection()
         square = any(np.shape(t) == (split.rows,) * 2 for t in self._reached if isinstance(t, np.ndarray))
-        if (
-            one_table
-            and not square
-            and len(getattr(features, "shape", ())) == 2
-            and np.asarray(features).dtype.kind == "f"
-            and split.features() is not None
-        ):
+        if not square and float_columns(split.arrays[0], but=split.target) and split.features() is not None:
             self._distort_features(first)
-        if unmoved := [metric for metric in reruns.repeatable if metric not in self._moved]:
+        if unmoved := [metric for metric in self._metrics if metric not in self._moved]:
             self._replace_test_rows(unmoved)
         for metric in sorted(self._moved):
             reruns.observe("tested", self._name, f"{metric} depends on the test rows", metric, rows=split.rows)
         self._look_for_copies(first)
-        self._compare_splits()
         self._halve_training_rows(first)
 
+    def _trials(self) -> Iterator[Watched]:
+        """Yields the watched trials. One is watched only when it is asked for."""
+        for place in count():
+            while place == len(self._firsts):
+                if not self._more():
+                    return
+            trial = self._firsts[place]
+            for split in trial.splits.splits:
+                split.find_target(trial.learning.targets)
+                split.find_indexed([scoring.truth for scoring in trial.learning.scorings])
+            yield trial
+
     def _rerun_tampered(self, first: Watched, tampering: Tampering) -> Watched | None:
-        learning = LearningWatcher(self._reruns.source)
-        metrics = self._reruns.rerun(self._name, first.seed, tampering, learning)
+        reruns = self._reruns
+        learning = LearningWatcher(reruns.source)
+        if self._keeps_parts:
+            reruns.reset()
+        metrics = reruns.rerun(self._name, first.seed, tampering, learning)
+        if self._keeps_parts:
+            reruns.reset()
+        if metrics is not None and not tampering.arrived:
+            self._keeps_parts = True
+            reruns.failure = "did not split its rows again"
+        reruns.note_faults(self._name, tampering, learning)
         return Watched(first.seed, metrics, tampering, learning) if metrics and tampering.arrived else None
 
+    def _first_made(self, first: Watched, ways: Iterable[Tampering]) -> Watched | None:
+        """The first of these reruns that comes to an end."""
+        for tampering in ways:
+            if (again := self._rerun_tampered(first, tampering)) or self._reruns.lacked_reply:
+                return again
+        return None
+
+    def _note_refusal(self, change: str, metric: str | None = None) -> None:
+        """No rerun pays for a model call, so a change that reaches a prompt is not among those that are tried."""
+        if not self._reruns.lacked_reply:
+            cause = f"with {change} it {self._reruns.failure}"
+            self._reruns.unprobed(self._name, "leaks", cause, "rigid", metric=metric)
+
     def _shuffle_labels(self) -> None:
+        made = False
         unwatched: list[Watched] = []
-        for first in self._firsts:
-            shuffled = np.random.default_rng(first.seed).permutation(first.test_labels())
+        for first in self._trials():
+            if first.test_labels() is None:
+                continue
+            shuffled = _shuffled(first.test_labels(), first.seed)
             again = self._relabel(first, shuffled, "shuffled")
-            if again and not again.scorings(shuffled):
-                unwatched.append(again)
-            if self._reruns.has("label_leak", self._name):
+            if self._reruns.has("label_leak", self._name) or self._reruns.lacked_reply:
                 return
-        if unwatched and self._firsts[0].splits.splits[0].indexed is None:
+            if again is None:
+                continue
+            made = True
+            if self._predicts_the_same(first, again, shuffled):
+                break
+            if not again.scorings(shuffled):
+                unwatched.append(again)
+        if not made:
+            self._note_refusal("its test labels shuffled")
+            return
+        first = self._firsts[0]
+        if unwatched and len(first.splits.splits) == 1 and first.splits.splits[0].indexed is None:
             self._compare_with_chance(unwatched)
             self._rotate_labels()
         # Code that picks among candidates by their test scores will pick a loser once that one is always right.
-        first = self._firsts[0]
         labels = first.test_labels()
-        candidates = [s for s in first.scorings(labels) if s.predicted.shape == labels.shape]
-        losers = [s.predicted for s in candidates if not any(map(s.gives, first.metrics.values()))]
-        if usable := [rows for rows in losers if labels.dtype.kind == "f" or np.isin(rows, labels).all()]:
-            self._relabel(first, usable[0].astype(labels.dtype), "replaced")
+        scorings = first.scorings(labels)
+        losers = [s for s in scorings if not any(map(s.gives, first.metrics.values()))]
+        if len(losers) < len(scorings) and (usable := rivals(losers)):
+            self._relabel(first, usable[0], "replaced")
+
+    def _predicts_the_same(self, first: Watched, again: Watched, labels: Any) -> bool:
+        """Whether the predictions were seen, and the false labels changed none. Another trial would then add little."""
+        before, after = first.scorings(first.test_labels()), again.scorings(labels)
+        if not (before or after):
+            before = [each for metric in self._metrics for each in first.guessed(first.test_labels(), metric)]
+            after = [each for metric in self._metrics for each in again.guessed(labels, metric)]
+        pairs = zip(before, after, strict=False)
+        return len(before) == len(after) > 0 and all(same(old.predicted, new.predicted) for old, new in pairs)
 
     def _relabel(self, first: Watched, labels: Any, how: str) -> Watched | None:
         reruns = self._reruns
         name = self._name
-        change = OtherLabels(reruns.source, first.splits, self._reached, labels, early=True)
+        change = OtherLabels(reruns.source, first.splits, self._reached, labels)
         again = self._rerun_tampered(first, change)
         if how == "shuffled":
             self._compare_features(first, change)
+        if again is None and not reruns.lacked_reply:  # code may check its data before it splits them
+            again = self._rerun_tampered(first, OtherLabels(reruns.source, first.splits, None, labels))
         if again is None:
             return None
         reruns.made.add(f"{how} test labels")
-        self._moved |= {m for m in reruns.repeatable if not close(first.metrics[m], again.metrics[m])}
+        self._moved |= {m for m in self._metrics if not close(first.metrics[m], again.metrics[m])}
         before = first.scorings(first.test_labels())
         after = again.scorings(labels)
-        for metric in reruns.repeatable:
+        for metric in self._metrics:
             old = [s for s in before if s.gives(first.metrics[metric])]
             new = [s for s in after if s.gives(again.metrics[metric])]
-            if not (old and new) and metric in self._moved:
+            if not (before or after):
+                old, new = first.guessed(first.test_labels(), metric), again.guessed(labels, metric)
+            elif not (old and new) and metric in self._moved:
                 old, new = before, after
             if old and new and _follow_labels(old, new):
                 evidence = (
@@ -134,6 +216,43 @@ class Leaks:
                 )
                 reruns.observe("label_leak", name, evidence, metric)
         return again
+
+    def _look_for_selection(self) -> None:
+        """Tries the split on which most candidates are scored, where no one score is a metric."""
+        for first in self._trials():
+            found = {}
+            for place, split in enumerate(first.splits.splits):
+                labels = first.test_labels(place)
+                scorings = [] if labels is None or split.indexed is not None else first.scorings(labels)
+                reported = any(s.gives(first.metrics[metric]) for s in scorings for metric in self._metrics)
+                if len(scorings) > 1 and not (reported and len(first.splits.splits) == 1):
+                    found[place] = rivals(scorings)
+            if not found:
+                return
+            place = max(found, key=lambda place: len(found[place]))
+            if len(found[place]) > 1:  # else they all predict the same in this trial
+                self._make_losers_win(first, place, [found[place][0], _shuffled(found[place][-1], first.seed)])
+                return
+
+    def _make_losers_win(self, first: Watched, place: int, false_labels: list[Any]) -> None:
+        reruns, name = self._reruns, self._name
+        runs = [(first, first.test_labels(place))]
+        for labels in false_labels:
+            again = self._rerun_tampered(first, OtherLabels(reruns.source, first.splits, None, labels, place=place))
+            if again is None:
+                return
+            runs.append((again, labels))
+        reruns.made.add("replaced test labels")
+        scorings = [run.scorings(labels) for run, labels in runs]
+        for metric in self._metrics:
+            values = [run.metrics[metric] for run, _ in runs]
+            if follows_the_best(scorings, values):
+                evidence = (
+                    f"{name} scores several candidates on the same test rows, and its {metric} follows whichever does "
+                    f"best there (seed {first.seed}: {metric} is {values[1]:.3g} with the labels of one split changed "
+                    f"to suit a loser, and {values[0]:.3g} on the true ones)"
+                )
+                reruns.observe("label_leak", name, evidence, metric)
 
     def _compare_features(self, first: Watched, change: OtherLabels) -> None:
         split = change.original
@@ -156,13 +275,13 @@ class Leaks:
     def _shares_of_hits(self) -> list[str]:
         """The metrics whose every value could be a share of the test rows."""
         size = len(self._firsts[0].test_labels())
-        columns = {metric: self._reruns.column(self._name, metric) for metric in self._reruns.repeatable}
+        columns = {metric: self._reruns.column(self._name, metric) for metric in self._metrics}
         hits = [m for m, c in columns.items() if np.allclose(c * size, np.round(c * size)) and c.max() <= 1]
         return [metric for metric in hits if metric in self._moved or columns[metric].min() == 1]
 
     def _compare_with_chance(self, relabelled: list[Watched]) -> None:
         """Observes a share of hits on shuffled labels that beats the commonest class. It needs no predictions."""
-        counts = [np.unique(again.test_labels(), return_counts=True)[1] for again in relabelled]
+        counts = [np.array([*Counter(map(str, again.test_labels())).values()]) for again in relabelled]
         chance = float(np.mean([each.max() / each.sum() for each in counts]))
         for metric in self._shares_of_hits():
             score = float(np.mean([again.metrics[metric] for again in relabelled]))
@@ -180,7 +299,7 @@ class Leaks:
         """
         first = self._firsts[0]
         metrics = self._shares_of_hits()
-        classes, index = np.unique(first.test_labels(), return_inverse=True)
+        classes, index = _classes(first.test_labels())
         if not metrics or len(classes) <= 1:
             return
         again = self._relabel(first, np.roll(classes, 1)[index], "rotated")
@@ -196,12 +315,6 @@ class Leaks:
                 self._reruns.observe("above_chance", self._name, evidence, metric)
 
     def _distort_features(self, first: Watched) -> None:
-        change = DistortedFeatures(self._reruns.source, first.splits, self._reached)
-        again = self._rerun_tampered(first, change)
-        split = change.original
-        if again is None or change.arrived is None:
-            return
-        self._reruns.made.add("distorted test features")
         scorings = first.scorings(first.test_labels())
         if scorings:
             is_scored = any(s.gives(value) for s in scorings for value in first.metrics.values())
@@ -209,13 +322,33 @@ class Leaks:
             is_scored = bool(self._moved)
         if not is_scored:  # the part may serve to validate, and training then depends on it
             return
-        pairs = [
-            (None, split.features()[split.train], change.arrived.features()[split.train]),
+        source = self._reruns.source
+        ways = (DistortedFeatures(source, first.splits, self._reached, gentle=gentle) for gentle in (False, True))
+        again = self._first_made(first, ways)
+        if again is None:
+            self._note_refusal("other test features")
+            return
+        self._reruns.made.add("distorted test features")
+        change = again.splits
+        assert isinstance(change, Tampering) and change.arrived
+        split = change.original
+        passed = change.arrived.features()
+        fitted = zip(first.learning.fitted, again.learning.fitted, strict=False)
+        pairs: list[tuple[Any, list[Any], list[Any]]] = [
             *((old[0], old[1], new[1]) for old, new in zip(first.splits.made, change.made, strict=False)),
-            *((old[0], old[1], new[1]) for old, new in zip(first.learning.fitted, again.learning.fitted, strict=False)),
+            *((old[0], [old[1]], [new[1]]) for old, new in fitted),
         ]
+        if (
+            passed is not None
+            and len(passed) == split.rows
+            and not _mostly_among(split.features()[split.train], passed)
+        ):
+            pairs.insert(0, (None, [split.features()[split.train]], [passed[split.train]]))
+        if len(first.splits.splits) > 1:  # another split may train on this one's test rows
+            pairs = [pair for pair in pairs if pair[0] is None]
         for place, before, after in pairs:
-            if len(before) == len(after) == len(split.train) and _all_rows_differ(before, after):
+            tables = list(zip(before, after, strict=False))
+            if all(len(old) == len(new) == len(split.train) and _all_rows_differ(old, new) for old, new in tables):
                 where = f" that reach {place}" if place else " that it passes to the split"
                 evidence = f"With only the test rows' features changed, {self._name} changes the training rows{where}"
                 self._reruns.observe("feature_leak", self._name, evidence, at=place)
@@ -224,14 +357,18 @@ class Leaks:
     def _replace_test_rows(self, unmoved: list[str]) -> None:
         reruns = self._reruns
         labelled = self._firsts[0].test_labels() is not None
-        for first in self._firsts[: 1 if labelled else 2]:
-            again = self._rerun_tampered(first, OtherTestRows(reruns.source, first.splits, []))
+        for first in islice(self._trials(), 1 if labelled else 2):
+            again = self._first_made(first, (OtherTestRows(reruns.source, first.splits, way) for way in _OTHER_ROWS))
             if again is None:
+                for metric in unmoved:
+                    self._note_refusal("other test rows", metric)
                 return
             reruns.made.add("replaced test rows")
             self._moved |= {metric for metric in unmoved if not close(first.metrics[metric], again.metrics[metric])}
+            if self._moved.issuperset(unmoved):
+                return
         scorings = first.scorings(first.test_labels())
-        if scorings and all(len(np.unique(each.predicted)) == 1 for each in scorings):
+        if scorings and all(len(_classes(each.predicted.ravel())[0]) == 1 for each in scorings):
             return  # one answer for every row has the same recall on any rows
         for metric in unmoved:
             if metric in self._moved:
@@ -248,8 +385,9 @@ class Leaks:
         split = first.splits.splits[0]
         if not fits or any(size != split.rows for _, size in fits) or self._reruns.has("seen_rows", self._name):
             return
-        again = self._rerun_tampered(first, FewerTrainingRows(self._reruns.source, first.splits, []))
+        again = self._rerun_tampered(first, FewerTrainingRows(self._reruns.source, first.splits, None))
         if again is None:
+            self._note_refusal("half of its training rows")
             return
         place, _ = fits[0]
         for metric in sorted(self._moved):
@@ -283,13 +421,16 @@ class Leaks:
                 )
                 self._reruns.observe("copied_rows", self._name, evidence, metric, rows=split.rows, distinct=distinct)
 
-    def _compare_splits(self) -> None:
-        if len(self._firsts) < 2 or self._reruns.arms[self._name][self._firsts[0].seed].splits:
-            return
-        one = self._firsts[0].splits.splits[0].features()
-        other = self._firsts[1].splits.splits[0].features()
-        if one is not None and np.array_equal(one, other):
-            self._reruns.observe("own_split", self._name, f"{self._name} splits one data set with train_test_split")
+
+def _shuffled(labels: Any, seed: int) -> Any:
+    return np.random.default_rng(seed).permutation(labels)
+
+
+def _classes(labels: Any) -> tuple[Any, Any]:
+    """The different labels, and each one's place among them. Texts with gaps cannot be sorted as they are."""
+    keys = labels.astype(str) if labels.dtype.kind == "O" else labels
+    _, firsts, index = np.unique(keys, return_index=True, return_inverse=True)
+    return labels[firsts], index
 
 
 def _features_moved(change: Tampering) -> Any:
@@ -300,7 +441,15 @@ def _features_moved(change: Tampering) -> Any:
         return np.zeros(change.original.rows, dtype=bool)
     if before.shape != after.shape:
         return np.ones(len(before), dtype=bool)
+    if sorted(map(bytes, before)) == sorted(map(bytes, after)):  # the code sorts its rows by their labels
+        return np.zeros(len(before), dtype=bool)
     return (np.abs(after - before) > 0.25 * np.nanstd(before, axis=0)).any(axis=1)
+
+
+def _mostly_among(rows: Any, table: Any) -> bool:
+    """Whether the rows are still there, as when the code has only sorted them otherwise."""
+    known = set(map(bytes, table))
+    return 2 * sum(row in known for row in map(bytes, rows)) > len(rows)
 
 
 def _follow_labels(old: list[ScoredPredictions], new: list[ScoredPredictions]) -> bool:
@@ -313,16 +462,16 @@ def _follow_labels(old: list[ScoredPredictions], new: list[ScoredPredictions]) -
 
 def _equivalent(one: Any, other: Any) -> bool:
     """The same predictions; or the same clusters under other names."""
-    if one.dtype.kind == "f" and np.any(one % 1):
-        return bool(np.allclose(one, other, rtol=1e-6, atol=1e-9))
-    one, other = one.ravel().tolist(), other.ravel().tolist()
+    if one.dtype.kind == other.dtype.kind == "f" and np.any(one % 1):
+        return bool(np.allclose(one, other, rtol=1e-6, atol=1e-9, equal_nan=True))
+    one, other = list(map(str, one.flat)), list(map(str, other.flat))
     return len(set(zip(one, other, strict=True))) == len(set(one)) == len(set(other))
 
 
 def _agreement(truth: Any, predicted: Any) -> float:
-    classes, index = np.unique(truth, return_inverse=True)
-    if predicted.ndim == 2 and predicted.shape[1] == len(classes):
-        return float(predicted[np.arange(len(truth)), index].mean())
+    classes, index = _classes(truth)
+    if predicted.size != len(truth):  # a score for each class, which says nothing if the test rows lack one
+        return float(predicted[np.arange(len(truth)), index].mean()) if predicted.shape[1:] == classes.shape else 0.0
     if predicted.dtype.kind != "f" or not np.any(predicted % 1):
         return float(np.mean(truth == predicted.ravel()))
     return float(np.nan_to_num(np.corrcoef(truth if truth.dtype.kind == "f" else index, predicted.ravel())[0, 1]))

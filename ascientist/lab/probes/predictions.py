@@ -4,13 +4,14 @@ from typing import Any
 
 from ascientist.lab.arms import PREDICTION
 from ascientist.lab.probes.averages import AverageWatcher, look_at_averages
+from ascientist.lab.probes.cells import look_for_unread_code
 from ascientist.lab.probes.fallbacks import FallbackWatcher, look_at_fallbacks, may_swallow, suspects
 from ascientist.lab.probes.formulas import look_at_formulas, look_for_twins
 from ascientist.lab.probes.learning import LearningWatcher, look_at_learning
+from ascientist.lab.probes.repeats import OF_REPEATS
 from ascientist.lab.probes.replies import look_at_replies
 from ascientist.lab.probes.reruns import Reruns, close
-
-_OF_REPEATS = ("state", "unrepeatable", "order")
+from ascientist.lab.probes.work import WorkWatcher
 
 
 def watch(reruns: Reruns, name: str) -> bool:
@@ -21,14 +22,20 @@ def watch(reruns: Reruns, name: str) -> bool:
     fallbacks = FallbackWatcher(reruns.source)
     averages = AverageWatcher(reruns.source, reruns.arms[name])
     learning = LearningWatcher(reruns.source)
-    metrics = reruns.rerun(name, seed, fallbacks, averages, learning)
-    if metrics is not None:
+    work = WorkWatcher(reruns.source)
+    metrics = reruns.rerun(name, seed, fallbacks, averages, learning, work)
+    reruns.note_faults(name, fallbacks, averages, work)  # with no leak to find, nothing rests on what is learned
+    look_for_unread_code(reruns, name, work.ran)
+    if metrics is None:
+        reruns.unprobed(name, "hidden errors", f"a second run of the seed {seed} {reruns.failure}", "unfinished")
+    else:
+        reruns.work[name] = work.counts()
         reruns.made.add("watched trials")
         look_at_learning(reruns, name, metrics, learning)
     if may_swallow(reruns.source):
         others = [other for other in suspects(reruns, name) if other != seed]
         for other in others[: min(8, len(reruns.seeds) // 10)]:
-            reruns.rerun(name, other, fallbacks, averages)
+            reruns.watch(name, other, fallbacks, averages)
     look_at_fallbacks(reruns, name, fallbacks)
     look_at_averages(reruns, name, averages, fallbacks.errors())
     look_at_replies(reruns, name)
@@ -40,7 +47,7 @@ def of_the_scores(observations: list[dict[str, Any]], scored: list[str]) -> list
     """Puts what was seen of the predictions' fingerprint in words of the metrics that are scored from them."""
     kept = [seen for seen in observations if seen["metric"] != PREDICTION or not scored]
     for seen in observations:
-        if seen["metric"] == PREDICTION and seen["kind"] in _OF_REPEATS:
+        if seen["metric"] == PREDICTION and seen["kind"] in OF_REPEATS:
             cause = seen["evidence"].partition(". The")[2]
             evidence = f"{seen['condition']} gave other predictions when a trial was run again"
             evidence += f". The{cause}" if cause else ""

@@ -1,6 +1,8 @@
 """Does a trial give the same values again, once all that the earlier trials left behind is undone?"""
 
 import ast
+import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,15 +11,31 @@ from ascientist.lab.probes.source import called
 from ascientist.lab.probes.state import SavedState
 
 Trial = dict[str, dict[str, float] | None]
+OF_REPEATS = ("state", "unrepeatable", "order")
 _CLOCKS = {"perf_counter", "perf_counter_ns", "process_time", "monotonic", "time", "timeit", "get_traced_memory"}
 
 
-def repeat(reruns: Reruns, snapshot: SavedState, trials: int) -> None:
+def most_repeats(reruns: Reruns) -> int:
+    return min(10, max(1, len(reruns.seeds) // 6))
+
+
+def telling_repeats(reruns: Reruns) -> int:
+    """Counts the trials that must repeat before chance would hardly explain it. A metric of few values needs more."""
+    chance = 0.0
+    for name in reruns.conditions:
+        for metric in reruns.repeatable:
+            counts = np.unique(reruns.column(name, metric), return_counts=True)[1]
+            if len(counts) > 1:
+                chance = max(chance, float(counts @ (counts - 1) / (counts.sum() * (counts.sum() - 1))))
+    return min(most_repeats(reruns), max(2, math.ceil(math.log(0.02, chance)) if chance else 0))
+
+
+def repeat(reruns: Reruns, snapshot: SavedState, trials: int, undone: Sequence[str] = ()) -> None:
     """Runs the last trials again, last first, from the state before the first; then one with its conditions reversed.
 
     The state is put back only once while all agrees, as the code may build something costly on its first call.
+    `undone` is what the caller has put back already.
     """
-    reruns.made.add("repeats" if snapshot.whole else "repeats without a reset")
     order = list(reruns.conditions)
     clock = any(isinstance(node, ast.Call) and called(node) in _CLOCKS for node in reruns.source.nodes())
 
@@ -25,13 +43,13 @@ def repeat(reruns: Reruns, snapshot: SavedState, trials: int) -> None:
         return snapshot.restore() if snapshot.whole else []
 
     def rerun(seed: int, order: list[str]) -> Trial:
-        return {name: reruns.rerun(name, seed) for name in order}
+        return {name: reruns.watch(name, seed) for name in order}
 
     def rerun_after_reset(seed: int) -> Trial:
         reset()
         return rerun(seed, order)
 
-    changed = ", ".join(reset()[:5])
+    changed = ", ".join((undone or reset())[:5])
     settled: set[tuple[str, str]] = set()
     seeds = reruns.seeds[::-1][:trials]
     for seed in seeds:

@@ -3,62 +3,34 @@
 import copy
 import math
 import signal
-import sys
 import threading
+import traceback
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from types import CodeType, FrameType
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ascientist.lab.arms import Arm, Condition, measure
+from ascientist.lab.arms import Arm, Condition, ExperimentError, measure
 from ascientist.lab.params import params_of
 from ascientist.lab.probes.source import CodePlace, NotebookSource
+from ascientist.lab.probes.tracing import Returned as Returned
+from ascientist.lab.probes.tracing import Tracer
+from ascientist.lab.probes.tracing import Watcher as Watcher
 from ascientist.lab.trial import Exchange, Trial, fingerprint
 
-HOT_CALLS = 100
 SPARE_SECONDS = 10
-Returned = Callable[[Any], None]
 
 
 class Abandoned(BaseException):
     """Ends a rerun that cannot go on. The experiment's `except Exception` does not catch it."""
 
 
-class Watcher:
-    """Sees a rerun's frames. It may change what the code is given, between `__enter__` and `__exit__`."""
-
-    tampers = False
-    events: tuple[str, ...] = ()  # of the experiment's own code, which `own` is given
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, *_: object) -> None:
-        pass
-
-    def begin(self, trial: Trial) -> None:
-        pass
-
-    def wants_lines(self, frame: FrameType) -> bool:
-        return False
-
-    def own(self, frame: FrameType, event: str, value: Any) -> None:
-        """An event in the experiment's own code."""
-
-    def wants(self, code: CodeType, module: str) -> bool:
-        """Whether `library` is to see calls of this function of other code."""
-        return False
-
-    def library(self, frame: FrameType) -> Returned | None:
-        """What it returns is given the call's result."""
-        return None
-
-    def reply(self, reply: Any) -> Any:
-        return reply
+class _OutOfTime(Abandoned):
+    pass
 
 
 class _ReplayedTrial(Trial):
@@ -68,12 +40,17 @@ class _ReplayedTrial(Trial):
         params = params_of(reruns.plan, reruns.stage, first.condition)
         super().__init__(first.seed, reruns.stage, params, first.condition, index=first.index, setting=reruns.setting)
         self._left = list(first.exchanges)
+        self._asked = {exchange[:2] for exchange in first.exchanges}
+        self._reruns = reruns
         self._watchers = watchers
         self.abandoned = False
 
     def _call(self, kind: str, content: Any, options: dict[str, Any]) -> Any:
         request = fingerprint(content, options)
         fitting = [index for index, exchange in enumerate(self._left) if exchange[:2] == (kind, request)]
+        if (kind, request) not in self._asked and (shared := self._reruns.exchanges.get((kind, request))):
+            fitting = [len(self._left)]  # the code keeps its replies, and another trial had asked for this one
+            self._left.append(shared)
         if not fitting and not any(watcher.tampers for watcher in self._watchers):  # a prompt with the time in it
             fitting = [index for index, exchange in enumerate(self._left) if exchange.kind == kind]
         if not fitting:
@@ -101,6 +78,20 @@ class Reruns:
     count: int = 0
     made: set[str] = field(default_factory=set)
     observations: list[dict[str, Any]] = field(default_factory=list)
+    work: dict[str, dict[str, Any]] = field(default_factory=dict)  # condition: what was counted in one trial
+    reset: Callable[[], object] = tuple  # puts the experiment's variables back as they were before the first trial
+    failure: str = ""  # why the last rerun did not come to an end
+    lacked_reply: bool = False  # whether that was a model call which the stage had not made
+    _float_errors: Any = field(default_factory=np.geterr)  # what the experiment has NumPy do about them
+
+    @cached_property
+    def exchanges(self) -> dict[tuple[str, int], Exchange]:
+        arms = (arm for by_seed in self.arms.values() for arm in by_seed.values())
+        return {(exchange.kind, exchange.request): exchange for arm in arms for exchange in arm.exchanges}
+
+    @cached_property
+    def _tracer(self) -> Tracer:
+        return Tracer(self.source.namespace)
 
     @property
     def seeds(self) -> list[int]:
@@ -131,6 +122,36 @@ class Reruns:
         ):
             self.observations.append({**key, "evidence": evidence[:1000], "facts": numbers})
 
+    def unprobed(
+        self,
+        condition: str,
+        check: str,
+        cause: str,
+        *facts: str,
+        metric: str | None = None,
+        at: CodePlace | None = None,
+    ) -> None:
+        """Notes that the check for something could not run. The audit chooses its advice by the facts."""
+        evidence = f"The check for {check} could not run on {condition}, because {cause}"
+        self.observe("unprobed", condition, evidence, metric, at, **dict.fromkeys(facts, True))
+
+    def note_faults(self, condition: str, *watchers: Watcher) -> None:
+        for watcher in watchers:
+            if watcher.fault:
+                self.note_error(condition, watcher.check, watcher.fault)
+
+    def note_error(self, condition: str, check: str, error: Exception) -> None:
+        self.unprobed(condition, check, f"it met code or data that it cannot handle ({type(error).__name__})")
+
+    def watch(self, condition: str, seed: int, *watchers: Watcher) -> dict[str, float] | None:
+        """Reruns a trial as it was. It must come to an end, and no watcher may fail."""
+        metrics = self.rerun(condition, seed, *watchers)
+        if metrics is None:
+            check = "leaks and hidden errors" if watchers else "repeatable trials"
+            self.unprobed(condition, check, f"a second run of the seed {seed} {self.failure}", "unfinished")
+        self.note_faults(condition, *watchers)
+        return metrics
+
     def has(self, kind: str, condition: str) -> bool:
         return any((seen["kind"], seen["condition"]) == (kind, condition) for seen in self.observations)
 
@@ -148,21 +169,38 @@ class Reruns:
         def watched(trial: Trial) -> Any:
             for watcher in watchers:
                 watcher.begin(trial)
-            with _tracing(self.source.namespace, watchers):
+            with self._tracer.tracing(watchers):
                 return self.conditions[condition](trial)
 
         unbounded = {name: {"score": metric.get("score")} for name, metric in self.plan["metrics"].items()}
         with ExitStack() as stack:
             stack.enter_context(capture_output())
             stack.enter_context(warnings.catch_warnings(action="ignore"))
+            stack.enter_context(np.errstate(**self._float_errors))
             for watcher in watchers:
                 stack.enter_context(watcher)
+            # Changed data can keep a loop from ending. Tracing alone can make plain Python many times slower.
+            slowdown = 8 if any(watcher.tampers for watcher in watchers) else 40
+            metrics = None
             try:
-                with _deadline(SPARE_SECONDS + 8 * slowest):  # changed data can keep a loop from ending
+                with _deadline(SPARE_SECONDS + slowdown * slowest):
                     metrics = measure(watched, trial, unbounded).metrics
-            except (Exception, Abandoned, SystemExit):
-                return None
-        return None if trial.abandoned else metrics
+            except (Exception, Abandoned, SystemExit) as error:
+                self.failure = self._in_words(error)
+        self.lacked_reply = trial.abandoned
+        if trial.abandoned:
+            self.failure = "made a model call that the first run had not made"
+            return None
+        return metrics
+
+    def _in_words(self, error: BaseException) -> str:
+        if isinstance(error, _OutOfTime):
+            return "did not come to an end"
+        if isinstance(error, ExperimentError):
+            return "gave no usable result"
+        frames = [each for each in traceback.walk_tb(error.__traceback__) if self.source.cell(each[0].f_code)]
+        places = [self.source.line(self.source.cell(frame.f_code), line) for frame, line in frames]
+        return f"raised {type(error).__name__}" + (f" in {places[-1]}" if places else "")
 
 
 def close(one: float, other: float) -> bool:
@@ -170,77 +208,9 @@ def close(one: float, other: float) -> bool:
 
 
 @contextmanager
-def _tracing(namespace: dict[str, Any], watchers: Sequence[Watcher]) -> Iterator[None]:
-    """Sends the frames' events to the watchers. A watcher's own error is dropped, so the experiment never sees it."""
-
-    wanted: dict[int, list[Watcher]] = {}  # by the code's id, since hashing code is slow
-    alive: list[CodeType] = []
-    calls: dict[int, int] = {}
-
-    def in_own_code(frame: FrameType, event: str, value: Any) -> Any:
-        lines = False
-        for watcher in watchers:
-            if event in watcher.events:
-                try:
-                    watcher.own(frame, event, value)
-                    lines = lines or watcher.wants_lines(frame)
-                except Exception:
-                    continue
-        frame.f_trace_lines = lines or (event == "exception" and frame.f_trace_lines)
-        return in_own_code
-
-    def in_hot_code(frame: FrameType, event: str, value: Any) -> Any:
-        if event == "exception":
-            in_own_code(frame, event, value)
-        return in_hot_code
-
-    def on_call(frame: FrameType, event: str, value: Any) -> Any:
-        code = frame.f_code
-        if frame.f_globals is namespace:
-            calls[id(code)] = times = calls.get(id(code), 0) + 1
-            if times > HOT_CALLS:  # an inner loop, where only a caught error is still of interest
-                if not code.co_exceptiontable:
-                    return None
-                frame.f_trace_lines = False
-                return in_hot_code
-            return in_own_code(frame, event, value)
-        if id(code) not in wanted:
-            wanted[id(code)] = [w for w in watchers if w.wants(code, frame.f_globals.get("__name__") or "")]
-            alive.append(code)
-        if not wanted[id(code)]:
-            return None
-        waiting = []
-        for watcher in wanted[id(code)]:
-            try:
-                if returned := watcher.library(frame):
-                    waiting.append(returned)
-            except Exception:
-                continue
-        if not waiting:
-            return None
-        frame.f_trace_lines = False
-
-        def on_return(_: FrameType, event: str, value: Any) -> Any:
-            if event == "return":
-                for returned in waiting:
-                    with suppress(Exception):
-                        returned(value)
-            return on_return
-
-        return on_return
-
-    earlier = sys.gettrace()
-    sys.settrace(on_call if watchers else earlier)
-    try:
-        yield
-    finally:
-        sys.settrace(earlier)
-
-
-@contextmanager
 def _deadline(seconds: float) -> Iterator[None]:
     def end(*_: object) -> None:
-        raise Abandoned
+        raise _OutOfTime
 
     if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
         yield

@@ -3,6 +3,7 @@
 import ast
 import dis
 import random
+from functools import lru_cache
 from types import CodeType, FrameType
 from typing import Any
 
@@ -22,15 +23,16 @@ def generator_states(*more: Any) -> list[Any]:
         if isinstance(generator, np.random.Generator):
             states.append(repr(generator.bit_generator.state))
         elif generator is np.random or isinstance(generator, np.random.RandomState):
-            _, key, position, *_ = generator.get_state()
-            states.append((key[0], position))
+            state = generator.get_state(legacy=False)["state"]
+            states.append((state["key"][0], state["pos"]) if "pos" in state else repr(state))
         elif generator is random or type(generator) is random.Random:
             states.append(hash(generator.getstate()))
     return states
 
 
 class SeedWatcher(Watcher):
-    events = ("call", "return")
+    events = ("return",)
+    check = "copied trials"
 
     def __init__(self) -> None:
         self._ran: dict[int, CodeType] = {}
@@ -43,7 +45,7 @@ class SeedWatcher(Watcher):
 
     def own(self, frame: FrameType, event: str, value: Any) -> None:
         self._ran[id(frame.f_code)] = frame.f_code
-        if event == "return" and isinstance(value, float):
+        if isinstance(value, float):
             self.returned[id(frame.f_code)] = value
 
     @property
@@ -56,7 +58,12 @@ class SeedWatcher(Watcher):
         )
 
     def globals_read(self) -> set[str]:
-        return {op.argval for code in self.ran for op in dis.get_instructions(code) if op.opname == "LOAD_GLOBAL"}
+        return {name for code in self.ran for name in _globals_read(code)}
+
+
+@lru_cache(maxsize=1000)
+def _globals_read(code: CodeType) -> frozenset[str]:
+    return frozenset(op.argval for op in dis.get_instructions(code) if op.opname == "LOAD_GLOBAL")
 
 
 def look_at_seeding(reruns: Reruns, watched: dict[str, SeedWatcher]) -> None:
@@ -86,8 +93,8 @@ def look_under_noise(reruns: Reruns, name: str) -> None:
     if not noisy or len(reruns.seeds) < 2 or not any(map(_seeds_given, reruns.source.nodes())):
         return
     one, other = SeedWatcher(), SeedWatcher()
-    reruns.rerun(name, reruns.seeds[0], one)
-    reruns.rerun(name, reruns.seeds[1], other)
+    reruns.watch(name, reruns.seeds[0], one)
+    reruns.watch(name, reruns.seeds[1], other)
     for code in one.ran:
         value = one.returned.get(id(code))
         seeders = _seeders(reruns, code, typed_only=False)
@@ -114,7 +121,7 @@ def _seeders(reruns: Reruns, code: CodeType, *, typed_only: bool) -> list[tuple[
 
     function = reruns.source.node(code)
     return [
-        (CodePlace(reruns.source.cell(code), call.lineno), text)
+        (reruns.source.line(reruns.source.cell(code), call.lineno), text)
         for call in (ast.walk(function) if function else ())
         if isinstance(call, ast.Call)
         for seed, text in _seeds_given(call)

@@ -1,0 +1,69 @@
+"""Does a metric report the best of several candidates, chosen by their scores on one split's test rows?
+
+The metric may be a mean over several splits or data sets, so no single score need equal it. But as one split's labels
+are changed, it moves in a straight line with the winner's score, and with that of no fixed candidate.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ascientist.lab.probes.learning import ScoredPredictions
+
+
+def rivals(scorings: Sequence[ScoredPredictions]) -> list[Any]:
+    """The different predictions of labels, the worst first. Of chances for two classes, the likelier class counts."""
+    found: dict[str, tuple[float, Any]] = {}
+    for each in scorings:
+        truth, predicted = each.truth, each.predicted
+        if predicted.shape != truth.shape:
+            continue
+        if truth.dtype.kind == "f" and predicted.dtype.kind in "iuf":
+            loss = float(np.mean((truth - predicted) ** 2))
+        elif set(predicted.tolist()) <= set(truth.tolist()):
+            loss = float(np.mean(truth != predicted))
+        elif predicted.dtype.kind == "f" and len(classes := np.unique(truth)) == 2:
+            predicted = classes[(predicted > np.median(predicted)).astype(int)]
+            loss = float(np.mean(truth != predicted))
+        else:
+            continue
+        found[repr(predicted.tolist())] = loss, predicted.astype(truth.dtype)
+    return [predicted for _, predicted in sorted(found.values(), key=lambda pair: -pair[0])]
+
+
+def follows_the_best(runs: Sequence[Sequence[ScoredPredictions]], values: Sequence[float]) -> bool:
+    """`runs` has the candidates' scorings under three sets of labels, and `values` the metric under each."""
+    if len({len(run) for run in runs}) > 1:
+        return False
+    tables = [np.array([_scores(each) for each in run]) for run in runs]  # by candidate and kind of score
+    winners = [
+        [table[choose(table[:, kind])] for table in tables]
+        for kind in range(tables[0].shape[1])
+        for choose in (np.argmax, np.argmin)
+    ]
+    fixed = [[table[place] for table in tables] for place in range(len(tables[0]))]
+    fixed.append([table.mean(axis=0) for table in tables])
+    return any(_in_line(scores, values) for scores in winners) and not any(_in_line(scores, values) for scores in fixed)
+
+
+def _scores(scoring: ScoredPredictions) -> list[float]:
+    """The score that was seen, the share of hits, and the usual errors."""
+    truth, predicted = scoring.truth, scoring.predicted
+    scores = [scoring.values[0] if scoring.values else math.nan, *[math.nan] * 4]
+    if truth.shape == predicted.shape:
+        scores[1] = float(np.mean(truth == predicted))
+        if truth.dtype.kind in "biuf" and predicted.dtype.kind in "biuf":
+            errors = truth.astype(float) - predicted
+            scores[2:] = [np.abs(errors).mean(), (errors**2).mean(), math.sqrt((errors**2).mean())]
+    return scores
+
+
+def _in_line(scores: Sequence[Any], values: Sequence[float]) -> bool:
+    """Whether the three values, which all differ, lie on one line against the three scores of some kind."""
+    rise, further = values[1] - values[0], values[2] - values[0]
+    if not (rise and further and rise != further):
+        return False
+    run, longer = scores[1] - scores[0], scores[2] - scores[0]
+    return bool(np.any((run != 0) & np.isclose(rise * longer, further * run, rtol=1e-6, atol=0)))
