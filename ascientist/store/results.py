@@ -69,7 +69,7 @@ def read_results(
     if plan.version == 2:
         from ascientist.store.measuring import measure
 
-        results.measured = measure(plan, closing, tables, files, draw.rules)
+        results.measured, results.trivial = measure(plan, closing, tables, files, draw.rules)
     return results
 
 

@@ -1,6 +1,5 @@
 """One comparison of a claim under audit, with the rows and observations that bear on it."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -32,7 +31,7 @@ class Case:
 
     @property
     def reads_words(self) -> bool:
-        """Whether checks may read the plan's prose and its metrics' names, as only plans with no version promise."""
+        """Whether words of the plan can excuse a fault, as only plans with no version promise. See words.py."""
         return self.plan.version == 1
 
     @property
@@ -97,11 +96,6 @@ class Case:
         """Tells whether the claim compares conditions, and the same was seen in all of them."""
         alike = {other.condition for other in self.seen(seen.kind) if other.metric == seen.metric}
         return len(alike) == len(self.conditions) > 1
-
-    def declares(self, condition: str, words: str) -> bool:
-        """Tells whether the plan's prose says of this condition that it does such a thing on purpose."""
-        said = f"{condition} {self.plan.conditions[condition]} {self.plan.method} {self.plan.unit}"
-        return self.reads_words and bool(re.search(words, said, re.IGNORECASE))
 
     def flag(self, check: str, blocks: bool, message: str, about: Observation | str) -> Flag:
         """Makes a flag. `about` gives its cell: an observation, or the name of a condition or mechanism."""

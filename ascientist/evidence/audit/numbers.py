@@ -4,21 +4,22 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ascientist.evidence.audit import earlier_checks, words
 from ascientist.evidence.audit.case import Case
 from ascientist.records.runs.finding import Flag, Observation
 
-_NAMELESS = {"score", "value", "outcome", "result", "metric", "x", "y"}
 _ADVICE = "Report what the method does on the data."
 
 
 def measured(case: Case) -> Iterator[Flag]:
+    if case.rules < 4:
+        yield from earlier_checks.measured(case)
+        return
     made = [seen for seen in case.seen("typed", "noise") if case.claimed(seen)]
-    metrics = {name: case.plan.metrics[name] for name in case.claim.measured()}
     unmeasured = {(seen.condition, seen.metric) for seen in made}
     nothing_measured = len(unmeasured) == len(case.conditions) * len(case.claim.measured())
-    # Draws with no range claim to measure nothing: they show how a plan works. Where names count, it is like "score".
-    nameless = not case.reads_words or all(name.lower() in _NAMELESS for name in metrics)
-    toy = nothing_measured and nameless and not any(metric.range for metric in metrics.values())
+    # Draws with no range claim to measure nothing: they show how a plan works.
+    toy = nothing_measured and not any(case.plan.metrics[name].range for name in case.claim.measured())
     for seen in made:
         mean, spread = seen.facts.get("mean", 0), seen.facts.get("spread", 0)
         if seen.kind == "typed":
@@ -26,7 +27,8 @@ def measured(case: Case) -> Iterator[Flag]:
             known = seen.condition == case.baseline and (mean == 0.5 or not mean % 1)
             yield case.flag("made_up", not known, f"{seen.evidence}. {_ADVICE}", seen)
         elif abs(mean) > 3.5 * spread and (nothing_measured or not _may_be_a_given(case, seen)):
-            yield case.flag("made_up", not toy, f"{seen.evidence}. {_ADVICE}", seen)
+            blocks, excuses = case.reads_words or not toy, [words.PLAIN_DRAWS] if toy else []
+            yield from words.flags(case, "made_up", blocks, f"{seen.evidence}. {_ADVICE}", seen, excuses)
         elif nothing_measured and not any(each.facts.get("mechanism") for each in made):  # a die is all noise too
             yield case.flag("made_up", False, f"{seen.evidence}, so the result is built into the code.", seen)
     for seen in case.seen("padded"):

@@ -1,19 +1,18 @@
 """Are the trials independent observations of conditions that differ?"""
 
-import re
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import compress
 
 import numpy as np
 
+from ascientist.evidence.audit import earlier_checks
 from ascientist.evidence.audit.case import Case
 from ascientist.evidence.intervals import Values
 from ascientist.lab.factors import level_text
 from ascientist.records.runs.finding import Flag
 from ascientist.records.runs.measurements import Measured
 
-_TIMING = re.compile(r"time|seconds|secs?\b|_n?s$|_[mu]s$|latency|duration|elapsed|speed|throughput|memory", re.I)
 _ENOUGH_ALIKE = 20
 
 
@@ -151,17 +150,17 @@ def _arbitrary(table: Values) -> int:
 
 
 def repeatable(case: Case) -> Iterator[Flag]:
+    if case.rules < 4:
+        yield from earlier_checks.repeatable(case)
+        return
     for seen in case.seen("state", "unrepeatable", "order"):
         grave = case.claimed(seen) and seen.facts.get("size", 1) > 0.01
         if seen.kind != "unrepeatable":
             message = f"{seen.evidence}. Build what a trial changes inside the condition."
             yield case.flag("state_carried", grave and seen.kind == "state", message, seen)
-        elif seen.facts.get("clock") and not case.reads_words:
+        elif seen.facts.get("clock"):
             message = f"{seen.evidence}. Draw all randomness from trial.rng, or mark a timing `repeatable: false`."
             yield case.flag("not_repeatable", grave, message, seen)
-        elif seen.facts.get("clock") and _TIMING.search(seen.metric or ""):
-            message = f"{seen.evidence}. If it is a timing, give it `repeatable: false` in the plan."
-            yield case.flag("not_repeatable", False, message, seen)
         else:
             message = f"{seen.evidence}. Draw all randomness from trial.rng, and keep nothing between trials."
             yield case.flag("not_repeatable", grave, message, seen)

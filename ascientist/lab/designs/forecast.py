@@ -26,6 +26,7 @@ class _Timeline:
         self.rows = np.concatenate([table.open, table.sealed])
         periods = table.periods[self.rows]
         self.starts = np.append(np.flatnonzero(np.diff(periods, prepend=-1)), len(periods))  # of each period
+        self.periods = periods[self.starts[:-1]]
         open_periods = int(np.searchsorted(self.starts, len(table.open)))
         on_sealed_rows = stage == "full" and len(table.sealed) > 0
         # An origin is counted by the first period that it forecasts.
@@ -62,6 +63,15 @@ class ForecastHolder(PredictionHolder):
     def test_sets(self, place: int) -> list[Rows]:
         return [self._tested(place, index) for index in range(self.trials)]
 
+    def training_rows(self, place: int, tested: Rows) -> Rows:
+        line = self._lines[place]
+        return line.rows[: line.starts[self._origin_of(place, tested)]]
+
+    def typical_rows(self, place: int, tested: Rows) -> Rows:
+        """The last period before the origin."""
+        line, origin = self._lines[place], self._origin_of(place, tested)
+        return line.rows[line.starts[origin - 1] : line.starts[origin]]
+
     def test_rows(self, place: int) -> float:
         line = self._lines[place]
         return float(self._horizon * len(line.rows) / (len(line.starts) - 1))
@@ -84,6 +94,11 @@ class ForecastHolder(PredictionHolder):
     def labels(self, index: int, variant: Variant) -> dict[str, Any]:
         place = self._table_of(variant)
         return {ORIGIN_COLUMN: self.tables[place].time_of(self._tested(place, index)[0])}
+
+    def _origin_of(self, place: int, tested: Rows) -> int:
+        periods = self.tables[place].periods
+        assert periods is not None
+        return int(np.searchsorted(self._lines[place].periods, periods[tested[0]]))
 
     def _tested(self, place: int, index: int) -> Rows:
         line, origin = self._lines[place], self._origins[place][index]

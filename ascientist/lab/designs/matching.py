@@ -15,6 +15,7 @@ A reply states its answer with `####`, `\\boxed{}`, `Answer:` or `the answer is`
 
 import math
 import re
+import statistics
 import string
 import unicodedata
 from collections import Counter
@@ -59,6 +60,19 @@ def score_item(name: str, prediction: Any, answer: Any) -> float:
     if name == "choice_match":
         return float(any(_is_choice(reply, each) for each in answers))
     return _MATCHERS[name](reply, [_final(each) for each in answers])
+
+
+def trivial_reply(name: str, answers: Sequence[Any]) -> Any:
+    """Gives the one reply for all items that takes no reading: the commonest answer, or their mean or median.
+
+    It is None where no answer recurs.
+    """
+    firsts = [_accepted(answer)[0] for answer in answers]
+    if name in ("mae", "mse"):
+        numbers = [number_in(_final(each)) or 0 for each in firsts]
+        return float(statistics.median(numbers) if name == "mae" else statistics.fmean(numbers))
+    reply, times = Counter(map(_choice if name == "choice_match" else _final, firsts)).most_common(1)[0]
+    return reply if times > 1 else None
 
 
 def answer_fault(name: str, answer: Any) -> str | None:

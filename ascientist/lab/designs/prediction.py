@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ascientist.lab.designs import predictions
+from ascientist.lab.designs import predictions, trivial
 from ascientist.lab.designs.arm_holder import ArmHolder, Variant
 from ascientist.lab.designs.holder import Message, Misfit, Refused, table_of
 from ascientist.lab.designs.predictions import AnswerKey
@@ -52,6 +52,14 @@ class PredictionHolder(ArmHolder):
         """The rows of a table on which each trial is tested, or one set for all."""
         table = self.tables[place]
         return [table.sealed] if self.on_sealed_rows else [table.open[table.resampled(seed)] for seed in self._seeds]
+
+    def training_rows(self, place: int, tested: Rows) -> Rows:
+        """The rows that a trial with these test rows learns from."""
+        return np.setdiff1d(self.tables[place].open, tested, assume_unique=True)
+
+    def typical_rows(self, place: int, tested: Rows) -> Rows:
+        """Those of them from which the trivial predictor takes its answer."""
+        return self.training_rows(place, tested)
 
     def test_rows(self, place: int) -> float:
         """About how many a trial has."""
@@ -138,11 +146,14 @@ class PredictionHolder(ArmHolder):
             rows = np.concatenate(sets).astype(np.int32)
             groups = table.groups[rows].astype(np.int32) if table.groups is not None and self.on_sealed_rows else None
             sizes = np.array([len(each) for each in sets])
-            keys.append(
-                AnswerKey(
-                    table.truth[rows], rows, sizes, len(table.classes), len(table.open), groups, self.origins(place)
+            classes = len(table.classes)
+            key = AnswerKey(table.truth[rows], rows, sizes, classes, len(table.open), groups, self.origins(place))
+            key.typical = np.array([trivial.typical(table.truth[self.typical_rows(place, s)], classes) for s in sets])
+            if self._reads_probabilities:
+                key.shares = np.array(
+                    [trivial.shares(table.truth[self.training_rows(place, s)], classes) for s in sets]
                 )
-            )
+            keys.append(key)
         return keys
 
     def _table_of(self, variant: Variant) -> int:

@@ -3,6 +3,8 @@
 The file is NumPy's .npz. For the table at place T of the design it has `truth_T`, `rows_T` and `sizes_T`, and
 `groups_T` or `origins_T` where the split has them. For the variant at place V it has `values_V`, and
 `probabilities_V` where a score reads them. Each holds its trials one after another.
+
+`typical_T` and `shares_T` are what the trivial predictor learned. Files of earlier releases lack them.
 """
 
 import io
@@ -27,6 +29,8 @@ class AnswerKey:
     open_rows: int
     groups: NDArray[Any] | None = None
     origins: NDArray[Any] | None = None  # of each trial, the first period that it forecasts
+    typical: NDArray[Any] | None = None  # for each of `sizes`, of its training rows: see trivial.py
+    shares: NDArray[Any] | None = None  # of the classes in those rows, where a score reads probabilities
 
     def by_trial(self, predicted: Predicted, trials: int) -> list[tuple[NDArray[Any], Predicted]]:
         """Each trial's right answers and predictions."""
@@ -101,6 +105,8 @@ def read(content: bytes, tables: int, variants: int) -> tuple[list[AnswerKey], l
             open_rows=int(arrays[f"open_rows_{number}"]),
             groups=arrays.get(f"groups_{number}"),
             origins=arrays.get(f"origins_{number}"),
+            typical=arrays.get(f"typical_{number}"),
+            shares=arrays.get(f"shares_{number}"),
         )
         for number in range(tables)
     ]

@@ -52,6 +52,9 @@ ITEM_SCORES = {
 
 SCORES = {"prediction": PREDICTION_SCORES, "items": ITEM_SCORES}
 
+# Of all constant predictions the median suits these scores, and the mean the other scores of numbers.
+BY_THE_MEDIAN = ("mae", "mape")
+
 # What scikit-learn and others call them.
 _OTHER_NAMES = {
     "mean_absolute_error": "mae",

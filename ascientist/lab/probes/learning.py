@@ -2,21 +2,29 @@
 
 import math
 import zlib
+from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import permutations, product
 from types import CodeType, FrameType
 from typing import Any
 
 import numpy as np
 
 from ascientist.lab.probes.reruns import Reruns, Returned, Watcher, close
+from ascientist.lab.probes.scorers import NO_SCORE, Formula, Scorer, by_hand, giving, of_library
 from ascientist.lab.probes.source import CodePlace, NotebookSource
+from ascientist.lab.probes.truths import note_truth
+from ascientist.lab.trial import Trial
 
 _FITS = {"fit", "fit_transform", "partial_fit"}
 _PREDICTIONS = {"predict", "predict_proba", "decision_function"}
 _NUMPY_FITS = {"polyfit": "y", "lstsq": "b"}  # and their labels
 MAX_CALLS = 500
 MAX_VALUES = 5_000_000
+_COLUMNS_KEPT = 12
+_LONGEST_COLUMN = 100_000
 
 
 @dataclass
@@ -26,10 +34,19 @@ class ScoredPredictions:
     truth: Any
     predicted: Any
     values: list[float]
+    library: tuple[Formula, float] | None = None  # the scoring function that was called, and its result
 
     def gives(self, value: float) -> bool:
         forms = (form for v in self.values for form in (v, 1 - v, -v, 100 * v, math.sqrt(abs(v))))
         return any(close(value, form) or value in (round(form, 3), round(form, 4)) for form in forms)
+
+    def scorers(self, value: float) -> list[Scorer]:
+        """Lists the ways in which these predictions give the value."""
+        return giving(value, self._results)
+
+    @cached_property
+    def _results(self) -> list[tuple[Formula, float]]:
+        return [*([self.library] if self.library else []), *by_hand(self.truth, self.predicted)]
 
 
 @dataclass
@@ -55,6 +72,15 @@ def scoring(truth: Any, predicted: Any, *values: float) -> ScoredPredictions:
     return ScoredPredictions(truth, predicted, found)
 
 
+def _of_one_length(pairs: list[tuple[Any, Any]]) -> list[ScoredPredictions]:
+    return [ScoredPredictions(truth, predicted, []) for truth, predicted in pairs if truth.shape == predicted.shape]
+
+
+def both_sides(scorings: list[ScoredPredictions]) -> list[Any]:
+    """Lists the arrays that may hold the true values. Most formulas give the same with their two sides swapped."""
+    return [each.truth for each in scorings] + [each.predicted for each in scorings]
+
+
 def numbers(rows: Any) -> Any:
     """A dense table of floats. None for text, sparse or very large data."""
     with suppress(TypeError, ValueError):
@@ -64,6 +90,8 @@ def numbers(rows: Any) -> Any:
 
 
 class LearningWatcher(Watcher):
+    events = ("return",)
+
     def __init__(self, source: NotebookSource) -> None:
         self.scorings: list[ScoredPredictions] = []
         self.evaluations: list[_Evaluation] = []
@@ -76,6 +104,52 @@ class LearningWatcher(Watcher):
         self._training_rows: dict[int, tuple[Any, dict[bytes, Any], bool]] = {}
         self._inside = False
         self._calls = 0
+        self._columns: deque[Any] = deque(maxlen=_COLUMNS_KEPT)  # the last that the experiment's functions held
+        self.seed = 0
+
+    def begin(self, trial: Trial) -> None:
+        self.seed = trial.seed
+
+    def own(self, frame: FrameType, event: str, value: Any) -> None:
+        returns_a_score = isinstance(value, float | np.floating | dict)
+        for thing in frame.f_locals.values() if returns_a_score else [value]:
+            is_array = isinstance(thing, np.ndarray) or (type(thing).__name__ == "Series" and hasattr(thing, "iloc"))
+            is_column = is_array and thing.ndim == 1 and 4 <= len(thing) <= _LONGEST_COLUMN
+            if is_column and not any(thing is kept for kept in self._columns):
+                self._columns.append(thing)
+
+    def behind(self, value: float) -> list[ScoredPredictions]:
+        """Lists the scorings that give the value: scikit-learn's, or else those of two columns by a usual formula."""
+        found = [each for each in self.scorings if each.scorers(value)]
+        found = found or [each for each in self._pairs if each.scorers(value)]
+        if found or not value % 1:
+            return found
+        return [each for each in self._altered_pairs if each.scorers(value)]
+
+    @cached_property
+    def _sides(self) -> tuple[list[Any], list[Any]]:
+        """The columns that may hold true values, and the estimators' last predictions."""
+        predicted = [each for each in self.predictions[-4:] if each.ndim == 1]
+        columns = map(np.asarray, self._columns)
+        return [each for each in columns if not any(np.array_equal(each, known) for known in predicted)], predicted
+
+    @cached_property
+    def _pairs(self) -> list[ScoredPredictions]:
+        columns, predicted = self._sides
+        return _of_one_length([*product(columns, predicted), *permutations(columns, 2)])
+
+    @cached_property
+    def _altered_pairs(self) -> list[ScoredPredictions]:
+        """A formula may select rows or take a logarithm in passing, with no variable for the result."""
+        columns, predicted = self._sides
+        masks = [each for each in columns if each.dtype == bool and each.any()]
+        pairs = []
+        for truth, given in product(columns, predicted):
+            for mask in (mask for mask in masks if mask.shape == truth.shape and mask is not truth):
+                pairs.append((truth[mask], given[mask] if given.shape == mask.shape else given))
+            if truth.shape == given.shape and truth.dtype.kind in "iuf" and truth.min() > 0:
+                pairs += [(transform(truth), given) for transform in (np.log, np.log1p, np.log10, np.sqrt)]
+        return _of_one_length(pairs)
 
     def wants(self, code: CodeType, module: str) -> bool:
         scores = module.startswith("sklearn.metrics") and code.co_varnames[:1] == ("y_true",)
@@ -89,6 +163,7 @@ class LearningWatcher(Watcher):
         scores = frame.f_code.co_varnames[0] == "y_true"
         given = dict(frame.f_locals)
         place = self._caller(frame)
+        parameters, function = frame.f_code.co_varnames[:2], frame.f_globals.get(name)
         if name in _NUMPY_FITS:
             if place:
                 self.fit_sizes.append((place, len(given[_NUMPY_FITS[name]])))
@@ -100,7 +175,10 @@ class LearningWatcher(Watcher):
             self._inside = False
             if scores:
                 values = [float(result)] if isinstance(result, float | np.number) else []
-                self.scorings.append(scoring(given["y_true"], given[frame.f_code.co_varnames[1]], *values))
+                self.scorings.append(scoring(given["y_true"], given[parameters[1]], *values))
+                if values and function:
+                    options = {key: option for key, option in given.items() if key not in parameters}
+                    self.scorings[-1].library = of_library(function, options), values[0]
                 if self.evaluations:
                     self.evaluations[-1].scorings.append(self.scorings[-1])
             elif name in _FITS:
@@ -121,6 +199,7 @@ class LearningWatcher(Watcher):
         return frame.f_globals is self._source.namespace
 
     def _note_fit(self, estimator: Any, rows: Any, labels: Any, place: CodePlace | None) -> None:
+        labels = labels.toarray() if hasattr(labels, "toarray") else labels
         if labels is not None and place:
             self.targets.append(np.array(labels))
             self.fit_sizes.append((place, len(labels)))
@@ -136,6 +215,8 @@ class LearningWatcher(Watcher):
             self._training_rows[id(estimator)] = estimator, known, distinctive
 
     def _note_prediction(self, estimator: Any, rows: Any, predicted: Any, place: CodePlace | None) -> None:
+        if isinstance(predicted, list | tuple) and len(set(map(np.shape, predicted))) > 1:
+            return  # a table for each of several targets, or a mean and its covariance
         if place:
             self.predictions.append(np.array(predicted))
         _, known, distinctive = self._training_rows.get(id(estimator), (None, {}, False))
@@ -151,6 +232,12 @@ def look_at_learning(reruns: Reruns, name: str, metrics: dict[str, float], watch
     """However the data was split: was every prediction made on rows that the estimator had been fitted on?"""
     if watcher.fit_checksum:
         reruns.observe("fitted", name, f"{name} fits an estimator", checksum=watcher.fit_checksum)
+    if not reruns.give and (watcher.scorings or watcher.fit_sizes) and not reruns.has("truth", name):
+        parts = [each.truth for each in watcher.scorings[:_COLUMNS_KEPT]]
+        for metric in reruns.repeatable:
+            with suppress(*NO_SCORE):
+                truths = both_sides(watcher.behind(metrics[metric]))
+                note_truth(reruns, "truth", name, metric, watcher.seed, truths, parts)
     if any(evaluation.seen < max(0.25 * evaluation.rows, 5) for evaluation in watcher.evaluations):
         return
     for evaluation in watcher.evaluations:
