@@ -7,7 +7,7 @@ from collections import Counter
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.scripted import ScriptedModel
+from tests.scripted import ScriptedModel, objections
 from tests.served import score
 
 REFUSALS = {
@@ -29,6 +29,7 @@ class AnsweringServer(ThreadingHTTPServer):
             "OPENAI_API_KEY": "sk-test-secret-of-the-researcher",
             "OPENAI_BASE_URL": f"http://127.0.0.1:{self.server_port}/v1",
         }
+        replies.setdefault("Objections", lambda _: objections())  # with no rival, a challenge fails and runs nothing
         self.replies, self.served, self.refused = replies, Counter(), 0
         self.trouble, self._seconds, self._until = None, 0, None
         self.lock = threading.Lock()

@@ -18,6 +18,10 @@ def completion(text, finish="stop", refusal=None, usage=(1000, 200)):
     return httpx2.Response(200, json=body)
 
 
+def declined():
+    return completion(None, refusal="Not today.")
+
+
 def error(status, message):
     return httpx2.Response(status, json={"error": {"message": message}}, headers={"retry-after-ms": "1"})
 
@@ -44,6 +48,9 @@ class ScriptedModel:
             "interesting_because": "A draw.",
             "interesting": False,
         }
+        # A challenge that the script does not answer next is declined, which takes one call and no execution.
+        self.declines_challenges = True
+        self.declined = []
 
     def say(self, *replies):
         self.replies += replies
@@ -55,6 +62,9 @@ class ScriptedModel:
         if "interesting_because" in json.dumps(body.get("response_format")):
             self.readings.append(body)
             return completion(json.dumps(self.reading))
+        if '"rivals"' in json.dumps(body.get("response_format")) and self._declines():
+            self.declined.append(body)
+            return declined()
         self.requests.append(body)
         if not self.replies:
             pytest.fail("The model was asked more than its script holds.")  # an Exception would pass for an outage
@@ -64,6 +74,9 @@ class ScriptedModel:
         if isinstance(reply, httpx2.Response):
             return reply
         return completion(reply if isinstance(reply, str) else json.dumps(reply))
+
+    def _declines(self):
+        return self.declines_challenges and not any(isinstance(r, dict) and "rivals" in r for r in self.replies[:1])
 
     def prompt(self, index=-1):
         return "\n".join(message["content"] for message in self.requests[index]["messages"])
@@ -130,3 +143,16 @@ def patch(cell, source, reason="A slip."):
         "caveats": [],
         "deviations": [],
     }
+
+
+def rival(gain=1, name="shifted", **changes):
+    """The plain draw with a constant added. A gain of 1 is all that the boost has."""
+    source = f"@lab.condition\ndef {name}(trial):\n    return {{'score': trial.rng.normal() + {gain}}}"
+    about = "The plain draw, moved by a constant."
+    draft = {"kind": "ablation", "name": name, "about": about, "replaces": "plain", "code": source}
+    return draft | {"tune": [], "split": None} | changes
+
+
+def objections(*rivals, questions=()):
+    asked = [{"cell": None, "question": question} for question in questions]
+    return {"reading": "One side has a boost.", "rivals": list(rivals), "questions": asked}

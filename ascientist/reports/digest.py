@@ -9,8 +9,8 @@ from ascientist.reports.typeset.nodes import Content, Document, Node, heading, p
 def digest_document(digest: Digest) -> Document:
     """Builds the digest: a table of outcomes, then each idea under its outcome."""
     blocks = [_summary(digest), _outcomes_table(digest)]
-    for index, (fate, lines) in enumerate(digest.by_fate().items(), 1):
-        blocks.append(heading(fate.capitalize(), id=f"part-{index}"))
+    for index, (ending, lines) in enumerate(digest.by_ending().items(), 1):
+        blocks.append(heading(ending.capitalize(), id=f"part-{index}"))
         for line in lines:
             blocks += _idea(line)
     return Document(nodes.text(f"Digest of {digest.id}"), blocks, style="report")
@@ -23,9 +23,9 @@ def _summary(digest: Digest) -> Node:
 
 def _outcomes_table(digest: Digest) -> Node:
     rows: list[list[Content]] = []
-    for index, (fate, lines) in enumerate(digest.by_fate().items(), 1):
+    for index, (ending, lines) in enumerate(digest.by_ending().items(), 1):
         cost = price(total([line.usage for line in lines]))
-        rows.append([Node("link", nodes.text(fate), f"#part-{index}"), str(len(lines)), cost, MEANINGS[fate]])
+        rows.append([Node("link", nodes.text(ending), f"#part-{index}"), str(len(lines)), cost, MEANINGS[ending]])
     return nodes.table(["Outcome", "Ideas", "Cost", "Meaning"], rows)
 
 

@@ -58,6 +58,7 @@ class Team:
     def __init__(self, model):
         self._first, self._waiting, self.asked = {}, {}, {}
         model.replies = model.requests = self
+        model.declines_challenges = False
 
     def say(self, task, *replies):
         self._first.setdefault(task, []).extend(replies)
@@ -73,13 +74,16 @@ class Team:
         self.asked.setdefault(task, []).append(prompt)
         if task == "profile" and "`sampling`" in prompt:
             return profile(None, None)
-        return self._first[task].pop(0) if self._first.get(task) else _USUAL[task]
+        if self._first.get(task):
+            return self._first[task].pop(0)
+        return scripted.declined() if task == "challenge" else _USUAL[task]
 
     def everything(self, *but):
         return "\n".join(prompt for task, prompts in self.asked.items() if task not in but for prompt in prompts)
 
 
 _FIELDS = {
+    "challenge": "rivals",
     "concepts": "concepts",
     "profile": "search_again",
     "development": "testing",

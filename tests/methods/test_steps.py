@@ -2,8 +2,10 @@ import json
 
 import pytest
 
-from ascientist.errors import InputError
+from ascientist.errors import InputError, OutOfCredit
+from ascientist.records.methods.method_steps import shown_steps
 from ascientist.store.methods import MethodFiles
+from ascientist.workflow.runs.stages import NOTES_FILE
 from tests import scripted
 from tests.methods.samples import CELLS, MODULE, advice, profile, score
 from tests.reports.test_paper import pdf_text
@@ -38,6 +40,27 @@ def test_from_references_to_a_paper_with_the_advisors_finding_mended_on_the_way(
     text = pdf_text(study.folder / done.paper)
     assert f"The gain is {main.claims[0].estimate:.3g}" in text and "without_boost" in text
     assert "in 2 versions" in text and "against 2 concepts, in 2 rounds" in text
+    assert len(team.asked["challenge"]) == 1 and "`ascientist challenge run-1` tries again" in done.notes["full"][0]
+
+
+def test_a_method_that_falls_has_no_knock_outs_and_what_follows_is_told_why(study, team, method):
+    team.say("challenge", scripted.error(402, "No credit."), scripted.objections(scripted.rival(2)))
+    team.say("plan", scripted.plan(), {"plan": None, "obstacle": "It needs a cluster."})
+    with pytest.raises(OutOfCredit):
+        study.run_method(method, until="paper")
+    assert study.method(method).next == "full"
+    study.resume()
+    done, (run,) = study.method(method), study.status()
+    assert (done.status, run.confirmed, len(team.asked["build"])) == ("completed", False, 1)
+    assert "fell to shifted" in done.notes["full"][0] and "No knock-outs" in done.notes["ablations"][0]
+    for prompt in (team.asked["follow_up"][0], team.asked["plan"][1], team.asked["outline"][0]):
+        assert "The plain draw, moved by a constant." in prompt
+    assert "Neither confirmed nor established: the finding fell to shifted." in pdf_text(study.folder / done.paper)
+    assert dict(shown_steps(done, {}, {run.id: run})[5].entries[0].facts)["Rival 1"].startswith("Against shifted")
+
+    again = study.run_method(method, redo="plan")
+    assert "The method has fallen" in team.asked["plan"][2] and "has fallen" not in team.asked["plan"][0]
+    assert "def shifted(trial)" in (study.folder / "experiments" / again.experiment / NOTES_FILE).read_text()
 
 
 def test_a_concept_is_tied_to_places_that_exist_and_what_is_not_found_says_so(study, team, method):

@@ -119,6 +119,7 @@ class FollowUp(Record):
     idea: str | None = Field(default=None, description="None for the knock-outs")
     experiment: str | None = None
     problem: str = ""
+    challenge_problem: str = Field(default="", description="why its challenge failed, which is then not tried again")
 
 
 class Remark(Comment):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from ascientist.records.ideas.idea import Idea
 from ascientist.records.methods.method import CRITERIA, STEPS, ConceptCheck, Method, Remark, Repository, StepName, short
+from ascientist.records.runs import check_words, establishment
 from ascientist.records.runs.run import Run
 
 TITLES: dict[StepName, str] = {
@@ -101,5 +102,16 @@ def _outcome(title: str, run: Run) -> StepEntry:
         (claim.verdict.capitalize(), " ".join([f"{claim.statement()}.", f"{claim.figures()}.", *claim.remarks()]))
         for claim in run.claims
     ]
-    flags = [(f"{flag.label()} ({flag.severity})", flag.message) for flag in run.flags]
-    return StepEntry(title, [("Outcome", run.activity or run.reason or run.outcome()), *claims, *flags], record=run.id)
+    flags = [(f"{flag.label()} ({flag.severity})", flag.message) for flag in run.flags if flag.check != "rival"]
+    outcome = ("Outcome", run.activity or run.reason or run.outcome())
+    return StepEntry(title, [outcome, *claims, *flags, *_scrutiny(run)], record=run.id)
+
+
+def _scrutiny(run: Run) -> list[tuple[str, str]]:
+    if not (run.confirmed or run.rivals):
+        return []
+    facts = [("Finding", establishment.verdict_sentence(run)), ("Checks", check_words.tally(run.checks))]
+    facts += [(f"Rival {at}", establishment.rival_line(rival)) for at, rival in enumerate(run.rivals, 1)]
+    for question in establishment.open_questions(run):
+        facts.append((f"Open question {question.number}", f"{question.text} To answer it: {question.command}"))
+    return facts

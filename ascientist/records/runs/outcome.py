@@ -26,6 +26,7 @@ class Outcome(Record):
     output_tokens: int = 0
     cost_usd: float | None = None
     reason: str | None = None
+    established: bool = False  # last, so that the table's earlier columns keep their places
 
 
 class BlockCheck(Record):

@@ -1,10 +1,11 @@
 """A campaign: rounds of unattended discovery inside one budget, and its digest."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import Field
 
 from ascientist.records.base import Record
+from ascientist.records.runs.checks import FindingCheck
 from ascientist.records.runs.finding import p_value
 from ascientist.records.work.call import Usage
 from ascientist.text import count
@@ -12,9 +13,12 @@ from ascientist.text import count
 Fate = Literal[
     "confirmed", "disputed", "mixed", "refuted", "inconclusive", "blocked", "failed", "pilot only", "unfinished"
 ]
-MEANINGS: dict[Fate, str] = {
-    "confirmed": "the full stage supported every claim, with no blocking flag",
+Ending = Fate | Literal["established", "fallen"]
+MEANINGS: dict[Ending, str] = {
+    "established": "confirmed, and it passed the checks and stood against its rivals",
+    "confirmed": "the full stage supported every claim, with no blocking flag, but a check holds it back",
     "disputed": "confirmed once, but not by enough of its independent builds",
+    "fallen": "the full stage supported it, but the gain did not stand against a fairer rival",
     "mixed": "the full stage supported some claims, and not the others",
     "refuted": "the effect is smaller than the plan claimed",
     "inconclusive": "the full stage could not tell",
@@ -45,6 +49,7 @@ class RoundEntry(Record):
     planning: Usage = Field(default_factory=Usage)
     runs: list[str] = Field(default_factory=list)
     problem: str | None = Field(default=None, description="why it could not be planned or run")
+    challenge_problem: str = Field(default="", description="why its challenge failed, which is then not tried again")
 
 
 class Round(Record):
@@ -58,6 +63,12 @@ class CampaignState(Record):
     """What a campaign's operation notes, so that it can go on."""
 
     rounds: list[Round] = Field(default_factory=list)
+
+
+class OpenQuestion(Record):
+    number: int
+    text: str
+    command: str = Field(description="that answers it")
 
 
 class DigestLine(Record):
@@ -74,6 +85,18 @@ class DigestLine(Record):
     usage: Usage = Field(description="of its plan and all its runs")
     seconds: float
     report: str | None = None
+    # Of its first run, which is the one that is challenged.
+    established: bool = Field(default=False, description="false too where its independent builds dispute it")
+    checks: list[FindingCheck] = Field(default_factory=list)
+    fell_to: list[str] = Field(default_factory=list, description="the rivals' names; its fate is then blocked")
+    questions: list[OpenQuestion] = Field(default_factory=list)
+
+    @property
+    def ending(self) -> Ending:
+        """Its fate, with the established told apart from the confirmed, and the fallen from the blocked."""
+        if self.established:
+            return "established"
+        return "fallen" if self.fell_to else self.fate
 
     def facts(self) -> str:
         facts = [f"{self.idea}, round {self.round}"]
@@ -99,10 +122,13 @@ class Digest(Record):
     report: str | None = None
 
     def by_fate(self) -> dict[Fate, list[DigestLine]]:
-        return {fate: lines for fate in MEANINGS if (lines := [line for line in self.lines if line.fate == fate])}
+        return {fate: lines for fate in get_args(Fate) if (lines := [each for each in self.lines if each.fate == fate])}
+
+    def by_ending(self) -> dict[Ending, list[DigestLine]]:
+        return {end: lines for end in MEANINGS if (lines := [each for each in self.lines if each.ending == end])}
 
     def summary(self) -> str:
-        fates = ", ".join(f"{len(lines)} {fate}" for fate, lines in self.by_fate().items()) or "no idea was tried"
+        fates = ", ".join(f"{len(lines)} {end}" for end, lines in self.by_ending().items()) or "no idea was tried"
         return f"{self.status} after {self.rounds} of {count(self.terms.rounds, 'round')}: {fates}"
 
     def spending(self) -> str:

@@ -5,7 +5,7 @@ from itertools import groupby
 from urllib.parse import quote
 
 from ascientist.records.methods.manuscript import Manuscript, ManuscriptPart
-from ascientist.reports.paper import bibliography
+from ascientist.reports.paper import bibliography, subsections
 from ascientist.reports.paper.material import CLAIMS_TABLE, Material, Source, Table, Value
 from ascientist.reports.paper.prose import Prose, anchor, passages
 from ascientist.reports.typeset import fonts, nodes
@@ -25,12 +25,7 @@ class Composer:
         manuscript, prose = self._manuscript, self.prose
         title = prose.inlines(manuscript.title) if manuscript.title else text(self._material.sources[0].title)
         abstract = self._part(manuscript.abstract, exhibits=False)
-        blocks = []
-        for part in manuscript.sections:
-            name = prose.inlines(part.heading) if part.text else text(part.heading)
-            if content := self._part(part):
-                blocks += [Node("heading", name, level=1), *content]
-        blocks += self._record()
+        blocks = self._sections() + self._record()
         papers = [self._material.papers[key] for key in prose.citations]
         if papers:
             listed = [
@@ -47,6 +42,24 @@ class Composer:
             self._pictures,
             bibliography.bibtex(papers),
         )
+
+    def _sections(self) -> list[Node]:
+        """Ends the set-up and the results with their computed parts. A text with no results gets such a section."""
+        sections, sources, prose = list(self._manuscript.sections), self._material.sources, self.prose
+        if self._material.claims and not subsections.results_section(sections):
+            sections.append(ManuscriptPart(heading="Results"))
+        set_up, results = subsections.set_up_section(sections), subsections.results_section(sections)
+        blocks = []
+        for part in sections:
+            name = prose.inlines(part.heading) if part.text else text(part.heading)
+            content = self._part(part)
+            if part is set_up:
+                content += subsections.on_tuning(sources, prose)
+            if part is results:
+                content += subsections.on_checks(sources, prose)
+            if content:
+                blocks += [Node("heading", name, level=1), *content]
+        return blocks
 
     def _part(self, part: ManuscriptPart, exhibits: bool = True) -> list[Node]:
         if not part.text:
@@ -78,7 +91,8 @@ class Composer:
                 if asked
                 else "This sets out what the notebooks show. "
             )
-            return [paragraph(opening, *(item for source in sources for item in self._findings(source)))]
+            findings = [item for source in sources for item in [*self._findings(source), *_established(source)]]
+            return [paragraph(opening, *findings)]
         if heading == "Related work":
             cited = [[*text(f"{paper.title} "), prose.cite(key)] for key, paper in self._material.papers.items()]
             return [paragraph("The study holds these papers."), nodes.bullets(cited)] if cited else []
@@ -164,6 +178,7 @@ class Composer:
         for source in sources:
             if source.claims:
                 said += text(f"{source.headline}. " if len(sources) == 1 else f"{source.name}: {source.headline}. ")
+                said += _established(source)
         if self._manuscript.model:
             said += text(
                 "A language model wrote this text, and no person has checked it. Its numbers, tables and figures were "
@@ -184,3 +199,7 @@ class Composer:
                 shown = [Node("listing", text=shorten(part, 6000)) for part in (code, printed) if part]
                 blocks.append(Node("cell", [paragraph(*where), *shown], label=place.anchor))
         return Node("web", blocks)
+
+
+def _established(source: Source) -> list[Node]:
+    return text(f"{source.scrutiny.verdict} ") if source.scrutiny else []

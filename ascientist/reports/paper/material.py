@@ -63,10 +63,22 @@ class Standing:
     blocked: bool
     confirmed: bool
     words: str
+    established: bool = False
 
     @property
     def holds(self) -> bool:
         return self.result.verdict == "support" and not self.blocked
+
+
+@dataclass
+class Scrutiny:
+    """Whether a run's finding is established, and on what grounds."""
+
+    verdict: str
+    simulated: str  # empty where its data are not
+    checks: Table
+    rivals: list[str]
+    questions: list[str]
 
 
 @dataclass
@@ -89,6 +101,8 @@ class Source:
     disclosures: list[str] = field(default_factory=list)
     recorded: dict[str, list[str]] = field(default_factory=dict)  # heading: what its own authors wrote for it
     audited: bool = False
+    scrutiny: Scrutiny | None = None
+    tuning: Table | None = None
 
 
 @dataclass

@@ -13,13 +13,14 @@ from ascientist.records.plans.plan import STAGE_WORDS
 from ascientist.records.runs import design_words, headline
 from ascientist.records.runs.breakdown_words import mean_text, spread_text, with_spread
 from ascientist.records.runs.claim_remarks import interval_text
-from ascientist.records.runs.finding import Verdict
+from ascientist.records.runs.finding import Verdict, has_fallen
 from ascientist.records.runs.foresight import foreseen_power
 from ascientist.reports.content import Report
 from ascientist.reports.exhibits import Drawing, Exhibit
 from ascientist.reports.paper import plots
 from ascientist.reports.paper.material import Picture, Place, Source, Standing, Table, Value, slug
 from ascientist.reports.paper.notebooks import NUMBER, add_setting, gather, opened
+from ascientist.reports.paper.scrutiny import scrutiny_of, tuning_of
 from ascientist.reports.paper.settings import breakdown_values, named_breakdowns
 from ascientist.reports.result_tables import MOST_SETTINGS, Figures, side_by_side
 from ascientist.store.training import Curve
@@ -38,6 +39,9 @@ def run_source(report: Report, notebook: NotebookNode, link: str, curves: Sequen
     stage = plan.stage(run.stage)
     source.headline = headline.headline(finding, run.stage)
     source.reused_data = design_words.reuses_data(plan, finding.flags, bool(report.evidence.results.closing.resampled))
+    source.scrutiny = scrutiny_of(run)
+    source.tuning, tuned = tuning_of(run, settings)
+    source.values |= tuned
     _sizes(source, report, settings)
     for name, value in stage.params.items():
         shown = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
@@ -153,7 +157,8 @@ def _claims(source: Source, report: Report, place: Place, analysis: Place) -> No
     for index, claim in enumerate(finding.claims, 1):
         name = f"{run.id}.claim{index}"
         confirmed = run.stage == "full" and claim.verdict == "support" and not finding.blocked
-        source.claims[name] = Standing(claim, finding.blocked, confirmed, _words(report, claim.verdict))
+        words = _words(report, claim.verdict)
+        source.claims[name] = Standing(claim, finding.blocked, confirmed, words, run.established)
         bounds = tuple(end for end in claim.ci if end is not None)
         least = claim.margin or claim.min_effect
         parts = {
@@ -202,6 +207,8 @@ def _parts(source: Source, report: Report, claim: str, place: Place) -> None:
 
 def _words(report: Report, verdict: Verdict) -> str:
     assert report.evidence
+    if has_fallen(report.evidence.finding.flags):
+        return f"{_VERDICTS[verdict]}, but the finding fell to a rival"
     if report.evidence.finding.blocked:
         return f"{_VERDICTS[verdict]}, but blocked"
     return _VERDICTS[verdict] if report.run.stage == "full" else f"{_VERDICTS[verdict]} (pilot only)"

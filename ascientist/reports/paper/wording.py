@@ -9,7 +9,11 @@ from ascientist.reports.paper.material import Material, Standing
 _PHRASES = re.compile(
     r"\b(?:(?P<never>prov(?:es?|ed|en|ing)(?! to be| difficult)|state[- ]of[- ]the[- ]art|conclusively|definitively"
     r"|beyond (?:any )?doubt|guarantees? (?:better|higher|lower)|breakthrough|unprecedented)"
-    r"|(?P<sure>confirm(?:s|ed|ing)?|establish(?:es|ed) that|validates?)"
+    r"|(?P<sure>confirm(?:s|ed|ing)?|validates?)"
+    # Not "an established optimiser", nor "we establish a baseline".
+    r"|(?P<settled>establish(?:es|ing|ed(?=\s*(?:[^\w\s]|$)| (?:that|an?|the|our|its?|this|by|as|in|on|for|with|against"
+    r"|and|but|here|\w+ly|(?:finding|result|gain|effect|improvement|advantage|benefit|claim)s?)\b))?"
+    r"(?! (?:an?|the|our) (?:\w+ )?(?:baseline|benchmark|protocol|notation)))"
     r"|(?P<denied>(?:does|did|do)(?: not|n't) (?:\w+ly )?(?:outperform|beat|improve|help)|fail(?:s|ed)? to "
     r"(?:outperform|beat|improve)|(?:is|was|were|are) (?:rejected|refuted|inconclusive|not supported|not significant))"
     r"|(?P<same>(?:has|had|have|makes?|made|is|was) no (?:effect|difference|impact)|(?:is|are|was|were) equivalent)"
@@ -106,6 +110,8 @@ def _against(phrase: re.Match[str], before: str, after: str, meant: list[Standin
         below = result.ci[1] is not None and result.ci[1] < 0 and not claim.blocked
         if phrase["sure"]:
             return claim.confirmed
+        if phrase["settled"]:
+            return claim.established
         if phrase["same"]:
             equal = result.kind.asserts_sameness and claim.holds
             return equal or (result.verdict == "reject" and not below) or bool(_KNOCKED_OUT.search(before + after))
@@ -124,7 +130,8 @@ def _against(phrase: re.Match[str], before: str, after: str, meant: list[Standin
         return None
     claim = next(claim for claim in claims if not fits(claim))
     advice = "" if len(claims) == 1 else " If you mean another claim, refer to its estimate in the same clause."
-    return f"the claim that {claim.result.statement()} is {claim.words}.{advice}"
+    words = f"{claim.words}, and not established" if phrase["settled"] else claim.words
+    return f"the claim that {claim.result.statement()} is {words}.{advice}"
 
 
 def _not_fresh(named: Sequence[str], material: Material) -> str | None:
@@ -134,7 +141,7 @@ def _not_fresh(named: Sequence[str], material: Material) -> str | None:
 
 
 def _untested(phrase: re.Match[str], named: Sequence[str], material: Material) -> str | None:
-    if phrase["never"] or phrase["sure"]:
+    if phrase["never"] or phrase["sure"] or phrase["settled"]:
         return "no stated claim was tested here."
     abouts = " ".join(material.values[name].about for name in named if name in material.values)
     if phrase["tested"] and not re.search(r"\b(?:p|p.?val\w*|ci|interval)\b", abouts, re.IGNORECASE):

@@ -19,13 +19,13 @@ from ascientist.text import one_line
 R = TypeVar("R", bound=BaseModel)
 MAX_SECTIONS = 10
 CHECKLIST = (
-    "The abstract and the conclusion say what the verdicts say, and no more.",
-    "Every claim that was rejected, inconclusive or blocked is reported as plainly as one that was supported.",
+    "The abstract and the conclusion say what the verdicts say, and no more, also of what is established.",
+    "A claim that is rejected, inconclusive, blocked or undone by a rival is reported as plainly as a supported one.",
     "Each reference stands for the quantity, condition and direction that its sentence names.",
     "The method is what the code does, with every symbol defined, and nothing is described that was not run.",
     "What is said of a cited paper is in its title or abstract as given.",
     "Terms are used alike throughout, and no section repeats another.",
-    "The limitations cover scale, data, baselines and the audit's flags.",
+    "The limitations cover scale, data, baselines, the audit's flags, unmet checks and open questions.",
 )
 
 

@@ -1,4 +1,4 @@
-"""Rounds of discovery inside one budget: ideate, pilot widely, confirm the best, and breed from what was found."""
+"""Rounds of discovery inside one budget: ideate, pilot widely, confirm and challenge the best, and breed from them."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -26,7 +26,9 @@ from ascientist.workflow.findings.meta_analysis import write_meta
 from ascientist.workflow.ideas.generation import MAX_IDEAS, NO_PAPERS, check_price, generate_ideas
 from ascientist.workflow.ideas.refinement import follow_up
 from ascientist.workflow.operations.cancellation import Cancelled
+from ascientist.workflow.operations.parallel import in_parallel
 from ascientist.workflow.runs import unattended
+from ascientist.workflow.runs.challenge import challenge_unattended
 from ascientist.workflow.runs.lifecycle import MAX_REPEATS, check_stage
 from ascientist.workflow.runs.unattended import Setback
 
@@ -105,9 +107,15 @@ def _is_built_again(run: Run) -> bool:
     return run.confirmed and not has_sealed_result(run)
 
 
-def _turn_to_be_followed_up(run: Run) -> tuple[bool, bool, bool]:
+def _may_be_followed_up(run: Run) -> bool:
+    """A fall to a rival is knowledge, as a refutation is. One on sealed rows must not choose what is tried on them."""
+    blocks = {flag.check for flag in open_finding(run)[0].flags if flag.severity == "block"}
+    return run.status == "completed" and (not blocks or (blocks == {"rival"} and not has_sealed_result(run)))
+
+
+def _turn_to_be_followed_up(run: Run) -> tuple[bool, bool, bool, bool]:
     found, _ = open_finding(run)
-    return not found.confirmed, run.stage != "full", found.verdict == "inconclusive"
+    return not found.established, not found.confirmed, run.stage != "full", found.verdict == "inconclusive"
 
 
 class _Campaign:
@@ -181,6 +189,7 @@ class _Campaign:
             best = self._best(this) if terms.stage == "full" else []
             self._workspace.progress.step(f"{label}: full stages of {count(len(best), 'pilot')}")
             self._each(best, 0, "full", this.spent_before + share)
+            self._challenge(best)
             confirmed = [entry for entry in best if _is_built_again(self._run(entry.runs[0]))]
             for build in range(1, terms.repeats):
                 self._each([e for e in confirmed if len(e.runs) >= build], build, "full", this.spent_before + share)
@@ -220,6 +229,17 @@ class _Campaign:
         if stop:
             raise stop
 
+    def _challenge(self, entries: Sequence[RoundEntry]) -> None:
+        """Challenges each idea's first build, which decides its fate, before any money goes to further builds."""
+
+        def work(entry: RoundEntry) -> str:
+            return challenge_unattended(self._workspace, self._run(entry.runs[0]))
+
+        waiting = [entry for entry in entries if not (entry.problem or entry.challenge_problem)]
+        for entry, problem in in_parallel(self._workspace, waiting, work):
+            entry.challenge_problem = problem
+            self._save()
+
     def _has_begun(self, entry: RoundEntry, build: int, stage: str) -> bool:
         if build >= len(entry.runs):
             return build == 0 and entry.experiment is not None
@@ -236,8 +256,7 @@ class _Campaign:
             return store.ideas.all()[this.ideas_before :]
 
         findings = [self._run(entry.runs[0]) for each in earlier[-1:] for entry in each.entries if entry.runs]
-        findings = [run for run in findings if run.status == "completed" and not open_finding(run)[0].blocked]
-        findings.sort(key=_turn_to_be_followed_up)
+        findings = sorted(filter(_may_be_followed_up, findings), key=_turn_to_be_followed_up)
         for run in findings[: math.ceil(max(0, wanted - len(selected)) / 2 / _FOLLOW_UPS)]:
             if self._spent() <= this.spent_before + usd and not any(idea.run == run.id for idea in new()):
                 with suppress(BadReply):  # the genetic search fills its place

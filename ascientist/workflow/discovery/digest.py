@@ -2,7 +2,8 @@
 
 from ascientist.evidence.multiplicity import study_findings
 from ascientist.evidence.pilot_ranking import fate
-from ascientist.records.runs import headline
+from ascientist.records.runs import check_words, establishment, headline
+from ascientist.records.runs.checks import holding_back
 from ascientist.records.runs.design_words import full_stage_data
 from ascientist.records.runs.run import Batch, Run
 from ascientist.records.work.call import less, total
@@ -28,6 +29,7 @@ def write_digest(operation: ActiveOperation, terms: Terms, campaign: CampaignSta
             continue
         idea = store.ideas.get(entry.idea)
         own = [runs[id] for id in entry.runs]
+        first = own[0] if own else None
         lines.append(
             DigestLine(
                 idea=idea.id,
@@ -37,10 +39,14 @@ def write_digest(operation: ActiveOperation, terms: Terms, campaign: CampaignSta
                 fate=_fate(entry, own),
                 runs=entry.runs,
                 details=[one_line(detail) for detail in _details(entry, own)],
-                q=q_values.get(own[0].id) if own else None,
+                q=q_values.get(first.id) if first else None,
                 usage=total([entry.planning, *(store.calls.usage(run.id) for run in own)]),
-                seconds=round(sum(run.seconds for run in own), 1),
-                report=own[0].report if own else None,
+                seconds=round(sum(run.seconds + sum(rival.seconds for rival in run.rivals) for run in own), 1),
+                report=first.report if first else None,
+                established=first is not None and first.established and _fate(entry, own) == "confirmed",
+                checks=first.checks if first else [],
+                fell_to=[rival.name for rival in establishment.fallen_to(first)] if first else [],
+                questions=establishment.open_questions(first) if first else [],
             )
         )
     planning = total([entry.planning for _, entry in latest.values()])
@@ -78,19 +84,44 @@ def _details(entry: RoundEntry, runs: list[Run]) -> list[str]:
     first = runs[0]
     if first.status != "completed":
         return [f"It {first.outcome()}. {first.reason}" if first.status == "failed" else f"{first.outcome()}."]
-    details = [f"{headline.headline(first.finding, first.stage)}."] if len(first.claims) > 1 else []
+    has_headline = len(first.claims) > 1 and fate(runs) != "disputed"  # which would speak for the first build alone
+    details = [f"{headline.headline(first.finding, first.stage)}."] if has_headline else []
     for claim in first.claims:
         details.append(f"{claim.statement()}: {claim.verdict}. {claim.figures()}.")
         if remarks := headline.own_remarks(claim, first.claims):
             details.append(" ".join(remarks))
     if shared := headline.shared_remarks(first.claims):
         details.append(f"For each claim: {' '.join(shared)}")
-    details += [f"{flag.label()}: {flag.message}" for flag in first.flags if flag.severity != "note"]
+    flags = [flag for flag in first.flags if flag.severity != "note" and flag.check != "rival"]
+    details += [f"{flag.label()}: {flag.message}" for flag in flags]
     if first.stage != "full":
         details.append("This is the pilot's result. No full stage was run.")
     else:
         resampled = any(claim.resampled for claim in first.claims)
-        details.append(f"It was tested on {full_stage_data(first.plan, first.flags, resampled)}.")
+        simulated = " Its data are simulated." if first.finding.simulated else ""
+        details.append(f"It was tested on {full_stage_data(first.plan, first.flags, resampled)}.{simulated}")
+    if first.confirmed or first.rivals:
+        details = [_verdict(runs), *details, *_scrutiny(entry, first)]
     if others := [f"{run.id} {'ran out of budget' if run.out_of_budget else run.outcome()}" for run in runs[1:]]:
         details.append(f"Built again {count(len(others), 'time')}: {'; '.join(others)}.")
+    return details
+
+
+def _verdict(runs: list[Run]) -> str:
+    if runs[0].established and fate(runs) == "disputed":
+        return f"{runs[0].id} passed its checks, but the other builds dispute it, so it is not established."
+    return establishment.verdict_sentence(runs[0])
+
+
+def _scrutiny(entry: RoundEntry, first: Run) -> list[str]:
+    """Lists the first run's checks, rivals and open questions."""
+    details = []
+    if first.confirmed:
+        details.append(f"Checks {check_words.tally(first.checks)}.")
+        details += [f"Held back by {names}: {why}" for names, why in check_words.reasons(holding_back(first.checks))]
+    details += map(establishment.rival_line, first.rivals)
+    if entry.challenge_problem and (not first.challengers or any(r.outcome == "waiting" for r in first.rivals)):
+        details.append(entry.challenge_problem)
+    for question in establishment.open_questions(first):
+        details += [f"Open question {question.number}: {question.text}", f"To answer it: {question.command}"]
     return details

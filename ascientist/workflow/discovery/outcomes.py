@@ -33,7 +33,7 @@ def outcomes(store: Store) -> list[Outcome]:
                     with_comments=experiments[run.experiment].with_comments,
                     run=run.id,
                     status="infeasible" if run.infeasible else run.status,
-                    **run.model_dump(include={"experiment", "stage", "verdict", "confirmed", "reason"}),
+                    **run.model_dump(include={"experiment", "stage", "verdict", "confirmed", "established", "reason"}),
                     blocked=run.blocked,
                     iterations=run.iterations,
                     code_lines=sum(cell.source.count("\n") + 1 for cell in cells),

@@ -165,7 +165,7 @@ def _with_abstract(store: Store, paper: Paper) -> Paper:
 
 def _manuscript(workspace: Workspace, folder: Path, material: Material, guidance: str, rewrite: bool) -> Manuscript:
     path = folder / "manuscript.json"
-    basis = hashlib.sha256(repr([(each.digest, each.standing) for each in material.sources]).encode()).hexdigest()
+    basis = hashlib.sha256(repr([_basis(source) for source in material.sources]).encode()).hexdigest()
     kept = None if rewrite else _kept(path)
     if kept and (kept.basis != basis or guidance not in ("", kept.guidance)):
         workspace.progress.notice("The kept text is of other results or other guidance, so it is not used.")
@@ -190,6 +190,14 @@ def _manuscript(workspace: Workspace, folder: Path, material: Material, guidance
             f"{writer.agent.provider.label} was asked to write this paper, and gave no usable text."
         )
     return manuscript
+
+
+def _basis(source: Source) -> tuple[str, ...]:
+    """What a kept text would misstate if it changed. A run that was never challenged adds nothing for that."""
+    found = source.scrutiny
+    established = any(claim.established for claim in source.claims.values())
+    challenge = [found.verdict, *found.rivals] if found and (established or found.rivals or found.questions) else []
+    return source.digest, source.standing, *challenge
 
 
 def _kept(path: Path) -> Manuscript | None:

@@ -20,6 +20,7 @@ from ascientist.records.base import Location
 from ascientist.records.ideas.idea import Comment, Idea, short_name
 from ascientist.records.methods.method import FollowUp, Method, StepName
 from ascientist.records.plans.plan import Experiment, Plan
+from ascientist.records.runs.establishment import fallen_to, verdict_sentence
 from ascientist.records.runs.run import Run
 from ascientist.store import files
 from ascientist.store.folder import CODE_FILE, PLAN_FILE
@@ -35,6 +36,7 @@ from ascientist.workflow.papers.search import Library
 from ascientist.workflow.plans import creation
 from ascientist.workflow.plans.fitting import fit_a_models_plan
 from ascientist.workflow.runs import unattended
+from ascientist.workflow.runs.challenge import challenge_unattended
 from ascientist.workflow.runs.lifecycle import advance, start_run, waits_for_a_person
 from ascientist.workflow.runs.source import read_experiment
 from ascientist.workflow.runs.stages import NOTES_FILE
@@ -158,8 +160,16 @@ class Steps:
         run = self._the_run()
         if run.blocked and run.stage != "full":
             self._note("full", f"Not run, since the pilot is blocked. `ascientist run {run.id} --stage full` runs it.")
-        else:
-            self._advance(run, "full")
+            return
+        problem = challenge_unattended(self._workspace, self._advance(run, "full"))
+        run = self._the_run()
+        if fallen_to(run):
+            redo = (
+                f"`ascientist method run {self._method.id} --redo plan` plans it again, with that comparison in view."
+            )
+            self._note("full", f"{verdict_sentence(run)} {redo}")
+        elif problem:
+            self._method.notes["full"] = [problem]
 
     def _ablations(self) -> None:
         method = self._method
@@ -170,7 +180,9 @@ class Steps:
         if not method.follow_ups:
             guidance = "\n".join(method.said("full", "ablations"))
             proposed = refinement.follow_up(self._workspace, run.id, max(PROPOSED, self._follow_ups), guidance)
-            if made := knockouts(run):
+            if fallen_to(run):
+                self._note("ablations", "No knock-outs were run: the finding fell, so there is no gain to explain.")
+            elif made := knockouts(run):
                 plan, cells = made
                 texts = {PLAN_FILE: plan_text(plan), CODE_FILE: format_cells(cells)}
                 experiment = creation.keep(self._store, Experiment(title=plan.title), texts)
@@ -241,16 +253,22 @@ class Steps:
             run, setback = unattended.advance_unattended(self._workspace, run.id, "full")
         if run.status == "cancelled":
             raise Halted(run)
+        if follow_up.idea and not follow_up.challenge_problem:  # the knock-outs have the code that was challenged
+            follow_up.challenge_problem = challenge_unattended(self._workspace, run)
         return setback
 
     def _experiment(self, idea: Idea, parent: Run | None, said: Sequence[str]) -> str:
         """Plans an experiment for the idea, and returns its id.
 
-        The planner and the builder are both given the concepts, and a follow-up the code that it starts from.
+        The planner and the builder are both given the concepts, and the rivals to which the method has fallen. A
+        follow-up is also given the code that it starts from.
         """
         method = self._method
         prompts = Prompts(self._workspace.folder)
-        values = {"method": method, "parent": parent, "said": said}
+        tried = [each.id for each in self._store.experiments.all() if each.idea == method.idea]
+        runs = [parent] if parent else [run for id in tried for run in runs_of(self._store, id)]
+        rivals = [rival for run in runs for rival in fallen_to(run)]
+        values = {"method": method, "parent": parent, "said": said, "rivals": rivals}
         brief = prompts.render("method_for_planner", **values)
         shown = idea.model_copy(update={"description": f"{idea.description}\n\n{brief}".strip()})
         self._tell(f"Planning the experiment for {idea.id}")

@@ -5,7 +5,7 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from ascientist.errors import AscientistError, InputError, OutOfCredit
+from ascientist.errors import AscientistError, InputError, LimitReached, OutOfCredit
 from ascientist.experiments.challenging.rival_code import rivals_in
 from ascientist.experiments.challenging.rival_runs import baselines_of
 from ascientist.records.base import Record
@@ -20,6 +20,7 @@ from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.findings.run_reports import write_reports
 from ascientist.workflow.operations.lifecycle import begin
 from ascientist.workflow.runs.contest import Contest
+from ascientist.workflow.runs.unattended import attempt
 
 
 class _Progress(Record):
@@ -43,18 +44,27 @@ def challenge(workspace: Workspace, id: str, code: Path | None, unrelated: bool,
         return Batch(runs=[_challenge(workspace, run.id, own, is_new, note)])
 
 
-def challenge_unattended(workspace: Workspace, run: Run) -> Run:
-    """Has a model challenge a confirmed finding, once. Where it cannot, the finding stays as it is: not established."""
+def challenge_unattended(workspace: Workspace, run: Run) -> str:
+    """Has a model challenge a confirmed finding, once. Returns why the challenge failed, or else an empty text.
+
+    A failure leaves the finding as it is, not established. Only a lack of money that would stop all work is raised.
+    """
     is_done = bool(run.challengers) and not any(rival.outcome == "waiting" for rival in run.rivals)
     if not run.confirmed or is_done or workspace.plays_recording:
-        return run
+        return ""
     try:
-        return _challenge(workspace, run.id, [], is_new=not run.challengers)
-    except OutOfCredit:
-        raise
+        outcome = attempt(lambda: _challenge(workspace, run.id, [], is_new=not run.challengers))
     except AscientistError as error:
-        workspace.progress.notice(f"{run.id} was not challenged; `ascientist challenge {run.id}` tries again. {error}")
-        return workspace.store.runs.get(run.id)
+        if isinstance(error, OutOfCredit) or (isinstance(error, LimitReached) and error.source != "run"):
+            raise
+        cause = str(error)
+    else:
+        if isinstance(outcome, Run):
+            return ""
+        cause = outcome.message
+    problem = f"The challenge of {run.id} failed; `ascientist challenge {run.id}` tries again. {cause}"
+    workspace.progress.notice(problem)
+    return problem
 
 
 def answer(store: Store, id: str, number: int, text: str, author: str | None) -> Run:

@@ -43,7 +43,10 @@ def test_two_rounds_end_in_a_digest_and_a_crash_between_pays_for_nothing_twice(s
     assert digest["lines"][3]["origin"] == "follows up run-2"
     assert "support, confirmed" in model.prompt(-4)  # the genetic search is told the findings too
     costs = [line["usage"]["priced_usd"] for line in digest["lines"]]
-    assert costs == pytest.approx([CALL_USD * calls for calls in (4, 7, 4, 1, 1, 1)])
+    assert costs == pytest.approx([CALL_USD * calls for calls in (4, 8, 4, 1, 1, 1)])
+    unchallenged = digest["lines"][1]  # the model declined, once for the two builds, and the campaign went on
+    assert (unchallenged["established"], len(model.declined)) == (False, 1)
+    assert any("`ascientist challenge run-2` tries again" in detail for detail in unchallenged["details"])
     assert sum(costs) + digest["ideation"]["priced_usd"] == pytest.approx(study.usage().cost_usd)
     page = (study.folder / digest["report"]).read_text()
     assert "&lt;b&gt;GPU" in page
@@ -64,6 +67,29 @@ def test_the_budget_is_never_passed_and_a_larger_one_goes_on(study, model):
     batch = study.discover(budget_usd=1, rounds=1, ideas=1, stage="pilot")
     assert batch.completed and (batch.digest.id, batch.digest.lines[0].fate) == ("campaign-1", "pilot only")
     assert len(study.status()) == 1
+
+
+def test_a_challenge_goes_on_when_there_is_money_and_a_fall_is_followed_up_and_not_built_again(study, model):
+    broken = scripted.objections(scripted.rival("1 / 0"), questions=["Are both scores in one unit?"])
+    model.declines_challenges = False
+    model.say(scripted.ideas("alpha"), scripted.plan(), *built())
+    model.say(scripted.completion(json.dumps(broken), usage=(1000, 15_000)))
+    terms = {"rounds": 2, "ideas": 1, "repeats": 2}
+    stopped = study.discover([PAPERS], budget_usd=0.3, **terms).digest
+    assert (stopped.status, stopped.lines[0].ending) == ("out of budget", "confirmed")
+    assert 0.15 < stopped.lines[0].usage.priced_usd < stopped.usage.priced_usd <= 0.3
+
+    model.say({"reason": "A slip.", "rival": scripted.rival(2)}, scripted.ideas("bravo"), INFEASIBLE)
+    digest = study.discover(budget_usd=5, **terms).digest
+    fallen, follow_up = digest.lines
+    assert (fallen.fate, fallen.fell_to, fallen.runs, fallen.established) == ("blocked", ["shifted"], ["run-1"], False)
+    assert follow_up.origin == "follows up run-1" and not model.replies
+    assert "It fell to the rival `shifted`: The plain draw, moved" in model.prompt(-2)
+    assert digest.summary().endswith("1 fallen, 1 failed")
+    page = (study.folder / digest.report).with_suffix(".md").read_text()
+    assert "Against shifted" in page and "in one unit?" in page and "ascientist answer run-1 1" in page
+    (row, _) = study.outcomes()
+    assert (row.confirmed, row.established, row.blocked) == (False, False, True)
 
 
 def test_pilots_leave_money_for_later_and_their_turn_comes_in_the_next_round(study, model):
