@@ -3,8 +3,9 @@ import { badge, composer, opener, remark, section } from "./parts.js";
 import { button, h } from "./view.js";
 
 export function checks({ rows, meaning }) {
-  const row = (check) => [h("dt", check.name), h("dd", badge(check.badge)), h("dd.note", check.message)];
-  return section("Checks", h("dl.checks", rows.map(row)), h("p.note.small", meaning));
+  const row = (check) =>
+    h("li", h("span.outcome", h("strong", check.name), badge(check.badge)), h("span.note", check.message));
+  return section("Checks", h("ul.plain.tight.finding-checks", rows.map(row)), h("p.note.small", meaning));
 }
 
 function rival(view, item) {
@@ -48,11 +49,12 @@ export function challenge(view, id, { rivals, questions, verb, under_way, own })
       "div",
       rivals.map((item) => rival(view, item)),
     ),
-    h(
-      ".actions",
-      button(verb, () => view.call("challenge", { id }), null, { disabled: under_way }),
-      h("span.note.grow", "A model writes fairer rivals, which are then run. This spends money on model calls."),
-    ),
-    own && h("p.note.small", "A rival of your own needs no model: ", h("code", own)),
+    verb &&
+      h(
+        ".actions",
+        button(verb, () => view.call("challenge", { id }), null, { disabled: under_way }),
+        h("span.note.grow", "A model writes fairer rivals, which are then run. This spends money on model calls."),
+      ),
+    verb && own && h("p.note.small", "A rival of your own needs no model: ", h("code", own)),
   );
 }

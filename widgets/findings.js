@@ -102,7 +102,6 @@ function detail(view, finding, rubric) {
         ),
         finding.bundle && h("p.note", "The bundle is ", h("code", finding.bundle), ", in the study's folder."),
         result(view, finding.result, false),
-        finding.challenge && challenge(view, id, finding.challenge),
         context.q &&
           h(
             "p.note",
@@ -114,6 +113,7 @@ function detail(view, finding, rubric) {
             button(`Compare its ${context.runs} runs`, () => view.call("compare", { id: finding.experiment })),
             context.meta && opener(view, "Open the comparison", context.meta, "link"),
           ),
+        finding.challenge && challenge(view, id, finding.challenge),
       ),
       h("div", finding.checks && checks(finding.checks), judgement(view, finding, rubric)),
     ),

@@ -153,9 +153,9 @@ def _verification(found: Verification) -> Iterator[str]:
     yield f"  Verdict:  {found.standing}"
     if found.by_todays_rules:
         yield f"            That is by version {found.rules} of the rules. Today's would give: {found.by_todays_rules}."
-    if found.confirmed and found.reproduced:
+    if found.checks and found.reproduced:
         yield f"            {check_words.establishment(found.confirmed, found.checks)}"
-    elif found.confirmed:
+    elif found.checks:
         yield "            Not established, since the bundle did not reproduce."
     yield from (f"  Note:     {note}" for note in found.notes)
     yield from (f"  Differs:  {difference}" for difference in found.differences)

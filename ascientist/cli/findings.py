@@ -84,9 +84,8 @@ def findings(folder: Folder = HERE, as_json: Json = False) -> None:
         if each.headline:
             lines.append(f"  {one_line(each.headline)}")
         if each.checks:
-            lines.append(f"  Checks {check_words.tally(each.checks)}")
-        if each.confirmed and not each.established:
-            lines.append(f"  {check_words.establishment(each.confirmed, each.checks)}")
+            established = "Established" if each.established else "Not established"
+            lines.append(f"  {established}. Checks {check_words.tally(each.checks)}")
         if each.by_todays_rules:
             lines.append(f"  An earlier release's rules judged it. Today's would give: {each.by_todays_rules}.")
     values = [each.model_dump(mode="json") for each in found]

@@ -36,7 +36,8 @@ def _summary(run: Run) -> str:
     questions = f" and {count(len(run.questions), 'question')}" if run.questions else ""
     said = f"It was challenged by {joined(list(dict.fromkeys(run.challengers)))}, with {rivals}{questions}."
     if any(rival.meeting for rival in run.rivals):
-        said += " A rival meets the frozen treatment on fresh seeds, and can only weaken the finding."
+        data = " and the same data" if run.plan.design.owned else ""
+        said += f" A rival meets the frozen treatment with fresh seeds{data}, and can only weaken the finding."
     return said
 
 

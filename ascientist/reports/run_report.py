@@ -237,7 +237,8 @@ def _trivial_predictor(run: Run, evidence: Evidence) -> list[Node]:
 
 
 def _work(run: Run, evidence: Evidence) -> list[Node]:
-    work = evidence.results.closing.work
+    counted = evidence.results.closing.work
+    work = {name: counted[name] for name in run.plan.conditions if name in counted}
     if not work:
         return []
     blocks = [heading("Each side's work")]

@@ -3,6 +3,7 @@
 from ascientist.records.runs import check_words
 from ascientist.records.runs.challenge import Query, Rival, beats_a_baseline
 from ascientist.records.runs.checks import FindingCheck, holding_back
+from ascientist.records.runs.finding import has_fallen
 from ascientist.records.runs.run import Run
 from ascientist.records.work.snapshot import Snapshot
 from ascientist.ui.view import Page
@@ -21,18 +22,24 @@ def challenge(run: Run, now: Snapshot) -> Page | None:
     supported = [claim for claim in run.claims if claim.verdict == "support"]
     if run.stage != "full" or not supported:
         return None
-    verb = "Challenge again" if run.challengers else "Challenge"
-    if any(rival.outcome == "waiting" for rival in run.rivals):
-        verb = "Go on with the challenge"
     return {
         "rivals": [_rival(rival) for rival in run.rivals],
         "questions": [_question(number, question) for number, question in enumerate(run.questions, 1)],
-        "verb": verb,
+        "verb": _verb(run),
         "under_way": any(
             job.live and job.task == "challenge" and run.id in job.arguments for job in now.operations.values()
         ),
         "own": f"ascientist challenge {run.id} --code FILE" if any(map(beats_a_baseline, supported)) else None,
     }
+
+
+def _verb(run: Run) -> str | None:
+    """The words on the button. A finding that has fallen has none, since no further rival can raise it."""
+    if has_fallen(run.flags):
+        return None
+    if any(rival.outcome == "waiting" for rival in run.rivals):
+        return "Go on with the challenge"
+    return "Challenge again" if run.challengers else "Challenge"
 
 
 def _check(check: FindingCheck) -> Page:

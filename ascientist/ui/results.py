@@ -72,10 +72,11 @@ def _details(run: Run, claim: ClaimResult) -> Page:
 
 def result(run: Run) -> Page:
     opinion = [f"{run.opinion.summary()}: {run.opinion.reason}"] if run.opinion else []
+    is_a_finding = run.stage == "full" and bool(run.checks)
     return {
         "outcome": run.outcome(),
         "headline": headline.headline(run.finding, run.stage),
-        "establishment": check_words.establishment(run.confirmed, run.checks) if run.confirmed else None,
+        "establishment": check_words.establishment(run.confirmed, run.checks) if is_a_finding else None,
         "claims": [row | _details(run, claim) for row, claim in zip(claims(run), run.claims, strict=True)],
         "remarks": headline.shared_remarks(run.claims),
         "flags": [flag.model_dump(include={"severity", "message"}) for flag in run.flags],
