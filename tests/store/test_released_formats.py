@@ -57,7 +57,7 @@ def test_unfinished_work_of_format_3_goes_on(tmp_path, model):
         ("exp-2", "pilot"),
         ("exp-2", "pilot"),
     ]
-    assert batch.digest.usage.priced_usd == pytest.approx(5 * 0.00325)  # an idea, a plan, and the run's three calls
+    assert batch.digest.usage.priced_usd == pytest.approx(6 * 0.00325)  # an idea, a plan, a run's three, a challenge
     model.say(scripted.ideas("xray", "yankee", "zulu"))
     assert len(study.generate_ideas(resume=True)) == 6 and study.operations() == []
 
