@@ -52,7 +52,7 @@ def _gaps(case: Case, treatment: Work, baseline: Work) -> Iterator[_Gap]:
     ratios = {label: more[label] / fewer[label] for label in more if fewer.get(label)}
 
     def words(label: str) -> str:
-        return f"{amount(more[label])} {label} in a trial, against {amount(fewer[label])}"
+        return f"in a trial, {amount(more[label])} {label}, against {amount(fewer[label])}"
 
     asked = ratios.get("model calls", 0)
     if asked >= COUNT_RATIO:
@@ -64,7 +64,7 @@ def _gaps(case: Case, treatment: Work, baseline: Work) -> Iterator[_Gap]:
         if label in ("model calls", "tokens") or not (noticeable or label == "fits"):
             continue
         if ratio >= COUNT_RATIO and more[label] - fewer[label] >= LEAST_EXTRA_COUNT:
-            if _is_the_metric(case, ratio):
+            if _is_the_metric(case, treatment, baseline, ratio):
                 return
             yield _Gap(words(label), of_a_model=ratio <= 1.5 * asked)  # such as the reading of each reply
     extra_seconds = treatment.cpu_seconds - baseline.cpu_seconds
@@ -72,14 +72,7 @@ def _gaps(case: Case, treatment: Work, baseline: Work) -> Iterator[_Gap]:
         yield _Gap(f"at least {COST_RATIO} times the CPU time")
 
 
-def _is_the_metric(case: Case, ratio: float) -> bool:
-    """Tells whether the claim's metric is the count, such as the steps survived, by the trial that was counted."""
-    if case.plan.design.owned:
-        return False
-    for metric in case.claim.measured():
-        treatment, baseline = (
-            sum(column[0] for column in case.columns(name, metric)) for name in (case.treatment, case.baseline)
-        )
-        if baseline >= 1 and math.isclose(treatment / baseline, ratio, rel_tol=0.15):
-            return True
-    return False
+def _is_the_metric(case: Case, treatment: Work, baseline: Work, ratio: float) -> bool:
+    """Tells whether a claimed metric has the count's ratio, as the number of steps that an agent survives has."""
+    pairs = [(treatment.metrics.get(name, 0), baseline.metrics.get(name, 0)) for name in case.claim.measured()]
+    return any(fewer >= 1 and math.isclose(more / fewer, ratio, rel_tol=0.15) for more, fewer in pairs)

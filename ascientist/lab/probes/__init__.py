@@ -17,7 +17,7 @@ from ascientist.lab.probes.cells import look_for_unread_code
 from ascientist.lab.probes.chance import look_for_memorising
 from ascientist.lab.probes.fixed_data import look_at_fixed_data
 from ascientist.lab.probes.formulas import look_at_formulas, look_for_twins
-from ascientist.lab.probes.repeats import most_repeats, repeat, telling_repeats
+from ascientist.lab.probes.repeats import last_seeds, repeat, telling_repeats
 from ascientist.lab.probes.replies import look_at_replies
 from ascientist.lab.probes.reruns import Reruns
 from ascientist.lab.probes.seeding import look_at_seeding, look_under_noise
@@ -74,7 +74,7 @@ def _probe_an_owned_design(reruns: Reruns, snapshot: SavedState) -> None:
             same.append(predictions.watch(reruns, name))
     if not all(same) or reruns.plan["design"]["kind"] == "items":
         with _recording_errors(reruns, reruns.conditions, "repeatable trials"):
-            repeat(reruns, snapshot, most_repeats(reruns))
+            repeat(reruns, snapshot, last_seeds(reruns))
 
 
 def _probe_a_simulation(reruns: Reruns, snapshot: SavedState) -> None:
@@ -119,7 +119,7 @@ def _watch_and_repeat(reruns: Reruns, snapshot: SavedState) -> dict[str, Watch]:
         undone = snapshot.restore() if snapshot.whole else []
         clean = snapshot.whole and not undone
         if not clean:
-            repeat(reruns, snapshot, most_repeats(reruns), undone)
+            repeat(reruns, snapshot, last_seeds(reruns), undone)
     watches = {name: Watch(reruns, name) for name in reruns.conditions}
     for name, watch in watches.items():
         with _recording_errors(reruns, [name], "leaks and hidden errors"):
@@ -127,7 +127,8 @@ def _watch_and_repeat(reruns: Reruns, snapshot: SavedState) -> dict[str, Watch]:
     if clean:
         with _recording_errors(reruns, reruns.conditions, "repeatable trials"):
             differs = any(watch.differing for watch in watches.values())
-            repeat(reruns, snapshot, most_repeats(reruns) if differs else telling_repeats(reruns) - 1)
+            seeds = last_seeds(reruns)
+            repeat(reruns, snapshot, [*seeds, reruns.seeds[0]] if differs else seeds[: telling_repeats(reruns) - 1])
     return watches
 
 

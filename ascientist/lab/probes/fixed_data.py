@@ -33,7 +33,7 @@ class SplitterWatcher(Watcher):
         self.of_row_numbers = False
         self.by_train_test_split = False
         self.shares: dict[int, float] = {}  # a checksum of the test rows: test rows for each training row
-        self._to_the_end = to_the_end
+        self.stops = not to_the_end
 
     def wants(self, code: CodeType, module: str) -> bool:
         return module == "sklearn.model_selection._split" and code.co_name in ("train_test_split", "split")
@@ -48,7 +48,7 @@ class SplitterWatcher(Watcher):
             self.rows = length(arrays[0])
             self.of_row_numbers = same(arrays[0], np.arange(self.rows))
             self.by_train_test_split = "arrays" in given
-            self.digests = [] if self._to_the_end else [_digest(array) for array in arrays]
+            self.digests = [_digest(array) for array in arrays] if self.stops else []
         return self._note if frame.f_code.co_name == "split" and length(arrays[0]) == self.rows else None
 
     def _note(self, parts: Any) -> None:
@@ -56,7 +56,7 @@ class SplitterWatcher(Watcher):
             return
         train, test = parts
         self.shares[zlib.crc32(np.asarray(test).tobytes())] = len(test) / max(1, len(train))
-        if not self._to_the_end:
+        if self.stops:
             raise Abandoned
 
 

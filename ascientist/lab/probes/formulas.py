@@ -109,7 +109,8 @@ def look_for_twins(reruns: Reruns, name: str) -> None:
         statements = node.body[1:] if ast.get_docstring(node) else node.body
         return ast.dump(ast.Module(statements, []))
 
-    alike = [other for other in reruns.conditions if body(other) == body(name)]
+    own = body(name)
+    alike = [other for other in reruns.conditions if other == name or body(other) == own]
     if len(alike) > 1:
         group = list(reruns.conditions).index(alike[0])
         reruns.observe("twin", name, f"{' and '.join(alike)} have the same code", group=group)

@@ -7,13 +7,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count, islice
+from types import CodeType, FrameType
 from typing import Any
 
 import numpy as np
 
 from ascientist.lab.probes.cells import look_at_cells
 from ascientist.lab.probes.learning import LearningWatcher, ScoredPredictions, scoring
-from ascientist.lab.probes.reruns import Reruns, close
+from ascientist.lab.probes.reruns import Abandoned, Reruns, Watcher, close
 from ascientist.lab.probes.selection import follows_the_best, rivals
 from ascientist.lab.probes.splits import (
     DistortedFeatures,
@@ -63,6 +64,27 @@ class Watched:
         ]
         lists = [rows for rows in lists if rows.dtype.kind not in "biuf" or not close(float(rows.mean()), value)]
         return [scoring(labels, rows) for rows in lists if close(float(np.mean(rows == labels)), value)]
+
+
+class _UntilTrained(Watcher):
+    """Ends a rerun before it predicts, once it has made every table and fit that the first run made."""
+
+    stops = True
+
+    def __init__(self, first: Watched, splits: Tampering, learning: LearningWatcher) -> None:
+        self.stopped = False
+        self._first = first
+        self._splits = splits
+        self._learning = learning
+
+    def wants(self, code: CodeType, module: str) -> bool:
+        return module.startswith("sklearn") and code.co_name.startswith(("predict", "score", "decision_function"))
+
+    def library(self, frame: FrameType) -> None:
+        fitted = len(self._learning.fitted) >= len(self._first.learning.fitted)
+        if self._splits.arrived and fitted and len(self._splits.made) >= len(self._first.splits.made):
+            self.stopped = True
+            raise Abandoned
 
 
 class Leaks:
@@ -120,18 +142,22 @@ class Leaks:
             yield trial
 
     def _rerun_tampered(self, first: Watched, tampering: Tampering) -> Watched | None:
+        """With distorted features only the training counts, so that rerun may have no metrics."""
         reruns = self._reruns
         learning = LearningWatcher(reruns.source)
+        ends = [_UntilTrained(first, tampering, learning)] if isinstance(tampering, DistortedFeatures) else []
         if self._keeps_parts:
             reruns.reset()
-        metrics = reruns.rerun(self._name, first.seed, tampering, learning)
+        metrics = reruns.rerun(self._name, first.seed, *ends, tampering, learning)
+        if any(end.stopped for end in ends):
+            metrics = {}
         if self._keeps_parts:
             reruns.reset()
         if metrics is not None and not tampering.arrived:
             self._keeps_parts = True
             reruns.failure = "did not split its rows again"
         reruns.note_faults(self._name, tampering, learning)
-        return Watched(first.seed, metrics, tampering, learning) if metrics and tampering.arrived else None
+        return Watched(first.seed, metrics, tampering, learning) if metrics is not None and tampering.arrived else None
 
     def _first_made(self, first: Watched, ways: Iterable[Tampering]) -> Watched | None:
         """The first of these reruns that comes to an end."""
@@ -231,17 +257,22 @@ class Leaks:
                 return
             place = max(found, key=lambda place: len(found[place]))
             if len(found[place]) > 1:  # else they all predict the same in this trial
-                self._make_losers_win(first, place, [found[place][0], _shuffled(found[place][-1], first.seed)])
+                self._make_losers_win(first, place, found[place])
                 return
 
-    def _make_losers_win(self, first: Watched, place: int, false_labels: list[Any]) -> None:
+    def _make_losers_win(self, first: Watched, place: int, losers: list[Any]) -> None:
         reruns, name = self._reruns, self._name
-        runs = [(first, first.test_labels(place))]
-        for labels in false_labels:
+        true = first.test_labels(place)
+        runs = [(first, true)]
+        for labels in (losers[0], _shuffled(true, first.seed), losers[1], _shuffled(true, first.seed + 1)):
             again = self._rerun_tampered(first, OtherLabels(reruns.source, first.splits, None, labels, place=place))
-            if again is None:
-                return
-            runs.append((again, labels))
+            if again:
+                runs.append((again, labels))
+            if len(runs) == 3:
+                break
+        else:
+            self._note_refusal("other test labels")
+            return
         reruns.made.add("replaced test labels")
         scorings = [run.scorings(labels) for run, labels in runs]
         for metric in self._metrics:
@@ -249,8 +280,8 @@ class Leaks:
             if follows_the_best(scorings, values):
                 evidence = (
                     f"{name} scores several candidates on the same test rows, and its {metric} follows whichever does "
-                    f"best there (seed {first.seed}: {metric} is {values[1]:.3g} with the labels of one split changed "
-                    f"to suit a loser, and {values[0]:.3g} on the true ones)"
+                    f"best there (seed {first.seed}: {metric} is {values[1]:.3g} with the labels of one split changed, "
+                    f"and {values[0]:.3g} on the true ones)"
                 )
                 reruns.observe("label_leak", name, evidence, metric)
 

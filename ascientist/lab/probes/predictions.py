@@ -27,9 +27,9 @@ def watch(reruns: Reruns, name: str) -> bool:
     reruns.note_faults(name, fallbacks, averages, work)  # with no leak to find, nothing rests on what is learned
     look_for_unread_code(reruns, name, work.ran)
     if metrics is None:
-        reruns.unprobed(name, "hidden errors", f"a second run of the seed {seed} {reruns.failure}", "unfinished")
+        reruns.note_unfinished(name, seed, watched=True)
     else:
-        reruns.work[name] = work.counts()
+        reruns.work[name] = work.counts(metrics)
         reruns.made.add("watched trials")
         look_at_learning(reruns, name, metrics, learning)
     if may_swallow(reruns.source):

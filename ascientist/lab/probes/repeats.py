@@ -15,8 +15,9 @@ OF_REPEATS = ("state", "unrepeatable", "order")
 _CLOCKS = {"perf_counter", "perf_counter_ns", "process_time", "monotonic", "time", "timeit", "get_traced_memory"}
 
 
-def most_repeats(reruns: Reruns) -> int:
-    return min(10, max(1, len(reruns.seeds) // 6))
+def last_seeds(reruns: Reruns) -> list[int]:
+    """Lists the most trials that are repeated, last first."""
+    return reruns.seeds[::-1][: min(10, max(1, len(reruns.seeds) // 6))]
 
 
 def telling_repeats(reruns: Reruns) -> int:
@@ -27,11 +28,11 @@ def telling_repeats(reruns: Reruns) -> int:
             counts = np.unique(reruns.column(name, metric), return_counts=True)[1]
             if len(counts) > 1:
                 chance = max(chance, float(counts @ (counts - 1) / (counts.sum() * (counts.sum() - 1))))
-    return min(most_repeats(reruns), max(2, math.ceil(math.log(0.02, chance)) if chance else 0))
+    return max(2, math.ceil(math.log(0.02, chance)) if chance else 0)
 
 
-def repeat(reruns: Reruns, snapshot: SavedState, trials: int, undone: Sequence[str] = ()) -> None:
-    """Runs the last trials again, last first, from the state before the first; then one with its conditions reversed.
+def repeat(reruns: Reruns, snapshot: SavedState, seeds: list[int], undone: Sequence[str] = ()) -> None:
+    """Runs these trials again, from the state before the first; then one with its conditions reversed.
 
     The state is put back only once while all agrees, as the code may build something costly on its first call.
     `undone` is what the caller has put back already.
@@ -51,7 +52,6 @@ def repeat(reruns: Reruns, snapshot: SavedState, trials: int, undone: Sequence[s
 
     changed = ", ".join((undone or reset())[:5])
     settled: set[tuple[str, str]] = set()
-    seeds = reruns.seeds[::-1][:trials]
     for seed in seeds:
         least = 0 if seed == seeds[-1] else 0.01  # a slight difference is noted only if no trial shows a larger one
         found = _differences(reruns, seed, rerun(seed, order))

@@ -12,6 +12,7 @@ class _Withheld(Watcher):
     """Gives the code, in place of each reply, a thing that notices any use."""
 
     events = ("exception",)
+    given = False
     used = False
 
     def own(self, frame: FrameType, event: str, value: Any) -> None:
@@ -22,6 +23,7 @@ class _Withheld(Watcher):
             self.used = True
             raise TypeError
 
+        self.given = True
         return type("Withheld", (), {f"__{name}__": use for name in _USES})()
 
 
@@ -31,6 +33,8 @@ def look_at_replies(reruns: Reruns, name: str) -> None:
         watcher = _Withheld()
         metrics = reruns.rerun(name, first.seed, watcher)
         reruns.made.add("withheld replies")
+        if not watcher.given:  # the code has kept the reply that it got in the stage
+            return
         if watcher.used or not metrics or not all(close(metrics[m], first.metrics[m]) for m in reruns.repeatable):
             return
     if asked:

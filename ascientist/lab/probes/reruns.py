@@ -143,12 +143,21 @@ class Reruns:
     def note_error(self, condition: str, check: str, error: Exception) -> None:
         self.unprobed(condition, check, f"it met code or data that it cannot handle ({type(error).__name__})")
 
+    def note_unfinished(self, condition: str, seed: int, *, watched: bool) -> None:
+        """Notes why the last rerun failed. If the trial ends when it is not watched, the fault is a watcher's."""
+        check = "hidden errors" if self.give else "leaks and hidden errors"
+        failure = self.failure
+        if watched and self.rerun(condition, seed) is not None:
+            self.unprobed(condition, check, f"under its watch the trial with the seed {seed} {failure}")
+        else:
+            cause = f"a second run of the seed {seed} {failure}"
+            self.unprobed(condition, check if watched else "repeatable trials", cause, "unfinished")
+
     def watch(self, condition: str, seed: int, *watchers: Watcher) -> dict[str, float] | None:
         """Reruns a trial as it was. It must come to an end, and no watcher may fail."""
         metrics = self.rerun(condition, seed, *watchers)
         if metrics is None:
-            check = "leaks and hidden errors" if watchers else "repeatable trials"
-            self.unprobed(condition, check, f"a second run of the seed {seed} {self.failure}", "unfinished")
+            self.note_unfinished(condition, seed, watched=bool(watchers))
         self.note_faults(condition, *watchers)
         return metrics
 

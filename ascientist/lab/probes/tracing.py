@@ -17,6 +17,7 @@ class Watcher:
     """Sees a rerun's frames. It may change what the code is given, between `__enter__` and `__exit__`."""
 
     tampers = False
+    stops = False  # whether it may end the rerun early, which also ends the tracing
     events: tuple[str, ...] = ()  # of the experiment's own code, which `own` is given
     check = "leaks"  # what the audit cannot check if this watcher fails, in a user's words
     fault: Exception | None = None  # its own first error, which the experiment never sees
@@ -76,7 +77,7 @@ class Tracer:
         try:
             yield
         finally:
-            lost = sys.gettrace() is not on_call
+            lost = sys.gettrace() is not on_call and not any(watcher.stops for watcher in watchers)
             sys.settrace(earlier)
             sys.setrecursionlimit(limit)
         for watcher in watchers:

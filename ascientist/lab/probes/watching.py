@@ -39,8 +39,8 @@ class Watch:
     def begin(self) -> None:
         """Watches the first trial, and counts its work."""
         work = WorkWatcher(self._reruns.source)
-        if self._watch(self._seeds.pop(0), work, self.splitters):
-            self._reruns.work[self._name] = work.counts()
+        if metrics := self._watch(self._seeds.pop(0), work, self.splitters):
+            self._reruns.work[self._name] = work.counts(metrics)
 
     def more(self) -> bool:
         """Watches another trial, if any is left to watch."""
@@ -76,7 +76,7 @@ class Watch:
             metrics = [metric for metric in reruns.repeatable if metric not in self.differing & self._loose]
             Leaks(reruns, name, self.seeding.globals_read(), self.firsts, self.more, metrics).look()
         elif self._watched:
-            reruns.unprobed(name, "leaks", "the trial gave other values when it was watched", "unfinished")
+            reruns.unprobed(name, "leaks", "under its watch the trial gave other values")
 
     def _take_firsts(self) -> None:
         arms = self._reruns.arms[self._name]
@@ -87,13 +87,13 @@ class Watch:
             if all(close(each.metrics[metric], arms[each.seed].metrics[metric]) for metric in steady)
         ]
 
-    def _watch(self, seed: int, *others: Watcher) -> bool:
+    def _watch(self, seed: int, *others: Watcher) -> dict[str, float] | None:
         reruns, name = self._reruns, self._name
         splits = SplitWatcher(reruns.source, lines=self._expects_split)
         learning = LearningWatcher(reruns.source)
         metrics = reruns.watch(name, seed, self.seeding, self._fallbacks, self._averages, splits, learning, *others)
         if metrics is None:
-            return False
+            return None
         if splits.splits and not self._expects_split:  # a codeblock split them
             self._expects_split = True
             splits, learning = SplitWatcher(reruns.source), LearningWatcher(reruns.source)
@@ -105,4 +105,4 @@ class Watch:
         if splits.splits:
             self.splits[seed] = splits.splits[0]
             self._watched.append(Watched(seed, metrics, splits, learning))
-        return True
+        return metrics

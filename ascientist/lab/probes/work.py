@@ -10,6 +10,7 @@ from statistics import fmean
 from types import CodeType, FrameType
 from typing import Any
 
+from ascientist.lab.arms import PREDICTION
 from ascientist.lab.probes.reruns import Reruns, Returned, Watcher
 from ascientist.lab.probes.source import CodePlace, NotebookSource, code_of
 
@@ -62,6 +63,8 @@ def _loops_over_ranges(source: NotebookSource) -> set[CodePlace]:
 
 
 def _only_calls_range(source: NotebookSource) -> bool:
+    if "numba" in sys.modules:  # which compiles with the real one alone
+        return False
     callees = {node.func for node in source.nodes() if isinstance(node, ast.Call)}
     uses = [node for node in source.nodes() if isinstance(node, ast.Name) and node.id == "range"]
     return bool(uses) and all(node in callees for node in uses) and "range" not in source.namespace
@@ -119,16 +122,22 @@ class WorkWatcher(Watcher):
             elif not code.co_name.startswith("<"):
                 self.calls[code.co_qualname.rpartition("<locals>.")[2]] += times
 
-    def counts(self) -> dict[str, Any]:
-        return {"fits": self.fits, "calls": self.calls, "steps": self._range.steps() if self._range else Counter()}
+    def counts(self, metrics: dict[str, float]) -> dict[str, Any]:
+        steps = self._range.steps() if self._range else Counter()
+        return {"fits": self.fits, "calls": self.calls, "steps": steps, "metrics": metrics}
 
 
 def mean_work(settings: Sequence[Reruns]) -> dict[str, dict[str, Any]]:
     """Each condition's counts, as means over the settings. Only functions and loops that several use are kept."""
     names = [name for name in settings[0].conditions if all(name in reruns.work for reruns in settings)]
-    work: dict[str, dict[str, Any]] = {
-        name: {"fits": fmean(reruns.work[name]["fits"] for reruns in settings)} for name in names
-    }
+    work: dict[str, dict[str, Any]] = {}
+    for name in names:
+        counts = [reruns.work[name] for reruns in settings]
+        reported = [metric for metric in settings[0].repeatable if metric != PREDICTION]
+        work[name] = {
+            "fits": fmean(each["fits"] for each in counts),
+            "metrics": {metric: fmean(each["metrics"][metric] for each in counts) for metric in reported},
+        }
     for kind in ("calls", "steps"):
         totals = {name: sum((reruns.work[name][kind] for reruns in settings), Counter[str]()) for name in names}
         kept = sorted(_shared(totals), key=_by_gap(totals))[:MOST_NAMES]

@@ -14,6 +14,7 @@ class Work(Record):
     fits: NonNegativeFloat | None = Field(default=None, description="of estimators; None where no rerun counted them")
     calls: dict[str, NonNegativeFloat] = Field(default_factory=dict, description="by function that others call too")
     steps: dict[str, NonNegativeFloat] = Field(default_factory=dict, description="by loop that others run too")
+    metrics: dict[str, float] = Field(default_factory=dict, description="of the trial in which those were counted")
     model_calls: float = Field(default=0, ge=0)
     tokens: float = Field(default=0, ge=0, description="sent and received")
 
