@@ -146,7 +146,7 @@ class Report:
         untested = [
             str(number)
             for number, claim in enumerate(self.evidence.finding.claims, 1)
-            if claim.test == "difference" and not switched_off(plan, claim, results)
+            if claim.test == "difference" and claim.compared() and not switched_off(plan, claim, results)
         ]
         if not untested:
             return []
