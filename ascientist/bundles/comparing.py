@@ -29,11 +29,11 @@ def close(first: float | None, second: float | None) -> bool:
     return math.isclose(first, second, rel_tol=TOLERANCE, abs_tol=1e-12)
 
 
-def results(name: str, stored: bytes, rerun: bytes, plan: Plan) -> list[str]:
+def results(name: str, stored: bytes, rerun: bytes, plan: Plan, rules: int) -> list[str]:
     """How one of a stage's files differs from the rerun's."""
     if name.endswith(".csv"):
         found = list(_rows(stored, rerun, plan))
-    elif stored == rerun or _alike(name, stored, rerun):
+    elif stored == rerun or _alike(name, stored, rerun, rules):
         return []
     else:
         found = [": it does not hold what the rerun gives."]
@@ -43,16 +43,18 @@ def results(name: str, stored: bytes, rerun: bytes, plan: Plan) -> list[str]:
     return sentences
 
 
-def _alike(name: str, stored: bytes, rerun: bytes) -> bool:
+def _alike(name: str, stored: bytes, rerun: bytes, rules: int) -> bool:
     """Whether two files of predictions or rows differ by rounding alone."""
     import numpy as np
 
     try:
         if name.endswith(".npz"):
-            if len(stored) != len(rerun):
+            if len(stored) > len(rerun):
                 return False
             first, second = (np.load(io.BytesIO(content), allow_pickle=False) for content in (stored, rerun))
-            return all(np.allclose(first[key], second[key], rtol=TOLERANCE, atol=1e-9) for key in second)
+            # The trivial predictor came with version 4 of the rules.
+            keys = [key for key in second if rules >= 4 or not key.startswith(("typical_", "shares_"))]
+            return all(np.allclose(first[key], second[key], rtol=TOLERANCE, atol=1e-9) for key in keys)
         return _same_values(list(map(json.loads, stored.splitlines())), list(map(json.loads, rerun.splitlines())))
     except (ValueError, LookupError, TypeError, EOFError, MemoryError, RecursionError, BadZipFile):
         return False

@@ -50,6 +50,8 @@ def _outcome_line(row: Outcome) -> str:
         line += f"{row.verdict or 'no verdict'}, {count(row.iterations, 'iteration')}"
     else:
         line += one_line(row.reason or "")
+    if row.established:
+        line += ", established"
     if row.blocked:
         line += ", blocked"
     if row.with_comments is False:

@@ -61,7 +61,7 @@ def _resumed_lines(operation: Operation) -> Iterator[str]:
 
 
 def digest_lines(study: Study, digest: Digest) -> Iterator[str]:
-    for fate, lines in digest.by_fate().items():
+    for fate, lines in digest.by_ending().items():
         yield f"\n{fate.capitalize()}"
         for line in lines:
             yield f"  {line.idea:9} {price(line.usage):>7}  {one_line(line.name)}"

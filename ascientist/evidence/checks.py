@@ -1,8 +1,8 @@
 """What was checked of a finding, and what was not. The challenge is the one check that the rows do not decide."""
 
-from ascientist.evidence import trivial
 from ascientist.evidence.audit.case import cases_of
 from ascientist.evidence.audit.mechanisms import own_mechanisms
+from ascientist.evidence.trivial import predicts
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.checks import CheckName, CheckStatus, FindingCheck
 from ascientist.records.runs.finding import Finding, Flag, Results
@@ -85,7 +85,7 @@ def _nontrivial(plan: Plan, results: Results, finding: Finding) -> _Outcome:
         return "failed", f"{unbeaten[0].sentence()}."
     if finding.trivial:
         return "passed", f"{finding.trivial[0].sentence()}."
-    if getattr(trivial, "predicts", lambda *_: False)(plan, results):
+    if predicts(plan, results):
         return "not_done", "A predictor that learns nothing could not be scored in the way that the code scores."
     return "not_applicable", "No prediction was seen to be scored."
 

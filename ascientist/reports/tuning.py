@@ -1,6 +1,5 @@
 """The report's section on tuning: what each side could choose from, what it chose, and how its tries went."""
 
-from dataclasses import dataclass, field
 from itertools import cycle
 from typing import Any
 
@@ -9,7 +8,7 @@ from ascientist.lab.figures import LINE_COLOURS, Figure, metric_title
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.run import Run
 from ascientist.records.runs.tuning import Try, Tuning
-from ascientist.reports.exhibits import Drawing
+from ascientist.reports.exhibits import Drawing, Section
 from ascientist.reports.picture import clipped, round_ticks
 from ascientist.reports.typeset import nodes
 from ascientist.reports.typeset.nodes import Content, Node, bullets, heading, paragraph, strong
@@ -19,18 +18,12 @@ _LINES_IN_A_FIGURE = 3  # as many as its legend has room for
 _LEGEND_LETTERS = 22
 
 
-@dataclass
-class TuningSection:
-    blocks: list[Node] = field(default_factory=list)
-    drawings: dict[str, Drawing] = field(default_factory=dict)  # by the name of the picture that the blocks show
-
-
-def tuning_section(run: Run) -> TuningSection:
+def tuning_section(run: Run) -> Section:
     """Builds the section, which is empty for a run with no tuned values."""
     plan, tuning = run.plan, run.tuning
     if not tuning or not tuning.chosen:
-        return TuningSection()
-    section = TuningSection([heading("Tuning"), paragraph(_terms(plan, tuning)), _spaces_table(plan, tuning)])
+        return Section()
+    section = Section([heading("Tuning"), paragraph(_terms(plan, tuning)), _spaces_table(plan, tuning)])
     tuned = [name for name in tuning.chosen if plan.objective(name) and _scores(tuning.tries_of(name))]
     if not tuned:
         return section

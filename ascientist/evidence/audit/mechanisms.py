@@ -77,7 +77,7 @@ def own_mechanisms(case: Case) -> list[str]:
         name
         for name in case.plan.mechanisms
         if calls.get(case.treatment, {}).get(name) and not calls.get(case.baseline, {}).get(name)
-        if name in knockouts and case.treatment in knockouts[name].seeds
+        if name in knockouts and knockouts[name].seeds.get(case.treatment)
     ]
 
 

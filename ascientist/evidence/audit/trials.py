@@ -65,7 +65,8 @@ def conditions_differ(case: Case) -> Iterator[Flag]:
         return
     first, *others = case.conditions
     twins = case.seen("twin")
-    if len(twins) == len(case.conditions) and len({seen.facts.get("group") for seen in twins}) == 1:
+    tuned_alike = all(case.plan.tune.get(name) == case.plan.tune.get(first) for name in others)
+    if tuned_alike and len(twins) == len(case.conditions) and len({seen.facts.get("group") for seen in twins}) == 1:
         message = f"{twins[0].evidence}, so the trials do not test the claim."
         yield case.flag("same_conditions", case.decides, message, twins[0])
     elif all(_agree(_columns(case, first), _columns(case, other)) for other in others):

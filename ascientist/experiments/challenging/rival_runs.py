@@ -83,7 +83,6 @@ def _plan(run: Run, rival: Rival) -> Plan:
     plan = run.plan.model_copy(deep=True)
     plan.title = f"{run.id} against {rival.name}"
     plan.mechanisms = {}
-    plan.tune = {}  # the values are frozen
     changes: dict[str, object] = {"mechanism": None} | ({} if rival.kind == "split" else {"baseline": rival.name})
     plan.claims = [plan.claims[number - 1].model_copy(update=changes) for number in claims_at_stake(run, rival)]
     if rival.split:
@@ -96,6 +95,7 @@ def _plan(run: Run, rival: Rival) -> Plan:
             plan.uses_model.append(rival.name)
     names = [name for name in plan.conditions if any(name in claim.compared() for claim in plan.claims)]
     plan.conditions = {name: plan.conditions[name] for name in names}
+    plan.tune = {name: spaces for name, spaces in plan.tune.items() if name in names}
     plan.uses_model = [name for name in plan.uses_model if name in names]
     plan.allow = {name: allowed for name, allowed in plan.allow.items() if name in names and allowed}
     return plan

@@ -87,7 +87,9 @@ def remark_on(run: Run, rival: Rival, rows: PilotRows) -> str:
 
 def _disguised(run: Run, rival: Rival, results: Results) -> str | None:
     probes, closing = results.closing.probes, run.attempts[-1].closing
-    for seen in probes.observations if probes else ():
+    # Sides that differ in their tuned values alone share their code, and so may a rival.
+    shared_before = closing and closing.probes and any(seen.kind == "twin" for seen in closing.probes.observations)
+    for seen in probes.observations if probes and not shared_before else ():
         if seen.kind == "twin" and seen.condition == rival.name:
             return f"{DISGUISE}: {seen.evidence}."
     if closing is None or switches_a_mechanism_off(rival):

@@ -18,7 +18,7 @@ from ascientist.text import count, joined, number
 
 RivalKind = Literal["tuned", "budget", "ablation", "split", "own", "unrelated"]
 Fate = Literal["stands", "falls", "undecided"]
-RivalOutcome = Literal["stands", "falls", "undecided", "not_counted", "waiting"]
+RivalOutcome = Literal["stands", "falls", "undecided", "note", "not_counted", "waiting"]
 
 KIND_WORDS: dict[RivalKind, str] = {
     "tuned": "the baseline, tuned",
@@ -32,6 +32,7 @@ _OUTCOME_WORDS: dict[RivalOutcome, str] = {
     "stands": "the finding stands",
     "falls": "the finding falls",
     "undecided": "undecided",
+    "note": "a note only",
     "not_counted": "not counted",
     "waiting": "not yet run",
 }
@@ -86,6 +87,8 @@ class Rival(Record):
             return "not_counted"
         if self.meeting is None:
             return "waiting"
+        if not self.is_fair:
+            return "note"
         fates = {retest.fate for retest in self.meeting.retests}
         if "falls" in fates:
             return "falls"
@@ -97,8 +100,6 @@ class Rival(Record):
         return self.kind != "unrelated"
 
     def outcome_words(self) -> str:
-        if not self.is_fair and self.meeting and not self.problem:
-            return "a note only"
         return _OUTCOME_WORDS[self.outcome]
 
     def sentences(self) -> list[str]:
@@ -109,9 +110,10 @@ class Rival(Record):
         return [f"{retest.sentence()}." for retest in retests] + ([self.remark] if self.remark else [])
 
     def flag(self) -> Flag | None:
-        if self.outcome != "falls" or self.meeting is None:
+        retests = self.meeting.retests if self.meeting and not self.problem else []
+        fallen = next((retest for retest in retests if retest.fate == "falls"), None)
+        if fallen is None:
             return None
-        fallen = next(retest for retest in self.meeting.retests if retest.fate == "falls")
         if not self.is_fair:
             message = f"{self.name}, an unrelated method by {self.author}, does as well or better. {fallen.sentence()}."
             return Flag(check="rival", severity="note", message=message)

@@ -2,7 +2,7 @@
 
 from ascientist.records.plans.plan import StageName
 from ascientist.records.runs.design_words import seals
-from ascientist.records.runs.finding import WANTED_POWER, ClaimResult, Finding
+from ascientist.records.runs.finding import WANTED_POWER, ClaimResult, Finding, Flag, has_fallen
 from ascientist.records.runs.run import Run
 from ascientist.records.runs.stage_result import StageResult
 from ascientist.text import count, number
@@ -20,7 +20,10 @@ def open_finding(run: Run) -> tuple[Finding, StageName]:
     pilot = _last_pilot(run)
     if pilot is None:
         return Finding(), "pilot"
-    return Finding.of(pilot.verdict, pilot.claims, pilot.flags + run.remarked_flags(), "pilot"), "pilot"
+    flags = pilot.flags + [flag for flag in run.remarked_flags() if flag.check != "rival"]
+    if has_fallen(run.flags):  # a rival's own flag has figures from the sealed rows
+        flags.append(Flag(check="rival", severity="block", message="It fell to a rival."))
+    return Finding.of(pilot.verdict, pilot.claims, flags, "pilot"), "pilot"
 
 
 def foreseen_power(run: Run, claim: ClaimResult) -> str:

@@ -17,7 +17,6 @@ class Outcome(Record):
     stage: str | None = None
     verdict: str | None = None
     confirmed: bool = False
-    established: bool = False
     blocked: bool = False
     iterations: int = 0
     code_lines: int = 0
@@ -27,6 +26,7 @@ class Outcome(Record):
     output_tokens: int = 0
     cost_usd: float | None = None
     reason: str | None = None
+    established: bool = False
 
 
 class BlockCheck(Record):

@@ -246,7 +246,8 @@ class _Rerun:
             for name in (export.RECORD_FILE, "report.html", "report.md", notebook):
                 self._checklist.skip(name, "its flags are not those that the rerun's audit raises")
         for name, content in execution.files.items():
-            self._checklist.differences += comparing.results(name, bundle.read(name), content, run.plan)
+            stored = bundle.read(name)
+            self._checklist.differences += comparing.results(name, stored, content, run.plan, bundle.result.rules)
         for condition in run.plan.conditions:
             reported, used = (usage.get(condition) for usage in (run.model_usage, execution.usage))
             if (reported and (reported.calls, str(reported))) != (used and (used.calls, str(used))):

@@ -7,7 +7,7 @@ from typing import Any
 
 import nbformat
 
-from ascientist.errors import InputError
+from ascientist.errors import BadReply, InputError
 from ascientist.evidence.retests import retests
 from ascientist.experiments.challenging import challenger, rival_runs, vetting
 from ascientist.experiments.challenging.rival_runs import RivalRun
@@ -112,13 +112,18 @@ class Contest:
                 if repairs == MOST_REPAIRS:
                     raise
                 self._say(f"mending {rival.name}. {problem}")
-                mended = challenger.mend(self._agent, self._run, self._brief, rival, str(problem), problem.detail)
-                if mended is None:
-                    raise NotCounted(f"Its author withdrew it. {problem}") from None
-            mended.challenge, mended.seconds = rival.challenge, rival.seconds
-            self._run.rivals[place] = mended
-            self.save()
+                self._run.rivals[place] = self._mended(rival, problem)
+                self.save()
         return None
+
+    def _mended(self, rival: Rival, problem: NotCounted) -> Rival:
+        try:
+            mended = challenger.mend(self._agent, self._run, self._brief, rival, str(problem), problem.detail)
+        except BadReply:
+            raise NotCounted(f"Its author could not mend it. {problem}") from None
+        if mended is None:
+            raise NotCounted(f"Its author withdrew it. {problem}")
+        return mended.model_copy(update={"challenge": rival.challenge, "seconds": rival.seconds})
 
     def _rehearse(self, rival: Rival) -> None:
         """Raises NotCounted. A split that the host makes has no code to try, and only has to fit the data."""
@@ -171,7 +176,7 @@ class Contest:
         planned, study_seed = run.plan.stages.full.count, self._workspace.settings.seed
         seed = secrets.randbits(31) if study_seed is None else 2**31 + (study_seed * 1000 + run.seed) * 1000 + place
         rival.meeting = self._meeting(place, seed, self._affordable_trials(rival))
-        if rival.outcome == "undecided" and rival.is_fair and not run.plan.design.owned:
+        if rival.outcome == "undecided" and not run.plan.design.owned:
             rival.meeting = None  # so that one which is stopped here is not left undecided
             rival.meeting = self._meeting(place, seed, min(2 * planned, MAX_TRIALS))
 
@@ -250,7 +255,9 @@ class Contest:
             workspace.connect_trials()
         store, settings = workspace.store, workspace.settings
         live = Live(settings, store.calls, run.id, workspace.connect, workspace.outages, workspace.scope)
-        return Executor(workspace, run.codeblocks, [*run.plan.packages, *run.added_packages], live)
+        executor = Executor(workspace, run.codeblocks, [*run.plan.packages, *run.added_packages], live)
+        executor.stays_warm = True
+        return executor
 
     @cached_property
     def _data(self) -> Sequence[MountedData]:

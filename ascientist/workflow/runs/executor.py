@@ -38,6 +38,7 @@ class Executor:
         self.added: list[str] = []
         self.proposed: str | None = None  # by the latest execution
         self.standby = Standby()
+        self.stays_warm = False  # whether every execution may follow another in one sandbox, as a repair does
 
     def execute(
         self,
@@ -51,7 +52,7 @@ class Executor:
     ) -> Execution:
         """Executes the run's latest code, and again after installing an allowed package that it lacked."""
         # A result that counts gets a new sandbox, and a cluster's worker is not held while the builder thinks.
-        repairing = run.built and stage == "mini_pilot" and not self._workspace.cluster
+        repairing = (self.stays_warm or (run.built and stage == "mini_pilot")) and not self._workspace.cluster
         if not repairing:
             self.standby.close()
 
