@@ -260,30 +260,32 @@ class Leaks:
                 self._make_losers_win(first, place, found[place])
                 return
 
-    def _make_losers_win(self, first: Watched, place: int, losers: list[Any]) -> None:
-        reruns, name = self._reruns, self._name
+    def _make_losers_win(self, first: Watched, place: int, candidates: list[Any]) -> None:
+        reruns = self._reruns
         true = first.test_labels(place)
         runs = [(first, true)]
-        for labels in (losers[0], _shuffled(true, first.seed), losers[1], _shuffled(true, first.seed + 1)):
+        for labels in (candidates[0], _shuffled(true, first.seed), candidates[-1], _shuffled(true, first.seed + 1)):
             again = self._rerun_tampered(first, OtherLabels(reruns.source, first.splits, None, labels, place=place))
-            if again:
-                runs.append((again, labels))
-            if len(runs) == 3:
-                break
-        else:
+            if again is None:
+                continue
+            reruns.made.add("replaced test labels")
+            runs.append((again, labels))
+            if len(runs) > 2 and self._settle_selection(runs):
+                return
+        if len(runs) < 3:
             self._note_refusal("other test labels")
-            return
-        reruns.made.add("replaced test labels")
+
+    def _settle_selection(self, runs: list[tuple[Watched, Any]]) -> bool:
+        """Observes each metric that follows the best candidate, and returns whether none is left in doubt."""
         scorings = [run.scorings(labels) for run, labels in runs]
-        for metric in self._metrics:
-            values = [run.metrics[metric] for run, _ in runs]
-            if follows_the_best(scorings, values):
-                evidence = (
-                    f"{name} scores several candidates on the same test rows, and its {metric} follows whichever does "
-                    f"best there (seed {first.seed}: {metric} is {values[1]:.3g} with the labels of one split changed, "
-                    f"and {values[0]:.3g} on the true ones)"
-                )
-                reruns.observe("label_leak", name, evidence, metric)
+        answers = {m: follows_the_best(scorings, [run.metrics[m] for run, _ in runs]) for m in self._metrics}
+        for metric in filter(answers.get, answers):
+            evidence = (
+                f"{self._name} scores several candidates on the same test rows, and with only the labels of those "
+                f"rows changed, its {metric} follows whichever does best on them (seed {runs[0][0].seed})"
+            )
+            self._reruns.observe("label_leak", self._name, evidence, metric)
+        return None not in answers.values()
 
     def _compare_features(self, first: Watched, change: OtherLabels) -> None:
         split = change.original
@@ -333,6 +335,8 @@ class Leaks:
         classes, index = _classes(first.test_labels())
         if not metrics or len(classes) <= 1:
             return
+        if None in first.splits.calls or any(each.truth.size < len(index) for each in first.learning.scorings):
+            return  # some of the held-out rows may serve to validate, and wrong labels then choose a wrong model
         again = self._relabel(first, np.roll(classes, 1)[index], "rotated")
         if again is None:
             return

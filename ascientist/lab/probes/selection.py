@@ -33,8 +33,11 @@ def rivals(scorings: Sequence[ScoredPredictions]) -> list[Any]:
     return [predicted for _, predicted in sorted(found.values(), key=lambda pair: -pair[0])]
 
 
-def follows_the_best(runs: Sequence[Sequence[ScoredPredictions]], values: Sequence[float]) -> bool:
-    """`runs` has the candidates' scorings under three sets of labels, and `values` the metric under each."""
+def follows_the_best(runs: Sequence[Sequence[ScoredPredictions]], values: Sequence[float]) -> bool | None:
+    """Whether the metric does. None while it may, and further labels could tell.
+
+    `runs` has the candidates' scorings under three or more sets of labels, and `values` the metric under each.
+    """
     if len({len(run) for run in runs}) > 1:
         return False
     tables = [np.array([_scores(each) for each in run]) for run in runs]  # by candidate and kind of score
@@ -45,7 +48,10 @@ def follows_the_best(runs: Sequence[Sequence[ScoredPredictions]], values: Sequen
     ]
     fixed = [[table[place] for table in tables] for place in range(len(tables[0]))]
     fixed.append([table.mean(axis=0) for table in tables])
-    return any(_in_line(scores, values) for scores in winners) and not any(_in_line(scores, values) for scores in fixed)
+    if not any(_in_line(scores, values) for scores in winners):
+        return False
+    different = len({round(value, 9) for value in values})  # any two points are on a line
+    return None if different < 3 or any(_in_line(scores, values) for scores in fixed) else True
 
 
 def _scores(scoring: ScoredPredictions) -> list[float]:
@@ -61,9 +67,11 @@ def _scores(scoring: ScoredPredictions) -> list[float]:
 
 
 def _in_line(scores: Sequence[Any], values: Sequence[float]) -> bool:
-    """Whether the three values, which all differ, lie on one line against the three scores of some kind."""
-    rise, further = values[1] - values[0], values[2] - values[0]
-    if not (rise and further and rise != further):
-        return False
-    run, longer = scores[1] - scores[0], scores[2] - scores[0]
-    return bool(np.any((run != 0) & np.isclose(rise * longer, further * run, rtol=1e-6, atol=0)))
+    """Whether the values vary, and lie on one line against the scores of some kind."""
+    rises = np.array(values) - values[0]
+    runs = np.array(scores) - scores[0]
+    far = np.abs(rises).argmax()
+    on_line = np.isclose(
+        runs * rises[far], np.outer(rises, runs[far]), rtol=1e-6, atol=1e-9 * abs(rises[far] * runs[far])
+    )
+    return bool(rises[far] and np.any((runs[far] != 0) & on_line.all(axis=0)))

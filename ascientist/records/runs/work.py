@@ -34,10 +34,14 @@ def amount(count: float) -> str:
     return f"{count:,.0f}" if count >= 100 else f"{count:.3g}"
 
 
+def _seconds(seconds: float) -> str:
+    return amount(seconds) if seconds >= 0.001 else "under 0.001"
+
+
 def work_rows(work: Mapping[str, Work]) -> Iterator[tuple[str, dict[str, str]]]:
     """Yields a table's rows: a label, and each condition's value as text. A count that is 0 for all has no row."""
     if work:
-        yield "CPU seconds", {name: amount(round(each.cpu_seconds, 4)) for name, each in work.items()}
+        yield "CPU seconds", {name: _seconds(each.cpu_seconds) for name, each in work.items()}
     counts = {name: each.counts() for name, each in work.items()}
     for label in dict.fromkeys(label for each in counts.values() for label in each):
         if any(each.get(label) for each in counts.values()):
