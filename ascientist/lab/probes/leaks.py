@@ -67,22 +67,30 @@ class Watched:
 
 
 class _UntilTrained(Watcher):
-    """Ends a rerun before it predicts, once it has made every table and fit that the first run made."""
+    """Ends a rerun once it has made each table and fit that had other training rows than the split gave."""
 
     stops = True
 
     def __init__(self, first: Watched, splits: Tampering, learning: LearningWatcher) -> None:
         self.stopped = False
-        self._first = first
+        split = splits.original
+        given = split.features()[split.train, :64]
+
+        def needed(groups: list[list[Any]]) -> int:
+            own = [any(len(rows) == len(given) and not same(rows, given) for rows in group) for group in groups]
+            return max((place + 1 for place, differs in enumerate(own) if differs), default=0)
+
+        self._fits = needed([[rows] for _, rows in first.learning.fitted])
+        self._tables = needed([tables for _, tables in first.splits.made])
         self._splits = splits
         self._learning = learning
 
     def wants(self, code: CodeType, module: str) -> bool:
-        return module.startswith("sklearn") and code.co_name.startswith(("predict", "score", "decision_function"))
+        return module.startswith("sklearn") and code.co_name.startswith(("fit", "predict", "score", "decision"))
 
     def library(self, frame: FrameType) -> None:
-        fitted = len(self._learning.fitted) >= len(self._first.learning.fitted)
-        if self._splits.arrived and fitted and len(self._splits.made) >= len(self._first.splits.made):
+        trained = len(self._learning.fitted) >= self._fits and len(self._splits.made) >= self._tables
+        if self._splits.arrived and trained:
             self.stopped = True
             raise Abandoned
 

@@ -126,8 +126,8 @@ class SplitWatcher(Watcher):
 
     events = ("call", "line", "return")
 
-    def __init__(self, source: NotebookSource, *, lines: bool = True) -> None:
-        """Without `lines` it is quicker, and does not find the last draw before the split."""
+    def __init__(self, source: NotebookSource, *, lines: bool = False) -> None:
+        """With `lines` it is slower, and finds the last draw before the split, which a tampering needs."""
         self.splits: list[Split] = []
         self.calls: list[int | None] = []  # for each call, its place among the splits. None if it split a part
         self.guesses: list[Any] = []  # the variables that may hold predictions which are compared one by one

@@ -96,7 +96,7 @@ class Watch:
             return None
         if splits.splits and not self._expects_split:  # a codeblock split them
             self._expects_split = True
-            splits, learning = SplitWatcher(reruns.source), LearningWatcher(reruns.source)
+            splits, learning = SplitWatcher(reruns.source, lines=True), LearningWatcher(reruns.source)
             metrics = reruns.watch(name, seed, splits, learning) or metrics
         reruns.made.add("watched trials")
         look_at_learning(reruns, name, metrics, learning)
