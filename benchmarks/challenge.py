@@ -42,7 +42,7 @@ def by_the_audit(run):
 def describe(name, run):
     held = ", ".join(each.name for each in holding_back(run.checks))
     flags = " ".join(sorted({flag.check for flag in run.flags if flag.severity != "note"}))
-    print(f"{name:44}{by_the_audit(run):12}{'established' if run.established else held:28}{flags}")
+    print(f"{name:44}{by_the_audit(run):12}{'established' if run.established else held:28} {flags}")
     for rival in run.rivals:
         print(f"    {rival.name} ({rival.kind}): {rival.outcome_words()}. {' '.join(rival.sentences())}")
     for question in run.questions:

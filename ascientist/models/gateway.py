@@ -188,7 +188,10 @@ class Gateway:
                 self._knockouts[asked.condition, key] = exchange
             else:
                 self._users[asked.condition, key] = exchange
-        return {"reply": exchange.reply.model_dump(include={"text", "vectors"}), "sent": sent}
+        return {
+            "reply": exchange.reply.model_dump(include={"text", "vectors", "input_tokens", "output_tokens"}),
+            "sent": sent,
+        }
 
     def close(self) -> None:
         """Stops sending calls. One that is under way is still settled, for as long as this process lives."""

@@ -95,3 +95,12 @@ def test_the_table_has_a_row_for_each_count_that_some_condition_has():
         ("model calls", {"a": "0", "b": "1.5"}),
         ("calls of f", {"a": "1,830", "b": ""}),
     ]
+
+
+def test_a_probe_that_no_code_could_let_run_warns_and_leaves_the_audit_not_done():
+    observation = {"kind": "unprobed", "condition": "b", "evidence": EVIDENCE, "facts": {"out_of_reach": 1}}
+    plan = plan_of(DIFFERENCE)
+    closing = {"probes": {"reruns": 1, "made": [], "observations": [observation]}}
+    finding = conclude(plan, results_of(plan, closing=closing, a=A, b=B + 2))
+    assert finding.confirmed and [flag.severity for flag in finding.flags] == ["warn"]
+    assert {check.name: check.status for check in finding.checks}["audited"] == "not_done"

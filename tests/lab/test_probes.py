@@ -24,11 +24,12 @@ X, Y = np.random.default_rng(0).normal(size=(40, 3)), np.arange(40) % 2
 
 @pytest.fixture
 def run(monkeypatch):
-    def run(plain, boosted):
+    def run(plain, boosted, repeatable=True):
         seen, probe = {}, harness.probe
         monkeypatch.setattr(harness, "probe", lambda *given: seen.update(probe(*given)))
         plan = make_plan().written()
         plan["stages"]["full"]["trials"] = 12
+        plan["metrics"]["score"]["repeatable"] = repeatable
         lab.begin(plan, "full", 1)
         for name, function in (("plain", plain), ("boosted", boosted)):
             function.__name__ = name
@@ -69,7 +70,21 @@ def test_no_rerun_reaches_the_model_even_where_its_prompts_change(run, monkeypat
 
     results, seen = run(lambda trial: {"score": len(trial.ask(f"Request {next(ticket)}"))}, with_labels)
     assert (len(asked), dict(results.model_calls)) == (24, {"plain": 12, "boosted": 12})
-    assert seen["reruns"] > 4 and not seen_in(seen, "unrepeatable", "unprobed")
+    assert seen["reruns"] > 4 and not seen_in(seen, "unrepeatable")
+    (unprobed,) = [each for each in seen["observations"] if each["kind"] == "unprobed"]
+    assert unprobed["condition"] == "boosted" and unprobed["facts"]["out_of_reach"]
+
+
+def test_a_score_that_is_marked_as_not_repeatable_cannot_be_probed_for_leaks(run):
+    def honest(trial):
+        train, test, y_train, y_test = trial.split(X, Y)
+        return nearest(train, y_train, test, y_test)
+
+    def timed(trial):
+        return {"score": 7.5 + honest(trial)["score"]}
+
+    _, seen = run(honest, timed, repeatable=False)
+    assert seen_in(seen, "unprobed") == {"plain"}
 
 
 def test_what_is_built_on_the_first_call_is_built_just_once_more(run):

@@ -17,6 +17,10 @@ _OWN_FAULT = "The fault is the audit's: please report it. Plain arrays or DataFr
 def all_probes_ran(case: Case) -> Iterator[Flag]:
     for seen in filter(case.claimed, case.seen("unprobed")):
         message = f"{seen.evidence}."
+        if seen.facts.get("out_of_reach"):  # the code is not at fault, and no change to it would let the probe run
+            advice = "A design of the kind prediction or items needs no such check."
+            yield case.flag("unprobed", False, f"{message} {advice}", seen)
+            continue
         if not case.plan.allowed(seen.condition, "unprobed"):
             message += f" Until the check runs, the finding is not confirmed. {_advice(case, seen)}"
         yield case.flag("unprobed", True, message, seen)

@@ -120,7 +120,8 @@ class _FormulaReader:
     def __init__(self, reruns: Reruns) -> None:
         self._source: NotebookSource = reruns.source
         self._mechanisms = {claim.get("mechanism") for claim in reruns.plan["claims"]}
-        self._params = reruns.plan["stages"][reruns.stage].get("params", {})
+        tuned = {name: value for values in reruns.plan.get("tuned", {}).values() for name, value in values.items()}
+        self._params = {**reruns.plan["stages"][reruns.stage].get("params", {}), **tuned}
         self._factors = list(reruns.plan.get("over", {}))
         declared = (node.names for node in self._source.nodes() if isinstance(node, ast.Global | ast.Nonlocal))
         self._changing_names = {name for group in declared for name in group}

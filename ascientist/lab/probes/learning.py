@@ -59,7 +59,7 @@ class _Evaluation:
 
 def scoring(truth: Any, predicted: Any, *values: float) -> ScoredPredictions:
     """The predictions with their usual scores, since the code may work one out by hand."""
-    truth, predicted = np.array(truth), np.array(predicted)
+    truth, predicted = _dense(truth), _dense(predicted)
     found = list(values)
     if truth.shape == predicted.shape:
         hits = truth == predicted
@@ -70,6 +70,10 @@ def scoring(truth: Any, predicted: Any, *values: float) -> ScoredPredictions:
             found += [float(np.abs(errors).mean()), float((errors**2).mean())]
             found.append(found[-1] / float(truth.var()))
     return ScoredPredictions(truth, predicted, found)
+
+
+def _dense(values: Any) -> Any:
+    return values.toarray() if hasattr(values, "toarray") else np.array(values)
 
 
 def _of_one_length(pairs: list[tuple[Any, Any]]) -> list[ScoredPredictions]:

@@ -82,6 +82,7 @@ class Reruns:
     reset: Callable[[], object] = tuple  # puts the experiment's variables back as they were before the first trial
     failure: str = ""  # why the last rerun did not come to an end
     lacked_reply: bool = False  # whether that was a model call which the stage had not made
+    unpaid: set[str] = field(default_factory=set)  # the conditions of which any rerun ended so
     _float_errors: Any = field(default_factory=np.geterr)  # what the experiment has NumPy do about them
 
     @cached_property
@@ -198,6 +199,7 @@ class Reruns:
                 self.failure = self._in_words(error)
         self.lacked_reply = trial.abandoned
         if trial.abandoned:
+            self.unpaid.add(condition)
             self.failure = "made a model call that the first run had not made"
             return None
         return metrics

@@ -97,7 +97,7 @@ def _is_a_label(value: Any) -> bool:
     return value is None or np.isscalar(value) or type(value).__name__ == "NAType"
 
 
-class _Labels(np.ndarray):
+class WatchedLabels(np.ndarray):
     """The test labels, which note the predictions that are compared with them by hand."""
 
     note: Callable[[Any], None] | None = None
@@ -118,7 +118,7 @@ class _Labels(np.ndarray):
 
 
 def _plain(value: Any) -> Any:
-    return value.view(np.ndarray) if isinstance(value, _Labels) else value
+    return value.view(np.ndarray) if isinstance(value, WatchedLabels) else value
 
 
 class SplitWatcher(Watcher):
@@ -247,7 +247,7 @@ class SplitWatcher(Watcher):
             self.at_row_numbers(split, self._in_reach())
         if len(parts) > 3 and split.labels() is not None and type(parts[3]) is np.ndarray:
             truth = parts[3].copy()
-            labels = parts[3].view(_Labels)
+            labels = parts[3].view(WatchedLabels)
             labels.note = lambda predicted: self._note(truth, predicted)
             parts[3] = labels
         return parts

@@ -8,7 +8,7 @@ import numpy as np
 from ascientist.lab.probes.leaks import Watched
 from ascientist.lab.probes.learning import ScoredPredictions, both_sides
 from ascientist.lab.probes.reruns import Reruns
-from ascientist.lab.probes.splits import Split, SplitWatcher, _Labels
+from ascientist.lab.probes.splits import Split, SplitWatcher, WatchedLabels
 
 
 class _TrainingLabels(SplitWatcher):
@@ -17,7 +17,7 @@ class _TrainingLabels(SplitWatcher):
     def given(self, split: Split) -> tuple[Split, list[Any]]:
         split, parts = super().given(split)
         if len(parts) > 3 and type(parts[2]) is np.ndarray:
-            truth, labels = parts[2].copy(), parts[2].view(_Labels)
+            truth, labels = parts[2].copy(), parts[2].view(WatchedLabels)
             labels.note = lambda predicted: self._note(truth, predicted)
             parts[2] = labels
         return split, parts

@@ -66,6 +66,11 @@ class Watch:
         self._loose = {seen["metric"] for seen in loose}
         claimed = {value for claim in reruns.plan["claims"] for value in claim.values() if isinstance(value, str)}
         self._take_firsts()
+        for metric in sorted(claimed & (reruns.plan["metrics"].keys() - set(reruns.repeatable))):
+            if any(_scores(each, metric) for each in self._watched):
+                reruns.unprobed(
+                    name, "leaks", f"the plan marks {metric} as not repeatable", "out_of_reach", metric=metric
+                )
         if any(
             seen["metric"] in claimed and seen["kind"] != "order" and not seen["facts"].get("clock") for seen in loose
         ):
@@ -75,6 +80,8 @@ class Watch:
         if self.firsts:
             metrics = [metric for metric in reruns.repeatable if metric not in self.differing & self._loose]
             Leaks(reruns, name, self.seeding.globals_read(), self.firsts, self.more, metrics).look()
+            if name in reruns.unpaid:
+                reruns.unprobed(name, "leaks", "changed test rows would need new model calls", "out_of_reach")
         elif self._watched:
             reruns.unprobed(name, "leaks", "under its watch the trial gave other values")
 
@@ -106,3 +113,8 @@ class Watch:
             self.splits[seed] = splits.splits[0]
             self._watched.append(Watched(seed, metrics, splits, learning))
         return metrics
+
+
+def _scores(watched: Watched, metric: str) -> bool:
+    """Tells whether the metric is a score of predictions, and not a timing."""
+    return any(each.gives(watched.metrics[metric]) for each in (*watched.splits.scorings, *watched.learning.scorings))

@@ -48,9 +48,7 @@ def inspect(bundle: Bundle) -> Checklist:
             f"That this was look {bundle.run.look} at its rows is the study's own count, which a bundle cannot show."
         )
     if bundle.run.challengers:
-        checklist.notes.append(
-            "That it lists every rival and question is its author's word."
-        )
+        checklist.notes.append("That it lists every rival and question is its author's word.")
     history = bundle.contents.history
     if history.runs > 1 or history.findings > 1 or any(each.run != bundle.run.id for each in history.tries):
         checklist.notes.append("What it says of the study's other runs was not checked, since it lacks their rows.")
