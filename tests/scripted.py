@@ -150,7 +150,7 @@ def rival(gain=1, name="shifted", **changes):
     source = f"@lab.condition\ndef {name}(trial):\n    return {{'score': trial.rng.normal() + {gain}}}"
     about = "The plain draw, moved by a constant."
     draft = {"kind": "ablation", "name": name, "about": about, "replaces": "plain", "code": source}
-    return draft | {"tune": [], "split": None} | changes
+    return draft | {"if_it_wins": "The boost is not needed.", "tune": [], "split": None} | changes
 
 
 def objections(*rivals, questions=()):

@@ -82,7 +82,7 @@ def unexecuted_run():
 
 
 def draft(code, name, kind="tuned", **changes):
-    keys = {"about": "It is fairer.", "replaces": "mean", "tune": [], "split": None}
+    keys = {"about": "It is fairer.", "if_it_wins": "It is false.", "replaces": "mean", "tune": [], "split": None}
     return {"kind": kind, "name": name, "code": code, **keys, **changes}
 
 

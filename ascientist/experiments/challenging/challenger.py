@@ -40,9 +40,10 @@ class SplitDraft(BaseModel):
 
 
 class RivalDraft(BaseModel):
+    about: Text = Field(description="one sentence: what it is, and why it is the fair comparison")
+    if_it_wins: Text = Field(description="one sentence: what that would show of the hypothesis as it is worded")
     kind: Literal["tuned", "budget", "ablation", "split", "unrelated"]
     name: Text = Field(description="a new name for a Python function")
-    about: Text = Field(description="one sentence: what it is, and why it is the fair comparison")
     replaces: str | None = Field(description="the baseline whose place it takes; null for a split")
     code: str = Field(description="one cell of Python; empty for a split that the harness makes")
     tune: list[SearchRange] = Field(description="what the harness is to tune; mostly empty")
@@ -55,7 +56,9 @@ class QueryDraft(BaseModel):
 
 
 class Objections(BaseModel):
-    reading: Text = Field(description="a few sentences: what differs between the sides, and what is scored")
+    reading: Text = Field(
+        description="a few sentences: the idea that is credited, all else that differs between the sides, and what is scored"
+    )
     rivals: list[RivalDraft]
     questions: list[QueryDraft]
 

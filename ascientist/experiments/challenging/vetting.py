@@ -4,7 +4,6 @@ import csv
 import io
 import math
 from dataclasses import dataclass
-from statistics import fmean
 
 from ascientist.evidence.audit import audit
 from ascientist.evidence.claims import judge_claims
@@ -71,18 +70,12 @@ def is_indistinguishable(run: Run, rival: Rival, plan: Plan, results: Results) -
 
 
 def remark_on(run: Run, rival: Rival, rows: PilotRows) -> str:
-    """Says so where the rival is no harder to beat than the baseline was."""
-    if rival.kind == "split" or len(rival.replaces) > 1:
-        return ""
-    (baseline,), metric = rival.replaces, next(iter(claims_at_stake(run, rival).values())).metric
-    pairs = rows.pairs(baseline, rival.name, metric)
-    if not pairs or not run.plan.metrics[metric].repeatable:
-        return ""
-    if not rows.differ(baseline, rival.name):
-        return f"On the pilot's first trials it gave the same values as {baseline}."
-    before, after = map(fmean, zip(*pairs, strict=True))
-    is_worse = after < before if run.plan.metrics[metric].better == "higher" else after > before
-    return f"On the pilot's first trials it did worse than {baseline}." if is_worse else ""
+    """Says so where the rival is a baseline as it stood."""
+    metric = next(iter(claims_at_stake(run, rival).values())).metric
+    for baseline in rival.replaces if rows.stored and run.plan.metrics[metric].repeatable else ():
+        if not rows.differ(baseline, rival.name):
+            return f"On the pilot's first trials it gave the same values as {baseline}."
+    return ""
 
 
 def _disguised(run: Run, rival: Rival, results: Results) -> str | None:

@@ -159,6 +159,7 @@ def execute_tuning(
     gateway: Gateway,
     data: Sequence[MountedData],
     search: Search,
+    standby: conversation.Standby | None = None,
 ) -> Execution:
     """Runs the tries that the search has left in one kernel, which gets only what a pilot gets.
 
@@ -174,6 +175,7 @@ def execute_tuning(
         lambda *_: on_tries(len(search.tries), search.total),
         WithSearch(gateway, search, cast("ArmHolder | None", holder)),
         shown,
+        standby=standby,
     )
     execution = _execution_of(outcome, sent, sandbox, plan, "pilot", data, gateway, seconds, tuning=True)
     if search.pending and not execution.problem:

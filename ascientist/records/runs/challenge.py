@@ -46,6 +46,11 @@ class Retest(Record):
     result: ClaimResult
     fate: Fate
 
+    @property
+    def has_doubled(self) -> bool:
+        low, _ = self.result.ci
+        return low is not None and low > 2 * self.before
+
     def sentence(self) -> str:
         result = self.result
         return (
@@ -75,7 +80,7 @@ class Rival(Record):
     tune: dict[str, Space] = Field(default_factory=dict)
     split: Split | None = Field(default=None, description="in place of the design's")
     tuned: dict[str, Level] = Field(default_factory=dict, description="the values that the harness chose")
-    remark: str = Field(default="", description="how it did beside the baseline, where that is telling")
+    remark: str = Field(default="", description="where it gave a baseline's very values")
     problem: str = Field(default="", description="why it does not count")
     rehearsal_seconds: float | None = Field(default=None, description="of one trial; None until it has been vetted")
     meeting: Meeting | None = None
@@ -107,7 +112,10 @@ class Rival(Record):
         if self.problem:
             return [self.problem]
         retests = self.meeting.retests if self.meeting else []
-        return [f"{retest.sentence()}." for retest in retests] + ([self.remark] if self.remark else [])
+        sentences = [f"{retest.sentence()}." for retest in retests]
+        if self.kind != "split" and retests and all(retest.has_doubled for retest in retests):
+            sentences.append("It is much weaker than the baseline was, so this shows little.")
+        return [*sentences, self.remark] if self.remark else sentences
 
     def flag(self) -> Flag | None:
         retests = self.meeting.retests if self.meeting and not self.problem else []

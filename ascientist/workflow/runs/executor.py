@@ -51,10 +51,7 @@ class Executor:
         assignment: Assignment | None = None,
     ) -> Execution:
         """Executes the run's latest code, and again after installing an allowed package that it lacked."""
-        # A result that counts gets a new sandbox, and a cluster's worker is not held while the builder thinks.
-        repairing = (self.stays_warm or (run.built and stage == "mini_pilot")) and not self._workspace.cluster
-        if not repairing:
-            self.standby.close()
+        standby = self._standby(repairing=run.built and stage == "mini_pilot")
 
         def once(gateway: Gateway) -> Execution:
             return execute_stage(
@@ -70,7 +67,7 @@ class Executor:
                 data,
                 training,
                 assignment,
-                self.standby if repairing else None,
+                standby,
             )
 
         return self._with_installs(run, once)
@@ -84,15 +81,22 @@ class Executor:
         on_tries: Callable[[int, int], None],
     ) -> Execution:
         """Runs the search's tries with the run's latest code, installing packages as `execute` does."""
-        self.standby.close()
+        standby = self._standby(repairing=False)
         cells, draw = run.versions[-1].cells, run.draw("pilot")
 
         def once(gateway: Gateway) -> Execution:
             return execute_tuning(
-                self.sandbox, run.plan, cells, run.files, draw, seconds, on_tries, gateway, data, search
+                self.sandbox, run.plan, cells, run.files, draw, seconds, on_tries, gateway, data, search, standby
             )
 
         return self._with_installs(run, once)
+
+    def _standby(self, repairing: bool) -> Standby | None:
+        """A run's result gets a new sandbox, and a cluster's worker is not held while a model thinks."""
+        if (repairing or self.stays_warm) and not self._workspace.cluster:
+            return self.standby
+        self.standby.close()
+        return None
 
     def _with_installs(self, run: Run, once: Callable[[Gateway], Execution]) -> Execution:
         timed = not all(metric.repeatable for metric in run.plan.metrics.values())
