@@ -2,12 +2,14 @@
 
     python -m benchmarks.challenge CASES WORK [--challenge] [NAME...]
 
-CASES has flawed/NAME and sound/NAME. Each gets a study under WORK, and is run there to its full stage, once.
+CASES has flawed/NAME and sound/NAME, and under declared/NAME flawed cases that were rewritten in a declared design.
+Each gets a study under WORK, and is run there to its full stage, once.
 With --challenge, the model that ASCIENTIST_MODEL names then challenges each finding that only this check holds back.
 Nobody answers its questions. A NAME, such as sound/thompson, limits the work to that case.
 """
 
 import argparse
+import runpy
 from pathlib import Path
 from statistics import median
 
@@ -20,6 +22,9 @@ def finding(case, folder):
     if not folder.exists():
         study.init()
         (folder / "study.toml").write_text("seed = 1\n")
+        if (case / "make_data.py").exists():
+            runpy.run_path(case / "make_data.py")["table"]().to_csv(folder / "table.csv", index=False)
+            study.add_data(folder / "table.csv")
         study.add_experiment(case)
     runs = study.status()
     if not runs or runs[0].status not in ("completed", "failed"):
@@ -78,7 +83,7 @@ def main():
     parser.add_argument("names", nargs="*")
     parser.add_argument("--challenge", action="store_true")
     options = parser.parse_intermixed_args()
-    found = {"flawed": [], "sound": []}
+    found = {kind: [] for kind in ("flawed", "sound", "declared") if (options.cases / kind).is_dir()}
     for kind, runs in found.items():
         for case in sorted((options.cases / kind).iterdir()):
             name = f"{kind}/{case.name}"

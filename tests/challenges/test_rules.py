@@ -4,12 +4,14 @@ import pytest
 
 from ascientist import InputError
 from ascientist.evidence.retests import fate
-from ascientist.experiments.challenging.rival_code import fault_of, rivals_in
+from ascientist.experiments.challenging.rival_code import fault_of, lacks_the_treatments_parts, rivals_in
 from ascientist.experiments.challenging.vetting import problem_in_its_code
 from ascientist.records.ideas.idea import Comment
 from ascientist.records.runs.challenge import Meeting, Query, Retest, Rival, challenged
 from ascientist.records.runs.checks import CHECK_NAMES, FindingCheck
-from tests.challenges.findings import CODE, STRONG, WEAK, claim, rival, unexecuted_run
+from ascientist.experiments.planning.plan_file import check_plan
+from tests.challenges.findings import CODE, PLAN, STRONG, WEAK, claim, rival, unexecuted_run
+from tests.samples import make_run
 
 
 @pytest.mark.parametrize(
@@ -154,3 +156,22 @@ def test_a_rival_may_use_the_treatment_only_with_a_mechanism_off(body, is_disgui
 def test_a_split_may_not_change_one_side_or_a_method(code, words):
     made = Rival(name="strict", kind="split", about="", author="a model", code=code)
     assert words in fault_of(unexecuted_run(), made)
+
+
+@pytest.mark.parametrize(
+    ("treatment", "body", "lacks"),
+    [
+        ("weighted(rows(trial), 0.7)", "return max(rows(trial))", True),
+        ("weighted(rows(trial), 0.7)", "return max(0.7 * row for row in rows(trial))", False),
+        ("weighted(rows(trial), 0.7)", "return weighted(rows(trial), 7 / 10)", False),
+        ("max(rows(trial))", "return sorted(rows(trial))[-1]", False),
+    ],
+)
+def test_the_same_values_count_only_from_code_with_none_of_the_treatments_parts(treatment, body, lacks):
+    helpers = (
+        "def rows(trial):\n    return trial.rng.random(9)\ndef weighted(rows, weight):\n    return max(weight * rows)"
+    )
+    code = [helpers, rival("mean", "return rows(trial)[0]"), rival("median", f"return {treatment}")]
+    run = make_run("support", [claim()], plan=check_plan(PLAN)[0], code=code)
+    (made,) = rivals_in(run, rival("other", body), "mine.py", "own", "Ada")
+    assert lacks_the_treatments_parts(run, made) == lacks

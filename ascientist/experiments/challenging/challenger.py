@@ -57,7 +57,7 @@ class QueryDraft(BaseModel):
 
 class Objections(BaseModel):
     reading: Text = Field(
-        description="a few sentences: the idea that is credited, all else that differs between the sides, and what is scored"
+        description="a few sentences: the idea, all else that differs between the sides, and what is scored"
     )
     rivals: list[RivalDraft]
     questions: list[QueryDraft]

@@ -37,6 +37,16 @@ def switches_a_mechanism_off(rival: Rival) -> bool:
     return bool(_knockouts(parse_python(rival.code)))
 
 
+def lacks_the_treatments_parts(run: Run, rival: Rival) -> bool:
+    """Tells whether the treatments have constants that the baselines lack, and the rival has nothing that is theirs.
+
+    A rewritten treatment needs its constants, or the functions and imports that hold them, to give its values.
+    """
+    statements = [*_experiment(run), *parse_python(rival.code).body]
+    own = _parts(statements, treatments_of(run, rival)) - _parts(statements, rival.replaces)
+    return any(kind == "constant" for kind, _ in own) and not own & _parts(statements, [rival.name])
+
+
 def rivals_in(run: Run, code: str, origin: str, kind: RivalKind, author: str) -> list[Rival]:
     """One for each condition that a researcher's file defines. The file may be an edited copy of the experiment.
 
@@ -122,6 +132,27 @@ def _experiment(run: Run) -> list[ast.stmt]:
             source = cell.source.partition("\n")[2] if is_wrapped else cell.source
             statements += parse_python(TransformerManager().transform_cell(source)).body
     return statements
+
+
+def _parts(statements: list[ast.stmt], roots: list[str]) -> set[tuple[str, object]]:
+    """The global names and the telling constants that these functions reach."""
+    definitions = [(_bound(statement), statement) for statement in statements]
+    parts: set[tuple[str, object]] = set()
+    waiting = list(roots)
+    while waiting:
+        name = waiting.pop()
+        defining = [statement for bound, statement in definitions if name in bound]
+        if not defining or ("name", name) in parts:
+            continue
+        parts.add(("name", name))
+        nodes = [node for statement in defining for node in ast.walk(statement)]
+        docstrings = [node.value for node in nodes if isinstance(node, ast.Expr)]
+        for node in nodes:
+            if isinstance(node, ast.Name):
+                waiting.append(node.id)
+            elif isinstance(node, ast.Constant) and node not in docstrings and node.value not in (None, 0, 1, 2):
+                parts.add(("constant", node.value))
+    return parts
 
 
 def _conditions(module: ast.Module) -> list[ast.FunctionDef]:

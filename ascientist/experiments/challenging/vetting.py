@@ -7,7 +7,11 @@ from dataclasses import dataclass
 
 from ascientist.evidence.audit import audit
 from ascientist.evidence.claims import judge_claims
-from ascientist.experiments.challenging.rival_code import calls_the_treatment, switches_a_mechanism_off
+from ascientist.experiments.challenging.rival_code import (
+    calls_the_treatment,
+    lacks_the_treatments_parts,
+    switches_a_mechanism_off,
+)
 from ascientist.experiments.challenging.rival_runs import claims_at_stake, crediting_the_rival, treatments_of
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.challenge import Rival
@@ -61,8 +65,12 @@ def problem_in_its_rehearsal(run: Run, rival: Rival, plan: Plan, results: Result
 
 
 def is_indistinguishable(run: Run, rival: Rival, plan: Plan, results: Results) -> bool:
-    """Tells whether it gave a treatment's very values in its meeting, where other code could hardly do so."""
-    if rival.kind == "split":
+    """Tells whether it gave a treatment's very values in its meeting, and may be that treatment in other words.
+
+    It is not, where nothing has shown that the idea matters and it has none of the treatment's own parts.
+    """
+    attributed = any(check.name == "attributed" and check.status == "passed" for check in run.checks)
+    if rival.kind == "split" or (not attributed and lacks_the_treatments_parts(run, rival)):
         return False
     reversed_plan = plan.model_copy(update={"claims": crediting_the_rival(run, rival)})
     flags = audit(reversed_plan, judge_claims(reversed_plan, results), results)

@@ -186,7 +186,9 @@ class Contest:
         planned = run.plan.stages.full.count
         if run.plan.design.kind == "items" or run.plan.design.split.by == "time" or not rival.rehearsal_seconds:
             return planned
-        share = (FULL_STAGES * run.attempts[-1].seconds - self._seconds) / len(self.waiting())
+        full_seconds = run.attempts[-1].seconds
+        left = (FULL_STAGES * full_seconds - self._seconds) / len(self.waiting())
+        share = max(left, full_seconds / 4)  # to save less than that is not worth the trials
         return min(planned, max(FEWEST_TRIALS, int(share / rival.rehearsal_seconds)))
 
     def _meeting(self, place: int, seed: int, trials: int) -> Meeting:
