@@ -6,10 +6,10 @@ from ascientist import InputError
 from ascientist.evidence.retests import fate
 from ascientist.experiments.challenging.rival_code import fault_of, lacks_the_treatments_parts, rivals_in
 from ascientist.experiments.challenging.vetting import problem_in_its_code
+from ascientist.experiments.planning.plan_file import check_plan
 from ascientist.records.ideas.idea import Comment
 from ascientist.records.runs.challenge import Meeting, Query, Retest, Rival, challenged
 from ascientist.records.runs.checks import CHECK_NAMES, FindingCheck
-from ascientist.experiments.planning.plan_file import check_plan
 from tests.challenges.findings import CODE, PLAN, STRONG, WEAK, claim, rival, unexecuted_run
 from tests.samples import make_run
 
