@@ -102,6 +102,7 @@ def claim_lines(claim: ClaimResult, shared: Sequence[str] = ()) -> Iterator[str]
 def run_value(study: Study, run: Run) -> dict[str, Any]:
     keys = {"id", "experiment", "status", "stage", "verdict", "confirmed", "claims", "flags", "reason", "sandbox"}
     keys |= {"opinion", "model_usage", "models", "environment", "proposed_packages", "checks", "established"}
+    keys |= {"tunings"}
     return {
         "id": run.id,
         "title": run.plan.title,
