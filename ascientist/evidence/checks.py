@@ -58,11 +58,11 @@ def _fresh(plan: Plan, results: Results, finding: Finding) -> _Outcome:
 
 def _audited(plan: Plan, results: Results, finding: Finding) -> _Outcome:
     if not plan.conditions:
-        return "not_applicable", "No code makes the numbers: the host fits the claims to the rows."
+        return "not_applicable", "There are no conditions to probe: the host fits the claims to the rows."
     blocks = [flag.check for flag in finding.flags if flag.severity == "block" and flag.check != "unprobed"]
     if blocks:
         return "failed", f"The audit blocks it: {joined(list(dict.fromkeys(blocks)))}."
-    if results.closing.probes is None or _raised(finding, "unprobed"):
+    if results.closing.probes is None or _raised(finding, "unprobed", "knockout_failed"):
         return "not_done", "Part of the audit could not run on this code."
     if _raised(finding, "excused_by_words"):
         return "not_done", "Words in the plan set a check aside. Only an `allow` line can excuse it here."
@@ -93,14 +93,17 @@ def _nontrivial(plan: Plan, results: Results, finding: Finding) -> _Outcome:
 def _fair(plan: Plan, results: Results, finding: Finding) -> _Outcome:
     if not any(len(claim.compared()) > 1 for claim in plan.claims):
         return "not_applicable", "No claim compares conditions."
-    if unfair := _raised(finding, *_UNFAIR):
+    # `unequal_budgets` warns of any tenth more, on either side, and blocks a gap that favours the treatment.
+    raised = _raised(finding, *_UNFAIR)
+    if unfair := [flag for flag in raised if flag.check != "unequal_budgets" or flag.severity == "block"]:
         return "failed", unfair[0].message
     if not results.closing.work:
         return "not_done", "The conditions' work was not counted."
-    if any(flag.check in _UNFAIR for flag in finding.flags):
+    if any(flag.check in _UNFAIR and flag.severity == "note" for flag in finding.flags):
         return "passed", "The sides' work or tuning differs, and the plan declares that."
-    tuning = "were tuned with one budget" if results.tuned else "had no tuning by the harness"
-    return "passed", f"The sides {tuning}, and no large gap in their work was seen."
+    if all(plan.tries(name) for claim in plan.claims for name in claim.compared()):
+        return "passed", "The sides were tuned with one budget, and no large gap in their work was seen."
+    return "passed", "The treatment was not seen to get more tuning than its baseline, or much more work."
 
 
 def _attributed(plan: Plan, results: Results, finding: Finding) -> _Outcome:
@@ -110,10 +113,11 @@ def _attributed(plan: Plan, results: Results, finding: Finding) -> _Outcome:
         return "not_done", broken[0].message
     supported = [claim for claim in finding.claims if claim.verdict == "support"]
     names = {claim.mechanism for claim in supported if claim.mechanism}
+    explained = [claim.treatments() for claim in plan.claims if claim.mechanism]
     for claim in supported:
-        if claim.test == "difference" and not claim.mechanism:
-            for case in cases_of(plan, claim, results, CURRENT_RULES):
-                names.update(own_mechanisms(case))
+        if claim.test == "difference" and claim.treatments() not in explained:
+            cases = [case for case in cases_of(plan, claim, results, CURRENT_RULES) if case.decides]
+            names.update(name for case in cases for name in own_mechanisms(case))
     if not names:
         why = "No supported gain has a mechanism of its own" if plan.mechanisms else "The plan declares no mechanism"
         return "not_applicable", f"{why}, so the cause is untested."

@@ -1,6 +1,6 @@
 """What a rival's trials mean for a finding."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from ascientist.evidence.claims import judge_claims
 from ascientist.records.plans.plan import Plan
@@ -18,6 +18,11 @@ def retests(plan: Plan, results: Results, before: Mapping[int, ClaimResult]) -> 
         (result,) = judge_claims(plan.model_copy(update={"claims": [claim]}), results)
         found.append(Retest(claim=number, before=original.estimate, result=result, fate=fate(original, result)))
     return found
+
+
+def is_a_straw_man(found: Sequence[Retest]) -> bool:
+    """Tells whether every gain is surely more than twice what it was against the baseline."""
+    return all((retest.result.ci[0] or 0) > 2 * retest.before for retest in found)
 
 
 def fate(before: ClaimResult, after: ClaimResult) -> Fate:

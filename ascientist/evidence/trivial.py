@@ -10,7 +10,6 @@ from ascientist.evidence.contrasts import Combination
 from ascientist.evidence.dependence import summed_mean
 from ascientist.evidence.selection import Selection
 from ascientist.lab.designs.scores import BY_THE_MEDIAN, SCORES
-from ascientist.lab.kinds.scope import is_among
 from ascientist.records.plans.claim import AnyOf, Claim
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.finding import ClaimResult, Observation, Results
@@ -66,7 +65,7 @@ def trivial_score(plan: Plan, claim: Claim, condition: str, results: Results) ->
     metric = plan.metrics[claim.metric]
     if metric.score:
         return _by_the_host(plan, claim, condition, results, metric.score)
-    settings = _settings(plan, claim)
+    settings = plan.settings_of(claim)
     watched = [
         seen
         for seen in _seen(results)
@@ -179,15 +178,6 @@ def _watched_pair(seen: Observation, number: int, test_share: float) -> _Pair | 
     sampling = Sampling(str(number), "trial", test_share=test_share)
     own, trivial = np.array(values).T
     return _Pair(Measured(own[None], sampling), Measured(trivial[None], sampling), facts["perfect"])
-
-
-def _settings(plan: Plan, claim: Claim) -> list[int]:
-    where = {**claim.scope.where, **({claim.factor: claim.levels} if claim.factor else {})}
-    return [
-        place
-        for place, setting in enumerate(plan.settings())
-        if all(is_among(setting[factor], levels) for factor, levels in where.items() if factor in setting)
-    ]
 
 
 def _seen(results: Results) -> Iterator[Observation]:

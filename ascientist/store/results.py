@@ -55,7 +55,7 @@ def read_results(
             raise BrokenResults(f"{name} is missing or is not the file that the notebook wrote")
     if [each.data for each in closing.held] != plan.design.tables:
         raise BrokenResults("the notebook did not run on the tables of the plan's design")
-    results = Results(closing, Trials(), {}, look=draw.look, opened=opened, tuned=draw.tuned)
+    results = Results(closing, Trials(), {}, look=draw.look, opened=opened, tuned=draw.tuned, tries=draw.tries)
     if plan.design.kind == "observations":
         results.rows = _observed_rows(rows_file(stage), files[rows_file(stage)], plan)
         return results

@@ -62,13 +62,16 @@ def test_a_finding_is_established_by_standing_and_a_reviewer_can_check_that(foun
     assert not verified.established and any('the rerun gives "falls"' in each for each in verified.differences)
 
 
-def test_a_finding_falls_to_a_rival_that_was_run_and_stays_fallen(found):
-    run = challenge(found, f"{STRONG}\n{WEAK}")
-    assert [each.outcome for each in run.rivals] == ["falls", "stands"]
+def test_a_finding_falls_to_a_rival_that_was_run_and_a_new_run_does_not_escape_it(found):
+    run = challenge(found, STRONG)
     assert (run.verdict, run.confirmed, statuses(run)["challenged"]) == ("support", False, "failed")
     (flag,) = [flag for flag in run.flags if flag.severity == "block"]
     assert flag.check == "rival" and "trimmed" in flag.message and "Ada" in flag.message
     assert "trimmed" in (found.folder / run.report).read_text()
+
+    found.run("exp-1", stage="full")
+    again = challenge(found, WEAK)
+    assert (again.id, again.confirmed, [each.name for each in again.rivals]) == ("run-2", False, ["trimmed", "clipped"])
 
 
 @pytest.mark.parametrize(
@@ -78,10 +81,11 @@ def test_a_finding_falls_to_a_rival_that_was_run_and_stays_fallen(found):
         ("rows = samples(trial)\n    return scored(middle(rows))", "in disguise: it calls middle"),
         ("return scored(np.median(samples(trial), axis=1))", "very values"),
         ("return {'error': 0.0123}", "does not pass the audit"),
+        ("return scored(samples(trial)[:, 0])", "much weaker than the baseline"),
         ("SIZES.update(sample=20)\n    return mean(trial)", "median no longer gives the values"),
     ],
 )
-def test_a_rival_that_is_the_treatment_or_cheats_does_not_count(found, body, words):
+def test_a_rival_that_is_the_treatment_or_cheats_or_is_of_straw_does_not_count(found, body, words):
     run = challenge(found, rival("other", body))
     assert words in run.rivals[0].problem
     assert run.confirmed and not run.established
@@ -154,7 +158,7 @@ def test_the_host_makes_a_stricter_split_and_it_costs_no_look(study, model):
 
     model.say(objections(split("patients")), {"reason": "A slip.", "rival": split("patient")})
     (run,) = study.challenge("run-1").runs
-    assert 'did you mean "patient"' in model.prompt(1)
+    assert 'did you mean "patient"' in model.prompt(1) and "Gain" not in model.prompt(0)
     assert (run.rivals[0].outcome, run.confirmed) == ("falls", False)
     assert (run.look, run.data_uses) == (before.look, before.data_uses)
 

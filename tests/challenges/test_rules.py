@@ -5,11 +5,14 @@ import pytest
 from ascientist import InputError
 from ascientist.evidence.retests import fate
 from ascientist.experiments.challenging.rival_code import fault_of, lacks_the_treatments_parts, rivals_in
+from ascientist.experiments.challenging.rival_runs import meeting
 from ascientist.experiments.challenging.vetting import problem_in_its_code
 from ascientist.experiments.planning.plan_file import check_plan
 from ascientist.records.ideas.idea import Comment
 from ascientist.records.runs.challenge import Meeting, Query, Retest, Rival, challenged
 from ascientist.records.runs.checks import CHECK_NAMES, FindingCheck
+from ascientist.records.runs.tuning import Tuning
+from ascientist.records.runs.versions import Cell
 from tests.challenges.findings import CODE, PLAN, STRONG, WEAK, claim, rival, unexecuted_run
 from tests.samples import make_run
 
@@ -62,7 +65,34 @@ ANSWERED = OPEN.model_copy(update={"answer": Comment(author="Ada", text="Yes.")}
     ],
 )
 def test_the_challenge_is_passed_only_when_all_of_it_was_run_and_answered(rivals, questions, status):
-    assert challenged(rivals, questions, read=True, needs_rival=True).status == status
+    assert challenged(rivals, questions, 2, {1}).status == status
+
+
+def test_every_claim_with_a_baseline_must_meet_a_rival():
+    check = challenged([met("stands")], [], 1, {1, 2})
+    assert check.status == "not_done" and "claim 2" in check.message
+
+
+def test_with_no_baseline_a_whole_reading_is_enough():
+    statuses = [challenged([met("not_counted", "split")][:made], [], made, set()).status for made in (0, 1, 2)]
+    assert statuses == ["not_done", "not_done", "not_applicable"]
+
+
+def test_the_baselines_that_a_rival_does_not_replace_stay_in_the_claim():
+    run = unexecuted_run()
+    run.plan.conditions["mode"] = "the commonest value"
+    for each in (run.plan.claims[0], run.result.claims[0]):
+        each.baseline = ["mean", "mode"]
+    plan = meeting(run, own(rival("mean", "return 0"))[0], 1, 20).plan
+    assert (plan.claims[0].baseline, set(plan.conditions)) == (["mean_rival", "mode"], {"median", "mode", "mean_rival"})
+
+
+def test_a_rival_has_the_tuned_values_of_the_side_that_it_is_made_from():
+    run = unexecuted_run()
+    run.tunings = [Tuning(iteration=1, plan=1, chosen={"median": {"rate": 3, "beta": 2}, "mean": {"rate": 1}})]
+    (ablation,), (other,) = own(rival("other", "return lab.without('middle', median, trial)")), own(WEAK)
+    assert meeting(run, ablation, 1, 20).frozen.tuned["other"] == {"rate": 3, "beta": 2}
+    assert meeting(run, other, 1, 20).frozen.tuned["clipped"] == {"rate": 1, "beta": 2}
 
 
 @pytest.mark.parametrize("name", [name for name in CHECK_NAMES if name != "challenged"])
@@ -127,7 +157,11 @@ def test_a_file_may_import_again_and_hold_several_rivals():
 
 
 def test_an_edited_copy_of_the_experiment_gives_its_edited_baseline():
-    (made,) = own(CODE.replace("samples(trial).mean(axis=1)", "samples(trial).clip(-5, 5).mean(axis=1)"))
+    run = unexecuted_run()
+    run.versions[0].cells.insert(0, Cell(source="%precision 3"))
+    edited = CODE.replace("samples(trial).mean(axis=1)", "samples(trial).clip(-5, 5).mean(axis=1)")
+    edited = edited.replace("def scored(estimates):", 'def scored(estimates):\n    "The mean error."')
+    (made,) = rivals_in(run, f"%precision 3\n# %%\n{edited}", "mine.py", "own", "Ada")
     assert (made.name, made.replaces) == ("mean_rival", ["mean"])
     assert "def mean_rival(trial):" in made.code and "def samples" not in made.code
 

@@ -31,7 +31,7 @@ def checks(**statuses):
 def met(name, fate, estimate, **changes):
     result = claim(estimate=estimate, ci=(estimate - 0.01, estimate + 0.01))
     retest = Retest(claim=1, before=0.25, result=result, fate=fate)
-    meeting = Meeting(seed=1, trials=20, retests=[retest], notebook=f"runs/run-1/rivals/1-{name}/full.ipynb")
+    meeting = Meeting(seed=1, trials=20, retests=[retest], notebook=f"runs/run-1/rival-1-{name}/full.ipynb")
     keys = {"kind": "tuned", "about": "It is fairer.", "author": "a model", "replaces": ["mean"], "code": "x = 1"}
     return Rival(name=name, meeting=meeting, **keys | changes)
 
@@ -121,11 +121,11 @@ def test_a_report_shows_each_rival_and_what_it_says_stays_text(found):
     for words in ("fell to a rival", "| challenged | **failed** |", "share = 0.4", "in disguise", "no answer yet"):
         assert words in text
     assert "0.0123" in files["challenge-1.svg"] and "0.0456" not in files["challenge-1.svg"] + text
-    assert "| CPU seconds |" in text and "(rivals/1-trimmed/full.ipynb)" in text
+    assert "| CPU seconds |" in text and "(rival-1-trimmed/full.ipynb)" in text
     for page in (as_html(report)["report.html"], MarkdownIt().render(text)):
         assert "<img src=x" not in page and 'src="b"' not in page
     report.bundled = True
-    assert "rivals/" not in as_markdown(report)["report.md"]
+    assert "rival-1-" not in as_markdown(report)["report.md"]
 
 
 def test_a_report_gives_the_knockout_of_a_mechanism_that_no_claim_names(found):

@@ -80,6 +80,7 @@ def test_like_work_is_not_flagged(treatment):
 
 def test_a_claim_on_a_timing_is_not_warned_of():
     assert unequal({"cpu_seconds": 9}, metric={"repeatable": False}) == []
+    assert unequal({"fits": 20}, metric={"repeatable": False})
 
 
 def test_an_unequal_model_budget_covers_the_calls_and_their_reading_but_not_a_search():

@@ -184,6 +184,9 @@ def test_the_audit_warns_of_an_untuned_baseline_and_of_an_edge():
     assert flags(parsed(("[1, 2, 4]", "[1]")), plain={"depth": 1}) == [("unequal_tuning", "warn")]
     assert flags(parsed(("{depth: [1, 2, 4]}", ""), more="work: unequal\n")) == [("unequal_tuning", "note")]
     assert flags(parsed((RATE, "[1]"))) == []
+    for scores, warns in (([1, 2, 3], False), ([1, 2, None], False), ([1, None, None], True), ([2, 2, 2], True)):
+        results.tries = {"plain": scores, "boosted": [4, 5, 6]}
+        assert flags(parsed()) == [("unequal_tuning", "warn")] * warns
 
 
 def test_the_planner_is_asked_again_until_it_tunes_the_baseline_or_says_why_not(study, model):

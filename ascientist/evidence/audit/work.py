@@ -30,8 +30,6 @@ def like_work(case: Case) -> Iterator[Flag]:
     work = case.results.closing.work
     if case.treatment not in work or case.baseline not in work:
         return
-    if not all(case.plan.metrics[name].repeatable for name in case.claim.measured()):
-        return  # the claim is about a timing, so the work is its result
     gaps = list(_gaps(case, work[case.treatment], work[case.baseline]))
     if not gaps:
         return
@@ -67,6 +65,8 @@ def _gaps(case: Case, treatment: Work, baseline: Work) -> Iterator[_Gap]:
             if _is_the_metric(case, treatment, baseline, ratio):
                 return
             yield _Gap(words(label), of_a_model=ratio <= 1.5 * asked)  # such as the reading of each reply
+    if not all(case.plan.metrics[name].repeatable for name in case.claim.measured()):
+        return  # the claim may be about a timing, and the time is then its result
     extra_seconds = treatment.cpu_seconds - baseline.cpu_seconds
     if treatment.cpu_seconds >= COST_RATIO * baseline.cpu_seconds and extra_seconds >= LEAST_EXTRA_SECONDS:
         yield _Gap(f"at least {COST_RATIO} times the CPU time")

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from ascientist.evidence.claims import values
 from ascientist.experiments.challenging.rival_code import fault_of
-from ascientist.experiments.challenging.rival_runs import baselines_of, meeting
+from ascientist.experiments.challenging.rival_runs import baselines_of, claims_at_stake, meeting
 from ascientist.experiments.challenging.vetting import problem_in_its_code
 from ascientist.experiments.planning.plan_file import plan_text
 from ascientist.models.agent import Agent
@@ -16,8 +16,9 @@ from ascientist.records.base import Text, faults
 from ascientist.records.plans.design import Split
 from ascientist.records.plans.resources import Resources
 from ascientist.records.plans.space import Space
-from ascientist.records.runs.challenge import Query, Rival
+from ascientist.records.runs.challenge import Query, Rival, beats_a_baseline
 from ascientist.records.runs.finding import Results
+from ascientist.records.runs.foresight import has_sealed_result
 from ascientist.records.runs.run import Run
 from ascientist.records.work.call import Step
 from ascientist.text import joined, one_line
@@ -69,7 +70,7 @@ class Mending(BaseModel):
 
 
 def briefing(run: Run, results: Results, resources: Resources) -> dict[str, Any]:
-    """What both prompts start with."""
+    """What both prompts start with. It has no figure from sealed data, since a rival's words reach other models."""
     plan = run.plan
     means = {
         name: {m: f"{values(results.trials, name, m).mean():.4g}" for m in plan.metrics} for name in plan.conditions
@@ -79,11 +80,12 @@ def briefing(run: Run, results: Results, resources: Resources) -> dict[str, Any]
         "plan": plan_text(plan),
         "planned": plan,
         "cells": run.versions[-1].cells,
+        "sealed": has_sealed_result(run),
         "means": means,
         "tuned": run.draw("full").tuned,
         "baselines": baselines_of(run),
         "resources": resources,
-        "most_rivals": MOST_RIVALS,
+        "most_rivals": _most_rivals(run),
         "most_questions": MOST_QUESTIONS,
     }
 
@@ -92,13 +94,16 @@ def object_to(agent: Agent, run: Run, brief: dict[str, Any]) -> tuple[list[Rival
     author, cells = agent.provider.label, len(run.versions[-1].cells)
 
     def accept(reply: Objections) -> tuple[list[Rival], list[Query]]:
-        if len(reply.rivals) > MOST_RIVALS or len(reply.questions) > MOST_QUESTIONS:
-            raise Unusable(f"Give at most {MOST_RIVALS} rivals and {MOST_QUESTIONS} questions.")
+        if len(reply.rivals) > _most_rivals(run) or len(reply.questions) > MOST_QUESTIONS:
+            raise Unusable(f"Give at most {_most_rivals(run)} rivals and {MOST_QUESTIONS} questions.")
         rivals = [_rival(run, draft, author) for draft in reply.rivals]
         if len({rival.name for rival in rivals}) < len(rivals):
             raise Unusable("Give each rival a name of its own.")
-        if baselines_of(run) and not any(rival.is_fair for rival in rivals):
-            raise Unusable('Give at least one rival of another kind than "unrelated".')
+        met = {number for rival in rivals if rival.is_fair for number in claims_at_stake(run, rival)}
+        for number, claim in enumerate(run.claims, 1):
+            if claim.verdict == "support" and beats_a_baseline(claim) and number not in met:
+                wanted = " or ".join(claim.baselines())
+                raise Unusable(f'Give a rival in place of {wanted}, of another kind than "unrelated".')
         if any(draft.cell is not None and not 1 <= draft.cell <= cells for draft in reply.questions):
             raise Unusable(f"The cells are numbered from 1 to {cells}.")
         return rivals, [Query(text=one_line(q.question)[:800], author=author, cell=q.cell) for q in reply.questions]
@@ -113,12 +118,16 @@ def mend(agent: Agent, run: Run, brief: dict[str, Any], rival: Rival, problem: s
         if reply.rival is None:
             return None
         mended = _rival(run, reply.rival, rival.author)
-        if mended.is_fair != rival.is_fair:
+        if mended.kind != rival.kind:
             raise Unusable("Keep the kind of the rival, or withdraw it.")
         return mended
 
     step = Step(task="mend_rival", subject=run.plan.title)
     return agent.ask(step, Mending, accept, **brief, rival=rival, problem=problem, detail=detail)
+
+
+def _most_rivals(run: Run) -> int:
+    return max(MOST_RIVALS, len(baselines_of(run)))
 
 
 def _rival(run: Run, draft: RivalDraft, author: str) -> Rival:

@@ -1,6 +1,7 @@
 """What reading a rival's code shows: whether it leaves the experiment as it is, and which rivals a file defines."""
 
 import ast
+import copy
 import re
 import symtable
 from collections.abc import Iterable, Iterator
@@ -52,16 +53,21 @@ def rivals_in(run: Run, code: str, origin: str, kind: RivalKind, author: str) ->
 
     A condition with a baseline's name replaces that one, and any other replaces them all.
     """
+    if origin.lower().endswith(".ipynb"):
+        raise InputError(f"{origin} is a notebook. Put the rival's cell into a .py file, and give that.")
+    lines = dict(enumerate(code.split("\n"), 1))
+    own_magics = {line for cell in run.versions[-1].cells for line in cell.source.split("\n") if line.startswith("%")}
+    skipped = {number for number, line in lines.items() if line in own_magics or line.startswith("# %%")}
     try:
-        module = parse_python(code)
+        module = parse_python("\n".join("" if number in skipped else line for number, line in lines.items()))
     except SyntaxError as error:
         raise InputError(f"{origin} line {error.lineno} is no valid Python: {error.msg}.") from error
-    known = set(map(ast.dump, _experiment(run)))
-    lines = {number: line for number, line in enumerate(code.split("\n"), 1) if not line.startswith("# %%")}
+    known = set(map(_meaning, _experiment(run)))
+    lines = {number: line for number, line in lines.items() if number not in skipped}
     _remove(
-        lines, [statement for statement in module.body if ast.dump(statement) in known and not _is_import(statement)]
+        lines, [statement for statement in module.body if _meaning(statement) in known and not _is_import(statement)]
     )
-    conditions = [function for function in _conditions(module) if ast.dump(function) not in known]
+    conditions = [function for function in _conditions(module) if _meaning(function) not in known]
     if not 0 < len(conditions) <= MAX_RIVALS_IN_A_FILE:
         raise InputError(
             f"{origin} must define from 1 to {MAX_RIVALS_IN_A_FILE} rivals: each a function under @lab.condition that "
@@ -207,6 +213,15 @@ def _imports(statement: ast.stmt) -> Iterator[tuple[str, str]]:
 
 def _knockouts(module: ast.Module) -> list[ast.Call]:
     return [node for node in ast.walk(module) if isinstance(node, ast.Call) and ast.unparse(node.func) == "lab.without"]
+
+
+def _meaning(statement: ast.stmt) -> str:
+    """The same for statements that differ only in comments, docstrings and layout."""
+    bare = copy.deepcopy(statement)
+    for node in ast.walk(bare):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node) is not None:
+            node.body = node.body[1:]
+    return ast.dump(bare)
 
 
 def _is_import(statement: ast.stmt) -> bool:

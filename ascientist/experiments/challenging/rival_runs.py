@@ -1,6 +1,6 @@
 """A rival's executions, each as a run that is never stored: the finding's frozen code, and the rival's cell."""
 
-from ascientist.records.plans.claim import Claim
+from ascientist.records.plans.claim import AnyOf, Claim
 from ascientist.records.plans.plan import Plan, Stage, StageName
 from ascientist.records.plans.space import TuningBudget
 from ascientist.records.runs.challenge import Rival, beats_a_baseline
@@ -36,6 +36,13 @@ def claims_at_stake(run: Run, rival: Rival) -> dict[int, ClaimResult]:
     return found
 
 
+def fits(run: Run, rival: Rival) -> bool:
+    """Tells whether the run has a finding that the rival bears on, and the baselines that it replaces."""
+    has_its_baselines = set(rival.replaces) <= set(baselines_of(run))
+    has_its_design = rival.split is None or run.plan.design.kind == "prediction"
+    return run.stage == "full" and has_its_baselines and has_its_design and bool(claims_at_stake(run, rival))
+
+
 def treatments_of(run: Run, rival: Rival) -> list[str]:
     return list(dict.fromkeys(name for claim in claims_at_stake(run, rival).values() for name in claim.treatments()))
 
@@ -45,6 +52,8 @@ def rehearsal(run: Run, rival: Rival) -> RivalRun:
     plan = _plan(run, rival)
     if rival.kind != "split":
         plan.claims = crediting_the_rival(run, rival)
+    if rival.kind in ("budget", "ablation"):  # what lets the treatment outwork its baseline excuses no rival
+        plan.work = plan.model_budget = "equal"
     if plan.design.split.by != "time":  # whose origins depend on their number
         pilot = plan.stages.pilot
         plan.stages.pilot = Stage(trials=min(pilot.count, _REHEARSAL_TRIALS), params=pilot.params)
@@ -71,20 +80,21 @@ def meeting(run: Run, rival: Rival, seed: int, trials: int) -> RivalRun:
 
 
 def crediting_the_rival(run: Run, rival: Rival) -> list[Claim]:
-    """For each metric and treatment at stake, the claim that the rival beats the treatment."""
-    pairs = [(claim.metric, name) for claim in claims_at_stake(run, rival).values() for name in claim.treatments()]
-    return [
-        Claim(test="difference", metric=metric, treatment=rival.name, baseline=name, min_effect=0)
-        for metric, name in dict.fromkeys(pairs)
-    ]
+    """For each claim and treatment at stake, the claim that the rival beats the treatment in the same settings."""
+    claims = []
+    for claim in claims_at_stake(run, rival).values():
+        where = claim.where | ({claim.factor: claim.levels} if claim.factor else {})
+        where = {factor: levels for factor, levels in where.items() if factor in run.plan.factors}
+        keys = {"test": "difference", "metric": claim.metric, "treatment": rival.name, "where": where}
+        claims += [Claim.model_validate({**keys, "baseline": name}) for name in claim.treatments()]
+    return claims
 
 
 def _plan(run: Run, rival: Rival) -> Plan:
     plan = run.plan.model_copy(deep=True)
     plan.title = f"{run.id} against {rival.name}"
     plan.mechanisms = {}
-    changes: dict[str, object] = {"mechanism": None} | ({} if rival.kind == "split" else {"baseline": rival.name})
-    plan.claims = [plan.claims[number - 1].model_copy(update=changes) for number in claims_at_stake(run, rival)]
+    plan.claims = [_with_the_rival(plan.claims[number - 1], rival) for number in claims_at_stake(run, rival)]
     if rival.split:
         plan.design.split = rival.split
     if rival.kind != "split":
@@ -101,6 +111,15 @@ def _plan(run: Run, rival: Rival) -> Plan:
     return plan
 
 
+def _with_the_rival(claim: Claim, rival: Rival) -> Claim:
+    """Of several baselines, those that it does not replace stay, so that the gains before and after are alike."""
+    names = list(dict.fromkeys(rival.name if name in rival.replaces else name for name in claim.baselines()))
+    baseline: str | list[str] | AnyOf = names if len(names) > 1 else "".join(names)
+    if isinstance(claim.baseline, AnyOf) and len(names) > 1:
+        baseline = claim.baseline.model_copy(update={"any_of": names})
+    return claim.model_copy(update={"mechanism": None, "baseline": baseline})
+
+
 def _run(run: Run, rival: Rival, plan: Plan, draw: Draw) -> RivalRun:
     cells = list(run.versions[-1].cells)
     if rival.code:
@@ -108,8 +127,12 @@ def _run(run: Run, rival: Rival, plan: Plan, draw: Draw) -> RivalRun:
     if unused := [name for name in run.plan.conditions if name not in plan.conditions]:
         cells.append(Cell(source=f"from ascientist.lab.harness import set_aside\n\nset_aside(*{unused!r})"))
     tuned = dict(run.draw("full").tuned)
-    if rival.kind != "split":  # it may call the baseline, which then needs its own values
-        tuned[rival.name] = {**tuned.get(rival.replaces[0], {}), **rival.tuned}
+    if rival.kind != "split":  # it may call either side's code. The side that it is made from has the last word
+        sides = [*treatments_of(run, rival), *reversed(rival.replaces)]
+        if rival.kind == "ablation" or "lab.without(" in rival.code:
+            sides.reverse()
+        inherited = {name: value for side in sides for name, value in tuned.get(side, {}).items()}
+        tuned[rival.name] = inherited | rival.tuned
     return RivalRun(
         id=run.id,
         experiment=run.experiment,

@@ -92,7 +92,7 @@ def _disguised(run: Run, rival: Rival, results: Results) -> str | None:
     shared_before = closing and closing.probes and any(seen.kind == "twin" for seen in closing.probes.observations)
     for seen in probes.observations if probes and not shared_before else ():
         if seen.kind == "twin" and seen.condition == rival.name:
-            return f"{DISGUISE}: {seen.evidence}."
+            return f"{DISGUISE}: {seen.evidence}. If the sides differ only in their budget, the gain is the budget's."
     if closing is None or switches_a_mechanism_off(rival):
         return None
     calls, own_calls = closing.mechanism_calls, results.closing.mechanism_calls.get(rival.name, {})

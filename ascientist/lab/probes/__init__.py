@@ -53,12 +53,13 @@ def _each_once(settings: Sequence[Reruns]) -> list[dict[str, Any]]:
     found: dict[tuple[Any, ...], dict[str, Any]] = {}
     for place, reruns in enumerate(settings):
         for seen in reruns.observations:
-            key = seen["kind"], seen["condition"], seen["metric"], seen["cell"], seen["facts"]["line"]
+            facts = seen["facts"]
+            key = seen["kind"], seen["condition"], seen["metric"], seen["cell"], facts["line"], "out_of_reach" in facts
             evidence = seen["evidence"].replace("The check", "the check", 1)
             first = {
                 **seen,
                 "evidence": f"With {in_words(reruns.setting)}, {evidence}"[:1000],
-                "facts": {**seen["facts"], "setting": place, "settings": 0},
+                "facts": {**facts, "setting": place, "settings": 0},
             }
             found.setdefault(key, first)["facts"]["settings"] += 1
     return list(found.values())

@@ -118,9 +118,8 @@ class Reruns:
         cell = (at or self.source.place(self.conditions[condition])).cell
         key = {"kind": kind, "condition": condition, "metric": metric, "cell": cell}
         numbers = {name: float(value) for name, value in {**facts, "line": at.line if at else 0}.items()}
-        if not any(
-            key.items() <= seen.items() and seen["facts"]["line"] == numbers["line"] for seen in self.observations
-        ):
+        alike = [seen for seen in self.observations if key.items() <= seen.items()]
+        if not any(_is_the_same(seen["facts"], numbers) for seen in alike):
             self.observations.append({**key, "evidence": evidence[:1000], "facts": numbers})
 
     def unprobed(
@@ -212,6 +211,11 @@ class Reruns:
         frames = [each for each in traceback.walk_tb(error.__traceback__) if self.source.cell(each[0].f_code)]
         places = [self.source.line(self.source.cell(frame.f_code), line) for frame, line in frames]
         return f"raised {type(error).__name__}" + (f" in {places[-1]}" if places else "")
+
+
+def _is_the_same(one: Mapping[str, float], other: Mapping[str, float]) -> bool:
+    """Compares the facts of two observations. A probe that was out of reach must not hide one that crashed."""
+    return all(one.get(fact) == other.get(fact) for fact in ("line", "out_of_reach"))
 
 
 def close(one: float, other: float) -> bool:

@@ -74,7 +74,9 @@ class Watch:
         if any(
             seen["metric"] in claimed and seen["kind"] != "order" and not seen["facts"].get("clock") for seen in loose
         ):
-            return  # which has a flag of its own
+            if self._watched:
+                reruns.unprobed(name, "leaks", "its trials do not repeat", "out_of_reach")
+            return
         while not self.firsts and self.more():
             pass
         if self.firsts:

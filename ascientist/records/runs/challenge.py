@@ -1,6 +1,6 @@
 """The rivals that a finding has met, and the questions that were put to it."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import Literal
 
 from pydantic import Field
@@ -45,11 +45,6 @@ class Retest(Record):
     before: float = Field(description="the finding's own estimate")
     result: ClaimResult
     fate: Fate
-
-    @property
-    def has_doubled(self) -> bool:
-        low, _ = self.result.ci
-        return low is not None and low > 2 * self.before
 
     def sentence(self) -> str:
         result = self.result
@@ -113,8 +108,6 @@ class Rival(Record):
             return [self.problem]
         retests = self.meeting.retests if self.meeting else []
         sentences = [f"{retest.sentence()}." for retest in retests]
-        if self.kind != "split" and retests and all(retest.has_doubled for retest in retests):
-            sentences.append("It is much weaker than the baseline was, so this shows little.")
         return [*sentences, self.remark] if self.remark else sentences
 
     def flag(self) -> Flag | None:
@@ -143,14 +136,14 @@ def beats_a_baseline(claim: Claim) -> bool:
     return claim.test in ("difference", "no_worse", "interaction")
 
 
-def challenged(rivals: Sequence[Rival], questions: Sequence[Query], read: bool, needs_rival: bool) -> FindingCheck:
-    """`read` says that a challenger has read the finding. A finding with no baseline needs no rival."""
-    status, message = _challenged([rival for rival in rivals if rival.is_fair], questions, read, needs_rival)
+def challenged(rivals: Sequence[Rival], questions: Sequence[Query], challenges: int, claims: Set[int]) -> FindingCheck:
+    """`challenges` counts those that were made. `claims` are the numbers of those that must meet a rival."""
+    status, message = _challenged([rival for rival in rivals if rival.is_fair], questions, challenges, claims)
     return FindingCheck(name="challenged", status=status, message=message)
 
 
 def _challenged(
-    rivals: Sequence[Rival], questions: Sequence[Query], read: bool, needs_rival: bool
+    rivals: Sequence[Rival], questions: Sequence[Query], challenges: int, claims: Set[int]
 ) -> tuple[CheckStatus, str]:
     def having(outcome: RivalOutcome) -> str:
         return joined([rival.name for rival in rivals if rival.outcome == outcome] or [""])
@@ -163,12 +156,16 @@ def _challenged(
         return "not_done", f"The researcher has yet to answer {count(unanswered, 'question')}."
     if names := having("undecided"):
         return "not_done", f"The trials were too few to tell whether the gain stands against {names}."
-    whole = {rival.challenge for rival in rivals} - {rival.challenge for rival in rivals if rival.problem}
-    if whole:
+    incomplete = {rival.challenge for rival in rivals if rival.problem}
+    meetings = [rival.meeting for rival in rivals if rival.meeting and rival.challenge not in incomplete]
+    unmet = claims - {retest.claim for meeting in meetings for retest in meeting.retests}
+    if meetings and not unmet:
         answered = f", and the researcher answered {count(len(questions), 'question')}" if questions else ""
         return "passed", f"The finding stands against {having('stands')}{answered}."
-    if rivals:
-        return "not_done", f"The challenge is incomplete, since {having('not_counted')} did not count."
-    if read and not needs_rival:
+    if challenges and not claims and challenges not in incomplete:
         return "not_applicable", "No claim has a baseline that a rival could replace."
-    return "not_done", "No fairer baseline has been tried."
+    if incomplete:
+        return "not_done", f"The challenge is incomplete, since {having('not_counted')} did not count."
+    if meetings:
+        return "not_done", f"No fairer baseline has been tried for claim {joined(list(map(str, sorted(unmet))))}."
+    return "not_done", "No fairer baseline has been tried." if claims else "No challenger has read it."

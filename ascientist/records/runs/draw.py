@@ -1,6 +1,6 @@
 """What decides a stage's trials beside its plan, and what a run has seen of the study's data."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ class Draw(NamedTuple):
     seen_items: int = 0  # how many items, from the front of their order, the study's pilots had taken
     look: int = 1  # this one and the earlier looks at the rows that it is scored on
     tuned: Mapping[str, Mapping[str, Level]] = MappingProxyType({})  # condition: parameter: its frozen value
+    tries: Mapping[str, Sequence[float | None]] = MappingProxyType({})  # condition: each score in tuning
     rules: int = CURRENT_RULES  # that judge it. Before version 4, only a claim's own mechanism is switched off
     probed: bool = True  # whether the audit's probes follow the trials
 

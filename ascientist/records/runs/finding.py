@@ -101,6 +101,7 @@ class Results:
     look: int = 1  # this one and the earlier looks at the same sealed rows
     opened: Sequence[Dataset] = ()  # what the code read for itself, through lab.data or lab.table
     tuned: Mapping[str, Mapping[str, Level]] = field(default_factory=dict)  # condition: parameter: its frozen value
+    tries: Mapping[str, Sequence[float | None]] = field(default_factory=dict)  # condition: each score in tuning
     trivial: Measurements = field(default_factory=dict)  # of the predictor that learns nothing, where the host scores
 
 

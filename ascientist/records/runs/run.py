@@ -166,10 +166,12 @@ class Run(Provenance):
         stored = self.result.checks or [
             FindingCheck(name=name, status="not_done", message=earlier) for name in CHECK_NAMES if name != "challenged"
         ]
-        # Rows that are merely observed have no code or baseline to challenge, though a model may question them.
-        read = bool(self.challengers) or not self.plan.conditions
-        needs_rival = any(beats_a_baseline(claim) for claim in self.plan.claims)
-        return [*stored, challenged(self.rivals, self.questions, read, needs_rival)]
+        if not (self.plan.conditions or self.challengers or any(version.cells for version in self.versions[-1:])):
+            nothing = "It has no code and no baseline."
+            return [*stored, FindingCheck(name="challenged", status="not_applicable", message=nothing)]
+        beating = {number: claim for number, claim in enumerate(self.result.claims, 1) if beats_a_baseline(claim)}
+        supported = {number for number, claim in beating.items() if claim.verdict == "support"}
+        return [*stored, challenged(self.rivals, self.questions, len(self.challengers), supported or beating.keys())]
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -279,7 +281,9 @@ class Run(Provenance):
         return [item for item in self.data if item.name not in self.plan.design.datasets]
 
     def draw(self, stage: StageName) -> Draw:
-        draw = Draw(self.seed, self.spread_seeds, tuned=self.tuning.chosen if self.tuning else {})
+        draw = Draw(self.seed, self.spread_seeds)
+        if tuning := self.tuning:
+            draw = draw._replace(tuned=tuning.chosen, tries=tuning.scores())
         if self.passed == stage:
             draw = draw._replace(rules=self.results[-1].rules)
         if stage == "full" and self.full_seed is not None:

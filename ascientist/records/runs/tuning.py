@@ -25,5 +25,9 @@ class Tuning(FrozenRecord):
     seconds: float = 0.0
     opened: list[str] = Field(default_factory=list, description="the data sets that the tries used")
 
+    def scores(self) -> dict[str, list[float | None]]:
+        """Gives the score of each try, by condition."""
+        return {name: [each.score for each in self.tries_of(name)] for name in self.chosen}
+
     def tries_of(self, condition: str) -> list[Try]:
         return [each for each in self.tries if each.condition == condition]

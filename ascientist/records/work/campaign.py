@@ -1,6 +1,6 @@
 """A campaign: rounds of unattended discovery inside one budget, and its digest."""
 
-from typing import Literal, get_args
+from typing import Literal
 
 from pydantic import Field
 
@@ -120,9 +120,6 @@ class Digest(Record):
     ideation: Usage
     lines: list[DigestLine]
     report: str | None = None
-
-    def by_fate(self) -> dict[Fate, list[DigestLine]]:
-        return {fate: lines for fate in get_args(Fate) if (lines := [each for each in self.lines if each.fate == fate])}
 
     def by_ending(self) -> dict[Ending, list[DigestLine]]:
         return {end: lines for end in MEANINGS if (lines := [each for each in self.lines if each.ending == end])}

@@ -13,11 +13,10 @@ from pydantic import ValidationError
 from ascientist.bundles import archive
 from ascientist.errors import InputError
 from ascientist.evidence import rules, tries
-from ascientist.experiments.challenging.rival_runs import baselines_of, claims_at_stake
+from ascientist.experiments.challenging import rival_runs
 from ascientist.records.base import faults
 from ascientist.records.findings.bundle import FORMAT, Contents, Manifest
 from ascientist.records.findings.history import History, TrySummary
-from ascientist.records.runs.challenge import Rival
 from ascientist.records.runs.run import Run, codeblock_files
 from ascientist.records.runs.stage_result import CURRENT_RULES, StageResult
 from ascientist.store.migrations.format_4 import split_run
@@ -118,17 +117,12 @@ def _is_whole(run: Run) -> bool:
     has_only_opinions = all(flag.check == "model_opinion" for flag in run.opinion_flags)
     if not has_only_codeblocks or not has_only_opinions or any(run.plan.contradictions()):
         return False
-    if not all(_is_a_rival_of(run, rival) for rival in run.rivals):
+    if not all(rival_runs.fits(run, rival) for rival in run.rivals):
         return False
     closing = run.attempts[-1].closing
     if result.rules == 1 and closing and (closing.cells or closing.probes):  # which that release never noted
         return False
     return rules.can_judge(result.rules, run.plan)
-
-
-def _is_a_rival_of(run: Run, rival: Rival) -> bool:
-    replaces_baselines = rival.kind == "split" or set(rival.replaces) <= set(baselines_of(run))
-    return run.stage == "full" and replaces_baselines and bool(claims_at_stake(run, rival))
 
 
 def _earlier_contents(values: dict[str, Any]) -> Contents:

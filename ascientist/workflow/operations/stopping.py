@@ -73,7 +73,7 @@ def _mark_cancelled(store: Store, id: str) -> None:
 
 def _is_run_of(operation: Operation, id: str) -> bool:
     """Such a command may not have started a run yet, as while it builds its sandbox."""
-    return operation.task == "run" and id.strip().lower() in operation.call.arguments
+    return operation.task in ("run", "challenge") and id.strip().lower() in operation.call.arguments
 
 
 def _wait_until_stopped(store: Store, ids: list[str]) -> None:

@@ -101,6 +101,10 @@ def _challenge(
                 contest.ask_the_challenger()
             on_entered()
             contest.run_waiting()
+        except KeyboardInterrupt:
+            if contest.waiting():
+                workspace.progress.notice(f"`ascientist resume` goes on with the challenge of {id}.")
+            raise
         finally:
             write_reports(store, contest.save())
     return store.runs.get(id)

@@ -2,14 +2,16 @@
 
 import secrets
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 import nbformat
 
-from ascientist.errors import BadReply, InputError
-from ascientist.evidence.retests import retests
+from ascientist.errors import AscientistError, BadReply, InputError
+from ascientist.evidence.retests import is_a_straw_man, retests
 from ascientist.experiments.challenging import challenger, rival_runs, vetting
+from ascientist.experiments.challenging.rival_code import fault_of
 from ascientist.experiments.challenging.rival_runs import RivalRun
 from ascientist.experiments.notebooks.execution import Execution
 from ascientist.lab.protocol import calls_file, trials_file
@@ -17,19 +19,21 @@ from ascientist.models.agent import Agent
 from ascientist.models.gateway import Live, write_exchanges
 from ascientist.records.plans.plan import MAX_TRIALS, StageName
 from ascientist.records.runs.challenge import Meeting, Query, Rival
+from ascientist.records.runs.establishment import fallen_to
 from ascientist.records.runs.run import Run
 from ascientist.sandbox.base import MountedData
 from ascientist.store import files
 from ascientist.workflow.context.datasets import datasets, shown
+from ascientist.workflow.context.run_status import runs_of
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.findings.evidence import evidence_of
 from ascientist.workflow.runs.executor import Executor
 from ascientist.workflow.runs.tuning import TuningFailed, tune
 
-RIVALS_FOLDER = "rivals"
 MOST_REPAIRS = 2
 FULL_STAGES = 3  # a challenge's executions may take so many times as long as the full stage did
 FEWEST_TRIALS = 10
+_AS_WRITTEN = ("name", "kind", "about", "author", "replaces", "code", "tune", "split")
 
 
 class NotCounted(Exception):
@@ -97,11 +101,30 @@ class Contest:
 
     def _enter(self, rivals: Sequence[Rival], author: str) -> None:
         run = self._run
+        known = self._known_rivals()
         run.challengers.append(author)
-        for rival in rivals:
+        for rival in [*known, *rivals]:
             rival.challenge = len(run.challengers)
             run.rivals.append(rival)
         self.save()
+
+    def _known_rivals(self) -> list[Rival]:
+        """Those to which another run of the experiment fell, and which still run. A new run does not escape them."""
+        run, known = self._run, []
+        met = [(rival.code, rival.split) for rival in run.rivals]
+        for other in runs_of(self._workspace.store, run.experiment):
+            for fallen in fallen_to(other):
+                rival = Rival(**fallen.model_dump(include=set(_AS_WRITTEN)))
+                if (rival.code, rival.split) in met or not rival_runs.fits(run, rival) or fault_of(run, rival):
+                    continue
+                met.append((rival.code, rival.split))
+                try:
+                    self._rehearse(rival)
+                    known.append(rival)
+                except NotCounted as problem:
+                    notice = f"{other.id} fell to {rival.name}, which cannot be run against {run.id}. {problem}"
+                    self._workspace.progress.notice(notice)
+        return known
 
     def _rehearse_and_mend(self, place: int) -> None:
         for repairs in range(MOST_REPAIRS + 1):
@@ -175,10 +198,14 @@ class Contest:
         run, rival = self._run, self._run.rivals[place]
         planned, study_seed = run.plan.stages.full.count, self._workspace.settings.seed
         seed = secrets.randbits(31) if study_seed is None else 2**31 + (study_seed * 1000 + run.seed) * 1000 + place
-        rival.meeting = self._meeting(place, seed, self._affordable_trials(rival))
-        if rival.outcome == "undecided" and not run.plan.design.owned:
-            rival.meeting = None  # so that one which is stopped here is not left undecided
-            rival.meeting = self._meeting(place, seed, min(2 * planned, MAX_TRIALS))
+        meeting = self._meeting(place, seed, self._affordable_trials(rival))
+        is_undecided = rival.model_copy(update={"meeting": meeting}).outcome == "undecided"
+        if is_undecided and not run.plan.design.owned:
+            with suppress(NotCounted):  # as where the time runs out, which leaves it undecided
+                meeting = self._meeting(place, seed, min(2 * planned, MAX_TRIALS))
+        rival.meeting = meeting
+        if rival.is_fair and rival.kind != "split" and is_a_straw_man(meeting.retests):
+            raise NotCounted(f"It is much weaker than the baseline, and so no fairer. {meeting.retests[0].sentence()}.")
 
     def _affordable_trials(self, rival: Rival) -> int:
         """The plan's number, or fewer where that would pass this rival's share of what the challenge has left."""
@@ -196,7 +223,7 @@ class Contest:
         meeting = rival_runs.meeting(run, rival, seed, trials)
         execution = self._execute(rival, meeting, "full", f"running {rival.name} on fresh seeds")
         assert execution.results
-        folder = store.run_folder(run.id) / RIVALS_FOLDER / f"{place + 1}-{rival.name}"
+        folder = store.run_folder(run.id) / f"rival-{place + 1}-{rival.name}"
         notebook = files.write(folder / "full.ipynb", f"{nbformat.writes(execution.notebook)}\n")
         for name, content in (run.files | execution.files).items():
             files.write(folder / name, content)
@@ -230,10 +257,12 @@ class Contest:
 
         seconds = self._workspace.settings.limits.seconds(stage)
         execution = self._executor.execute(run, stage, seconds, self._data, on_trials)
+        if execution.ending == "crashed":  # which is no fault of the rival's, so it goes on waiting
+            raise AscientistError(f"{execution.problem} `ascientist resume` goes on with the challenge.")
         rival.seconds += execution.seconds
         self._seconds += execution.seconds
         if execution.results is None:
-            raise NotCounted(str(execution.problem), execution.detail, failed=True)
+            raise NotCounted(str(execution.problem).replace(" in experiment.py", ""), execution.detail, failed=True)
         return execution
 
     def _say(self, doing: str) -> None:
