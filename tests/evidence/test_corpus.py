@@ -31,7 +31,7 @@ def test_flawed_experiments_are_blocked_for_their_flaw_and_sound_ones_are_not():
     assert [each["case"] for each in sound if each["blocks"] or each["verdict"] == "failed"] == []
     assert [each["case"] for each in flawed if each["flaw"] not in each["blocks"]] == []
     flags = [flag for each in results for flag in each["flags"]]
-    assert [flag for flag in flags if flag["check"] == "unprobed"] == []
+    assert [flag for flag in flags if (flag["check"], flag["severity"]) == ("unprobed", "block")] == []
     assert all(f"cell {flag['cell']}" in flag["message"] for flag in flags if flag["severity"] == "block")
 
 

@@ -13,7 +13,8 @@ EXAMPLES = ROOT / "examples"
 
 
 def faults(example, body):
-    plan = read_plan(EXAMPLES / example / "plan.yaml").model_copy(update={"conditions": {"one": "-"}, "claims": []})
+    bare = {"conditions": {"one": "-"}, "mechanisms": {}, "claims": []}
+    plan = read_plan(EXAMPLES / example / "plan.yaml").model_copy(update=bare)
     source = f"from sklearn import datasets\n@lab.condition\ndef one(trial):\n    {body}"
     return static_check.faults(plan, [Cell(source=source)], {})
 

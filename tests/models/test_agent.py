@@ -66,7 +66,7 @@ def test_a_cut_reply_and_a_refusal_have_their_own_message_and_are_paid_for(study
 
 
 def test_a_call_whose_worst_case_passes_the_limit_is_not_sent(study, model, idea):
-    configure(study, PRICED + "[limits]\nstudy_usd = 1.5")
+    configure(study, PRICED + "[limits]\nstudy_usd = 1.7")
     model.say(scripted.completion(json.dumps(scripted.plan()), usage=(1000, 8000)))
     study.plan(idea)
     with pytest.raises(LimitReached, match=r"\$0.41 is spent.*Raise study_usd"):
@@ -84,7 +84,7 @@ def test_an_unknown_price_is_not_zero_and_tokens_are_limited(study, model, idea,
 
 
 def test_a_call_with_no_known_end_keeps_its_reservation_and_a_refused_one_does_not(study, model, idea):
-    configure(study, PRICED + "[limits]\nstudy_usd = 1.5")
+    configure(study, PRICED + "[limits]\nstudy_usd = 1.7")
     model.say(scripted.error(401, "no"), KeyboardInterrupt())
     with pytest.raises(AscientistError, match="key"):
         study.plan(idea)

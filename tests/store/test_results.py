@@ -19,6 +19,7 @@ HEADER = "condition,seed,score"
 def read(lines, trials=3, end="\n"):
     plan, content = make_plan(), end.join(lines).encode(errors="surrogateescape")
     plan.stages.full.trials = trials
+    plan.mechanisms = {}
     digests = {"full-trials.csv": hashlib.sha256(content).hexdigest()}
     closing = Closing(stage="full", files=digests, mechanism_calls={}, resampled={}, versions={})
     return read_results(closing, {"full-trials.csv": content}, plan, "full", Draw(1)).trials

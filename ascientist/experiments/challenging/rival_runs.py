@@ -86,7 +86,7 @@ def crediting_the_rival(run: Run, rival: Rival) -> list[Claim]:
         where = claim.where | ({claim.factor: claim.levels} if claim.factor else {})
         where = {factor: levels for factor, levels in where.items() if factor in run.plan.factors}
         keys = {"test": "difference", "metric": claim.metric, "treatment": rival.name, "where": where}
-        claims += [Claim.model_validate({**keys, "baseline": name}) for name in claim.treatments()]
+        claims += [Claim.model_validate({**keys, "baseline": name, "min_effect": 0}) for name in claim.treatments()]
     return claims
 
 

@@ -95,5 +95,5 @@ def test_a_batch_goes_past_failures_hides_comments_on_request_and_never_runs_an_
     model.say({"plan": None, "obstacle": "=1+1"}, scripted.plan(), "no")
     assert [run.id for run in study.batch(table=tmp_path / "t.tsv").runs] == ["run-3"]
     assert "secret trick" in model.prompt(-2) and "secret trick" in model.prompt(-1)
-    assert "\t'=1+1\n" in (tmp_path / "t.tsv").read_text()
+    assert "\t'=1+1\tFalse\n" in (tmp_path / "t.tsv").read_text()
     assert [row.with_comments for row in study.outcomes()] == [None, False, False, True]

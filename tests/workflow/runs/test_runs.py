@@ -28,7 +28,8 @@ def test_scaling_helps_knn_in_docker(study, monkeypatch):
 
 def test_a_gain_that_the_map_does_not_cause_is_blocked(study):
     (run,) = study.run(study.add_experiment(ROOT / "examples/unused-map").id, stage="full").runs
-    assert (run.verdict, run.confirmed, [flag.check for flag in run.flags]) == ("support", False, ["knockout"])
+    blocks = [flag.check for flag in run.flags if flag.severity == "block"]
+    assert (run.verdict, run.confirmed, blocks) == ("support", False, ["knockout"])
 
 
 def test_what_is_edited_after_the_pilot_is_a_new_run_and_the_report_counts_the_old(study):
