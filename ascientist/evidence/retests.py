@@ -20,8 +20,10 @@ def retests(plan: Plan, results: Results, before: Mapping[int, ClaimResult]) -> 
     return found
 
 
-def is_a_straw_man(found: Sequence[Retest]) -> bool:
-    """Tells whether every gain is surely more than twice what it was against the baseline."""
+def is_a_straw_man(plan: Plan, found: Sequence[Retest]) -> bool:
+    """Tells whether every gain is surely more than twice what it was. A timing can double with the machine's load."""
+    if not all(plan.metrics[retest.result.metric].repeatable for retest in found):
+        return False
     return all((retest.result.ci[0] or 0) > 2 * retest.before for retest in found)
 
 

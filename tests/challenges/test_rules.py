@@ -3,7 +3,7 @@
 import pytest
 
 from ascientist import InputError
-from ascientist.evidence.retests import fate
+from ascientist.evidence.retests import fate, is_a_straw_man
 from ascientist.experiments.challenging.rival_code import fault_of, lacks_the_treatments_parts, rivals_in
 from ascientist.experiments.challenging.rival_runs import meeting
 from ascientist.experiments.challenging.vetting import problem_in_its_code
@@ -31,6 +31,14 @@ from tests.samples import make_run
 )
 def test_a_finding_falls_on_evidence_and_not_for_want_of_trials(after, wanted):
     assert fate(claim(), after) == wanted
+
+
+def test_a_doubled_gain_shows_a_straw_man_unless_it_is_a_timing():
+    plan = unexecuted_run().plan
+    doubled, grown = (Retest(claim=1, before=1, result=claim(ci=(low, 9)), fate="stands") for low in (2.1, 1.9))
+    assert is_a_straw_man(plan, [doubled]) and not is_a_straw_man(plan, [doubled, grown])
+    plan.metrics["error"].repeatable = False
+    assert not is_a_straw_man(plan, [doubled])
 
 
 def met(outcome, kind="tuned", challenge=1):

@@ -115,3 +115,19 @@ def test_a_study_of_format_6_keeps_its_sealed_rows_and_its_count_of_looks(tmp_pa
 def test_a_bundle_of_format_5_verifies(tmp_path):
     found = Study(tmp_path).verify(shutil.copy(ROOT / "tests/fixtures/bundle-format-5.zip", tmp_path))
     assert (found.differences, found.verdict, found.rules) == ([], "inconclusive", 3)
+
+
+def test_a_study_of_format_7_keeps_its_tuning_its_rivals_and_its_answers(tmp_path):
+    """run-1 was tuned, stood against a model's rival and had its question answered. run-2 fell to Ada's rival."""
+    study = stored_study(tmp_path, 7)
+    established, fallen = study.status()
+    assert (established.established, established.tuning.chosen["mean"]) == (True, {"limit": 15})
+    assert (fallen.outcome(), fallen.result.trivial[0].beaten) == ("support, but it fell to a rival", True)
+    assert "Ada answered: Yes, by symmetry." in study.report("run-1", format="md").read_text()
+    found = study.verify(study.export("run-2", tmp_path / "bundle.zip"))
+    assert (found.differences, found.confirmed) == ([], False)
+
+
+def test_a_bundle_of_format_6_verifies(tmp_path):
+    found = Study(tmp_path).verify(shutil.copy(ROOT / "tests/fixtures/bundle-format-6.zip", tmp_path))
+    assert (found.differences, found.established, found.rules) == ([], True, 4)

@@ -204,7 +204,7 @@ class Contest:
             with suppress(NotCounted):  # as where the time runs out, which leaves it undecided
                 meeting = self._meeting(place, seed, min(2 * planned, MAX_TRIALS))
         rival.meeting = meeting
-        if rival.is_fair and rival.kind != "split" and is_a_straw_man(meeting.retests):
+        if rival.is_fair and rival.kind != "split" and is_a_straw_man(run.plan, meeting.retests):
             raise NotCounted(f"It is much weaker than the baseline, and so no fairer. {meeting.retests[0].sentence()}.")
 
     def _affordable_trials(self, rival: Rival) -> int:
