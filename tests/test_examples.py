@@ -13,6 +13,7 @@ def full_run(study, example, data):
     return run
 
 
+@pytest.mark.slow
 def test_the_forest_beats_the_tree_on_the_sealed_rows(study):
     run = full_run(study, "tumour-forest", "breast_cancer")
     assert [claim.verdict for claim in run.claims] == ["support", "support"] and run.confirmed

@@ -21,6 +21,7 @@ def taken(folder, number):
     return Study(study.parent), "\n".join(cell.source for cell in nbformat.read(lesson, 4).cells)
 
 
+@pytest.mark.slow
 def test_the_tour_ends_with_a_report(tmp_path):
     study, _ = taken(tmp_path, 1)
     (run,) = study.status()

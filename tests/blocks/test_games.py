@@ -18,6 +18,7 @@ def played(name, seed, steps=5):
 
 
 @pytest.mark.parametrize("name", GAMES)
+@pytest.mark.slow
 def test_the_seed_decides_the_game_and_nonsense_only_costs_a_step(name):
     state = random.getstate()
     other, first, again = played(name, 5, 1), played(name, 2**31 - 2), played(name, 2**31 - 2)

@@ -61,6 +61,7 @@ def test_workers_with_another_release_are_named(network, study, monkeypatch):
     assert not study.status() and not study.resume().runs
 
 
+@pytest.mark.slow
 def test_a_shared_stage_that_loses_both_its_workers_gives_what_one_machine_does(network, tmp_path, capsys):
     log, gate, data = network.folder / "trials.log", network.folder / "gate", tmp_path / "gains"
     (data / "deep").mkdir(parents=True)

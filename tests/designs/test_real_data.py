@@ -41,6 +41,7 @@ def full_run(study, cells, plan):
     return run
 
 
+@pytest.mark.slow
 def test_a_year_of_forecasts_of_seattles_rain_shows_no_better_window(study):
     study.add_data(shared("tables/seattle.csv"))
     split = "split: {by: time, column: date, horizon: 30}, sealed: 0.27"
@@ -71,6 +72,7 @@ def test_chinstrap_penguins_are_not_shown_to_be_heavier(study):
     assert (claim.estimate, *claim.ci) == pytest.approx((26.9, -65.9, 119.7), abs=0.05)
 
 
+@pytest.mark.slow
 def test_two_equal_prompts_cost_one_call_for_each_question_and_are_not_told_apart(study, server, tmp_path):
     questions = pd.read_json(shared("questions/gsm8k-test.jsonl"), lines=True)[:200]
     questions.to_json(tmp_path / "gsm200.jsonl", orient="records", lines=True)

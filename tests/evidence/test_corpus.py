@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 
+import pytest
 from ruamel.yaml import YAML
 
 from tests.samples import ROOT
@@ -35,6 +36,7 @@ def test_flawed_experiments_are_blocked_for_their_flaw_and_sound_ones_are_not():
     assert all(f"cell {flag['cell']}" in flag["message"] for flag in flags if flag["severity"] == "block")
 
 
+@pytest.mark.slow
 def test_reused_data_are_blocked_corrected_or_shown_as_not_fresh_and_fresh_data_are_not():
     cases = YAML(typ="safe").load(ROOT / "benchmarks/corpus/reuse.yaml")["cases"]
     results = audited("/reuse/")

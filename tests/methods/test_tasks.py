@@ -50,6 +50,7 @@ def task(study, reference, tmp_path):
     return tmp_path / "task.json"
 
 
+@pytest.mark.slow
 def test_level_1_reports_its_three_measures_and_only_the_reviewer_sees_the_target(study, team, task, tmp_path):
     repository(tmp_path / "fair")
     repository(tmp_path / "leaky", {"boost.py": f"# Zorblax, from arxiv.org/abs/2301.12345\n{REFERENCE_CODE}"})

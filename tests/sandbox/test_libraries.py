@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from ascientist.sandbox import bubblewrap
 from ascientist.sandbox.base import SITE
 from ascientist.sandbox.docker import finishing, image
@@ -22,6 +24,7 @@ def test_an_image_has_openmp_though_its_base_has_none(docker_sandbox):
     assert printed(docker_sandbox, "import ctypes; print(ctypes.CDLL('libgomp.so.1').omp_get_num_threads())") == 1
 
 
+@pytest.mark.slow
 def test_lightgbm_fits_on_a_machine_without_openmp(bubblewrap_sandbox, monkeypatch):
     shown = bubblewrap._interpreter
 

@@ -40,6 +40,7 @@ def unlabelled(page):
         .map((control) => control.outerHTML)""")
 
 
+@pytest.mark.slow
 def test_a_whole_study_with_a_restart_of_the_kernel_in_the_middle(workbench):
     page, study, model = workbench
 

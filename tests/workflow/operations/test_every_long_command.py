@@ -113,7 +113,12 @@ def started(study, words):
     return subprocess.Popen(arguments, cwd=study.folder, stderr=subprocess.PIPE, text=True)
 
 
-@pytest.mark.parametrize("name", CASES)
+SLOW = ("campaign", "discover", "batch")
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=pytest.mark.slow) if name in SLOW else name for name in CASES]
+)
 def test_it_is_listed_cancelled_and_resumed_and_pays_for_no_reply_twice(name, study, tmp_path, capsys, monkeypatch):
     words, prepare, answered, is_done = CASES[name]
     if prepare:

@@ -15,6 +15,7 @@ from tests.samples import CODE, add_experiment, with_boost
 EMPTY = scripted.error(429, "You exceeded your current quota.")
 
 
+@pytest.mark.slow
 def test_seeded_faults_change_no_result_and_repeat_no_recorded_work(tmp_path):
     if not faults.can_mount():
         lacking("a full disk is tested on a small mount, which needs root")

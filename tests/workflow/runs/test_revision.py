@@ -179,6 +179,7 @@ def test_a_hint_to_patched_code_goes_to_the_builder_and_approves_nothing(study, 
     assert run.stage == "pilot" and "Halved is wrong." in model.prompt()
 
 
+@pytest.mark.slow
 def test_the_command_that_patched_code_never_approves_it_even_when_resumed(study, model):
     model.say(scripted.plan(), *[scripted.code(), scripted.accept()] * 2)
     idea = study.add_idea("A boost helps.").id
@@ -191,6 +192,7 @@ def test_the_command_that_patched_code_never_approves_it_even_when_resumed(study
     assert [run.confirmed for run in study.batch([idea], repeats=2, stage="full").runs] == [True] * 2
 
 
+@pytest.mark.slow
 def test_runs_of_two_versions_are_not_pooled(study):
     first, second = study.run(add_experiment(study), repeats=2).runs
     edit(study, "min_effect: 0.1", "min_effect: 3")
