@@ -80,17 +80,8 @@ def trivial_score(plan: Plan, claim: Claim, condition: str, results: Results) ->
     trials = max(pair.own.values.size for pair in pairs)
     if trials < len(results.trials.seeds[condition]):
         remark = f", in {'the trial that was' if trials == 1 else f'the {trials} trials that were'} watched{remark}"
-    own, trivial = _means(pairs)
     predictor = watched[0].evidence.rpartition(", ")[2]  # after the words for its setting
-    return TrivialScore(
-        condition=condition,
-        metric=claim.metric,
-        predictor=predictor,
-        trivial=trivial,
-        own=own,
-        beaten=beaten,
-        remark=remark,
-    )
+    return _score(condition, claim.metric, predictor, pairs, beaten, remark)
 
 
 def _by_the_host(plan: Plan, claim: Claim, condition: str, results: Results, score: str) -> TrivialScore | None:
@@ -115,16 +106,13 @@ def _by_the_host(plan: Plan, claim: Claim, condition: str, results: Results, sco
         own, trivial = _means(judged)
         why = f"One answer for all rows can have a perfect {score}, so {deciding} decides"
         remark = f". {why}: {own:.3g} against {trivial:.3g}{remark}"
+    return _score(condition, claim.metric, _predictor(plan, score), pairs, beaten, remark)
+
+
+def _score(condition: str, metric: str, predictor: str, pairs: list[_Pair], beaten: bool, remark: str) -> TrivialScore:
     own, trivial = _means(pairs)
-    predictor = _predictor(plan, score)
     return TrivialScore(
-        condition=condition,
-        metric=claim.metric,
-        predictor=predictor,
-        trivial=trivial,
-        own=own,
-        beaten=beaten,
-        remark=remark,
+        condition=condition, metric=metric, predictor=predictor, trivial=trivial, own=own, beaten=beaten, remark=remark
     )
 
 
