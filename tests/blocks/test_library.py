@@ -45,6 +45,7 @@ def test_every_shipped_block_says_when_to_use_it_and_its_example_runs_in_the_san
     require(*SHIPPED)
 
 
+@pytest.mark.slow
 def test_an_isolated_sandbox_gets_a_blocks_program(study, isolated):
     """Docker installs one from Debian. bubblewrap shows this machine's, with its settings."""
     if isolated.name == "docker":

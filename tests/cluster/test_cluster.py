@@ -100,6 +100,7 @@ def test_a_shared_stage_that_loses_both_its_workers_gives_what_one_machine_does(
         assert len({(study.folder / "runs/run-1" / name).read_bytes() for study in studies}) == 1
 
 
+@pytest.mark.slow
 def test_workers_share_a_stage_on_sealed_rows_and_are_sent_no_table(network, study, capsys):
     configure(study, f"{ONE_CORE}[cluster]\nshare_seconds = 0.5")
     add_table(study, "visits", visits())

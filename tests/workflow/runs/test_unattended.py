@@ -14,6 +14,7 @@ COMMANDS = {
 
 
 @pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.slow
 def test_a_typo_a_package_a_refusal_and_a_fault_of_ours_leave_the_last_idea_its_run(study, model, monkeypatch, name):
     def breaks_on_one_plan(plan, *arguments):
         return 1 / 0 if plan.title == "Cursed" else saturated(plan, *arguments)
