@@ -174,6 +174,15 @@ def test_an_edited_copy_of_the_experiment_gives_its_edited_baseline():
     assert "def mean_rival(trial):" in made.code and "def samples" not in made.code
 
 
+def test_an_edit_is_not_lost_with_the_unedited_statement_on_its_line():
+    run = unexecuted_run()
+    run.versions[0].cells.insert(0, Cell(source="import math; SHIFT = 0.3; STEPS = 5"))
+    (made,) = rivals_in(run, f"import math; SHIFT = 0.3; STEPS = 5\n{WEAK}", "mine.py", "own", "Ada")
+    assert "STEPS" not in made.code
+    with pytest.raises(InputError, match=r"defines \w+ anew"):
+        rivals_in(run, f"import math; SHIFT = 0.3; STEPS = 500\n{WEAK}", "mine.py", "own", "Ada")
+
+
 @pytest.mark.parametrize(
     ("body", "is_disguise"),
     [

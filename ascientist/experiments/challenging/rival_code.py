@@ -64,9 +64,7 @@ def rivals_in(run: Run, code: str, origin: str, kind: RivalKind, author: str) ->
         raise InputError(f"{origin} line {error.lineno} is no valid Python: {error.msg}.") from error
     known = set(map(_meaning, _experiment(run)))
     lines = {number: line for number, line in lines.items() if number not in skipped}
-    _remove(
-        lines, [statement for statement in module.body if _meaning(statement) in known and not _is_import(statement)]
-    )
+    _remove(lines, _unedited(module, known))
     conditions = [function for function in _conditions(module) if _meaning(function) not in known]
     if not 0 < len(conditions) <= MAX_RIVALS_IN_A_FILE:
         raise InputError(
@@ -224,12 +222,24 @@ def _meaning(statement: ast.stmt) -> str:
     return ast.dump(bare)
 
 
+def _unedited(module: ast.Module, known: set[str]) -> list[ast.stmt]:
+    """The experiment's own statements, except imports and those that share a line with an edit."""
+    same = [statement for statement in module.body if _meaning(statement) in known]
+    edited = {number for statement in module.body if statement not in same for number in _line_numbers(statement)}
+    apart = [statement for statement in same if edited.isdisjoint(_line_numbers(statement))]
+    return [statement for statement in apart if not _is_import(statement)]
+
+
 def _is_import(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Import | ast.ImportFrom)
 
 
 def _remove(lines: dict[int, str], nodes: Iterable[ast.stmt | ast.expr]) -> None:
     for node in nodes:
-        first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
-        for number in range(first, (node.end_lineno or first) + 1):
+        for number in _line_numbers(node):
             lines.pop(number, None)
+
+
+def _line_numbers(node: ast.stmt | ast.expr) -> range:
+    first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+    return range(first, (node.end_lineno or first) + 1)
