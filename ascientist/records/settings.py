@@ -60,6 +60,10 @@ class ModelSettings(Record):
     def of(self, role: Role) -> str | None:
         return getattr(self, role) or self.default
 
+    def reviewing_role(self) -> Role:
+        """Whose model reads a run's code: the planner's where there is one, since the builder's wrote the code."""
+        return "planner" if self.of("planner") else "builder"
+
     def for_trials(self) -> list[str]:
         """The models that `trial.ask` may name. It gets the first where it names none."""
         if self.experiment:

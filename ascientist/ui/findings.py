@@ -94,7 +94,7 @@ class FindingsBoard(View):
     def _challenge(self, id: str) -> None:
         """Rivals that a stopped challenge left waiting need no model to write them."""
         if not any(rival.outcome == "waiting" for rival in self._now.runs[id].rivals):
-            self._need_model("planner" if self._now.settings.models.of("planner") else "builder")
+            self._need_model(self._now.settings.models.reviewing_role())
         self._submit("challenge", id)
 
     @action

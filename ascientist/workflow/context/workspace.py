@@ -20,6 +20,7 @@ from ascientist.workflow.context.progress import Progress
 if TYPE_CHECKING:  # imported where they are used, so that `status` and `ideas list` start quickly
     from ascientist.cluster.connection import Cluster
     from ascientist.models.agent import Agent
+    from ascientist.models.gateway import Live
     from ascientist.models.outages import Outages
     from ascientist.models.provider import Provider
     from ascientist.sandbox.base import Sandbox
@@ -137,6 +138,12 @@ class Workspace:
         """For unattended work, which must not find a key missing half way."""
         for role in get_args(Role):
             self.provider(role)
+
+    def live(self, run: str) -> "Live":
+        """What the trials of a run call models with."""
+        from ascientist.models.gateway import Live
+
+        return Live(self.settings, self.store.calls, run, self.connect, self.outages, self.scope)
 
     def agent(self, role: Role, run: str | None = None) -> "Agent":
         from ascientist.models.agent import Agent

@@ -16,7 +16,7 @@ from ascientist.experiments.challenging.rival_runs import RivalRun
 from ascientist.experiments.notebooks.execution import Execution
 from ascientist.lab.protocol import calls_file, trials_file
 from ascientist.models.agent import Agent
-from ascientist.models.gateway import Live, write_exchanges
+from ascientist.models.gateway import write_exchanges
 from ascientist.records.plans.plan import MAX_TRIALS, StageName
 from ascientist.records.runs.challenge import Meeting, Query, Rival
 from ascientist.records.runs.establishment import fallen_to
@@ -270,9 +270,8 @@ class Contest:
 
     @cached_property
     def _agent(self) -> Agent:
-        """The planner's model where there is one, since the builder's wrote the code."""
         workspace = self._workspace
-        return workspace.agent("planner" if workspace.settings.models.of("planner") else "builder", self._run.id)
+        return workspace.agent(workspace.settings.models.reviewing_role(), self._run.id)
 
     @cached_property
     def _brief(self) -> dict[str, Any]:
@@ -284,9 +283,8 @@ class Contest:
         run, workspace = self._run, self._workspace
         if run.plan.uses_model:
             workspace.connect_trials()
-        store, settings = workspace.store, workspace.settings
-        live = Live(settings, store.calls, run.id, workspace.connect, workspace.outages, workspace.scope)
-        executor = Executor(workspace, run.codeblocks, [*run.plan.packages, *run.added_packages], live)
+        packages = [*run.plan.packages, *run.added_packages]
+        executor = Executor(workspace, run.codeblocks, packages, workspace.live(run.id))
         executor.stays_warm = True
         return executor
 

@@ -19,7 +19,7 @@ from ascientist.experiments.planning import stage_size
 from ascientist.lab.factors import in_words
 from ascientist.lab.protocol import calls_file
 from ascientist.lab.seeds import seeds
-from ascientist.models.gateway import Live, write_exchanges
+from ascientist.models.gateway import write_exchanges
 from ascientist.records.plans.plan import STAGE_WORDS, Plan, StageName
 from ascientist.records.plans.resources import Dataset, Resources
 from ascientist.records.runs.draw import DataUse, Draw
@@ -83,8 +83,7 @@ class Journal:
         if unknown := [name for name in planned if not is_allowed(name, approved)]:
             run.proposed_packages = [package_name(name) for name in unknown]
             raise Unapproved(waiting(unknown))
-        live = Live(settings, workspace.store.calls, run.id, workspace.connect, workspace.outages, workspace.scope)
-        return Executor(workspace, self.codeblocks, [*run.plan.packages, *run.added_packages], live)
+        return Executor(workspace, self.codeblocks, [*run.plan.packages, *run.added_packages], workspace.live(run.id))
 
     def close(self) -> None:
         """Ends the sandbox that waits for a repair, if there is one."""

@@ -5,15 +5,13 @@ from dataclasses import replace
 from ascientist.errors import InputError
 from ascientist.experiments.building.opinion import read_code
 from ascientist.records.runs.run import Run
-from ascientist.records.settings import Role
 from ascientist.workflow.context.run_status import runs_of
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.findings.run_reports import write_reports
 
 
 def add_opinion(workspace: Workspace, run: Run, recall: bool = False) -> None:
-    """Has a model read the run's code: the planner's where there is one, since the builder's wrote the code."""
-    role: Role = "planner" if workspace.settings.models.of("planner") else "builder"
+    role = workspace.settings.models.reviewing_role()
     run.add_opinion(read_code(replace(workspace.agent(role, run.id), recall=recall), run))
 
 
