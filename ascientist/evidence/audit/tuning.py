@@ -19,11 +19,8 @@ def _tuned_on_one_side(case: Case) -> Iterator[Flag]:
     if not treatment or not plan.tries(treatment) or plan.tries(baseline):
         return
     fact = f"{treatment} was tuned in {plan.tries(treatment)} tries, and its baseline {baseline} was not tuned."
-    if plan.work == "unequal":
-        yield Flag(check="unequal_tuning", severity="note", message=f"{fact} The plan declares unequal work.")
-    else:
-        advice = f"Give {baseline} a `tune` too, or put `work: unequal` in the plan if it has nothing to tune."
-        yield Flag(check="unequal_tuning", severity="warn", message=f"{fact} {advice}")
+    advice = f"Give {baseline} a `tune` too, or put `work: unequal` in the plan if it has nothing to tune."
+    yield _unequal_tuning(case, fact, advice)
 
 
 def _tuned_in_name_only(case: Case) -> Iterator[Flag]:
@@ -41,10 +38,13 @@ def _tuned_in_name_only(case: Case) -> Iterator[Flag]:
         advice = "See that it reads its values from trial.params, and that its space holds values that matter."
     else:
         return
+    yield _unequal_tuning(case, fact, advice)
+
+
+def _unequal_tuning(case: Case, fact: str, advice: str) -> Flag:
     if case.plan.work == "unequal":
-        yield Flag(check="unequal_tuning", severity="note", message=f"{fact} The plan declares unequal work.")
-    else:
-        yield Flag(check="unequal_tuning", severity="warn", message=f"{fact} {advice}")
+        return Flag(check="unequal_tuning", severity="note", message=f"{fact} The plan declares unequal work.")
+    return Flag(check="unequal_tuning", severity="warn", message=f"{fact} {advice}")
 
 
 def _chosen_at_an_edge(case: Case) -> Iterator[Flag]:

@@ -8,7 +8,7 @@ from ascientist.text import joined
 
 
 def fallen_to(run: Run) -> list[Rival]:
-    return [rival for rival in run.rivals if rival.is_fair and rival.outcome == "falls"]
+    return [rival for rival in run.rivals if rival.outcome == "falls"]
 
 
 def verdict_sentence(run: Run) -> str:
