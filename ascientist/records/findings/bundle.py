@@ -10,7 +10,7 @@ from ascientist.records.runs.checks import FindingCheck
 from ascientist.records.runs.finding import ClaimResult, Flag, Verdict
 from ascientist.records.runs.run import Run
 
-FORMAT = 6
+FORMAT = 7
 
 
 class Manifest(Record):

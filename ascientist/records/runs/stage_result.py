@@ -11,7 +11,7 @@ from ascientist.records.runs.finding import ClaimResult, Flag, Verdict
 from ascientist.records.runs.trivial import TrivialScore
 
 # The version of the statistics and the audit that judges new results. evidence/rules.py has every version.
-CURRENT_RULES = 4
+CURRENT_RULES = 5
 
 
 class Saturation(FrozenRecord):

@@ -67,4 +67,5 @@ MIGRATIONS: list[list[MigrationStep]] = [
     [],  # Data sets gain their options and the readings of their tables. Older ones are read again on first use.
     [],  # Plans of version 2. Runs gain their uses of data; those that do not say `spread_seeds` keep their seeds.
     [],  # Runs gain tunings and challenges, and results their checks. Earlier results list each check as not done.
+    [],  # Runs gain comments and exploratory questions, their results logs, and their code the rest of its folder.
 ]
