@@ -14,6 +14,7 @@ from ascientist.records.plans.resources import Dataset
 from ascientist.records.runs.challenge import Query, Rival, beats_a_baseline, challenged
 from ascientist.records.runs.checks import CHECK_NAMES, FindingCheck, holding_back
 from ascientist.records.runs.draw import DataUse, Draw
+from ascientist.records.runs.exploration import Exploration
 from ascientist.records.runs.finding import (
     WANTED_POWER,
     ClaimResult,
@@ -113,6 +114,8 @@ class Run(Provenance):
     challengers: list[str] = Field(default_factory=list, description="the model or person of each challenge")
     rivals: list[Rival] = Field(default_factory=list)
     questions: list[Query] = Field(default_factory=list)
+    comments: list[Comment] = Field(default_factory=list, description="on its finding")
+    explorations: list[Exploration] = Field(default_factory=list, description="what people asked of its rows")
 
     @computed_field  # type: ignore[prop-decorator]
     @property
