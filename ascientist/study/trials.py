@@ -1,0 +1,23 @@
+"""A run's trials as data."""
+
+from typing import TYPE_CHECKING
+
+from ascientist.study.base import Base
+from ascientist.workflow.context.run_status import latest_run
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Trials(Base):
+    def trials(self, id: str, *, stage: str | None = None, knockouts: bool = False) -> "pd.DataFrame":
+        """The trials of a run, or of an experiment's latest: `condition`, `seed`, the settings or item, and metrics.
+
+        `stage` is "pilot" or "full", and otherwise the last that has a result; `attrs` says which run and stage it is.
+        `knockouts` adds the treatments' trials with a mechanism off, and a column `without` that names it.
+        A design of observations gives the rows that its claims were tested on.
+        """
+        from ascientist.workflow.findings.trials import trial_frame
+
+        store = self._workspace().store
+        return trial_frame(store, latest_run(store, id), stage, knockouts=knockouts)
