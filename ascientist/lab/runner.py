@@ -180,13 +180,12 @@ def keep_sending(output: Path) -> None:
         send_kept(output)
 
 
-def execute(work: Path, output: Path, parameters: dict[str, Any], manager: Any, deadline: float) -> str:
+def execute(work: Path, output: Path, manager: Any, deadline: float) -> str:
     papermill_engines.register("lab", LabEngine)
     try:
         papermill.execute_notebook(
             work / NOTEBOOK_FILE,
             output / NOTEBOOK_FILE,
-            parameters,
             engine_name="lab",
             kernel_name="python3",
             progress_bar=False,
@@ -230,7 +229,7 @@ def _run(job: dict[str, Any], deadline: float) -> str:
     threading.Thread(target=report_progress, args=[output / PROGRESS_FILE], daemon=True).start()
     threading.Thread(target=keep_sending, args=[output], daemon=True).start()
     try:
-        ending = execute(work, output, job["parameters"], manager, deadline)
+        ending = execute(work, output, manager, deadline)
     finally:
         end_children()
         if _host_gone.is_set():  # the kernel died of that, and the clean-up is under way

@@ -62,6 +62,6 @@ def test_hidden_cells_tuning_on_test_rows_and_unequal_work_are_flagged_and_a_spl
     results = audited("--stage", "pilot", "--cases", str(ROOT / "benchmarks/cases/known"), *wanted)
     found = {each["case"]: [flag for flag in each["flags"] if flag["check"] in checks] for each in results}
     assert {case: {(flag["check"], flag["severity"]) for flag in flags} for case, flags in found.items()} == wanted
-    assert {flag["cell"] for flag in found["flawed/cell-magic"]} == {2}
+    assert {flag["cell"] for flag in found["flawed/cell-magic"]} == {4}
     assert "1,830 calls of objective, against 61" in found["flawed/swarm-search"][0]["message"]
     assert "19 fits, against 1" in found["flawed/laplace-kernel"][0]["message"]

@@ -24,6 +24,7 @@ from ascientist.records.base import Text
 from ascientist.records.ideas.idea import Comment
 from ascientist.records.plans.plan import Plan
 from ascientist.records.plans.resources import Resources
+from ascientist.records.runs.cell_numbers import by_position
 from ascientist.records.runs.finding import Flag
 from ascientist.records.runs.run import Attempt, Run
 from ascientist.records.runs.versions import Cell
@@ -80,6 +81,8 @@ def reflect(agent: Agent, run: Run, brief: dict[str, Any], execution: Execution,
     its repairs go round in circles, it is given its best version to patch, and asked for another way.
     """
     best = way_back(run)
+    cells = run.versions[-1].cells
+    flags = [flag.model_copy(update={"message": by_position(flag.message, cells)}) for flag in flags]
     shown = {"execution": execution, "measured": _measured(run, execution), "flags": flags, "revision": ""}
     return _decide(agent, run, brief | shown, best, may_accept=not execution.problem)
 

@@ -8,6 +8,7 @@ from ascientist.experiments.planning.plan_file import plan_text
 from ascientist.models.agent import Agent
 from ascientist.models.replies import Unusable
 from ascientist.records.base import Text
+from ascientist.records.runs.cell_numbers import shown_number
 from ascientist.records.runs.finding import Concern, Opinion
 from ascientist.records.runs.run import Run
 from ascientist.records.work.call import Step
@@ -27,18 +28,22 @@ class Reading(BaseModel):
 
 
 def read_code(agent: Agent, run: Run) -> Opinion:
-    cells = run.versions[-1].cells
+    cells, rules = run.versions[-1].cells, run.draw(run.stage).rules
 
     def accept(reply: Reading) -> Opinion:
         if (reply.faithfulness == "faithful") == bool(reply.points):
             raise Unusable('Give points with "deviations" or "errors", and none with "faithful".')
         if any(not 1 <= point.cell <= len(cells) for point in reply.points):
             raise Unusable(f"The cells are numbered from 1 to {len(cells)}.")
+        concerns = [
+            Concern(cell=shown_number(cells, point.cell, rules), problem=one_line(point.problem)[:600])
+            for point in reply.points[:5]
+        ]
         return Opinion(
             model=agent.provider.label,
             stage=run.stage,
             faithfulness=reply.faithfulness,
-            concerns=[Concern(cell=point.cell, problem=one_line(point.problem)[:600]) for point in reply.points[:5]],
+            concerns=concerns,
             interesting=reply.interesting,
             reason=one_line(reply.interesting_because)[:600],
         )

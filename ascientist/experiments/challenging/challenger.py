@@ -16,6 +16,7 @@ from ascientist.records.base import Text, faults
 from ascientist.records.plans.design import Split
 from ascientist.records.plans.resources import Resources
 from ascientist.records.plans.space import Space
+from ascientist.records.runs.cell_numbers import by_position, shown_number
 from ascientist.records.runs.challenge import Query, Rival, beats_a_baseline
 from ascientist.records.runs.finding import Results
 from ascientist.records.runs.foresight import has_sealed_result
@@ -75,11 +76,14 @@ def briefing(run: Run, results: Results, resources: Resources) -> dict[str, Any]
     means = {
         name: {m: f"{values(results.trials, name, m).mean():.4g}" for m in plan.metrics} for name in plan.conditions
     }
+    cells, rules = run.versions[-1].cells, run.draw("full").rules
+    flags = run.result.flags if run.result else []
     return {
         "run": run,
         "plan": plan_text(plan),
         "planned": plan,
-        "cells": run.versions[-1].cells,
+        "cells": cells,
+        "flags": [flag.model_copy(update={"message": by_position(flag.message, cells, rules)}) for flag in flags],
         "sealed": has_sealed_result(run),
         "means": means,
         "tuned": run.draw("full").tuned,
@@ -91,7 +95,7 @@ def briefing(run: Run, results: Results, resources: Resources) -> dict[str, Any]
 
 
 def object_to(agent: Agent, run: Run, brief: dict[str, Any]) -> tuple[list[Rival], list[Query]]:
-    author, cells = agent.provider.label, len(run.versions[-1].cells)
+    author, cells = agent.provider.label, run.versions[-1].cells
 
     def accept(reply: Objections) -> tuple[list[Rival], list[Query]]:
         if len(reply.rivals) > _most_rivals(run) or len(reply.questions) > MOST_QUESTIONS:
@@ -104,9 +108,9 @@ def object_to(agent: Agent, run: Run, brief: dict[str, Any]) -> tuple[list[Rival
             if claim.verdict == "support" and beats_a_baseline(claim) and number not in met:
                 wanted = " or ".join(claim.baselines())
                 raise Unusable(f'Give a rival in place of {wanted}, of another kind than "unrelated".')
-        if any(draft.cell is not None and not 1 <= draft.cell <= cells for draft in reply.questions):
-            raise Unusable(f"The cells are numbered from 1 to {cells}.")
-        return rivals, [Query(text=one_line(q.question)[:800], author=author, cell=q.cell) for q in reply.questions]
+        if any(draft.cell is not None and not 1 <= draft.cell <= len(cells) for draft in reply.questions):
+            raise Unusable(f"The cells are numbered from 1 to {len(cells)}.")
+        return rivals, [_query(run, draft, author) for draft in reply.questions]
 
     return agent.ask(Step(task="challenge", subject=run.plan.title), Objections, accept, **brief)
 
@@ -124,6 +128,11 @@ def mend(agent: Agent, run: Run, brief: dict[str, Any], rival: Rival, problem: s
 
     step = Step(task="mend_rival", subject=run.plan.title)
     return agent.ask(step, Mending, accept, **brief, rival=rival, problem=problem, detail=detail)
+
+
+def _query(run: Run, draft: QueryDraft, author: str) -> Query:
+    cell = draft.cell and shown_number(run.versions[-1].cells, draft.cell, run.draw("full").rules)
+    return Query(text=one_line(draft.question)[:800], author=author, cell=cell)
 
 
 def _most_rivals(run: Run) -> int:

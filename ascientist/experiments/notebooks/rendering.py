@@ -11,6 +11,7 @@ from nbformat import NotebookNode, v4
 from ascientist.lab.protocol import TRIALS_CELL
 from ascientist.records.plans.plan import Plan, StageName
 from ascientist.records.plans.space import middle_values
+from ascientist.records.runs.cell_numbers import positions
 from ascientist.records.runs.draw import Draw
 from ascientist.records.runs.finding import ClaimResult, Finding
 from ascientist.records.runs.stage_result import CURRENT_RULES
@@ -57,8 +58,9 @@ def for_harness(plan: Plan, draw: Draw) -> dict[str, Any]:
 def render(plan: Plan, cells: Sequence[Cell], stage: StageName, draw: Draw, rules: int = CURRENT_RULES) -> NotebookNode:
     """`rules` are those in whose words the claims are given."""
     values = for_harness(plan, draw)
-    if any(cell.kind != "code" for cell in cells):  # so that the audit's flags count cells as experiment.py does
-        values["cells"] = [number for number, cell in enumerate(cells, 1) if cell.kind == "code"]
+    numbers = list(positions(cells, min(rules, draw.rules)))
+    if numbers != list(range(1, len(cells) + 1)):  # by which the audit's flags cite the code cells
+        values["cells"] = numbers
     plan_source = pprint.pformat(values, width=100, sort_dicts=False)
     parameters = (
         f'stage = "{stage}"  # mini_pilot, pilot or full\n'

@@ -199,7 +199,7 @@ class Flag(Record):
     check: str
     severity: Literal["block", "warn", "note"]
     message: str
-    cell: int | None = Field(default=None, description="its number in experiment.py")
+    cell: int | None = Field(default=None, description="the number that the notebook shows beside it")
 
     def label(self) -> str:
         """Who raised it."""

@@ -18,9 +18,11 @@ from ascientist.lab.protocol import calls_file, trials_file
 from ascientist.models.agent import Agent
 from ascientist.models.gateway import write_exchanges
 from ascientist.records.plans.plan import MAX_TRIALS, StageName
+from ascientist.records.runs.cell_numbers import by_position
 from ascientist.records.runs.challenge import Meeting, Query, Rival
 from ascientist.records.runs.establishment import fallen_to
 from ascientist.records.runs.run import Run
+from ascientist.records.runs.versions import Cell
 from ascientist.sandbox.base import MountedData
 from ascientist.store import files
 from ascientist.workflow.context.datasets import datasets, shown
@@ -140,8 +142,10 @@ class Contest:
         return None
 
     def _mended(self, rival: Rival, problem: NotCounted) -> Rival:
+        cells = [*self._run.versions[-1].cells, Cell(source=rival.code)]
+        said = str(problem) if problem.failed else by_position(str(problem), cells)  # an error has positions already
         try:
-            mended = challenger.mend(self._agent, self._run, self._brief, rival, str(problem), problem.detail)
+            mended = challenger.mend(self._agent, self._run, self._brief, rival, said, problem.detail)
         except BadReply:
             raise NotCounted(f"Its author could not mend it. {problem}") from None
         if mended is None:

@@ -98,10 +98,10 @@ def test_an_opinion_adds_a_labelled_flag_that_a_second_opinion_does_not_clear(co
     model.reading = faithful
     run = copy.opinion("exp-1")
     assert (run.opinion.faithfulness, run.confirmed, run.usage.calls) == ("faithful", True, 2)
-    assert [(flag.check, flag.severity, flag.cell) for flag in run.flags] == [("model_opinion", "warn", 2)]
+    assert [(flag.check, flag.severity, flag.cell) for flag in run.flags] == [("model_opinion", "warn", 3)]
     assert "def integrate" in json.dumps(model.readings[0])
     page = copy.report("run-1").read_text()
-    assert "In the opinion of openai:gpt-5, on cell 2: The &lt;b&gt;boost" in page
+    assert "In the opinion of openai:gpt-5, on cell 3: The &lt;b&gt;boost" in page
     assert "<h2>A model&#39;s opinion</h2>" in page
 
 
