@@ -16,6 +16,7 @@ from ascientist.lab.kinds.rows import (
     measured,
     variables_of,
 )
+from ascientist.lab.kinds.wording import Scale, allowing_for, as_words, higher_or_lower
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,6 +37,20 @@ class Association(RowKind):
         way = "higher" if self.direction == "positive" else "lower"
         size = f"{estimated(self.min_effect)} for each unit" if self.min_effect else ""
         return f"higher {self.predictor} goes with {way} {self.outcome}{size}{adjusted_for(self.adjust)}"
+
+    def question(self, scale: Scale) -> str:
+        way, _ = higher_or_lower(self.direction)
+        size = f", by {scale.planned(self.min_effect)} or more for each unit" if self.min_effect else ""
+        return as_words(f"does higher {self.predictor} go with {way} {self.outcome}{size}{allowing_for(self.adjust)}")
+
+    def found(self, estimate: float, means: Sequence[float], scale: Scale) -> str:
+        moved = scale.signed(estimate, higher_or_lower(self.direction)) if estimate else "no change in"
+        return as_words(
+            f"one unit more of {self.predictor} goes with {moved} {self.outcome}{allowing_for(self.adjust)}"
+        )
+
+    def span(self, low: float, high: float, scale: Scale) -> str:
+        return scale.span(low, high, higher_or_lower(self.direction))
 
     def quantity(self) -> str:
         return "Slope" if self.direction == "positive" else "Negated slope"

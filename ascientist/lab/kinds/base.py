@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from ascientist.lab.factors import Level
 from ascientist.lab.figures import Figure
+from ascientist.lab.kinds.wording import Scale
 
 if TYPE_CHECKING:
     import numpy as np
@@ -87,6 +88,18 @@ class Kind(ABC):
     @abstractmethod
     def quantity(self) -> str:
         """Names what the estimate is an estimate of."""
+
+    @abstractmethod
+    def question(self, scale: Scale) -> str:
+        """Asks the claim, so that "yes" means that it holds. It has no capital and no question mark."""
+
+    @abstractmethod
+    def found(self, estimate: float, means: Sequence[float], scale: Scale) -> str:
+        """Says what was measured. `means` has one for each term of the contrasts, or none where they are unknown."""
+
+    def span(self, low: float, high: float, scale: Scale) -> str:
+        """Says what the interval of the estimate allows."""
+        return scale.span(low, high)
 
     def contrasts(self, sign: int) -> list[Contrast]:
         """Gives the contrasts whose sum the claim is about, signed so that positive favours it.

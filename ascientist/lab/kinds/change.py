@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ascientist.lab.factors import Level, in_words, level_text
 from ascientist.lab.figures import Figure, paired_figure
 from ascientist.lab.kinds.base import Contrast, Kind, Sample, Term, estimated, four_digits
+from ascientist.lab.kinds.wording import Scale, as_words, higher_or_lower
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,22 @@ class Change(Kind):
         moves = "rises" if self.direction == "positive" else "falls"
         size = estimated(self.min_effect, self.relative)
         return f"in {self.condition}, {self.metric} {moves} as {self.factor} goes from {first} to {second}{size}"
+
+    def question(self, scale: Scale) -> str:
+        first, second = map(level_text, self.levels)
+        move = "rise" if self.direction == "positive" else "fall"
+        size = f" by {scale.planned(self.min_effect)} or more" if self.min_effect else ""
+        subject = f"the {self.metric} of {self.condition}"
+        return as_words(f"does {subject} {move}{size} as {self.factor} goes from {first} to {second}")
+
+    def found(self, estimate: float, means: Sequence[float], scale: Scale) -> str:
+        first, second = map(level_text, self.levels)
+        moved = scale.signed(estimate, higher_or_lower(self.direction)) if estimate else "no different"
+        places = f"at {self.factor} = {second} than at {first}"
+        return as_words(f"the {self.metric} of {self.condition} was {moved} {places}{scale.against(means)}")
+
+    def span(self, low: float, high: float, scale: Scale) -> str:
+        return scale.span(low, high, higher_or_lower(self.direction))
 
     def quantity(self) -> str:
         move = "rise" if self.direction == "positive" else "fall"

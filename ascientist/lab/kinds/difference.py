@@ -1,10 +1,11 @@
 """A treatment beats a baseline, perhaps because of a mechanism."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ascientist.lab.figures import Figure, paired_figure
 from ascientist.lab.kinds.base import Contrast, Kind, Sample, Term, estimated, four_digits
+from ascientist.lab.kinds.wording import Scale, as_words
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,14 @@ class Difference(Kind):
         cause = f", because of {self.mechanism}" if self.mechanism else ""
         size = estimated(self.min_effect, self.relative)
         return f"{self.treatment} beats {self.baseline} on {self.metric}{size}{cause}"
+
+    def question(self, scale: Scale) -> str:
+        size = f", by {scale.planned(self.min_effect)} or more" if self.min_effect else ""
+        return as_words(f"does {self.treatment} beat {self.baseline} on {self.metric}{size}")
+
+    def found(self, estimate: float, means: Sequence[float], scale: Scale) -> str:
+        comparison = as_words(f"{self.treatment} was {scale.compared(estimate)} {self.baseline}")
+        return f"{comparison}{scale.on(self.metric)}{scale.against(means)}"
 
     def quantity(self) -> str:
         return "Relative gain" if self.relative else "Gain"

@@ -1,10 +1,11 @@
 """A treatment is within a margin of a baseline."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ascientist.lab.figures import Figure, dashed_lines, strip_figure
 from ascientist.lab.kinds.base import Contrast, Kind, Sample, Term, amount, four_digits
+from ascientist.lab.kinds.wording import Scale, as_words
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,18 @@ class Equivalence(Kind):
 
     def statement(self) -> str:
         return f"{self.treatment} is within {self._margin()} of {self.baseline} on {self.metric}"
+
+    def question(self, scale: Scale) -> str:
+        return as_words(f"is {self.treatment} within {scale.planned(self.margin)} of {self.baseline} on {self.metric}")
+
+    def found(self, estimate: float, means: Sequence[float], scale: Scale) -> str:
+        gap = self.margin - estimate
+        differed = f"differed by {scale.gap(gap)}" if gap > 1e-9 * self.margin else "were level"
+        sides = as_words(f"{self.treatment} and {self.baseline} {differed} on {self.metric}")
+        return f"{sides}{scale.against(means)}. The plan allows a gap of {scale.planned(self.margin)}"
+
+    def span(self, low: float, high: float, scale: Scale) -> str:
+        return f"the true gap could be as large as {scale.gap(self.margin - low)}"
 
     def quantity(self) -> str:
         return "Room inside the margin"

@@ -16,9 +16,12 @@ from ascientist.lab.kinds.rows import (
     in_group,
     variables_of,
 )
+from ascientist.lab.kinds.wording import Scale, allowing_for, as_words
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_WAYS = ("higher", "lower")
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,20 @@ class Groups(RowKind):
         groups = f"where {self.by} is {self.treatment} than where it is {self.baseline}"
         size = estimated(self.min_effect, self.relative)
         return f"the mean of {self.outcome} is higher {groups}{size}{adjusted_for(self.adjust)}"
+
+    def question(self, scale: Scale) -> str:
+        size = f", by {scale.planned(self.min_effect)} or more" if self.min_effect else ""
+        groups = f"where {self.by} is {self.treatment} than where it is {self.baseline}"
+        return as_words(f"is the mean {self.outcome} higher {groups}{size}{allowing_for(self.adjust)}")
+
+    def found(self, estimate: float, means: Sequence[float], scale: Scale) -> str:
+        moved = scale.signed(estimate, _WAYS) if estimate else "no different"
+        groups = f"where {self.by} is {self.treatment} than where it is {self.baseline}"
+        ending = allowing_for(self.adjust) or scale.against(means)
+        return as_words(f"the mean {self.outcome} was {moved} {groups}{ending}")
+
+    def span(self, low: float, high: float, scale: Scale) -> str:
+        return scale.span(low, high, _WAYS)
 
     def quantity(self) -> str:
         return "Relative difference" if self.relative else "Difference"

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from ascientist.lab.factors import Level, in_words, level_text
 from ascientist.lab.figures import Figure, paired_figure
 from ascientist.lab.kinds.base import Contrast, Kind, Sample, Term, estimated, four_digits
+from ascientist.lab.kinds.wording import Scale, as_words
+
+_WAYS = ("larger", "smaller")
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,28 @@ class Interaction(Kind):
         gain = f"the {'relative ' if self.relative else ''}gain of {self.treatment} over {self.baseline}"
         size = estimated(self.min_effect, self.relative)
         return f"{gain} in {self.metric} is larger at {self.factor} = {second} than at {first}{size}"
+
+    def question(self, scale: Scale) -> str:
+        first, second = map(level_text, self.levels)
+        size = f", by {scale.planned(self.min_effect)} or more" if self.min_effect else ""
+        gain = f"the gain of {self.treatment} over {self.baseline} on {self.metric}"
+        return as_words(f"is {gain} larger at {self.factor} = {second} than at {first}{size}")
+
+    def found(self, estimate: float, means: Sequence[float], scale: Scale) -> str:
+        first, second = map(level_text, self.levels)
+        moved = scale.signed(estimate, _WAYS) if estimate else "no different"
+        gain = f"the gain of {self.treatment} over {self.baseline}{scale.on(self.metric)}"
+        sentence = f"{gain} was {moved} at {self.factor} = {second} than at {first}"
+        if means and not (self.relative and 0 in means[1::2]):
+            gains = []
+            for treated, untreated in (means[2:], means[:2]):
+                size = scale.sign * (treated - untreated) / (abs(untreated) if self.relative else 1)
+                gains.append(f"a {'loss' if size < 0 else 'gain'} of {scale.gap(size)}")
+            sentence += f": {' against '.join(gains)}"
+        return as_words(sentence)
+
+    def span(self, low: float, high: float, scale: Scale) -> str:
+        return scale.span(low, high, _WAYS)
 
     def quantity(self) -> str:
         return "Difference of relative gains" if self.relative else "Difference of gains"

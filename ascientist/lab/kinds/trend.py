@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ascientist.lab.figures import Figure, paired_figure
 from ascientist.lab.kinds.base import Contrast, Kind, Sample, Term, estimated, four_digits
+from ascientist.lab.kinds.wording import Scale, as_words, higher_or_lower, listed
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,20 @@ class Trend(Kind):
             unit = "for each unit of level" if self.levels else "a step"
             statement += f"{estimated(self.min_effect)} {unit}"
         return statement
+
+    def question(self, scale: Scale) -> str:
+        move = "rise" if self.direction == "positive" else "fall"
+        size = f", by {scale.planned(self.min_effect)} or more {self._each()}" if self.min_effect else ""
+        return f"does {as_words(self.metric)} {move} over {listed(self.conditions)}{size}"
+
+    def found(self, estimate: float, means: Sequence[float], scale: Scale) -> str:
+        rose = (estimate > 0) == (self.direction == "positive")
+        moved = f"{'rose' if rose else 'fell'} by {scale.gap(estimate)} {self._each()}" if estimate else "had no slope"
+        values = f": {listed(scale.values(means))}" if means else ""
+        return f"over {listed(self.conditions)}, {as_words(self.metric)} {moved}{values}"
+
+    def span(self, low: float, high: float, scale: Scale) -> str:
+        return f"{scale.span(low, high, higher_or_lower(self.direction))} {self._each()}"
 
     def quantity(self) -> str:
         move = "Rise" if self.direction == "positive" else "Fall"
@@ -58,3 +73,6 @@ class Trend(Kind):
 
     def steps(self) -> list[float]:
         return list(self.levels) or [float(step) for step in range(len(self.conditions))]
+
+    def _each(self) -> str:
+        return "for each unit of level" if self.levels else "at each step"

@@ -171,6 +171,7 @@ class ClaimResult(Claim):
         default=None, ge=1e-12, lt=1, description="a failure this rare may have been missed by all"
     )
     assumption_free: OtherTest | None = Field(default=None, description="by the metric's range alone, if it has one")
+    means: list[float] = Field(default_factory=list, description="of what the estimate compares, the treatment first")
 
     def remarks(self) -> list[str]:
         """Sentences that must stand beside the verdict: other tests, what cannot be ruled out, and earlier looks."""
