@@ -155,7 +155,8 @@ class _Search:
                 self.made.append(idea)
                 self._population.add(idea)
                 duplicate = f" (a duplicate of {idea.duplicate_of})" if idea.duplicate_of else ""
-                progress.step(f"{idea.id}, {len(self.made):,} of {wanted:,}: {idea.name}{duplicate}")
+                done = len(self.made)
+                progress.step(f"{idea.id}, {done:,} of {wanted:,}: {idea.name}{duplicate}", done, wanted)
 
     def _next(self, running: list[Cross]) -> Cross | None:
         lacking = self._request.count - len(self.made) - sum(len(cross.operators) for cross in running)

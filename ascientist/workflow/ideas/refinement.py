@@ -79,7 +79,7 @@ def score_ideas(workspace: Workspace, ids: Sequence[str]) -> list[Idea]:
     for lot, done in concurrently(next_lot, work, min(WORKERS, len(waiting)), workspace.progress.step):
         waiting.remove(lot)
         scored += done
-        workspace.progress.step(f"Scored {len(scored):,} of {counted(len(ideas), 'idea')}")
+        workspace.progress.step(f"Scored {len(scored):,} of {counted(len(ideas), 'idea')}", len(scored), len(ideas))
     return directions.best_first(scored)
 
 
