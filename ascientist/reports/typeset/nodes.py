@@ -29,6 +29,7 @@ Block = Literal[
     "quotation",
     "heading",
     "bullets",
+    "steps",  # a numbered list
     "facts",
     "listing",
     "folded",
@@ -51,7 +52,7 @@ class Node:
     children: Sequence["Node"] = ()
     text: str = ""  # its source, its picture's file, or where it leads
     label: str = ""  # its id, its language, its tone, or what a value or a chart is
-    level: int = 0  # of a heading; 0 has no number
+    level: int = 0  # of a heading; 0 has no number. Of steps, the first one's number
     rows: Sequence[Sequence["Node"]] = ()  # of a table, its head first
 
     def plain(self) -> str:

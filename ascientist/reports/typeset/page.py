@@ -72,8 +72,10 @@ class Page(FormatWriter):
         return f'<div class="verdict {node.label}">\n{self.write(node.children)}</div>\n'
 
     def bullets(self, node: Node) -> str:
-        items = "".join(f"<li>{self.write(item.children)}</li>" for item in node.children)
-        return f"<ul>{items}</ul>\n"
+        return f"<ul>{self._items(node)}</ul>\n"
+
+    def steps(self, node: Node) -> str:
+        return f'<ol start="{node.level}">{self._items(node)}</ol>\n'
 
     def facts(self, node: Node) -> str:
         rows = "".join(
@@ -117,6 +119,9 @@ class Page(FormatWriter):
 
     def cell(self, node: Node) -> str:
         return f'<section class="cell" id="{node.label}">{self.write(node.children)}</section>\n'
+
+    def _items(self, node: Node) -> str:
+        return "".join(f"<li>{self.write(item.children)}</li>" for item in node.children)
 
     def _caption(self, node: Node) -> str:
         return f"<strong>{self.number(node)}</strong> {self.write(node.children)}"

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any, ClassVar, get_args
 from unicodedata import east_asian_width
 
@@ -74,6 +75,13 @@ class FormatWriter:
     def facts(self, node: Node) -> str:
         return self.write([nodes.bullets([name, ": ", value] for name, value in node.rows)])
 
+    def steps(self, node: Node) -> str:
+        paragraphs = []
+        for number, item in enumerate(node.children, node.level):
+            words, blocks = words_and_blocks(item)
+            paragraphs += [nodes.paragraph(f"{number}. ", *words), *blocks]
+        return self.write(paragraphs)
+
     def folded(self, node: Node) -> str:
         summary, *blocks = node.children
         return self.write([nodes.heading(summary, level=2), *blocks])
@@ -108,6 +116,12 @@ class FormatWriter:
         if node.kind == "paragraph" and "rtl_paragraph" in self.patterns and direction.is_right_to_left(node.plain()):
             return self.patterns["rtl_paragraph"] % self.write(node.children)
         return self.patterns.get(node.kind, "%s") % self.write(node.children)
+
+
+def words_and_blocks(item: Node) -> tuple[list[Node], list[Node]]:
+    """Parts a list's item into its first line and the blocks under that."""
+    words = list(takewhile(lambda node: node.kind in _INLINE or node.kind == "group", item.children))
+    return words, list(item.children[len(words) :])
 
 
 def column_shares(table: Node) -> list[float] | None:
