@@ -1,10 +1,11 @@
-"""`ascientist.Study`. It adds the workbench to the study's methods, which the workbench itself is built on."""
+"""`ascientist.Study`. It adds the widgets to the study's methods, which the widgets themselves are built on."""
 
 from typing import TYPE_CHECKING, Any
 
 from ascientist.study import StudyCore
 
 if TYPE_CHECKING:
+    from ascientist.ui.trials import TrialViewer
     from ascientist.ui.workbench import Workbench
 
 
@@ -20,6 +21,15 @@ class Study(StudyCore):
         from ascientist.ui.workbench import Workbench
 
         return Workbench(self)
+
+    def view(self, id: str, *, stage: str | None = None) -> "TrialViewer":
+        """A widget with the trials of a run, or of an experiment's latest, and the conditions of each side by side.
+
+        `stage` is "pilot" or "full", and otherwise the last that has a result.
+        """
+        from ascientist.ui.trials import TrialViewer
+
+        return TrialViewer(self, id, stage=stage)
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         return self.workbench()._repr_mimebundle_(**options)

@@ -1,6 +1,7 @@
 import { charts } from "./curves.js";
 import { badge, composer, empty, meter, onward, opener, picker, remark, STATES, section, titled, when } from "./parts.js";
 import { result } from "./result.js";
+import { trialPane, trialsButton } from "./trial-pane.js";
 import { button, define, h, link } from "./view.js";
 
 function steps(run) {
@@ -95,6 +96,7 @@ function detail(view, run) {
           ...wait,
           title: "Goes on with the plan and the code that this run began with",
         }),
+      run.to_view && !approval && trialsButton(view, id, run.to_view),
       run.notebook && opener(view, "Open notebook", run.notebook),
       run.report ? opener(view, "Open report", run.report) : run.idle && button("Write report", act("write_report")),
       run.result && view.get("_linked") && link(view, "findings", id, "Rate or veto"),
@@ -115,6 +117,7 @@ function detail(view, run) {
           h(
             ".actions.approval",
             h("span.note.grow", approval.text),
+            trialsButton(view, id, run.to_view),
             approval.advice && button(approval.advice, act("take_advice"), "primary", wait),
             button(
               approval.blocked ? "Approve despite the block" : "Approve the full stage",
@@ -139,6 +142,8 @@ function detail(view, run) {
 
 export default define("Runs", (view) => {
   const { rows, run } = view.page;
+  const trials = trialPane(view);
+  if (trials) return trials;
   if (!rows.length && view.get("_jobs").some((job) => job.live)) {
     return empty(
       "The run is starting",

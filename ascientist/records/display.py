@@ -35,20 +35,20 @@ class Listing(list[T]):
     """A list of records that a notebook shows as a table."""
 
     def _repr_html_(self) -> str:
-        return _without_math(table(self) if self else "<p>None yet.</p>")
+        return without_math(table(self) if self else "<p>None yet.</p>")
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.pretty(self[:MAX_ROWS])
 
 
 def card(record: BaseModel) -> str:
-    return _without_math(_shown(record))
+    return without_math(_shown(record))
 
 
 def page(title: str, sections: Mapping[str, Sequence[Any]], empty: str = "") -> str:
     parts = [f"<h4>{escape(name)} ({len(rows):,})</h4>{table(rows)}" for name, rows in sections.items() if rows]
     body = "".join(parts) if parts else f"<p>{escape(empty)}</p>"
-    return _without_math(f"<h3>{escape(title)}</h3>{body}")
+    return without_math(f"<h3>{escape(title)}</h3>{body}")
 
 
 def table(records: Sequence[Any]) -> str:
@@ -62,7 +62,7 @@ def table(records: Sequence[Any]) -> str:
     return f"<table><tr>{head}</tr>{body}</table>{rest}"
 
 
-def _without_math(html: str) -> str:
+def without_math(html: str) -> str:
     """Wraps the HTML so that MathJax takes no dollar sign in it for a formula."""
     return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
 

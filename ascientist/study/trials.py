@@ -8,6 +8,8 @@ from ascientist.workflow.context.run_status import latest_run
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ascientist.workflow.findings.trials_view.browser import TrialBrowser
+
 
 class Trials(Base):
     def trials(self, id: str, *, stage: str | None = None, knockouts: bool = False) -> "pd.DataFrame":
@@ -21,3 +23,10 @@ class Trials(Base):
 
         store = self._workspace().store
         return trial_frame(store, latest_run(store, id), stage, knockouts=knockouts)
+
+    def _trial_browser(self, id: str, stage: str | None) -> "TrialBrowser":
+        from ascientist.workflow.findings.trials_evidence import stage_evidence
+        from ascientist.workflow.findings.trials_view.browser import TrialBrowser
+
+        store = self._workspace().store
+        return TrialBrowser(stage_evidence(store, latest_run(store, id), stage))

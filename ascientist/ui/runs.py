@@ -9,10 +9,11 @@ from ascientist.records.plans.plan import STAGE_WORDS
 from ascientist.records.runs import design_words
 from ascientist.records.runs.run import Run
 from ascientist.ui import curves, diffs, results
-from ascientist.ui.view import Page, View, action
+from ascientist.ui.trial_pane import TrialPane
+from ascientist.ui.view import Page, action
 
 
-class RunMonitor(View):
+class RunMonitor(TrialPane):
     _name = "runs"
     _watches: ClassVar = {"runs", "operations", "settings"}
 
@@ -67,6 +68,7 @@ class RunMonitor(View):
             "counted": f"{design_words.trial_noun(run.plan).capitalize()}s" if run.plan.conditions else None,
             "result": results.result(run) if run.status == "completed" else None,
             "approval": _approval(run) if run.status == "completed" and run.stage == "pilot" else None,
+            "to_view": _to_view(run),
             "idle": idle,
             "proposed": run.proposed_packages if run.status != "running" else [],
             "can_resume": run.stopped or run.status == "failed",
@@ -133,6 +135,14 @@ def _steps(run: Run) -> list[Page]:
     state = {"running": "busy", "completed": "yours"}.get(run.status, "stopped")
     states = [*["done"] * at, state, *["later"] * len(names)]
     return [{"name": name, "state": state} for name, state in zip(names, states, strict=False)]
+
+
+def _to_view(run: Run) -> str | None:
+    """The words on the button that opens its trials."""
+    if not run.results:
+        return None
+    noun = design_words.trial_noun(run.plan) if run.plan.conditions else "row"
+    return f"View the pilot's {noun}s" if run.results[-1].stage == "pilot" else f"View the {noun}s"
 
 
 def _approval(run: Run) -> Page:
