@@ -33,10 +33,10 @@ export function subjectDetail(page, change) {
 }
 
 function fields({ fields, expected }) {
-  const field = ({ name, text }, kind) => h("div", { class: kind }, h("dt.note", name), h("dd", text || h("span.note", "(empty)")));
+  const field = ({ name, text }, kind) => h("div", { class: kind }, h(".note", name), h(".value", text || h("span.note", "(empty)")));
   const long = fields.filter(({ text }) => text.length > SHORT);
   return h(
-    "dl.trial-fields",
+    ".trial-fields",
     long.map((each) => field(each, "long")),
     fields.filter((each) => !long.includes(each)).map((each) => field(each)),
     expected !== null && field({ name: "expected answer", text: expected }, ["expected", expected.length > SHORT && "long"]),

@@ -102,7 +102,8 @@ function heading(view, page, close) {
     ".strip",
     close && button("‹ Back", close, "quiet", { title: "Esc" }),
     h("strong.clip", { title: page.title }, page.title),
-    h("span.note.grow.clip", `${page.run} · ${count(page.total, page.noun)}${several ? "" : ` of the ${page.stages[page.stage]}`}`),
+    h("span.note.grow.clip.about-run", `${page.run} · ${count(page.total, page.noun)}${several ? "" : ` of the ${page.stages[page.stage]}`}`),
+    h("span.note.small.clip.keys", h("kbd", "j k"), " move · ", page.conditions.length > 1 && [h("kbd", "d"), " disagree · "], h("kbd", "/"), " search"),
     several && choice("Stage", page.stage, page.stages, (stage) => openTrials(view, page.run, { stage })),
   );
 }
@@ -172,9 +173,7 @@ function lines(page, local, position, go) {
       reveal(list);
       if (local.focus) list.focus({ preventScroll: true });
     });
-  const keys = "j and k or the arrows move, d shows where they disagree, / searches";
-  const label = `The ${page.noun}s`;
-  return h(".rows", { role: "listbox", tabindex: 0, "aria-label": label, "aria-description": keys, mounted }, page.lines.map(line));
+  return h(".rows", { role: "listbox", tabindex: 0, "aria-label": `The ${page.noun}s`, mounted }, page.lines.map(line));
 }
 
 function pager(page, position, go) {

@@ -5,6 +5,8 @@ from typing import Any, ClassVar
 from traitlets import Any as AnyValue
 from traitlets import observe, validate
 
+from ascientist.errors import InputError
+from ascientist.records import display
 from ascientist.study import StudyCore
 from ascientist.ui import trial_html
 from ascientist.ui.trial_pane import Browser, TrialPane
@@ -12,19 +14,31 @@ from ascientist.ui.view import Page
 
 
 class TrialViewer(TrialPane):
-    """The trials or items of one run's stage, and the conditions of any one side by side."""
+    """The trials or items of one stage, and the conditions of any one side by side.
+
+    With no `id` it shows the study's latest run that has a result, as soon as there is one.
+    """
 
     _name = "trials"
     _watches: ClassVar = {"runs"}
 
     current = AnyValue(None, help="The seed of the trial in view, or the item or row, as `Study.trials` has it.")
 
-    def __init__(self, study: StudyCore, id: str, *, stage: str | None = None, **traits: Any) -> None:
-        browser = study._trial_browser(id, stage)
-        if (key := traits.pop("current", None)) is not None:
-            browser.go_to(key)
-        self._browser = browser
-        super().__init__(study, _trials=browser.page(), current=browser.current, **traits)
+    def __init__(self, study: StudyCore, id: str | None = None, *, stage: str | None = None, **traits: Any) -> None:
+        self._stage = stage
+        key = traits.pop("current", None)
+        if id is not None:
+            self._browser = study._trial_browser(id, stage)
+            traits |= {"_trials": self._browser.page(), "current": self._browser.current}
+        super().__init__(study, **traits)
+        if key is not None:
+            self.current = key
+
+    def _follow(self, changed: set[str]) -> None:
+        if self._browser is None and "runs" in changed:
+            judged = [run.id for run in self._now.runs.values() if run.results]
+            if judged:
+                self._open_trials(judged[-1], self._stage)
 
     def _make_page(self) -> Page:
         return {"alone": True}
@@ -35,7 +49,8 @@ class TrialViewer(TrialPane):
 
     @validate("current")
     def _go_to(self, proposal: Any) -> object:
-        assert self._browser
+        if self._browser is None:
+            raise InputError("No run of this study has trials yet. Run an experiment first.")
         if proposal.value != self._browser.current:
             self._browser.go_to(proposal.value)
             self._trials = self._browser.page()
@@ -46,7 +61,4 @@ class TrialViewer(TrialPane):
         """Here `current` is one of the trials, so they stay open."""
 
     def _static(self) -> str:
-        return trial_html.page(self._trials)
-
-    def __repr__(self) -> str:
-        return f"TrialViewer({self.study!r}, {self._trials.get('run')!r}, stage={self._trials.get('stage')!r})"
+        return trial_html.page(self._trials) if self._trials else display.page("Trials", {}, "No run has trials yet.")

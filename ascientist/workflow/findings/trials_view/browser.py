@@ -259,4 +259,4 @@ class TrialBrowser:
 def _gap(gap: float) -> Page:
     if not gap:
         return {"text": "tie", "tone": "plain"}
-    return {"text": f"{number(abs(gap))} {'better' if gap > 0 else 'worse'}", "tone": "good" if gap > 0 else "bad"}
+    return {"text": f"{'better' if gap > 0 else 'worse'} by {number(abs(gap))}", "tone": "good" if gap > 0 else "bad"}
