@@ -27,6 +27,7 @@ for _part in (
     "operations",
     "batches",
     "findings",
+    "trials",
     "challenges",
     "manuscripts",
     "methods",

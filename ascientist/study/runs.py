@@ -25,9 +25,9 @@ class Runs(Base):
         with self._workspace().on(scheduler) as workspace:
             return run_experiment(workspace, id, stage, repeats, take_advice)
 
-    def status(self) -> list[Run]:
+    def status(self) -> Listing[Run]:
         """Every run as it stands now, also those that another process is running."""
-        return Listing(run_status.all_runs(self._workspace().store))
+        return Listing(run_status.all_runs(self._workspace().store), Run)
 
     def hint(self, run: str, text: str, *, author: str | None = None) -> Run:
         """Leaves a hint for the builder's next step. After a pilot, `resume` sends the builder back to its code."""
@@ -55,6 +55,6 @@ class Runs(Base):
         """The tokens and cost of all the study's model calls."""
         return self._workspace().store.calls.usage()
 
-    def calls(self) -> list[Call]:
+    def calls(self) -> Listing[Call]:
         """Every model call, with its prompt, reply, tokens and cost."""
-        return self._workspace().store.calls.all()
+        return Listing(self._workspace().store.calls.all(), Call)

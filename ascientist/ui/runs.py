@@ -149,10 +149,11 @@ def _approval(run: Run) -> Page:
     plan, closing = run.plan, run.attempts[-1].closing
     data = design_words.full_stage_data(plan, run.flags, bool(closing and closing.resampled))
     work = f"runs this code, frozen, for {design_words.size(plan, 'full')}" if plan.conditions else "tests the claims"
+    if data not in work:
+        work += f" on {data}"
     look = " That counts as a look at them." if design_words.seals(plan) else ""
     return {
-        "text": f"The full stage {work} on {data}.{look}{_pace(run)} "
-        "If you have edited its plan, the run follows that.",
+        "text": f"The full stage {work}.{look}{_pace(run)} If you have edited its plan, the run follows that.",
         "blocked": run.blocked,
         "advice": _advice(run),
     }

@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
-from ascientist.records.display import without_math
+from ascientist.records.display import html_table, without_math
 from ascientist.text import count
 from ascientist.ui.view import Page
 
 _LINES = 10
-_STYLE = 'style="text-align:left;vertical-align:top;white-space:pre-wrap"'
 
 
 def page(trials: Page) -> str:
@@ -24,7 +23,7 @@ def page(trials: Page) -> str:
         chosen = trials["selection"]
         head = [trials["noun"], "", chosen["metric"], chosen["treatment"] if lines[0]["gap"] else ""]
         rows = [[line["title"], line["text"], line["scores"], _gap(line)] for line in lines]
-        parts += [f"<h4>{len(lines)} of {size}</h4>", _table(head, _escaped(rows))]
+        parts += [f"<h4>{len(lines)} of {size}</h4>", html_table(head, _escaped(rows))]
     return without_math("".join(parts))
 
 
@@ -32,17 +31,17 @@ def _subject(subject: Page, trials: Page) -> Iterator[str]:
     known = [[field["name"], field["text"]] for field in subject["fields"]]
     if subject["expected"] is not None:
         known.append(["expected answer", subject["expected"]])
-    yield _table([], _escaped(known))
+    yield html_table([], _escaped(known))
     if turns := subject["turns"]:
         rows = [[row["title"] + (" (below)" if row["chosen"] else ""), *row["scores"]] for row in turns["rows"]]
-        yield _table([trials["selection"]["metric"], *trials["conditions"]], _escaped(rows[:_LINES]))
+        yield html_table([trials["selection"]["metric"], *trials["conditions"]], _escaped(rows[:_LINES]))
     if arms := subject["arms"]:
-        yield _table(["", *(arm["name"] for arm in arms)], _side_by_side(arms))
+        yield html_table(["", *(arm["name"] for arm in arms)], _side_by_side(arms))
     if tested := subject["test_rows"]:
         rows = [
             [str(row["row"]), row["truth"], *(each["text"] for each in row["predictions"])] for row in tested["rows"]
         ]
-        yield _table(["test row", tested["target"], *(arm["name"] for arm in arms)], _escaped(rows[:_LINES]))
+        yield html_table(["test row", tested["target"], *(arm["name"] for arm in arms)], _escaped(rows[:_LINES]))
     yield from (f"<p>{escape(note)}</p>" for note in subject["notes"])
 
 
@@ -69,10 +68,3 @@ def _gap(line: Page) -> str:
 
 def _escaped(rows: Iterable[Sequence[str]]) -> list[list[str]]:
     return [list(map(escape, row)) for row in rows]
-
-
-def _table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """The head is text, and the rows are HTML."""
-    top = "".join(f"<th {_STYLE}>{escape(name)}</th>" for name in head)
-    body = "".join("<tr>" + "".join(f"<td {_STYLE}>{cell}</td>" for cell in row) + "</tr>" for row in rows)
-    return f"<table>{f'<tr>{top}</tr>' if top else ''}{body}</table>"
