@@ -11,6 +11,12 @@ if TYPE_CHECKING:
 __all__ = ["AscientistError", "InputError", "Study", "analyse"]
 
 
+def load_ipython_extension(shell: Any) -> None:
+    from ascientist.magics import load
+
+    load(shell)
+
+
 def __getattr__(name: str) -> Any:
     # Lazy, so that `from ascientist import lab` loads nothing of the host's side.
     if name == "Study":

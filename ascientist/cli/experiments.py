@@ -14,6 +14,7 @@ from ascientist.text import one_line
 
 experiment = typer.Typer(help="Add an experiment of your own.")
 app.add_typer(experiment, name="experiment")
+ExperimentId = Annotated[str, Argument(metavar="ID", help="An experiment, such as exp-1.")]
 
 
 @app.command()
@@ -25,14 +26,30 @@ def plan(idea: IdeaId, folder: Folder = HERE, as_json: Json = False) -> None:
 
 @experiment.command("add")
 def add_experiment(
-    source: Annotated[Path, Argument(metavar="FOLDER", help="The folder that holds plan.yaml.")],
+    source: Annotated[Path, Argument(metavar="PATH", help="A notebook, or a folder with a plan and its code.")],
     encoding: Encoding = None,
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Copy in a plan.yaml, and an experiment.py if there is one. Your code runs as it is, with no model."""
+    """Copy in a notebook or a folder, with its modules and data. Your code runs as it is, with no model."""
     study = Study(folder)
     _show(as_json, study, study.add_experiment(source, encoding=encoding))
+
+
+@experiment.command("open")
+def open_experiment(id: ExperimentId, folder: Folder = HERE, as_json: Json = False) -> None:
+    """Write an experiment's plan and code, or its builder's code, as a notebook to work in."""
+    study = Study(folder)
+    path = study.scratch_notebook(id)
+    lines = [str(output.near(path)), f"  When you have changed it: {output.command(study, f'experiment save {id}')}"]
+    output.emit(as_json, {"path": str(path)}, lines)
+
+
+@experiment.command("save")
+def save_experiment(id: ExperimentId, folder: Folder = HERE, as_json: Json = False) -> None:
+    """Save that notebook back, as the experiment's next version."""
+    study = Study(folder)
+    _show(as_json, study, study.save_notebook(id))
 
 
 def _show(as_json: bool, study: Study, made: Experiment) -> None:
@@ -42,4 +59,4 @@ def _show(as_json: bool, study: Study, made: Experiment) -> None:
         f"  Plan: {output.near(plan)}",
         f"  Next: {output.command(study, f'run {made.id}')}",
     ]
-    output.emit(as_json, {**made.model_dump(mode="json"), "plan": str(plan)}, lines)
+    output.emit(as_json, {**made.model_dump(mode="json", exclude={"handed_over"}), "plan": str(plan)}, lines)

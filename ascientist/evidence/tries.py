@@ -45,7 +45,7 @@ def changes(before: Run, after: Run) -> list[str]:
     """The parts of the plan that differ, and the code where it is not left to a builder."""
     changed = changed_parts(before.plan, after.plan)
     both_written = before.versions and after.versions
-    if _given_code(before) != _given_code(after) or (both_written and before.codeblocks != after.codeblocks):
+    if _given_code(before) != _given_code(after) or (both_written and before.files != after.files):
         changed.append("the code")
     return changed
 

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from ascientist.lab.factors import in_words
+from ascientist.lab.logs import ArmLog
 from ascientist.lab.protocol import FAILED_TRIAL_FILE, OUTPUT_VARIABLE
 from ascientist.lab.trial import Exchange, Trial, seed_globals
 
@@ -47,6 +48,7 @@ class Arm:
     split_rows: int = 0
     prediction: Any = None
     error: str = ""  # of a knock-out that no claim needs. The arm then has the values with the mechanism on
+    log: ArmLog | None = None
 
 
 _running: Arm | None = None

@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,10 +24,26 @@ if TYPE_CHECKING:
 
 
 _owned: list[str] = []  # the tables of the notebook's design
+_studies: list[Path] = []  # that of the researcher's own notebook, wherever that lies
+_lent: list[Mapping[str, tuple[Path, dict[str, Any]]]] = []
 
 
 def withhold(tables: list[str]) -> None:
     _owned[:] = tables
+
+
+def look_in(study: Path) -> None:
+    _studies[:] = [study]
+
+
+@contextmanager
+def lending(data_sets: Mapping[str, tuple[Path, dict[str, Any]]]) -> Iterator[None]:
+    """Within it the code has just these data sets, each with its record, as a sandbox would."""
+    _lent.append(data_sets)
+    try:
+        yield
+    finally:
+        _lent.pop()
 
 
 def data(name: str) -> Path:
@@ -58,7 +75,7 @@ def _tables_in(record: dict[str, Any]) -> list[dict[str, Any]]:
 
 def _check_not_owned(name: str) -> None:
     """The sandbox has no such table. This says why, also where the notebook is run by hand."""
-    is_folder = name in _paths() and _paths()[name].is_dir()
+    is_folder = name in entries() and entries()[name].is_dir()
     if not is_folder and (name in _owned or name_of(Path(name), folder=False) in _owned):
         raise ExperimentError(
             f'The host holds "{name}", since the design names it. Use the rows that the trial is given: '
@@ -67,7 +84,7 @@ def _check_not_owned(name: str) -> None:
 
 
 def _entry(name: str) -> Path:
-    paths = _paths()
+    paths = entries()
     for known, path in paths.items():
         if str(name) in (known, path.name):
             if output := os.environ.get(OUTPUT_VARIABLE):
@@ -93,7 +110,10 @@ def table(name: str, file: str | None = None, *, sheet: str | None = None) -> "p
 
 def records() -> Iterator[tuple[Path, dict[str, Any]]]:
     """Each data set's file or folder, with what is stored of it."""
-    paths = _paths()
+    paths = entries()
+    if _lent:
+        yield from _lent[-1].values()
+        return
     for record in _sent_records() if DATA_VARIABLE in os.environ else _nearby_records(paths):
         if record.get("name") in paths:
             yield paths[record["name"]], record
@@ -110,7 +130,10 @@ def name_of(entry: Path, folder: bool | None = None) -> str:
     return entry.stem
 
 
-def _paths() -> dict[str, Path]:
+def entries() -> dict[str, Path]:
+    """Each data set's file or folder, by its name."""
+    if _lent:
+        return {name: path for name, (path, _) in _lent[-1].items()}
     return _in_sandbox() if DATA_VARIABLE in os.environ else _nearby()
 
 
@@ -135,7 +158,11 @@ def _nearby_records(paths: dict[str, Path]) -> Iterator[dict[str, Any]]:
 
 def _nearby() -> dict[str, Path]:
     """The data sets near the working folder: beside a bundle's notebook, or two folders up in a study."""
-    for folder in (Path.cwd(), *Path.cwd().parents[:3]):
-        if (folder / DATA_FOLDER).is_dir():
-            return {name_of(entry): entry for entry in sorted((folder / DATA_FOLDER).glob("[!.]*"))}
+    folders = _studies or [Path.cwd(), *Path.cwd().parents[:3]]
+    stores = [folder / DATA_FOLDER for folder in folders if (folder / DATA_FOLDER).is_dir()]
+    # An experiment may have carried a folder of the same name, which is then beside its notebook.
+    of_a_study = [store for store in stores if (store / DATA_RECORDS_FOLDER).is_dir()]
+    is_bundle = bool(stores) and (stores[0].parent / BUNDLE_RECORD_FILE).is_file()
+    for store in stores if is_bundle else of_a_study or stores:
+        return {name_of(entry): entry for entry in sorted(store.glob("[!.]*"))}
     return {}

@@ -2,12 +2,14 @@
 
 import functools
 import itertools
+import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
-from ascientist.lab import cores, datasets, gateway
+from ascientist.lab import carried, cores, datasets, gateway, logs, scripts
 from ascientist.lab.arms import PREDICTION, Arm, Condition, ExperimentError, measure, reporting_failure, running
 from ascientist.lab.factors import settings_of
 from ascientist.lab.ledger import LedgerClient
@@ -16,6 +18,7 @@ from ascientist.lab.probes import probe
 from ascientist.lab.probes.reruns import Reruns
 from ascientist.lab.probes.source import NotebookSource, cells_run
 from ascientist.lab.probes.state import SavedState
+from ascientist.lab.protocol import OUTPUT_VARIABLE
 from ascientist.lab.results import ObservedRows, StageRows, TrialCounter
 from ascientist.lab.seeds import seeds
 from ascientist.lab.trial import Trial, seed_globals
@@ -43,6 +46,8 @@ class _Notebook:
     namespace: dict[str, Any] = field(default_factory=dict)
     ledger: LedgerClient = field(default_factory=LedgerClient)
     latest: dict[tuple[str, int], Arm] = field(default_factory=dict)  # of each condition and setting, with all on
+    readings: carried.Readings = field(default_factory=lambda: carried.Readings({}))
+    log_keeper: logs.LogKeeper = field(default_factory=logs.LogKeeper)
 
 
 _current = _Notebook()
@@ -50,6 +55,18 @@ _current = _Notebook()
 
 def begin(plan: dict[str, Any], stage: str, seed: int, trials: int | None = None) -> None:
     """Starts the notebook afresh. `trials` replaces the plan's number of trials for this stage."""
+    _start(plan, stage, seed, trials)
+    _current.first_cell = cells_run()
+    _current.namespace = sys._getframe(1).f_globals
+    if shell := _current.namespace.get("get_ipython", lambda: None)():
+        scripts.act_as_a_script(shell)
+        carried.note_modules(Path.cwd())
+        _current.readings = carried.Readings(carried.lay_out(Path.cwd(), datasets.entries()))
+        shell.events.register("post_run_cell", _current.readings.note)
+    seed_globals(0)  # what the cells draw outside any trial is the same at every stage
+
+
+def _start(plan: dict[str, Any], stage: str, seed: int, trials: int | None) -> None:
     global _current
     if stage not in plan["stages"]:
         raise ExperimentError(f"There is no stage {stage!r}; choose from {', '.join(plan['stages'])}.")
@@ -62,9 +79,6 @@ def begin(plan: dict[str, Any], stage: str, seed: int, trials: int | None = None
         trials = _current.holder.trials
     drawn = seeds(seed, stage, trials or plan["stages"][stage]["trials"], plan.get("spread_seeds", False))
     _current.seeds = {each: index for index, each in enumerate(drawn)}
-    _current.first_cell = cells_run()
-    _current.namespace = sys._getframe(1).f_globals
-    seed_globals(0)  # what the cells draw outside any trial is the same at every stage
 
 
 def condition(function: Condition) -> Condition:
@@ -83,7 +97,7 @@ def prepare(function: Callable[[T], T]) -> Callable[[T], T]:
     """Marks `name(rows) -> rows`, which may drop rows and add columns before the claims on observations are tested."""
     if _current.plan and _current.plan.get("design", {}).get("kind") != "observations":
         raise ExperimentError("@lab.prepare belongs to a design of observations. Prepare the data in the conditions.")
-    if _current.prepare and _current.prepare.__name__ != function.__name__:
+    if _current.plan and _current.prepare and _current.prepare.__name__ != function.__name__:
         raise ExperimentError("Two functions are marked with @lab.prepare. Mark one, and let it call the other.")
     _current.prepare = function
     return function
@@ -137,6 +151,7 @@ def run_trials() -> StageRows | ObservedRows:
             if holder:
                 holder.hand_over(arms)
             progress.advance()
+    _hand_over_logs(results)
     source = NotebookSource(_current.namespace, _current.first_cell, plan.get("cells", []))
     ledger.check(_reruns(source, results), snapshot)
     # Checked last, because a mechanism may be defined inside a condition.
@@ -154,6 +169,41 @@ def run_trials() -> StageRows | ObservedRows:
     probes = probe(_reruns(source, results), snapshot, scored) if audited else None
     results.close({name: cell for name, cell in defined.items() if cell}, probes)
     return results
+
+
+def _hand_over_logs(results: StageRows) -> None:
+    arms = [arm for setting in results.arms for by_seed in setting.values() for arm in by_seed.values()]
+    logs.hand_over(
+        ({"condition": arm.condition, "seed": arm.seed, "setting": arm.setting}, arm.log)
+        for arm in sorted(arms, key=lambda arm: arm.index)
+        if arm.log
+    )
+
+
+def try_out(plan: dict[str, Any], stage: str, seed: int) -> Any:
+    """Runs the functions that a kernel has defined already, with no probes, and returns the rows."""
+    global _current
+    written = _current
+    try:
+        _start(plan, stage, seed, None)
+        _current.conditions = {name: each for name, each in written.conditions.items() if name in plan["conditions"]}
+        _check_conditions(written.conditions)
+        holder = _current.holder
+        if holder and plan["design"]["kind"] == "observations":
+            from ascientist.lab.preparing import prepared_rows
+
+            return prepared_rows(plan, holder, written.prepare)
+        if holder:
+            holder.fetch()
+        results = StageRows(plan, stage)
+        for arms in _trials(variants_of(plan), range(len(_current.settings)), list(_current.seeds)):
+            for arm in arms:
+                results.add(arm)
+            if holder:
+                holder.hand_over(arms)
+        return holder.finish()["rows"] if holder else results.rows
+    finally:
+        _current = written
 
 
 def tune() -> None:
@@ -213,13 +263,13 @@ def _trials(variants: list[tuple[str, str | None]], places: Sequence[int], seeds
     return cores.spread(lambda seed: list(arms_of([seed])), seeds, list(_current.conditions.values()))
 
 
-def _check_conditions() -> None:
+def _check_conditions(defined: Iterable[str] = ()) -> None:
     planned = set(_current.plan["conditions"])
     written = set(_current.conditions)
     if missing := sorted(planned - written):
         raise ExperimentError(
             f"The plan's condition {missing[0]!r} is not in the code. Put @lab.condition on a function "
-            f"of that name. The code defines: {', '.join(sorted(written)) or 'none'}."
+            f"of that name. The code defines: {', '.join(sorted({*written, *defined})) or 'none'}."
         )
     if extra := sorted(written - planned):
         raise ExperimentError(f"The condition {extra[0]!r} is not in the plan. Add it there, or unmark it.")
@@ -248,4 +298,10 @@ def _measure(name: str, seed: int, off: str | None, place: int) -> Arm:
     trial._setting_place = place
     if _current.holder:
         _current.holder.give(trial)
-    return measure(_current.conditions[name], trial, plan["metrics"])
+    if off or OUTPUT_VARIABLE not in os.environ:
+        return measure(_current.conditions[name], trial, plan["metrics"])
+    with _current.log_keeper.capturing() as log:
+        arm = measure(_current.conditions[name], trial, plan["metrics"])
+    if log.text or log.figures or log.left_out:
+        arm.log = log
+    return arm

@@ -5,6 +5,8 @@ import os
 import subprocess
 import sys
 import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from multiprocessing.connection import Client
 from pathlib import Path
@@ -12,15 +14,33 @@ from typing import Any
 
 from ascientist.lab.protocol import GATEWAY_VARIABLE, call_key, calls_file
 
+Answer = Callable[[dict[str, Any]], dict[str, Any]]
 _recorded_lock = threading.Lock()
+_in_this_process: list[Answer] = []
 
 
 class NoReply(BaseException):
     """Not an Exception, so that code which catches those cannot go on with made-up values."""
 
 
+@contextmanager
+def answered_by(host: Answer) -> Iterator[None]:
+    """For trials that run in the host's own process."""
+    _in_this_process.append(host)
+    try:
+        yield
+    finally:
+        _in_this_process.pop()
+
+
+def has_host() -> bool:
+    return bool(_in_this_process) or GATEWAY_VARIABLE in os.environ
+
+
 def exchange(question: dict[str, Any]) -> dict[str, Any]:
     """The reply, and whether a model had to be asked for it."""
+    if _in_this_process:
+        return _in_this_process[-1](question)
     if address := os.environ.get(GATEWAY_VARIABLE):
         with Client(address) as connection:  # one for each call, which suits threads and forks alike
             connection.send_bytes(json.dumps(question).encode())

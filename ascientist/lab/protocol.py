@@ -21,6 +21,9 @@ CORES_VARIABLE = "ASCIENTIST_LAB_CORES"
 DATA_VARIABLE = "ASCIENTIST_LAB_DATA"
 USED_SUFFIX = ".used"
 KEPT_SUFFIX = ".kept"  # of an output that the host gets while the notebook runs, such as a checkpoint
+KEPT_LOGS = f"logs{KEPT_SUFFIX}"  # what the trials printed and drew
+MAX_LOG_BYTES = 12_000_000
+CARRIED_FILE = "carried.json"  # which files came from the experiment's folder, and where its data lay
 DATA_FOLDER = "datasets"
 # The data sets' records: beside a sandbox's harness, in a study's data folder, and in a bundle.
 DATA_RECORDS_FILE = "ascientist/datasets.json"
@@ -56,6 +59,10 @@ def rows_file(stage: str) -> str:
 
 def calls_file(stage: str) -> str:
     return f"{stage}-calls.jsonl"
+
+
+def logs_file(stage: str) -> str:
+    return f"{stage}-logs.jsonl"
 
 
 def as_repeated(reply: str) -> str:

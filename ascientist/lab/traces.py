@@ -13,6 +13,7 @@ import psutil
 import threadpoolctl  # noqa: F401 (it sets a variable, which in a fork would look like a trial's doing)
 
 from ascientist.lab import training
+from ascientist.lab.carried import is_own_module
 from ascientist.lab.probes.state import names_used
 
 _IGNORED_FOLDERS = (".output", ".ipython", "__pycache__")
@@ -49,23 +50,19 @@ class _Checksum:
         self.value = zlib.crc32(data, self.value)
 
 
-def _is_own(module: object) -> bool:
-    return str(module).partition(".")[0] in ("__main__", "codeblocks")
-
-
 class _DeepPickler(pickle.Pickler):
     """Looks into the experiment's functions, classes and modules, which pickle would only name."""
 
     def reducer_override(self, thing: Any) -> Any:
         parts: list[Any]
         if isinstance(thing, types.FunctionType):
-            used = sorted(names_used(thing.__code__)) if _is_own(thing.__globals__.get("__name__")) else []
+            used = sorted(names_used(thing.__code__)) if is_own_module(thing.__globals__.get("__name__")) else []
             parts = [thing.__qualname__, vars(thing), thing.__defaults__, thing.__kwdefaults__]
             parts += [thing.__globals__.get(name) for name in used]
             parts += [cell.cell_contents for cell in thing.__closure__ or ()]
         elif isinstance(thing, types.ModuleType):
-            parts = _members(thing) if _is_own(thing.__name__) else [thing.__name__]
-        elif isinstance(thing, type) and _is_own(thing.__module__):
+            parts = _members(thing) if is_own_module(thing.__name__) else [thing.__name__]
+        elif isinstance(thing, type) and is_own_module(thing.__module__):
             parts = [*thing.__bases__, *_members(thing)]
         elif isinstance(thing, types.MethodType):
             parts = [thing.__self__, thing.__func__]
@@ -73,7 +70,7 @@ class _DeepPickler(pickle.Pickler):
             parts = [thing.fget, thing.fset]
         elif isinstance(thing, staticmethod | classmethod):
             parts = [thing.__func__]
-        elif hasattr(type(thing), "cache_info") and _is_own(getattr(thing, "__module__", None)):
+        elif hasattr(type(thing), "cache_info") and is_own_module(getattr(thing, "__module__", None)):
             parts = [thing.__wrapped__, thing.cache_info().misses]
         else:
             return NotImplemented

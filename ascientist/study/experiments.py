@@ -1,12 +1,16 @@
 """Plans."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ascientist.records.display import Listing
 from ascientist.records.plans.plan import Experiment
 from ascientist.records.plans.plan_file import CostEstimate, PlanFile
 from ascientist.study.base import AnyPath, Base, as_path
 from ascientist.text import decoding
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Experiments(Base):
@@ -17,13 +21,37 @@ class Experiments(Base):
         with self._operation("plan", idea) as workspace:
             return plan_idea(workspace, idea)
 
-    def add_experiment(self, folder: AnyPath, *, encoding: str | None = None) -> Experiment:
-        """Copies in a plan.yaml, and the experiment.py beside it if there is one."""
-        from ascientist.workflow.plans.creation import add_experiment
+    def add_experiment(self, folder: AnyPath | None = None, *, encoding: str | None = None) -> Experiment:
+        """Copies in a folder with all its modules and data, or a notebook with those that its code names.
+
+        With no path, it takes the cells that this notebook has run, after `%load_ext ascientist`.
+        """
+        from ascientist.workflow.plans.own_experiments import add_experiment, add_this_notebook
 
         workspace = self._workspace()
         with decoding(encoding, workspace.progress.notice):
-            return add_experiment(workspace, as_path(folder))
+            return add_this_notebook(workspace) if folder is None else add_experiment(workspace, as_path(folder))
+
+    def try_out(self, *, stage: str = "mini_pilot") -> "pd.DataFrame":
+        """Runs this notebook's conditions in its own kernel, on open data, and returns their rows.
+
+        An error has its real traceback. `stage="pilot"` runs more trials. Nothing is tuned, audited or judged.
+        """
+        from ascientist.workflow.plans.trying import try_out
+
+        return try_out(self._workspace(), stage)
+
+    def scratch_notebook(self, experiment: str) -> Path:
+        """The path of a notebook with the plan and the code of an experiment, or of its builder, to work in."""
+        from ascientist.workflow.plans.scratch import scratch_notebook
+
+        return scratch_notebook(self._workspace(), experiment)
+
+    def save_notebook(self, experiment: str) -> Experiment:
+        """Saves its scratch notebook back, as the experiment's next version."""
+        from ascientist.workflow.plans.scratch import save_notebook
+
+        return save_notebook(self._workspace(), experiment)
 
     def experiments(self) -> list[Experiment]:
         return Listing(self._workspace().store.experiments.all())

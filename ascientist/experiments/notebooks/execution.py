@@ -14,7 +14,7 @@ from ascientist.errors import InputError
 from ascientist.experiments.notebooks.handover import Assignment, Handover, WithHolder, WithSearch
 from ascientist.experiments.notebooks.rendering import OWN_PREFIX, code_digest, render, render_tuning
 from ascientist.experiments.tuning.search import Search
-from ascientist.lab.protocol import FAILED_TRIAL_FILE, NOTEBOOK_FILE, USED_SUFFIX
+from ascientist.lab.protocol import FAILED_TRIAL_FILE, KEPT_LOGS, MAX_LOG_BYTES, NOTEBOOK_FILE, USED_SUFFIX
 from ascientist.lab.tables.options import TableInDoubt
 from ascientist.models.gateway import Gateway, Playback, Unserved
 from ascientist.records.base import Record
@@ -47,6 +47,17 @@ _MORE_TIME_TO_TUNE = "lower the plan's budget for tuning, or raise full_seconds"
 _LIMIT_ENDINGS = ("timeout", "out_of_memory", "disk_full", "too_many_processes")
 # Python's own words, and those of pandas for a format that it cannot read alone.
 _MISSING = r"(?:No module named '|Missing optional dependency '|`Import |usable engine; tried using: ')(\w+)['`]"
+# What a script does and an experiment cannot, by Python's own words for it.
+_REMEDIES = {
+    r"^SystemExit: 2$": "An experiment gets no arguments. Give argparse a default for each, or use trial.params.",
+    r"^SystemExit": "The trials run after the last cell, so no cell may exit. Remove the call, and any main() with it.",
+    r"^RuntimeError: .*event loop is already running": "A notebook has a loop of its own. Call asyncio.run(...).",
+    r"^FileNotFoundError": (
+        "A sandbox has only the study's data sets and what `experiment add` carried from the experiment's folder, "
+        "less any table that may hold a design's answers."
+    ),
+    r"^StdinNotImplementedError": "Nobody can type into a sandbox. Give the value under params in the plan.",
+}
 
 
 class FailedTrial(Record):
@@ -73,6 +84,7 @@ class Execution:
     data: list[str] = field(default_factory=list)  # the names of the data sets that it opened
     exchanges: list[RecordedCall] = field(default_factory=list)
     usage: dict[str, ConditionUsage] = field(default_factory=dict)
+    logs: bytes = b""  # what the trials printed and drew; no result rests on it
 
     def fail(self, kind: FailureKind, problem: str, outputs: Mapping[str, bytes] | None = None) -> None:
         """`outputs` are the sandbox's files, in which the harness may have named the trial that failed."""
@@ -109,9 +121,16 @@ def execute_stage(
     sent = render(plan, cells, stage, draw)
     files = {**modules, **(training.inputs() if training else {}), NOTEBOOK_FILE: nbformat.writes(sent)}
     gateway = gateway or Gateway(Playback([]))
-    holder, shown = _held_and_shown(plan, stage, draw, data)
+    holder, shown = held_and_shown(plan, stage, draw, data)
     trials = holder.trials if holder else plan.stage(stage).count
-    on_kept = training.take if training else lambda name, content: None
+    kept = {KEPT_LOGS: b""}
+
+    def on_kept(name: str, content: bytes) -> None:
+        if name == KEPT_LOGS:
+            kept[name] = content[: 2 * MAX_LOG_BYTES]
+        elif training:
+            training.take(name, content)
+
     handover = assignment and Handover(gateway, assignment, sandbox.settings.disk_mb * MEGABYTE // 4)
     files |= handover.inputs() if handover else {}
     answerer: conversation.Answerer = handover or gateway
@@ -143,7 +162,7 @@ def execute_stage(
     if fault := _unfit_rows(plan, results):
         execution.fail("code", f"The rows do not fit a claim: {fault}")
     else:
-        execution.results = results
+        execution.results, execution.logs = results, kept[KEPT_LOGS]
         execution.files = {name: tables[name] for name in result_files(plan, stage, draw.rules)}
     return execution
 
@@ -166,7 +185,7 @@ def execute_tuning(
     The execution has no results. It has a problem unless the search came to its end.
     """
     sent = render_tuning(plan, cells, draw)
-    holder, shown = _held_and_shown(plan, "pilot", draw, data)
+    holder, shown = held_and_shown(plan, "pilot", draw, data)
     outcome = conversation.execute(
         sandbox,
         {**modules, NOTEBOOK_FILE: nbformat.writes(sent)},
@@ -231,7 +250,7 @@ def _execution_of(
     return execution
 
 
-def _held_and_shown(
+def held_and_shown(
     plan: Plan, stage: StageName, draw: Draw, data: Sequence[MountedData]
 ) -> tuple["Holder | None", Sequence[MountedData]]:
     """The holder of an owned design, and the data sets that the sandbox may see."""
@@ -343,8 +362,13 @@ def _first_error(notebook: NotebookNode) -> tuple[str | None, str, str]:
     if errors[0].ename == "ExperimentError":
         sentence = what
     elif errors[0].ename == "ModuleNotFoundError":
-        sentence = f"{what}. Use what the sandbox has, or list its package under packages in plan.yaml."
+        sentence = (
+            f"{what}. Use what the sandbox has, or list its package under packages in plan.yaml. "
+            "A module of your own must lie in the experiment's folder."
+        )
     else:
         where = f" in {place} of that cell in experiment.py" if place else ""
         sentence = f"The code raised {one_line(errors[0].ename)[:80]}{where}: {what.rstrip('.') or 'no message'}."
+        remedies = [fix for sign, fix in _REMEDIES.items() if re.search(sign, f"{errors[0].ename}: {what}")]
+        sentence = " ".join([sentence, *remedies[:1]])
     return sentence, place, shorten("\n".join(frame.rstrip() for frame in frames).strip(), TRACEBACK_CHARACTERS)

@@ -33,7 +33,7 @@ class HolderClient:
         datasets.withhold(table_names(self._design))
         if self._design["kind"] == "prediction" and GATEWAY_VARIABLE in os.environ:
             sys.addaudithook(_refuse_bundled_sets)
-        self._own = None if GATEWAY_VARIABLE in os.environ else _own_holder(plan, stage, seed, trials)
+        self._own = None if host_channel.has_host() else _own_holder(plan, stage, seed, trials)
         self._start = self._ask({"holder": "start"})
         self.trials: int = self._start["trials"]
         self.in_order = "known" in self._start  # whether a trial must be handed over before the next one can run

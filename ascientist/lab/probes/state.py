@@ -1,6 +1,7 @@
 """What an experiment keeps between calls, saved before the first trial so that it can be put back."""
 
 import random
+import sys
 import types
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -8,6 +9,8 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+
+from ascientist.lab.carried import is_carried_module
 
 MAX_OBJECTS = 200_000
 MAX_BYTES = 128 * 2**20
@@ -56,7 +59,8 @@ class SavedState:
         return sorted(set(filter(None, changed)))
 
     def _is_own(self, thing: Any) -> bool:
-        return bool(getattr(thing, "__module__", None) == self._namespace.get("__name__"))
+        module = getattr(thing, "__module__", None)
+        return bool(module == self._namespace.get("__name__")) or is_carried_module(module)
 
     def _content(self, thing: Any) -> Any:
         if isinstance(thing, np.ndarray):
@@ -73,6 +77,9 @@ class SavedState:
             return _State(thing.getstate())
         if isinstance(thing, types.CellType):
             return [thing.cell_contents]
+        if isinstance(thing, types.ModuleType):
+            variables = _variables(thing).items()
+            return [part for pair in variables for part in pair] if is_carried_module(thing.__name__) else None
         if isinstance(thing, type):
             if not self._is_own(thing):
                 return None
@@ -91,6 +98,11 @@ class SavedState:
                     self._globals[used] = self._namespace.get(used, _ABSENT)
                     yield used, self._globals[used]
                 parts += thing.__closure__ or ()
+            elif is_carried_module(thing.__module__):
+                parts += [sys.modules[thing.__module__], *(thing.__closure__ or ())]
+        elif isinstance(thing, types.ModuleType):
+            if is_carried_module(thing.__name__):
+                yield from ((f"{thing.__name__}.{key}", value) for key, value in _variables(thing).items())
         elif isinstance(thing, dict):
             parts = thing.values()
         elif isinstance(thing, list | tuple | deque):
@@ -113,6 +125,10 @@ class _State:
 
     def __init__(self, value: Any) -> None:
         self.value = value
+
+
+def _variables(module: types.ModuleType) -> dict[str, Any]:
+    return {name: value for name, value in vars(module).items() if not name.startswith("__")}
 
 
 def _is_table(thing: Any) -> bool:
@@ -155,7 +171,7 @@ def _restore_content(thing: Any, content: Any) -> None:
         thing.setstate(content.value)
     elif isinstance(thing, types.CellType):
         thing.cell_contents = content[0]
-    elif isinstance(thing, type):
+    elif isinstance(thing, type | types.ModuleType):
         for key, value in zip(content[::2], content[1::2], strict=True):
             if vars(thing).get(key) is not value:
                 setattr(thing, key, value)

@@ -7,6 +7,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from ascientist.records.plans.carried import carried_in
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.run import Run
 from ascientist.text import parse_python
@@ -42,7 +43,8 @@ def question_keys(run: Run, idea: str | None) -> QuestionKeys:
 def version_key(run: Run) -> str:
     """The same for runs of one plan and, where the researcher gave the code, of the same code."""
     given = None if run.built else [cell.model_dump() for cell in run.versions[0].cells] if run.versions else []
-    return _digest([run.plan.written(), given, run.codeblocks if not run.built else None])
+    carried = sorted(carried_in(run.files).items())
+    return _digest([run.plan.written(), given, run.codeblocks if not run.built else None, *carried])
 
 
 def _subjects(plan: Plan) -> list[list[str]]:

@@ -374,3 +374,4 @@ class Experiment(Record):
     title: str
     idea: str | None = None
     with_comments: bool = True
+    handed_over: str = Field(default="", description="a digest of its files, as a notebook last gave them")

@@ -86,6 +86,7 @@ class Dataset(Record):
     about: str
     parts: list[DataPart] = Field(default_factory=list)
     options: Options = Field(default_factory=Options, description="what was declared about its tables")
+    carried: bool = Field(default=False, description="it came with one experiment's code, and no model is told of it")
 
     def remarks(self) -> Iterator[str]:
         """What the reader could not decide about its tables, and what it did."""

@@ -50,10 +50,12 @@ def add_data(
     source: str,
     name: str | None,
     options: Options | None = None,
+    carried: bool = False,
 ) -> Dataset:
     """Data that the study has already is read again, with these options over the earlier ones."""
     with _located(source, study, tell) as located:
-        return _copied_in(study, start_study, source, located, name, options or Options())
+        added = _copied_in(study, start_study, source, located, name, options or Options())
+    return Datasets(study).keep(added.model_copy(update={"carried": True})) if carried else added
 
 
 class _Located(NamedTuple):

@@ -214,7 +214,7 @@ class Workspace:
             machine=machine or expected_machine(self.settings.sandbox, shipped_code=self.plays_recording),
             limits=self.settings.limits,
             codeblocks=load_codeblocks(self.folder),
-            data=datasets(self.folder),
+            data=[item for item in datasets(self.folder) if not item.carried],
             models=self.settings.models.for_trials(),
             embedders=self.settings.models.for_embedding(),
             installable=list(ALLOWED),

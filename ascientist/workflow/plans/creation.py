@@ -1,15 +1,13 @@
-"""The two ways to an experiment: the planner's plan for an idea, and the researcher's own files."""
+"""A new experiment from the planner's plan for an idea."""
 
 from functools import partial
-from pathlib import Path
 
-from ascientist.errors import Infeasible, InputError
-from ascientist.experiments.planning.plan_file import plan_text, read_plan
+from ascientist.errors import Infeasible
+from ascientist.experiments.planning.plan_file import plan_text
 from ascientist.experiments.planning.planner import make_plan
 from ascientist.records.plans.plan import Experiment
 from ascientist.store import files
-from ascientist.store.folder import CODE_FILE, PLAN_FILE, Store
-from ascientist.text import read_text
+from ascientist.store.folder import PLAN_FILE, Store
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.plans.fitting import fit_a_models_plan
 
@@ -43,22 +41,6 @@ def plan_idea(workspace: Workspace, id: str, with_comments: bool = True) -> Expe
 def _set_infeasible(store: Store, id: str, missing: str | None) -> None:
     with store.database.transaction():
         store.ideas.save(store.ideas.get(id).model_copy(update={"infeasible": missing}))
-
-
-def add_experiment(workspace: Workspace, path: Path) -> Experiment:
-    """Copies in the researcher's plan and code. `path` is the folder, or the plan in it."""
-    candidates = [path] if path.suffix in (".yaml", ".yml") else [path / PLAN_FILE, path / "plan.yml"]
-    plan_path = next((candidate for candidate in candidates if candidate.is_file()), None)
-    if plan_path is None:
-        raise InputError(
-            f"There is no {candidates[0]}. Give a folder with a {PLAN_FILE} and, if you have code, an {CODE_FILE}."
-        )
-    plan = read_plan(plan_path)
-    texts = {PLAN_FILE: read_text(plan_path)}
-    code = plan_path.with_name(CODE_FILE)
-    if code.exists():
-        texts[CODE_FILE] = read_text(code)
-    return keep(workspace.start_study(), Experiment(title=plan.title), texts)
 
 
 def keep(store: Store, experiment: Experiment, texts: dict[str, str]) -> Experiment:

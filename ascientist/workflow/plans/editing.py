@@ -10,7 +10,7 @@ from ascientist.records.plans.plan import Experiment, Plan
 from ascientist.records.plans.plan_file import Fault, PlanFile
 from ascientist.store import files
 from ascientist.store.folder import CODE_FILE, PLAN_FILE, Store
-from ascientist.text import MEGABYTE, one_line, read_pasted
+from ascientist.text import MEGABYTE, one_line, read_pasted, read_text
 from ascientist.workflow.context.run_status import runs_of
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.plans.creation import keep
@@ -49,6 +49,10 @@ def check(workspace: Workspace, text: str, id: str | None = None) -> PlanFile:
         raise InputError("The plan is over the limit of 1 MB. Move its data into the code.")
     has_code = id is None or _path(workspace.store, id).with_name(CODE_FILE).exists()
     plan, found = plan_file.check_plan(text, workspace.resources(), lambda plan: misfits(workspace, plan, has_code))
+    return as_checked(text, plan, found)
+
+
+def as_checked(text: str, plan: Plan | None, found: list[tuple[int, str]]) -> PlanFile:
     faults = [Fault(line=line, message=what if line else f"The plan {what}") for line, what in found]
     return PlanFile(text=text, plan=plan, faults=faults)
 
@@ -80,12 +84,17 @@ def outline(workspace: Workspace, id: str | None) -> Experiment:
 
 
 def outline_code(store: Store, id: str) -> Path:
-    """The experiment's code file. A new one has the latest run's code, or else a function to fill in for each part."""
+    path = _path(store, id).with_name(CODE_FILE)
+    return path if path.exists() else files.write(path, code_to_start_from(store, id))
+
+
+def code_to_start_from(store: Store, id: str) -> str:
+    """The experiment's own code, or the latest run's, or else a function to fill in for each part."""
     path = _path(store, id).with_name(CODE_FILE)
     if path.exists():
-        return path
+        return read_text(path)
     if written := [run for run in runs_of(store, id) if run.versions]:
-        return files.write(path, format_cells(written[-1].versions[-1].cells))
+        return format_cells(written[-1].versions[-1].cells)
     plan = plan_file.read_plan(_path(store, id))
     cells = ["from ascientist import lab"]
     if plan.design.kind == "observations":
@@ -104,7 +113,7 @@ def outline_code(store: Store, id: str) -> Path:
             f"    # {_what_a_condition_does(plan)}\n"
             f'    raise NotImplementedError("Write the condition {name}.")'
         )
-    return files.write(path, "\n\n".join(f"# %%\n{cell}\n" for cell in cells))
+    return "\n\n".join(f"# %%\n{cell}\n" for cell in cells)
 
 
 def _what_a_condition_does(plan: Plan) -> str:

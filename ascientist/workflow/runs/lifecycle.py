@@ -50,7 +50,7 @@ def start_run(workspace: Workspace, files: ExperimentFiles, stage: str, owner: A
         goal=_as_goal(stage),
     )
     if files.cells is not None:
-        run.versions.append(CodeVersion(cells=files.cells, files=codeblock_files(files.codeblocks)))
+        run.versions.append(CodeVersion(cells=files.cells, files=files.carried | codeblock_files(files.codeblocks)))
     store = workspace.store
     with store.database.transaction():
         store.runs.add(run)

@@ -3,6 +3,7 @@
 from ascientist.errors import InputError
 from ascientist.experiments.notebooks.cells import parse_cells
 from ascientist.experiments.planning.plan_file import read_plan
+from ascientist.records.plans.carried import carried_in
 from ascientist.records.plans.plan import Plan, StageName
 from ascientist.records.runs.run import Run
 from ascientist.records.runs.versions import PlanVersion, keeps_the_pilot
@@ -11,6 +12,7 @@ from ascientist.store.folder import CODE_FILE, PLAN_FILE, Store
 from ascientist.text import read_text
 from ascientist.workflow.context.run_status import runs_of
 from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.plans.carrying import carried_files
 from ascientist.workflow.runs.source import ExperimentFiles, FaultyFiles, check_unedited, read_experiment, write_copies
 
 
@@ -71,6 +73,8 @@ def _has_other_files(store: Store, run: Run) -> bool:
         if cells is None and run.plan.design.kind == "observations":
             cells = []
         same_code = run.built if cells is None else any(version.cells == cells for version in run.versions[-1:])
+        if cells and carried_files(folder) != carried_in(run.files):
+            return True
         return not same_code or read_plan(folder / PLAN_FILE) != run.plan
     except InputError:
         return True

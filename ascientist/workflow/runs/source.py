@@ -7,13 +7,15 @@ from ascientist.errors import InputError
 from ascientist.experiments.codeblocks.library import freeze, same_blocks
 from ascientist.experiments.notebooks.cells import format_cells, parse_cells
 from ascientist.experiments.planning.plan_file import located, plan_text, read_plan
+from ascientist.records.plans.carried import carried_in
 from ascientist.records.plans.plan import Plan
-from ascientist.records.runs.run import Run
+from ascientist.records.runs.run import CODEBLOCKS_FOLDER, Run
 from ascientist.records.runs.versions import Cell
 from ascientist.store import files
 from ascientist.store.folder import CODE_FILE, PLAN_FILE, Store
 from ascientist.text import read_text
 from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.plans.carrying import carried_files
 from ascientist.workflow.plans.fitting import misfits
 
 
@@ -27,9 +29,11 @@ class ExperimentFiles:
     plan: Plan
     cells: list[Cell] | None  # None where a model is to write them
     codeblocks: dict[str, str]
+    carried: dict[str, str]  # the researcher's modules and settings, by path
 
     def has_the_code_of(self, run: Run) -> bool:
         same_cells = self.cells is None if run.built else self.cells == run.versions[0].cells
+        same_cells = same_cells and self.carried == carried_in(run.files)
         return same_cells and (
             self.plan.codeblocks != run.plan.codeblocks or same_blocks(run.codeblocks, self.codeblocks)
         )
@@ -48,7 +52,10 @@ def read_experiment(workspace: Workspace, experiment: str) -> ExperimentFiles:
             cells = []
         if faults := misfits(workspace, plan, has_code=bool(cells)):
             raise InputError(located(folder / PLAN_FILE, faults))
-        return ExperimentFiles(experiment, plan, cells, freeze(workspace.folder, plan.codeblocks, cells))
+        carried = carried_files(folder) if cells else {}
+        modules = [Cell(source=text) for name, text in carried.items() if name.endswith(".py")]
+        codeblocks = freeze(workspace.folder, plan.codeblocks, [*(cells or ()), *modules])
+        return ExperimentFiles(experiment, plan, cells, codeblocks, carried)
     except InputError as error:
         raise FaultyFiles(str(error)) from error
 
@@ -89,7 +96,8 @@ def check_unedited(store: Store, run: Run) -> None:
     elif code.exists() and parse_cells(read_text(code)) != frozen:
         edited, fix = code, f"Move the file to {own}, {start_anew}"
     elif changed := store.edited_codeblocks(run):
-        edited, fix = changed[0], f"Make the change in the study's own codeblocks/ folder, {start_anew}"
+        home = "the study's own codeblocks/ folder" if changed[0].parent.name == CODEBLOCKS_FOLDER else own
+        edited, fix = changed[0], f"Make the change in {home}, {start_anew}"
     else:
         return
     raise FaultyFiles(f"{edited} was edited, but a run's copies of its plan and code are frozen. {fix}.")

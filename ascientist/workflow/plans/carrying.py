@@ -1,0 +1,105 @@
+"""Keeps the rest of an experiment's folder: its modules beside the code, and its data as data sets of the study."""
+
+import hashlib
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from ascientist.errors import InputError
+from ascientist.experiments.notebooks import folders
+from ascientist.lab.datasets import name_of
+from ascientist.lab.protocol import CARRIED_FILE
+from ascientist.records.plans.carried import Carried, can_lie_beside
+from ascientist.records.plans.plan import Plan
+from ascientist.records.runs.versions import Cell
+from ascientist.store.datasets import Datasets, digest_of
+from ascientist.text import joined, read_text
+from ascientist.workflow.context.datasets import add_data, datasets
+from ascientist.workflow.context.workspace import Workspace
+
+_MOST_DATA_SETS = 12  # for one folder; more entries than that share one
+
+
+def add_declared_data(workspace: Workspace, plan: Plan, root: Path) -> dict[Path, str]:
+    """Adds the data sets that the plan names and that lie in the folder. Returns each one's path with its name."""
+    found = {}
+    for name in (*plan.design.datasets, *plan.design.fixed):
+        path = folders.data_named(root, name)
+        if path is None:
+            continue
+        known = {item.name: item for item in datasets(workspace.folder)}
+        if name not in known:
+            added = add_data(workspace.folder, workspace.progress.notice, workspace.start_study, str(path), name)
+            workspace.progress.notice(f'Added {path.name} to the study as the data set "{name}": {added.about}')
+            for remark in added.remarks():
+                workspace.progress.notice(remark)
+        elif path.is_file() and digest_of(path) != known[name].digest:
+            workspace.progress.notice(
+                f'The study\'s data set "{name}" is used, and {path.name} differs from it. To use that file, copy it '
+                f"over {Datasets(workspace.folder).folder / known[name].entry}."
+            )
+        found[path] = name
+    return found
+
+
+def carry(workspace: Workspace, plan: Plan, cells: Sequence[Cell], root: Path, whole: bool) -> dict[str, str]:
+    """The files to write beside the experiment's code, by path. Its data are in the study by then."""
+    declared = add_declared_data(workspace, plan, root)
+    if not cells:
+        return {}
+    contents = (folders.whole_folder if whole else folders.named_files)(root, cells, list(declared))
+    for notice in contents.notices:
+        workspace.progress.notice(notice)
+    entries: dict[str, list[Path]] = {}
+    for path in contents.data:
+        if not any(path.is_relative_to(entry) for entry in declared):
+            entries.setdefault(path.relative_to(root).parts[0], []).append(path)
+    named = [*contents.sources, *entries]
+    if len(entries) > _MOST_DATA_SETS:
+        entries = {".": [path for paths in entries.values() for path in paths]}
+    data = {entry: _as_a_data_set(workspace, root / entry, paths) for entry, paths in entries.items()}
+    data |= {path.name: name for path, name in declared.items() if name not in plan.design.datasets or path.is_dir()}
+    if named:
+        shown = [*named[:6], f"{len(named) - 6:,} more"] if len(named) > 7 else named
+        workspace.progress.notice(f"Carried with the code: {joined(shown)}")
+    return _with_manifest(contents.sources, data)
+
+
+def _as_a_data_set(workspace: Workspace, entry: Path, paths: Sequence[Path]) -> str:
+    """Its name has a part of its hash, so that a later version leaves the data of earlier runs as they were."""
+    with tempfile.TemporaryDirectory(prefix=".carrying-", dir=workspace.start_study().folder) as scratch:
+        copy = Path(scratch, entry.name or "files")
+        for path in paths:
+            target = copy / path.relative_to(entry)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, target)
+        digest = digest_of(copy)
+        if same := [item for item in datasets(workspace.folder) if item.digest == digest]:
+            return same[0].name
+        name = f"{name_of(copy)[:60]}-{digest[:6]}"
+        tell = workspace.progress.notice
+        return add_data(workspace.folder, tell, workspace.start_study, str(copy), name, carried=True).name
+
+
+def carried_files(folder: Path) -> dict[str, str]:
+    """What lies beside an experiment's code in the study: the files that came with it, and any module put there."""
+    names = [path.name for path in sorted(folder.glob("*.py")) if can_lie_beside(path.name)]
+    manifest = Carried()
+    if (folder / CARRIED_FILE).exists():
+        try:
+            manifest = Carried.model_validate_json(read_text(folder / CARRIED_FILE))
+        except ValueError as error:
+            raise InputError(f"{folder / CARRIED_FILE} is damaged. Add the experiment again.") from error
+    names += [name for name in manifest.files if can_lie_beside(name) and (folder / name).is_file()]
+    return _with_manifest({name: read_text(folder / name) for name in names}, manifest.data)
+
+
+def _with_manifest(sources: dict[str, str], data: dict[str, str]) -> dict[str, str]:
+    if not (sources or data):
+        return {}
+    return {**sources, CARRIED_FILE: Carried(files=sorted(sources), data=data).model_dump_json(indent=1) + "\n"}
+
+
+def digest_of_texts(texts: dict[str, str]) -> str:
+    return hashlib.sha256(repr(sorted(texts.items())).encode()).hexdigest()[:16]

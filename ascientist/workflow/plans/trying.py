@@ -1,0 +1,68 @@
+"""Runs a few trials in the researcher's own kernel, on what a pilot may see. Nothing is stored but model calls."""
+
+import json
+from contextlib import closing
+from pathlib import Path
+from types import TracebackType
+from typing import Any, cast
+
+import pandas as pd
+
+from ascientist import lab
+from ascientist.errors import InputError, suggest
+from ascientist.experiments.notebooks.execution import held_and_shown
+from ascientist.experiments.notebooks.handover import WithHolder
+from ascientist.experiments.notebooks.rendering import for_harness
+from ascientist.lab import datasets as lab_data
+from ascientist.lab import harness, host_channel
+from ascientist.lab.arms import ExperimentError
+from ascientist.models.gateway import Gateway
+from ascientist.records.plans.plan import StageName
+from ascientist.records.runs.draw import Draw
+from ascientist.store.folder import PLAN_FILE
+from ascientist.workflow.context.datasets import datasets, shown
+from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.plans.carrying import add_declared_data
+from ascientist.workflow.plans.editing import check
+from ascientist.workflow.plans.own_experiments import from_this_kernel
+
+_OPEN_STAGES = ("mini_pilot", "pilot")
+_DRAW = Draw(0, spread=True)  # a run's seed is its number, from 1
+
+
+def try_out(workspace: Workspace, stage: str) -> pd.DataFrame:
+    if stage not in _OPEN_STAGES:
+        raise InputError(f'Only open data can be tried, so not the stage "{stage}"; {suggest(stage, _OPEN_STAGES)}')
+    given = from_this_kernel(workspace)
+    plan = given.plan
+    workspace.start_study()
+    add_declared_data(workspace, plan, given.root)
+    if faults := check(workspace, given.texts[PLAN_FILE]).faults:
+        raise InputError("\n".join(f"Line {fault.line + 1} of the %%plan cell: {fault.message}" for fault in faults))
+    if plan.uses_model:
+        workspace.connect_trials()
+    every = shown(workspace.folder, datasets(workspace.folder))
+    holder, data = held_and_shown(plan, cast(StageName, stage), _DRAW, every)
+    with closing(Gateway(workspace.live("a try-out"))) as gateway:
+        host = WithHolder(gateway, holder) if holder else gateway
+
+        def answer(message: dict[str, Any]) -> dict[str, Any]:
+            return dict(json.loads(json.dumps(host.answer(json.loads(json.dumps(message))))))
+
+        lent = {item.name: (item.path, json.loads(item.record)) for item in data}
+        with host_channel.answered_by(answer), lab_data.lending(lent):
+            try:
+                return pd.DataFrame(harness.try_out(for_harness(plan, _DRAW), stage, _DRAW.seed))
+            except ExperimentError as error:
+                raise InputError(" ".join([str(error), *getattr(error, "__notes__", [])])) from None
+            except Exception as error:
+                raise error.with_traceback(_from_the_code(error.__traceback__))  # noqa: B904
+
+
+def _from_the_code(traceback: TracebackType | None) -> TracebackType | None:
+    """The traceback from the first frame that is not the harness's, where `%debug` finds the trial's variables."""
+    package = Path(lab.__file__).parents[1]
+    own = traceback
+    while own and Path(own.tb_frame.f_code.co_filename).is_relative_to(package):
+        own = own.tb_next
+    return own or traceback

@@ -1,0 +1,88 @@
+"""A real kernel, sent cells as JupyterLab sends them: each with its id."""
+
+import re
+
+import nbformat
+import pytest
+from jupyter_client.manager import start_new_kernel
+from nbformat import v4
+
+from ascientist import Study
+
+PLAN = """%%plan
+version: 2
+title: Age tells
+hypothesis: It does.
+design: {kind: prediction, data: visits, target: ill}
+conditions: {never: nobody is ill, by_age: the old are}
+metrics: {accuracy: {score: accuracy}}
+claims: [{test: difference, metric: accuracy, treatment: by_age, baseline: never, min_effect: 0.1}]
+stages: {mini_pilot: {trials: 2}, pilot: {trials: 3}, full: {trials: 2}}
+"""
+NEVER = """@lab.condition
+def never(trial):
+    seen.update(trial.train.age, trial.test.age)
+    return [0] * len(trial.test)"""
+BY_AGE = "@lab.condition\ndef by_age(trial):\n    return (trial.test.age > LIMIT).astype(int)"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Runs a cell, and gives all that it showed as text."""
+    (tmp_path / "visits.csv").write_text("age,ill\n" + "".join(f"{age},{int(age > 50)}\n" for age in range(100)))
+    monkeypatch.setenv("JPY_SESSION_NAME", str(tmp_path / "mine.ipynb"))
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / ".ipython"))
+    manager, client = start_new_kernel(cwd=str(tmp_path))
+
+    def run(id, source, deleted=()):
+        request = client.session.msg("execute_request", {"code": source, "silent": False, "stop_on_error": False})
+        request["metadata"] = {"cellId": id, "deletedCells": list(deleted)}
+        client.shell_channel.send(request)
+        shown = []
+        while True:
+            message = client.get_iopub_msg(timeout=120)
+            content = message["content"]
+            if message["parent_header"].get("msg_id") != request["header"]["msg_id"]:
+                continue
+            if content.get("execution_state") == "idle":
+                return re.sub(r"\x1b\[[0-9;]*m", "", "\n".join(shown))
+            shown += [content.get("text", ""), content.get("data", {}).get("text/plain", "")]
+            shown += content.get("traceback", [])
+
+    yield run
+    client.stop_channels()
+    manager.shutdown_kernel(now=True)
+
+
+def test_an_experiment_is_written_tried_mended_and_handed_over(run, tmp_path):
+    run("before", "seen = set()")
+    run("load", "%load_ext ascientist\nfrom ascientist import Study, lab\nstudy = Study('study')")
+    assert "no plan yet" in run("try", "study.try_out()")
+    assert 'Line 5: visits has no column "il"; did you mean "ill"?' in run("plan", PLAN.replace("t: ill", "t: il"))
+    assert "The plan is ready" in run("plan", PLAN)
+    run("look", "%%scratch\nimport pandas as pd\npd.read_csv('visits.csv')")
+    run("never", NEVER)
+    assert "'by_age' is not in the code" in run("try", "study.try_out()")
+    run("by_age", BY_AGE)
+    error = run("try", "study.try_out()")
+    assert "NameError" in error and "trial.test.age > LIMIT" in error and "harness.py" not in error
+    run("gone", "LIMIT = 10")
+    run("limit", "LIMIT = 50", deleted=["gone"])
+    assert "[1.0, 1.0]" in run("try", "rows = study.try_out()\nlist(rows[rows.condition == 'by_age'].accuracy)")
+    assert "[70]" in run("count", "%%scratch\nstudy.try_out(stage='pilot')\n[len(seen)]")
+    assert "Only open data" in run("full", "study.try_out(stage='full')")
+
+    saved = [v4.new_markdown_cell("Who is old?"), v4.new_code_cell("stale", id="limit"), v4.new_code_cell(id="by_age")]
+    nbformat.write(v4.new_notebook(cells=saved), tmp_path / "mine.ipynb")
+    assert "exp-1" in run("add", "study.add_experiment().id")
+    code = tmp_path / "study/experiments/exp-1/experiment.py"
+    assert code.read_text().index("Who is old?") < code.read_text().index("LIMIT = 50") < code.read_text().index(BY_AGE)
+    assert not re.search("LIMIT = 10|stale|read_csv|study|%load_ext", code.read_text())
+    assert Study(tmp_path / "study").run("exp-1").runs[0].status == "completed"
+
+    run("by_age", BY_AGE + " +")
+    assert "failed when it last ran" in run("add", "study.add_experiment().id")
+    run("by_age", BY_AGE.replace(">", ">="))
+    assert "exp-1" in run("add", "study.add_experiment().id") and ">= LIMIT" in code.read_text()
+    code.write_text(code.read_text() + "# by hand\n")
+    assert "exp-2" in run("add", "study.add_experiment().id") and "by hand" in code.read_text()
