@@ -6,17 +6,17 @@ from functools import cached_property
 from typing import Any, ClassVar
 from unicodedata import normalize
 
-from ascientist.reports.typeset import fonts, pdflatex, svg_text
+from ascientist.reports.typeset import fitting, fonts, nodes, pdflatex, svg_text
 from ascientist.reports.typeset.nodes import Node
 from ascientist.reports.typeset.pdf import picture_as_pdf
-from ascientist.reports.typeset.writing import FormatWriter, column_shares
+from ascientist.reports.typeset.writing import FormatWriter
 
 _SPELT = {"\\": "backslash", "{": "braceleft", "}": "braceright", "~": "asciitilde", "^": "asciicircum"}
 # A brace is spelt out, since BibTeX counts even an escaped one.
 _ESCAPES = str.maketrans(
     {sign: rf"{{\text{name}}}" for sign, name in _SPELT.items()}
     | {sign: f"\\{sign}" for sign in "&%$#_"}
-    | {"[": "{[}", "]": "{]}", "*": "{*}"}
+    | {"[": "{[}", "]": "{]}", "*": "{*}", fitting.BREAK: r"\allowbreak{}"}
 )
 _COPIED_FONTS = (*fonts.SERIF_FILES, fonts.SANS_FILES[0])
 _CHINESE_IN_TEX_LIVE = {"FandolSong": "hani"}  # for a machine that has other fonts than this one
@@ -79,7 +79,7 @@ class Latex(FormatWriter):
 
     @cached_property
     def _parts(self) -> dict[str, Any]:
-        return super().template_values()
+        return {**super().template_values(), "byline": self.write(nodes.text(self.document.byline))}
 
     @cached_property
     def _text(self) -> str:
@@ -130,20 +130,27 @@ class Latex(FormatWriter):
         return "\\begin{verbatim}\n" + "\n".join(lines) + "\n\\end{verbatim}\n\n"
 
     def figure(self, node: Node) -> str:
-        image = rf"\includegraphics[width=0.75\linewidth,height=0.4\textheight,keepaspectratio]{{{node.text[:-4]}}}"
+        command = "drawing" if node.text.endswith(".svg") else "photograph"
+        image = f"\\{command}{{{node.text[:-4]}}}"
         if not node.children:
             return f"\\begin{{center}}{image}\\end{{center}}\n"
         caption = self.write(node.children)
         return f"\\begin{{figure}}[htbp]\n\\centering\n{image}\n\\caption{{{caption}}}\n\\end{{figure}}\n\n"
 
     def table(self, node: Node) -> str:
+        return "".join(self._panel(*fitting.wrapped(panel)) for panel in fitting.panels(node))
+
+    def _panel(self, node: Node, shares: list[float] | None) -> str:
         wrapped = r">{\raggedright\arraybackslash}p{\dimexpr %.3f\linewidth-2\tabcolsep}"
-        shares = column_shares(node)
-        columns = "".join(wrapped % share for share in shares) if shares else "l" * len(node.rows[0])
-        head, *rows = (" & ".join(self.write([cell]) for cell in row) + " \\\\\n" for row in node.rows)
+        columns = "".join(wrapped % (0.995 * share) for share in shares) if shares else "l" * len(node.rows[0])
+        head, *rows = (" & ".join(self.write([cell]) for cell in row) for row in node.rows)
+        header = f"\\toprule\n{head} \\\\\n\\midrule\n"
         caption = f"\\caption{{{self.write(node.children)}}} \\\\\n" if node.children else ""
-        body = f"{caption}\\toprule\n{head}\\midrule\n{''.join(rows)}\\bottomrule\n"
-        return f"{{\\small\\begin{{longtable}}{{{columns}}}\n{body}\\end{{longtable}}}}\n\n"
+        body = "".join(f"{row} \\\\\n" for row in rows)
+        content = f"{caption}{header}\\endfirsthead\n{header}\\endhead\n{body}\\bottomrule\n"
+        name = "longtable" if node.children else "longtable*"  # which takes no number
+        room = f"\\keeplines{{{min(len(rows), 6) + (7 if caption else 3)}}}\n"
+        return f"{room}{{\\small\\begin{{{name}}}{{{columns}}}\n{content}\\end{{{name}}}}}\n\n"
 
     def references(self, node: Node) -> str:
         return "\\bibliographystyle{unsrt}\n\\bibliography{references}\n\n"

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 from ascientist.errors import AscientistError
-from ascientist.reports.typeset import fonts, formulas, svg_text
+from ascientist.reports.typeset import fitting, fonts, formulas, nodes, svg_text
 from ascientist.reports.typeset.nodes import Node
-from ascientist.reports.typeset.writing import FormatWriter, column_shares
+from ascientist.reports.typeset.writing import FormatWriter
 from ascientist.text import one_line, printable
 
 
@@ -44,7 +44,7 @@ class Pdf(FormatWriter):
 
     @cached_property
     def _parts(self) -> dict[str, Any]:
-        return super().template_values()
+        return {**super().template_values(), "byline": self.write(nodes.text(self.document.byline))}
 
     @cached_property
     def _fonts(self) -> fonts.FontChoice:
@@ -77,20 +77,23 @@ class Pdf(FormatWriter):
         return f"#raw({_quoted(node.text)}, block: true, lang: {_quoted(node.label)})\n\n"
 
     def figure(self, node: Node) -> str:
-        return self._captioned(node, f"picture({_quoted(node.text)})", "image")
+        picture = f"picture({_quoted(node.text)})"
+        if not node.children:
+            return f"#align(center, {picture})\n\n"
+        return f"#figure({picture}, kind: image, placement: auto, caption: [{self.write(node.children)}])\n\n"
 
     def table(self, node: Node) -> str:
-        shares = column_shares(node)
+        return "".join(self._panel(*fitting.wrapped(panel)) for panel in fitting.panels(node))
+
+    def _panel(self, node: Node, shares: list[float] | None) -> str:
+        """Writes a table in its place, since one that floated would part from the rest of its columns."""
         columns = f"({''.join(f'{share:.3f}fr, ' for share in shares)})" if shares else len(node.rows[0])
         head, *rows = ("".join(f"[{self.write([cell])}], " for cell in row) for row in node.rows)
-        content = f"table.hline(), table.header({head}), table.hline(stroke: 0.4pt), {''.join(rows)} table.hline()"
-        return self._captioned(node, f"table(columns: {columns}, {content})", "table")
-
-    def _captioned(self, node: Node, call: str, kind: str) -> str:
-        if not node.children:
-            return f"#align(center, {call})\n\n"
-        floats = "auto" if len(node.rows) < 16 else "none"
-        return f"#figure({call}, kind: {kind}, placement: {floats}, caption: [{self.write(node.children)}])\n\n"
+        header = f"table.header(table.hline(), {head} table.hline(stroke: 0.4pt))"
+        table = f"table(columns: {columns}, {header}, {''.join(rows)} table.hline())"
+        if node.children:
+            return f"#unbroken(figure({table}, kind: table, caption: [{self.write(node.children)}]))\n\n"
+        return f"#unbroken(align(center, {table}))\n\n"
 
 
 def picture_as_pdf(svg: bytes, choice: fonts.FontChoice) -> bytes:

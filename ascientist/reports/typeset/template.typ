@@ -19,10 +19,16 @@
 #show figure.where(kind: table): set figure.caption(position: top)
 #show figure.where(kind: table): set block(breakable: true)
 #show figure.caption: it => block(sticky: it.position == top, align(left, text(size: 9.2pt, it)))
-#let picture(file) = context {
-  let tall = measure(image(file, width: 4.3in)).height > 3.4in
-  if tall { image(file, height: 3.4in) } else { image(file, width: 4.3in) }
-}
+// A drawing keeps its size where the page allows, so that its labels can be read.
+#let picture(file) = layout(room => {
+  let own = measure(image(file))
+  let width = if file.ends-with(".svg") { calc.min(own.width, room.width) } else { 4.6in }
+  image(file, width: calc.min(width, 6in * (own.width / own.height)))
+})
+// Only a long table goes on to the next page.
+#let unbroken(body) = block(above: 1.4em, below: 1.4em, layout(room => {
+  block(width: 100%, breakable: measure(body, width: room.width).height > 2.6in, body)
+}))
 #let fitted(formula) = layout(room => {
   let width = measure(formula).width
   if width > room.width { align(center, scale(room.width / width * 100%, reflow: true, box(width: width, formula))) }

@@ -1,0 +1,133 @@
+"""Fits a table to the page's width. Cells wrap and further columns go into a further table, so the type keeps its size.
+
+Widths are in ems of a table's font. They are estimated a little too large, since each format has its own font.
+"""
+
+import re
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from unicodedata import combining, east_asian_width
+
+from ascientist.reports.typeset.nodes import Node
+
+BREAK = "\N{ZERO WIDTH SPACE}"
+_PAGE = 47.0  # 5.9 inches, at 9 points
+_PADDING = 1.15
+_LONGEST_WORD = 13.0  # a longer one may be broken
+_NARROWEST_PROSE = 9.0  # so that a long cell is no tower of single words
+_FIGURES = re.compile(r"(?:[\d\s.,%±()<=+\u2212-]|to|e|p){1,26}")  # such as "0.1 to 0.3", which stays on one line
+_JOINTS = re.compile(r"(?<=[_/.,=-])(?=\w)|(?<=[a-z])(?=[A-Z])")
+
+
+@dataclass(frozen=True)
+class _Column:
+    cells: Sequence[Node]
+    least: float
+    most: float  # with no cell wrapped
+
+    @classmethod
+    def of(cls, cells: Sequence[Node]) -> "_Column":
+        most = max(map(_width, cells))
+        prose = min(_NARROWEST_PROSE, max(map(_width, cells[1:]), default=0), most / 2)
+        head = min(_NARROWEST_PROSE, _width(cells[0]) / 3)
+        return cls(cells, max(prose, head, *map(_least_width, cells)) + _PADDING, most + _PADDING)
+
+
+def panels(table: Node) -> list[Node]:
+    """Deals the columns out to as few tables as fit. Each repeats the columns that tell the rows apart."""
+    columns = _columns(table)
+    if sum(column.least for column in columns) <= _PAGE:
+        return [table]
+    keys = _keys(columns)
+    others = columns[len(keys) :]
+    room = _PAGE - sum(column.least for column in keys)
+    groups = _dealt(others, room)
+    while room > 1 and len(tighter := _dealt(others, room - 1)) == len(groups):  # so that the last is not left bare
+        groups, room = tighter, room - 1
+    first, *rest = ([*zip(*(column.cells for column in (*keys, *group)), strict=True)] for group in groups)
+    return [replace(table, rows=first), *(Node("table", rows=rows) for rows in rest)]
+
+
+def wrapped(panel: Node) -> tuple[Node, list[float] | None]:
+    """Gives the table with breaks in overlong words, and each column's share of the page, or None if nothing wraps."""
+    columns = _columns(panel)
+    if sum(column.most for column in columns) <= _PAGE:
+        return panel, None
+    widths = [column.least for column in columns]
+    # The columns that need little are made whole first, and the others share what is left.
+    by_need = sorted(range(len(columns)), key=lambda at: columns[at].most - columns[at].least)
+    for done, at in enumerate(by_need):
+        fair = max(0.0, _PAGE - sum(widths)) / (len(columns) - done)
+        widths[at] = min(columns[at].most, widths[at] + fair)
+    rows = [[_breakable(cell, width - _PADDING) for cell, width in zip(row, widths, strict=True)] for row in panel.rows]
+    return replace(panel, rows=rows), [width / sum(widths) for width in widths]
+
+
+def _columns(table: Node) -> list[_Column]:
+    return [_Column.of(cells) for cells in zip(*table.rows, strict=True)]
+
+
+def _keys(columns: list[_Column]) -> list[_Column]:
+    names = [cell.plain() for cell in columns[0].cells]
+    return columns[: 1 if len(set(names)) == len(names) or len(columns) < 3 else 2]
+
+
+def _dealt(columns: Sequence[_Column], room: float) -> list[list[_Column]]:
+    groups: list[list[_Column]] = [[]]
+    for column in columns:
+        if groups[-1] and sum(each.least for each in (*groups[-1], column)) > room:
+            groups.append([])
+        groups[-1].append(column)
+    return groups
+
+
+def _least_width(cell: Node) -> float:
+    if _FIGURES.fullmatch(cell.plain()):
+        return _width(cell)
+    formulas = [_width(node) for node in cell.walk() if node.kind == "math"]
+    typewritten = any(node.kind == "code" for node in cell.walk())
+    words = [_text_width(word, typewritten) for word in cell.plain().split()]
+    return min(_LONGEST_WORD, max([0.0, *formulas, *words]))
+
+
+def _breakable(node: Node, room: float) -> Node:
+    """Lets each word that is wider than the room break, at its joints if it has any."""
+    if node.kind not in ("text", "code"):
+        return replace(node, children=[_breakable(child, room) for child in node.children])
+
+    def fits(word: str) -> bool:
+        return _text_width(word, node.kind == "code") <= room + 0.01
+
+    def broken(found: re.Match[str]) -> str:
+        if fits(found[0]):
+            return found[0]
+        parts = [[part] if fits(part) else textwrap.wrap(part, 4) for part in _JOINTS.split(found[0])]
+        return BREAK.join(piece for pieces in parts for piece in pieces)
+
+    return replace(node, text=re.sub(r"\S+", broken, node.text))
+
+
+def _width(node: Node) -> float:
+    if node.kind in ("text", "code", "math"):
+        return _text_width(node.text, node.kind == "code")
+    return (1.1 if node.kind == "strong" else 1.0) * sum(map(_width, node.children))
+
+
+def _text_width(text: str, typewritten: bool) -> float:
+    widths = map(_letter_width, text)
+    return sum(max(0.6, width) for width in widths) if typewritten else sum(widths)
+
+
+def _letter_width(letter: str) -> float:
+    if letter == BREAK or combining(letter):
+        return 0.0
+    if letter in " .,:;'ijl":
+        return 0.29
+    if letter in "()-/Ifrst":
+        return 0.39
+    if letter in "MW%@mw" or east_asian_width(letter) in "WF":
+        return 0.8 if letter in "mw" else 1.0
+    if letter.isupper():
+        return 0.73
+    return 0.52 if letter.isascii() and letter.isalnum() else 0.65
