@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ascientist.records.methods.review import Compared, Scored
 from ascientist.study.arguments import several
@@ -14,17 +14,27 @@ if TYPE_CHECKING:
 
 
 class Manuscripts(Base):
-    def write_paper(self, *sources: AnyPath, format: str = "html", guidance: str = "", rewrite: bool = False) -> Path:
+    def write_paper(
+        self,
+        *sources: AnyPath,
+        format: str = "html",
+        guidance: str = "",
+        rewrite: bool = False,
+        authors: Sequence[str] | None = None,
+    ) -> Path:
         """Writes a paper from runs, experiments and executed notebooks, and returns its path.
 
         The text is kept, and used again until the results change or `rewrite` is set. With no model, the paper is
-        assembled from the records.
+        assembled from the records. `authors` stand under the title, and are kept until others are given; `[]` removes them.
         """
         from ascientist.workflow.findings.manuscripts import write_paper
 
         stored = [as_path(each) if os.fspath(each).lower().endswith(".ipynb") else each for each in sources]
-        with self._operation("write_paper", *stored, format=format, guidance=guidance, rewrite=rewrite) as workspace:
-            return write_paper(workspace, [os.fspath(each) for each in sources], format, guidance, rewrite)
+        options: dict[str, Any] = {"format": format, "guidance": guidance, "rewrite": rewrite}
+        if authors is not None:
+            options["authors"] = several(authors)
+        with self._operation("write_paper", *stored, **options) as workspace:
+            return write_paper(workspace, [os.fspath(each) for each in sources], **options)
 
     def review(
         self, *papers: AnyPath, judges: int | None = None, models: Sequence[str] | None = None

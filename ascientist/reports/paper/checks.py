@@ -78,7 +78,10 @@ def problems(text: str, material: Material) -> list[Problem]:
         if not (match["author"] and match["author"] in authors and not re.search(r"\d", match[0])):
             advice = f'"{match[0]}" is no retrieved record. Cite only the listed papers, as [@paper-1].'
             found.append(Problem("citation", *match.span(), advice))
+    named = list(material.words.spans(words))
     for match in [*_WORD_WITH_DIGIT.finditer(words), *_SPELT.finditer(words)]:
+        if any(start <= match.start() and match.end() <= end for start, end in named):
+            continue
         if match.re is _SPELT or _is_typed(match, material):
             advice = f'"{match[0]}" is a typed number. Put a listed reference in its place, or leave it out.'
             found.append(Problem("number", *match.span(), advice))

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from ascientist.records.ideas.paper import Paper
 from ascientist.records.runs.finding import ClaimResult
+from ascientist.reports.paper.names import Names
 
 CLAIMS_TABLE = "table.claims"
 
@@ -33,6 +34,7 @@ class Value:
     claim: str | None = None  # the name of the claim that it belongs to
     setting: bool = False  # typed in the code or the plan, and so no result
     detail: bool = False  # of a mean, on whose line the writer is told it
+    between: tuple[str, str] | None = None  # what a notebook printed before and after it
 
     def percent(self) -> str:
         return " to ".join(f"{100 * value:.{3 if abs(value) < 9.99 else 6}g}%" for value in self.numbers)
@@ -44,13 +46,14 @@ class Table:
     head: list[str]
     rows: list[list[Value | str]]
     place: Place | None = None
+    note: str = ""  # follows any caption
 
 
 @dataclass
 class Picture:
     caption: str
     suffix: str
-    draw: Callable[[], bytes]
+    draw: Callable[[Names], bytes]
     place: Place
     boxes: frozenset[str] = frozenset()  # the characters that the notebook's own font lacked when it drew this
 
@@ -90,6 +93,9 @@ class Source:
     path: str  # from the paper's folder
     digest: str
     cells: list[tuple[str, str, str]]  # each one's kind, source and printed output
+    file: str = ""  # as the reader would look for it
+    counts: dict[int, int] = field(default_factory=dict)  # a cell's place: the [n] beside it, where each ran once
+    declared: list[str] = field(default_factory=list)  # the names of its conditions, metrics, columns and the like
     account: str = ""  # what the writer is told of it
     values: dict[str, Value] = field(default_factory=dict)
     exhibits: dict[str, Table | Picture] = field(default_factory=dict)
@@ -97,12 +103,15 @@ class Source:
     parts: dict[str, Standing] = field(default_factory=dict)  # a claim in one setting or category
     standing: str = ""
     headline: str = ""
+    question: str = ""
+    answer: str = ""
     reused_data: bool = False  # its trials met data that earlier ones had seen
     disclosures: list[str] = field(default_factory=list)
     recorded: dict[str, list[str]] = field(default_factory=dict)  # heading: what its own authors wrote for it
     audited: bool = False
     scrutiny: Scrutiny | None = None
     tuning: Table | None = None
+    tests: list[str] = field(default_factory=list)  # sentences on its statistical tests
 
 
 @dataclass
@@ -138,19 +147,30 @@ class Material:
         texts += [f"{source.name} {source.title} {source.account}" for source in self.sources]
         return frozenset(re.findall(r"[^\W\d_][\w-]*\d[\w-]*", " ".join(texts).lower()))
 
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """What the paper calls each source, by its id."""
+        labels: dict[str, str] = {}
+        for noun, audited in (("Experiment", True), ("Notebook", False)):
+            alike = [source for source in self.sources if source.audited == audited]
+            labels |= {source.name: f"{noun} {number}" for number, source in enumerate(alike, 1)}
+        return labels
+
+    @cached_property
+    def words(self) -> Names:
+        return Names([name for source in self.sources for name in source.declared], self.labels)
+
     def _claims_table(self) -> Table:
         rows: list[list[Value | str]] = []
-        for name, claim in self.claims.items():
-            statement = claim.result.statement()
-            if len(self.sources) > 1:
-                statement += f" ({name.partition('.')[0]})"
-            figures = [self.values[f"{name}.{part}"] for part in ("estimate", "interval", "p")]
-            rows.append([statement, *figures, claim.words])
-        caption = (
-            "Every claim, as it was stated before its code ran. A positive estimate favours the claim. "
-            "The p-values of each experiment are corrected by Holm's method."
-        )
-        return Table(caption, ["Claim", "Estimate", "95% interval", "Test", "Verdict"], rows)
+        for source in self.sources:
+            for number, (name, claim) in enumerate(source.claims.items(), 1):
+                lead = f"{source.name}, claim {number}: " if len(self.sources) > 1 else f"Claim {number}: "
+                figures = [self.values[f"{name}.{part}"] for part in ("estimate", "interval", "p")]
+                rows.append([lead + claim.result.statement(), *figures, claim.words])
+        caption = "Every claim, as the plan states it. A positive estimate favours the claim."
+        if any(len(source.claims) > 1 for source in self.sources):
+            caption += " The p-values of an experiment's claims are adjusted by Holm's method."
+        return Table(caption, ["Claim", "Estimate", "95% interval", "Significance", "Verdict"], rows)
 
 
 def slug(name: str) -> str:

@@ -8,7 +8,7 @@ import tokenize
 from base64 import b64decode
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
 from typing import Any
@@ -22,7 +22,8 @@ from ascientist.reports.paper.material import Picture, Place, Source, Table, Val
 from ascientist.text import count, fenced, one_line, printable, read_text, shorten
 
 MAX_MB = 100
-VALUES_PER_CELL, SETTINGS, TABLE_ROWS, TABLE_COLUMNS, PICTURES = 40, 60, 30, 10, 20
+VALUES_PER_CELL, SETTINGS, TABLE_ROWS, TABLE_COLUMNS, PICTURES = 40, 60, 30, 40, 20
+REFERABLE_COLUMNS, LONGEST_CELL = 10, 400
 NUMBER = re.compile(
     r"(?<![\w.])(?<![^\W\d]-)[-\u2212]?(?:\d{1,3}(?:,\d{3})+(?![\d,])|\d*\.\d+|\d+)(?:[eE][-+]?\d+)?%?(?!\.?\d)"
 )
@@ -52,6 +53,7 @@ def ordinary_source(name: str, path: Path, link: str) -> Source:
     prose = [cell.source for cell in notebook.cells if cell.cell_type == "markdown"]
     title = re.search(r"^# +(.+)", "\n".join(prose), re.MULTILINE)
     source = opened(name, one_line(title[1]) if title else path.stem, link, notebook)
+    source.file = path.name
     gather(source, notebook, range(1, len(notebook.cells) + 1))
     if not source.exhibits and all(value.setting for value in source.values.values()):
         raise InputError(f"{path} shows no number, table or figure. Run all its cells, and save it.")
@@ -87,7 +89,9 @@ def gather(source: Source, notebook: NotebookNode, numbers: Sequence[int]) -> No
                 source.exhibits[f"{stem}.figure{index}"] = picture
             elif table := _table(str(data.get("text/html", "")), place):
                 source.exhibits[f"{stem}.table{index}"] = table
-                for down, row in enumerate(table.rows, 1):
+                source.declared += _names([*table.head, *(item for row in table.rows for item in row)])
+                for down, whole in enumerate(table.rows, 1):
+                    row = whole[:REFERABLE_COLUMNS]
                     cells = {f"{stem}.table{index}.r{down}c{across}": item for across, item in enumerate(row, 1)}
                     source.values |= {name: item for name, item in cells.items() if isinstance(item, Value)}
             else:
@@ -97,6 +101,9 @@ def gather(source: Source, notebook: NotebookNode, numbers: Sequence[int]) -> No
         named = [(f"{stem}.{index}", value) for index, value in enumerate(found, 1)]
         # Of a long log, the end says most.
         source.values |= named if len(named) <= VALUES_PER_CELL else [*named[:8], *named[8 - VALUES_PER_CELL :]]
+        source.declared += _names(
+            [word for value in found for word in re.findall(r"\w+", " ".join(value.between or ()))]
+        )
         for written, line in _literals(cell.source):
             add_setting(source, written, line, place)
 
@@ -105,6 +112,10 @@ def add_setting(source: Source, written: str, context: str, place: Place) -> Non
     name = f"{source.name}.typed.{written.replace(',', '').replace('%', 'pc')}"
     if name not in source.values and sum(value.setting for value in source.values.values()) < SETTINGS:
         source.values[name] = Value(f'in "{one_line(context)[:70]}"', written, place, (_float(written),), setting=True)
+
+
+def _names(labels: Sequence[Value | str]) -> list[str]:
+    return [label for label in labels if isinstance(label, str) and label.isidentifier()]
 
 
 def _literals(code: str) -> Iterator[tuple[str, str]]:
@@ -121,7 +132,8 @@ def _printed_values(line: str, expression: str, place: Place) -> Iterator[Value]
         before, after = line[max(0, found.start() - 70) : found.start()], line[found.end() : found.end() + 30]
         about = one_line(f"{before}__{after}")
         labelled = re.search(r"[^\W\d_]", re.sub(r"np\.\w+|array", "", before + after))
-        yield _value(f'printed as "{about}"' + ("" if labelled else f" by `{expression}`"), found[0], place)
+        value = _value(f'printed as "{about}"' + ("" if labelled else f" by `{expression}`"), found[0], place)
+        yield replace(value, between=(before.lstrip(), after.rstrip()))
 
 
 def _value(about: str, written: str, place: Place) -> Value:
@@ -163,15 +175,18 @@ def _picture(source: Source, data: Any, place: Place) -> Picture | None:
     try:
         if raster := data.get("image/png") or data.get("image/jpeg"):
             Image.open(io.BytesIO(b64decode(raster))).convert("RGBA").save(saved := io.BytesIO(), "png")
-            return Picture("", "png", saved.getvalue, place)
+            return Picture("", "png", lambda _: saved.getvalue(), place)
         if _PLOTLY in data:
-            caption = plots.title_of(data[_PLOTLY].get("layout", {}))
-            return Picture(one_line(caption), "svg", partial(bytes, plots.draw(data[_PLOTLY])), place)
+            figure = data[_PLOTLY]
+            plots.draw(figure)  # to learn now whether it can be drawn
+            source.declared += _names(plots.labels_of(figure))
+            caption = one_line(plots.title_of(figure.get("layout", {})))
+            return Picture(caption, "svg", lambda names: plots.draw(figure, names.in_text), place)
         if "image/svg+xml" in data:
             from defusedxml.ElementTree import fromstring
 
             fromstring(drawing := str(data["image/svg+xml"]).encode())
-            return Picture("", "svg", partial(bytes, drawing), place)
+            return Picture("", "svg", lambda _: drawing, place)
     except (OSError, ValueError, TypeError, LookupError, AttributeError, SyntaxError, Image.DecompressionBombError):
         source.disclosures.append(f"A figure in {place} could not be drawn here, and is left out.")
     return None
@@ -216,7 +231,7 @@ def _table(page: str, place: Place) -> Table | None:
         return None
     height, width = (max(at[axis] for at in grid.cells) + 1 for axis in (0, 1))
     texts = [
-        [one_line("".join(grid.cells.get((down, across), [])))[:80] for across in range(min(width, TABLE_COLUMNS))]
+        [_cell_text(grid.cells.get((down, across), [])) for across in range(min(width, TABLE_COLUMNS))]
         for down in range(height)
     ]
     head = [" ".join(filter(None, column)) for column in zip(*texts[: grid.heads], strict=True)]
@@ -233,7 +248,12 @@ def _table(page: str, place: Place) -> Table | None:
         for row in body
     ]
     cut = height - grid.heads > TABLE_ROWS or width > TABLE_COLUMNS
-    return Table("The first rows and columns of a larger table." if cut else "", head, rows, place)
+    return Table("", head, rows, place, "These are the first rows and columns of a larger table." if cut else "")
+
+
+def _cell_text(parts: list[str]) -> str:
+    text = one_line("".join(parts))
+    return text if len(text) <= LONGEST_CELL else f"{text[:LONGEST_CELL]}\N{HORIZONTAL ELLIPSIS}"
 
 
 def _irregularities(notebook: NotebookNode) -> Iterator[str]:

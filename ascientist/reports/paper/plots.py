@@ -3,9 +3,10 @@
 import io
 import json
 import re
+import textwrap
 import warnings
 from base64 import b64decode
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ import numpy as np
 from ascientist.text import printable
 
 KINDS = ("scatter", "scattergl", "bar", "histogram", "box", "violin", "heatmap")
+_LABEL_KEYS = ("title", "text", "name", "ticktext", "x", "y")
 _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555"]
 _STYLE: Any = {
     "font.size": 9,
@@ -31,12 +33,13 @@ def title_of(holder: Mapping[str, Any]) -> str:
     return re.sub(r"<[^<>]*>", " ", str(title.get("text", "") if isinstance(title, dict) else title))
 
 
-def draw(figure: Mapping[str, Any]) -> bytes:
-    """Draws the figure as SVG. Raises ValueError for one that would not come out as it is."""
+def draw(figure: Mapping[str, Any], reworded: Callable[[str], str] = str) -> bytes:
+    """Draws the figure as SVG, with its labels reworded. Raises ValueError for one that would not come out as it is."""
     from matplotlib import cycler, rc_context  # type: ignore[attr-defined]
     from matplotlib.figure import Figure
     from matplotlib.ticker import LogFormatter
 
+    figure = _with_labels(figure, reworded)
     traces, layout = figure["data"], figure.get("layout", {})
     if not traces or any(trace.get("type", "scatter") not in KINDS for trace in traces):
         raise ValueError(f"only these kinds of plotly trace are drawn: {', '.join(KINDS)}")
@@ -51,19 +54,45 @@ def draw(figure: Mapping[str, Any]) -> bytes:
             own = [t for t in traces if (t.get("xaxis", "x")[1:], t.get("yaxis", "y")[1:]) == (across, up)]
             _panel(axes, own, layout.get("barmode") in ("stack", "relative"))
             for letter, settings in (("x", layout.get(f"xaxis{across}", {})), ("y", layout.get(f"yaxis{up}", {}))):
-                axes.set(**{f"{letter}label": title_of(settings)})
+                axes.set(**{f"{letter}label": textwrap.fill(title_of(settings), 38 if letter == "y" else 70)})
                 if settings.get("type") == "log":
                     axes.set(**{f"{letter}scale": "log"})
                     # Matplotlib's usual labels are formulas, which are switched off here.
                     getattr(axes, f"{letter}axis").set(major_formatter="{x:g}", minor_formatter=LogFormatter())
                 elif "ticktext" in settings:
-                    getattr(axes, f"set_{letter}ticks")(settings["tickvals"], settings["ticktext"])
+                    getattr(axes, f"set_{letter}ticks")(settings["tickvals"], _folded(settings["ticktext"]))
                     if "range" in settings:
                         axes.set(**{f"{letter}lim": settings["range"]})
             if 1 < len(axes.get_legend_handles_labels()[0]) <= 12:
                 axes.legend(frameon=False, loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0.2)
         canvas.savefig(picture := io.BytesIO(), format="svg", metadata={"Date": None}, bbox_inches="tight")
     return printable(picture.getvalue().decode()).encode()  # XML cannot hold a control character
+
+
+def labels_of(figure: Mapping[str, Any]) -> list[str]:
+    """Lists the titles, the legend's names and the categories."""
+    found: list[str] = []
+
+    def note(label: str) -> str:
+        found.append(label)
+        return label
+
+    _with_labels(figure, note)
+    return found
+
+
+def _with_labels(part: Any, reworded: Callable[[str], str], key: str = "") -> Any:
+    if isinstance(part, Mapping):
+        return {name: _with_labels(value, reworded, name) for name, value in part.items() if name != "template"}
+    if isinstance(part, list):
+        return [_with_labels(value, reworded, key) for value in part]
+    return reworded(part) if isinstance(part, str) and key in _LABEL_KEYS else part
+
+
+def _folded(labels: list[Any]) -> list[str]:
+    """Breaks the labels of one axis into lines, so that neighbours do not overlap."""
+    letters = max(8, 64 // max(1, len(labels)))
+    return [textwrap.fill(str(label), letters, break_long_words=len(str(label)) > 2 * letters) for label in labels]
 
 
 def _panel(axes: Any, traces: list[Mapping[str, Any]], stacked: bool) -> None:
@@ -87,7 +116,7 @@ def _panel(axes: Any, traces: list[Mapping[str, Any]], stacked: bool) -> None:
             parts = {"": sample} if names is None else {name: sample[names == name] for name in dict.fromkeys(names)}
             groups |= {f"{name} {label}".strip() or str(len(groups) + 1): part for name, part in parts.items()}
     if groups:
-        axes.boxplot(list(groups.values()), tick_labels=list(groups))
+        axes.boxplot(list(groups.values()), tick_labels=_folded(list(groups)))
     _bars(axes, [trace for trace in traces if trace.get("type") == "bar"], stacked)
 
 
@@ -126,7 +155,7 @@ def _bars(axes: Any, traces: list[Mapping[str, Any]], stacked: bool) -> None:
         errors = {f"{size}err": _array(trace.get(f"error_{size}", {}).get("array"))}
         (axes.barh if lying else axes.bar)(np.add(at, shift), sizes, width, starts, label=trace.get("name"), **errors)
     if places:
-        getattr(axes, f"set_{along}ticks")(range(len(places)), list(places))
+        getattr(axes, f"set_{along}ticks")(range(len(places)), list(places) if lying else _folded(list(places)))
 
 
 def _array(values: Any) -> Any:

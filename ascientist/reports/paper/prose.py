@@ -48,15 +48,23 @@ class Prose:
         self.exhibits: list[str] = []
         self.citations: list[str] = []
         self.places: set[Place] = set()
+        self.values: dict[tuple[Value, str], None] = {}  # each with what was shown for it
         self.marks = 0
 
-    def value(self, value: Value, content: list[Node] | None = None) -> Node:
-        content = content or nodes.text(re.sub(r"(?<![\w.])-(?=\d)", "\u2212", value.shown))
+    def value(self, value: Value, shown: str = "") -> Node:
+        """Shows a value that the appendix will list."""
+        node = self.in_table(value, shown)
+        self.values[value, node.plain()] = None
+        return node
+
+    def in_table(self, value: Value, shown: str = "") -> Node:
+        """Shows a value of a table that the appendix lists as a whole."""
+        content = nodes.text(re.sub(r"(?<![\w.])-(?=\d)", "\u2212", shown or value.shown))
         return self.to_cell(value.place, content, value.about)
 
     def to_cell(self, place: Place, content: list[Node], about: str = "") -> Node:
         self.places.add(place)
-        return Node("value", content, f"#{place.anchor}", f"{about} ({place})".strip())
+        return Node("value", content, f"#{place.anchor}", self._material.words.in_text(about))
 
     def exhibit(self, name: str) -> Node:
         if name not in self.exhibits:
@@ -105,11 +113,12 @@ class Prose:
             return [self.exhibit(token["name"])]
         if token["name"]:
             value = material.values[token["name"]]
-            return [self.value(value, nodes.text(checks.shown(token, value)) if token["percent"] else None)]
+            return [self.value(value, checks.shown(token, value))]
         formula = token["display"] or token["inline"]
         made = Node("display" if token["display"] else "math", text=checks.filled(formula, material).strip())
-        inside = re.search(REFERENCE, formula)
-        return [self.value(material.values[inside["name"]], [made]) if inside else made]
+        inside = [(material.values[found["name"]], found) for found in re.finditer(REFERENCE, formula)]
+        self.values |= {(value, checks.shown(found, value)): None for value, found in inside}
+        return [self.to_cell(inside[0][0].place, [made], inside[0][0].about) if inside else made]
 
 
 def anchor(name: str) -> str:

@@ -1,7 +1,6 @@
 """A run as a paper's source. Its results are those that the host computed from the checked trial files."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from nbformat import NotebookNode
 from ascientist.evidence.claims import effect, values
 from ascientist.lab.factors import in_words, level_text
 from ascientist.records.plans.plan import STAGE_WORDS
-from ascientist.records.runs import design_words, headline
+from ascientist.records.runs import answer, design_words, headline
 from ascientist.records.runs.breakdown_words import mean_text, spread_text, with_spread
 from ascientist.records.runs.claim_remarks import interval_text
 from ascientist.records.runs.finding import Verdict, has_fallen
@@ -19,9 +18,11 @@ from ascientist.reports.content import Report
 from ascientist.reports.exhibits import Drawing, Exhibit
 from ascientist.reports.paper import plots
 from ascientist.reports.paper.material import Picture, Place, Source, Standing, Table, Value, slug
+from ascientist.reports.paper.names import Names
 from ascientist.reports.paper.notebooks import NUMBER, add_setting, gather, opened
 from ascientist.reports.paper.scrutiny import scrutiny_of, tuning_of
 from ascientist.reports.paper.settings import breakdown_values, named_breakdowns
+from ascientist.reports.paper.statistical_tests import tests_of
 from ascientist.reports.result_tables import MOST_SETTINGS, Figures, side_by_side
 from ascientist.store.training import Curve
 from ascientist.text import count, fenced, number, shorten
@@ -34,10 +35,16 @@ def run_source(report: Report, notebook: NotebookNode, link: str, curves: Sequen
     run, plan, finding = report.run, report.run.plan, report.evidence.finding
     source = opened(run.id, plan.title, link, notebook)
     source.audited, source.standing = True, finding.standing(run.stage)
+    source.file = f"runs/{run.id}/{run.stage}.ipynb"
+    counts = {at: cell.get("execution_count") for at, cell in enumerate(notebook.cells, 1)}
+    source.counts = {at: number for at, number in counts.items() if number}
+    source.declared = [*_declared(report), *(curve.name for curve in curves)]
+    source.tests = tests_of(plan, finding.claims, any(exhibit.breakdown for exhibit in report.exhibits))
     places = {cell.get("id", ""): Place(run.id, at) for at, cell in enumerate(notebook.cells, 1)}
     settings, analysis = places.get("set-up", Place(run.id, 1)), places.get("analysis", Place(run.id, 1))
     stage = plan.stage(run.stage)
     source.headline = headline.headline(finding, run.stage)
+    source.question, source.answer = answer.question(plan), answer.answer(plan, finding, run.stage)
     source.reused_data = design_words.reuses_data(plan, finding.flags, bool(report.evidence.results.closing.resampled))
     source.scrutiny = scrutiny_of(run)
     source.tuning, tuned = tuning_of(run, settings)
@@ -62,7 +69,7 @@ def run_source(report: Report, notebook: NotebookNode, link: str, curves: Sequen
     for name in list(dict.fromkeys(curve.name for curve in curves))[:4]:
         figure = _curves(name, [curve for curve in curves if curve.name == name])
         caption = f"{name} during training, as the code logged it: the mean over the first trials."
-        drawn = Picture(caption, "svg", partial(plots.draw, figure), places.get("trials", analysis))
+        drawn = Picture(caption, "svg", _plotted(figure), places.get("trials", analysis))
         source.exhibits[f"{run.id}.curve.{slug(name)}"] = drawn
     described = [plan.hypothesis, plan.unit, *plan.method.splitlines(), *plan.conditions.values()]
     for line in described:
@@ -71,6 +78,29 @@ def run_source(report: Report, notebook: NotebookNode, link: str, curves: Sequen
     gather(source, notebook, [place.cell for id, place in places.items() if id.startswith("experiment-")])
     _describe(source, report)
     return source
+
+
+def _declared(report: Report) -> list[str]:
+    """Lists all that the plan, the rivals and the audit name."""
+    run, plan, design = report.run, report.run.plan, report.run.plan.design
+    names = [*plan.conditions, *plan.metrics, *plan.mechanisms, *plan.factors, *plan.stage(run.stage).params]
+    names += [parameter for spaces in plan.tune.values() for parameter in spaces]
+    names += [*design.tables, *design.fixed, *design.by, *(design.features or ())]
+    names += filter(None, [design.target, design.id, design.answer, design.cluster, design.split.column])
+    for claim in plan.claims:
+        names += [*claim.columns(), *claim.treatments(), *claim.baselines()]
+    for rival in run.rivals:
+        names += [rival.name, *rival.tuned, *filter(None, [rival.split.column if rival.split else None])]
+    settings = [row.setting for exhibit in report.exhibits if exhibit.breakdown for row in exhibit.breakdown.rows]
+    settings += [part.setting for claim in run.claims for part in claim.parts]
+    settings += [*plan.settings(), *(run.tuning.chosen.values() if run.tuning else ())]
+    levels = [level for setting in settings for level in setting.values()]
+    levels += [level for claim in plan.claims for own in claim.scope.where.values() for level in own]
+    return [*names, *(level for level in levels if isinstance(level, str)), *(flag.check for flag in run.flags)]
+
+
+def _plotted(figure: dict[str, Any]) -> Callable[[Names], bytes]:
+    return lambda names: plots.draw(figure, names.in_text)
 
 
 def _sizes(source: Source, report: Report, place: Place) -> None:
@@ -107,8 +137,9 @@ def _picture(report: Report, exhibit: Exhibit, drawing: Drawing, place: Place) -
         caption = f"{exhibit.heading}. Each trial's result, and the mean."
     else:
         caption = f"{drawing.about}."
-    draw = partial(plots.draw, drawing.figure) if drawing.figure else partial(drawing.svg.encode, errors="replace")
-    return Picture(caption, "svg", draw, place)
+    if drawing.figure:
+        return Picture(caption, "svg", _plotted(drawing.figure), place)
+    return Picture(caption, "svg", lambda names: names.in_drawing(drawing.svg).encode(errors="replace"), place)
 
 
 def _tables(source: Source, name: str, exhibit: Exhibit, place: Place) -> None:
@@ -118,6 +149,8 @@ def _tables(source: Source, name: str, exhibit: Exhibit, place: Place) -> None:
             [Value(exhibit.heading, cell.text, place) if isinstance(cell, Figures) else cell for cell in row]
             for row in table.rows
         ]
+        if exhibit.claim:
+            rows = [[*row[:-1], _VERDICTS.get(str(row[-1]), row[-1])] for row in rows]
         ranks = exhibit.sentences if exhibit.breakdown and number_of_table == 1 else []
         caption = " ".join([f"{exhibit.heading}.", table.caption, *ranks])
         source.exhibits[f"{name}.table{number_of_table}"] = Table(caption, table.head, rows, place)
@@ -139,12 +172,14 @@ def _means(source: Source, report: Report, place: Place) -> None:
             mean, spread = float(column.mean()), float(column.std(ddof=1)) if len(column) > 1 else 0.0
             name, shown = f"{run.id}.{key}.{slug(metric)}", mean_text(mean)
             source.values[name] = Value(f"mean {metric} of {label}", shown, place, (mean,))
-            source.values[f"{name}.sd"] = Value("its standard deviation", spread_text(mean, spread), place, (spread,))
+            source.values[f"{name}.sd"] = Value(
+                f"standard deviation of {metric} for {label}", spread_text(mean, spread), place, (spread,)
+            )
             rows[label][metric] = Value(f"{metric} of {label}", with_spread(mean, spread), place)
     arrows = {name: "↑" if metric.better == "higher" else "↓" for name, metric in run.plan.metrics.items()}
     trials_run = design_words.size(run.plan, run.stage, report.run.trials_run)
     averaged = ", each averaged over all settings" if run.plan.factors else ""
-    caption = f"Mean and standard deviation over {trials_run} of {run.id}{averaged}. Arrows show which way is better."
+    caption = f"Mean and standard deviation over {trials_run}{averaged}. Arrows show which way is better."
     for part, metrics in enumerate(side_by_side(list(arrows)), 1):
         head = ["Condition", *(f"{metric} {arrows[metric]}" for metric in metrics)]
         lines: list[list[Value | str]] = [[label, *(own[metric] for metric in metrics)] for label, own in rows.items()]
@@ -161,21 +196,24 @@ def _claims(source: Source, report: Report, place: Place, analysis: Place) -> No
         source.claims[name] = Standing(claim, finding.blocked, confirmed, words, run.established)
         bounds = tuple(end for end in claim.ci if end is not None)
         least = claim.margin or claim.min_effect
+        of = f"of claim {index}"
         parts = {
-            "estimate": Value(claim.quantity(), number(claim.estimate), place, (claim.estimate,), name),
-            "interval": Value("its 95% interval", claim.interval(), place, bounds, name),
-            "p": Value("its p-value", claim.chance(), place, (), name),
-            "least": Value(
-                "the margin or least effect in the plan", f"{least:g}", Place(run.id, 1), (least,), name, True
-            ),
+            "estimate": Value(f"{claim.quantity()} {of}", number(claim.estimate), place, (claim.estimate,), name),
+            "interval": Value(f"95% interval {of}", claim.interval(), place, bounds, name),
+            "p": Value(f"p-value {of}", claim.chance(), place, (), name),
+            "least": Value(f"the margin or least effect {of}", f"{least:g}", Place(run.id, 1), (least,), name, True),
         }
         if claim.estimate < 0:
-            parts["shortfall"] = Value("its size", number(-claim.estimate), place, (-claim.estimate,), name)
+            parts["shortfall"] = Value(
+                f"the size of the estimate {of}", number(-claim.estimate), place, (-claim.estimate,), name
+            )
         if claim.mechanism:
             left = effect(run.plan, claim, report.evidence.results, knocked_out=True).estimate
             parts["knockout"] = Value(f"the gain with {claim.mechanism} off", number(left), analysis, (left,), name)
         if claim.unit != "trial":
-            parts["count"] = Value(f"the {claim.unit}s that it rests on", f"{claim.trials:,}", place, setting=True)
+            parts["count"] = Value(
+                f"the {claim.unit}s that claim {index} rests on", f"{claim.trials:,}", place, setting=True
+            )
         for key, other in (("textbook", claim.textbook), ("assumption_free", claim.assumption_free)):
             if other:
                 about, ends = f"the interval by {other.method}, which decides nothing", other.ci
@@ -200,8 +238,8 @@ def _parts(source: Source, report: Report, claim: str, place: Place) -> None:
             f"{name}.estimate": Value(
                 f"{result.quantity()}: {words}", number(part.estimate), place, (part.estimate,), name
             ),
-            f"{name}.interval": Value("its 95% interval", result.interval(), place, bounds, name),
-            f"{name}.p": Value("its p-value", result.chance(), place, (), name),
+            f"{name}.interval": Value(f"95% interval {where}", result.interval(), place, bounds, name),
+            f"{name}.p": Value(f"p-value {where}", result.chance(), place, (), name),
         }
 
 

@@ -1,5 +1,7 @@
 """What a paper says of a run's tuning, checks, rivals and questions. No model writes it."""
 
+import re
+
 from ascientist.lab.factors import level_text
 from ascientist.records.runs import check_words, establishment
 from ascientist.records.runs.challenge import Query, Rival
@@ -14,7 +16,9 @@ def scrutiny_of(run: Run) -> Scrutiny | None:
     """Returns None for a run that claims nothing."""
     if not run.claims:
         return None
-    rows: list[list[Value | str]] = [[check.name, check.status_words, check.message] for check in run.checks]
+    rows: list[list[Value | str]] = [
+        [check.name, check.status_words, _without_its_cell(check.message)] for check in run.checks
+    ]
     return Scrutiny(
         verdict=establishment.verdict_sentence(run),
         simulated=_SIMULATED if run.finding.simulated else "",
@@ -50,6 +54,11 @@ def tuning_of(run: Run, place: Place) -> tuple[Table | None, dict[str, Value]]:
     else:
         terms = "These values were fixed beforehand, so nothing was searched."
     return Table(terms, ["Condition", "Parameter", "Space", "Tries", "Chosen"], rows), values
+
+
+def _without_its_cell(message: str) -> str:
+    """The appendix has the whole flag."""
+    return re.sub(r"^In cell \d+: ", "", message)
 
 
 def _rival(rival: Rival) -> str:

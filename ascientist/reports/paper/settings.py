@@ -66,7 +66,7 @@ def _ranking(ranking: Ranking, over: str, place: Place) -> dict[str, Value]:
     statistic = ranking.statistic if ranking.statistic_with_ties is None else ranking.statistic_with_ties
     if statistic is not None and ranking.p is not None:
         values["friedman"] = Value(f"Friedman's statistic {over}", f"{statistic:.3f}", place)
-        values["friedman_p"] = Value("its p-value", p_value(ranking.p), place)
+        values["friedman_p"] = Value(f"p-value of Friedman's test {over}", p_value(ranking.p), place)
     if (difference := ranking.critical_difference) is not None:
         values["critical_difference"] = Value("Nemenyi's critical difference of mean ranks", f"{difference:.3f}", place)
     return values

@@ -1,4 +1,4 @@
-"""The computed subsections on tuning and on what was checked, and the sections of a paper that they end."""
+"""The computed subsections on tuning, on statistics and on what was checked, and the sections of a paper that they end."""
 
 import re
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from ascientist.records.methods.manuscript import ManuscriptPart
 from ascientist.records.runs.check_words import MEANING
 from ascientist.reports.paper.material import Source, Table, Value
 from ascientist.reports.paper.prose import Prose
+from ascientist.reports.paper.statistical_tests import RULE
 from ascientist.reports.typeset import nodes
 from ascientist.reports.typeset.nodes import Node, heading, paragraph, strong
 
@@ -40,6 +41,11 @@ def on_tuning(sources: Sequence[Source], prose: Prose) -> list[Node]:
     return [heading("Tuning", level=2), *blocks] if blocks else []
 
 
+def on_statistics(sources: Sequence[Source]) -> list[Node]:
+    blocks = [paragraph(*_named(source, sources), " ".join(source.tests)) for source in sources if source.tests]
+    return [heading("Statistical analysis", level=2), paragraph(RULE), *blocks] if blocks else []
+
+
 def on_checks(sources: Sequence[Source], prose: Prose) -> list[Node]:
     blocks = []
     for source in sources:
@@ -56,8 +62,8 @@ def _headed(sections: Sequence[ManuscriptPart], patterns: Sequence[str]) -> Manu
     return next(fitting, None)
 
 
-def _named(source: Source, sources: Sequence[Source]) -> list[str]:
-    return [f"{source.name} ({source.title}): "] if len(sources) > 1 else []
+def _named(source: Source, sources: Sequence[Source]) -> list[Node]:
+    return [Node("emphasis", nodes.text(f"{source.name}. "))] if len(sources) > 1 else []
 
 
 def _table(table: Table, prose: Prose) -> Node:

@@ -35,20 +35,28 @@ from ascientist.workflow.papers.library import text_of
 MANUSCRIPTS = "manuscripts"
 MAX_SOURCES = 12
 MAX_PAPERS = 30
+MAX_AUTHORS, LONGEST_NAME = 100, 200
 
 
 def write_paper(
-    workspace: Workspace, sources: Sequence[str], format: str, guidance: str = "", rewrite: bool = False
+    workspace: Workspace,
+    sources: Sequence[str],
+    format: str,
+    guidance: str = "",
+    rewrite: bool = False,
+    authors: Sequence[str] | None = None,
 ) -> Path:
     """Writes a paper from the sources, and returns its path.
 
     The words are written once and kept, so another format costs nothing. The numbers are read anew each time.
+    The authors are kept too, until others are given.
     """
     if format not in typeset.FORMATS:
         raise InputError(f'A paper cannot be written as "{format}"; {suggest(format, typeset.FORMATS)}')
     if not 1 <= len(sources) <= MAX_SOURCES:
         raise InputError(f"Name from 1 to {MAX_SOURCES} runs, experiments or notebooks.")
     guidance = typed(guidance, "guidance") if guidance.strip() else ""
+    authors = None if authors is None else _checked_authors(authors)
     methods = [MethodFiles(workspace.store).get(source) for source in sources if is_method(source)]
     resolved = [_resolve(workspace, source) for source in sources if not is_method(source)]
     named = {_key(each): each for each in resolved}
@@ -69,16 +77,40 @@ def write_paper(
         main_source.disclosures += _disclosures(store, method)
     background = "\n".join(_background(workspace, method) for method in methods)
     material = Material(read, _citable(workspace, own, read), background)
+    authors = _kept_authors(folder, authors)
     manuscript = _manuscript(workspace, folder, material, guidance, rewrite)
     if manuscript.model:  # a kept text may cite a paper that is no longer among the nearest
         material.papers = {paper.id: paper for paper in store.papers.all()} | material.papers
-    composer = Composer(manuscript, material)
+    composer = Composer(manuscript, material, authors)
     path = typeset.save(composer.document(), format, folder / "paper", workspace.progress.notice)
     for warning in composer.warnings:
         workspace.progress.notice(warning)
     if marks := composer.prose.marks:
         workspace.progress.notice(f"Marked in the paper: {count(marks, 'passage')} that failed the checks.")
     return path
+
+
+def _checked_authors(given: Sequence[str]) -> list[str]:
+    if not all(isinstance(name, str) for name in given):
+        raise InputError('An author is a name in text. Write them as in authors=["Ada Lovelace", "Alan Turing"].')
+    names = [name for name in map(one_line, given) if name]
+    if len(names) > MAX_AUTHORS:
+        raise InputError(f"There are {len(names):,} authors, and the limit is {MAX_AUTHORS}. Name a group instead.")
+    for name in names:
+        if len(name) > LONGEST_NAME:
+            raise InputError(
+                f'The author "{name[:30]}..." is over the limit of {LONGEST_NAME} characters. Give each name by itself.'
+            )
+    return names
+
+
+def _kept_authors(folder: Path, given: Sequence[str] | None) -> Sequence[str]:
+    """Keeps the authors apart from the text, since they outlast it and a paper with no model has none."""
+    path = folder / "authors.txt"
+    if given is None:
+        return _checked_authors(read_text(path).splitlines()) if path.exists() else []
+    files.write(path, "".join(f"{name}\n" for name in given))
+    return given
 
 
 def _resolve(workspace: Workspace, source: str) -> Run | Path:
