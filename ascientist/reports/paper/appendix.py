@@ -1,8 +1,10 @@
 """A paper's appendices. The ids of runs, the numbers of cells and the names in the code stand here alone."""
 
+import textwrap
 from collections.abc import Sequence
 from urllib.parse import quote
 
+from ascientist.reports.paper.markup import line_of, with_code
 from ascientist.reports.paper.material import Material, Place, Source
 from ascientist.reports.paper.names import capitalised
 from ascientist.reports.paper.prose import Prose
@@ -17,10 +19,10 @@ def record(sources: Sequence[Source], notes: Sequence[str]) -> list[Node]:
     told: dict[str, str] = {}  # a knock-out has the deviations of the code that it shares
     for source in sources:
         if len(sources) > 1:
-            blocks.append(paragraph(strong(f"{source.name}: {source.title}")))
+            blocks.append(paragraph(Node("strong", [*text(f"{source.name}: "), *line_of(source.title)])))
         lines = [f"It shares deviations with {told[line]}." if line in told else line for line in source.disclosures]
         told = {line: source.name for line in source.disclosures if line.startswith("Deviation")} | told
-        blocks.append(nodes.bullets(dict.fromkeys(lines)))
+        blocks.append(nodes.bullets(map(with_code, dict.fromkeys(lines))))
     return blocks + [paragraph(line) for line in notes]
 
 
@@ -43,7 +45,11 @@ def cells(sources: Sequence[Source], places: set[Place]) -> Node:
     for source in sources:
         for place in sorted((place for place in places if place.source == source.name), key=lambda place: place.cell):
             _, code, printed = source.cells[place.cell - 1]
-            where = paragraph(strong(f"{source.name}, cell {_cell_name(source, place)}"), " of ", Node("link", text(source.path), quote(source.path)))
+            where = paragraph(
+                strong(f"{source.name}, cell {_cell_name(source, place)}"),
+                " of ",
+                Node("link", text(source.path), quote(source.path)),
+            )
             shown = [Node("listing", text=shorten(part, 6000)) for part in (code, printed) if part]
             blocks.append(Node("cell", [where, *shown], label=place.anchor))
     return Node("web", blocks)
@@ -64,12 +70,17 @@ def _cell_name(source: Source, place: Place) -> str:
 def _traces(source: Source, material: Material, prose: Prose) -> list[list[Node | str]]:
     found: list[tuple[Place, str, str]] = []
     for value, shown in prose.values:
-        about = f'Printed in "{value.shown.join(value.between)}"' if value.between else capitalised(value.about)
+        about = (
+            f'Printed in "{textwrap.shorten(value.printed.whole, 160)}"' if value.printed else capitalised(value.about)
+        )
         found.append((value.place, shown, material.words.in_text(about)))
     shown_by: dict[Place, list[str]] = {}
     for name in prose.exhibits:
         if place := material.exhibits[name].place:
             shown_by.setdefault(place, []).append(prose.exhibit(name).plain())
-    found += [(place, ", ".join(labels), "All that is shown there") for place, labels in shown_by.items()]
+    found += [
+        (place, ", ".join(labels), "The whole of each" if len(labels) > 1 else "The whole of it")
+        for place, labels in shown_by.items()
+    ]
     own = sorted((each for each in found if each[0].source == source.name), key=lambda each: each[0].cell)
     return [[shown, about, prose.to_cell(place, text(_cell_name(source, place)))] for place, shown, about in own]

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from ascientist.records.methods.manuscript import Manuscript, ManuscriptPart
 from ascientist.reports.paper import appendix, assembly, bibliography, subsections
+from ascientist.reports.paper.markup import line_of
 from ascientist.reports.paper.material import CLAIMS_TABLE, Material, Picture, Source, Table, Value
 from ascientist.reports.paper.names import capitalised
 from ascientist.reports.paper.prose import Prose, anchor, passages
@@ -146,8 +147,9 @@ class Composer:
         sources, marks = self._material.sources, self.prose.marks
         blocks = []
         for source in sources:
-            lead = f"{source.name} ({source.title}):" if len(sources) > 1 else "Verdict:"
-            blocks.append(paragraph(nodes.strong(lead), f" {_verdict(source)}"))
+            lead = [*text(f"{source.name} ("), *line_of(source.title), *text("):")]
+            lead = lead if len(sources) > 1 else text("Verdict:")
+            blocks.append(paragraph(Node("strong", lead), f" {_verdict(source)}"))
         if model := self._manuscript.model:
             said = text(
                 f"A language model, {model}, wrote this text, and no person has checked it. Its numbers, tables and "

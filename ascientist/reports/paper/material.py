@@ -8,6 +8,7 @@ from functools import cached_property
 from ascientist.records.ideas.paper import Paper
 from ascientist.records.runs.finding import ClaimResult
 from ascientist.reports.paper.names import Names
+from ascientist.reports.typeset.nodes import Node
 
 CLAIMS_TABLE = "table.claims"
 
@@ -26,6 +27,24 @@ class Place:
 
 
 @dataclass(frozen=True)
+class Printed:
+    """The line in which a notebook printed a value."""
+
+    whole: str
+    start: int
+    end: int
+    expression: str  # the code that gave it, where the line has no words
+
+    @property
+    def before(self) -> str:
+        return self.whole[: self.start].lstrip()
+
+    @property
+    def after(self) -> str:
+        return self.whole[self.end :].rstrip()
+
+
+@dataclass(frozen=True)
 class Value:
     about: str
     shown: str
@@ -34,7 +53,7 @@ class Value:
     claim: str | None = None  # the name of the claim that it belongs to
     setting: bool = False  # typed in the code or the plan, and so no result
     detail: bool = False  # of a mean, on whose line the writer is told it
-    between: tuple[str, str] | None = None  # what a notebook printed before and after it
+    printed: Printed | None = None
 
     def percent(self) -> str:
         return " to ".join(f"{100 * value:.{3 if abs(value) < 9.99 else 6}g}%" for value in self.numbers)
@@ -107,7 +126,7 @@ class Source:
     answer: str = ""
     reused_data: bool = False  # its trials met data that earlier ones had seen
     disclosures: list[str] = field(default_factory=list)
-    recorded: dict[str, list[str]] = field(default_factory=dict)  # heading: what its own authors wrote for it
+    recorded: dict[str, list[Node]] = field(default_factory=dict)  # heading: what the records have for it
     audited: bool = False
     scrutiny: Scrutiny | None = None
     tuning: Table | None = None

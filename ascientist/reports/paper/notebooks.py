@@ -18,7 +18,8 @@ from nbformat import NotebookNode
 
 from ascientist.errors import InputError
 from ascientist.reports.paper import plots
-from ascientist.reports.paper.material import Picture, Place, Source, Table, Value
+from ascientist.reports.paper.material import Picture, Place, Printed, Source, Table, Value
+from ascientist.reports.typeset.from_markdown import blocks_of
 from ascientist.text import count, fenced, one_line, printable, read_text, shorten
 
 MAX_MB = 100
@@ -51,7 +52,7 @@ def ordinary_source(name: str, path: Path, link: str) -> Source:
     """Reads a notebook that a researcher wrote. Raises InputError if it has never been run."""
     notebook = read_notebook(path)
     prose = [cell.source for cell in notebook.cells if cell.cell_type == "markdown"]
-    title = re.search(r"^# +(.+)", "\n".join(prose), re.MULTILINE)
+    title = re.search(r"^# +(.+)", re.sub(r"(?s)```.*?```", "", "\n".join(prose)), re.MULTILINE)
     source = opened(name, one_line(title[1]) if title else path.stem, link, notebook)
     source.file = path.name
     gather(source, notebook, range(1, len(notebook.cells) + 1))
@@ -64,8 +65,8 @@ def ordinary_source(name: str, path: Path, link: str) -> Source:
     ]
     source.account = shorten("\n\n".join(parts), 30_000)
     source.standing = "not audited, and with no stated claim"
-    paragraphs = [part for text in prose for part in re.split(r"\n\s*\n", re.sub(r"(?m)^#+ .*", "", text))]
-    source.recorded = {"Introduction": [one_line(part) for part in paragraphs if part.strip()]}
+    notes = [re.sub(rf"(?m)^{re.escape(title[0])}$", "", text) for text in prose] if title else prose
+    source.recorded = {"Introduction": [block for text in notes for block in blocks_of(text)]}
     source.disclosures[:0] = [
         f"{path.name} is the researcher's own notebook. Its values were read from its saved outputs: it was not run "
         "again, and the number of attempts behind it is unknown.",
@@ -101,9 +102,7 @@ def gather(source: Source, notebook: NotebookNode, numbers: Sequence[int]) -> No
         named = [(f"{stem}.{index}", value) for index, value in enumerate(found, 1)]
         # Of a long log, the end says most.
         source.values |= named if len(named) <= VALUES_PER_CELL else [*named[:8], *named[8 - VALUES_PER_CELL :]]
-        source.declared += _names(
-            [word for value in found for word in re.findall(r"\w+", " ".join(value.between or ()))]
-        )
+        source.declared += _names(re.findall(r"\w+", " ".join(line[:2000] for line in lines[-VALUES_PER_CELL:])))
         for written, line in _literals(cell.source):
             add_setting(source, written, line, place)
 
@@ -133,7 +132,7 @@ def _printed_values(line: str, expression: str, place: Place) -> Iterator[Value]
         about = one_line(f"{before}__{after}")
         labelled = re.search(r"[^\W\d_]", re.sub(r"np\.\w+|array", "", before + after))
         value = _value(f'printed as "{about}"' + ("" if labelled else f" by `{expression}`"), found[0], place)
-        yield replace(value, between=(before.lstrip(), after.rstrip()))
+        yield replace(value, printed=Printed(line[:2000], *found.span(), "" if labelled else expression))
 
 
 def _value(about: str, written: str, place: Place) -> Value:

@@ -18,6 +18,7 @@ from ascientist.reports.content import Report
 from ascientist.reports.exhibits import Drawing, Exhibit
 from ascientist.reports.paper import plots
 from ascientist.reports.paper.material import Picture, Place, Source, Standing, Table, Value, slug
+from ascientist.reports.paper.assembly import recorded_sections
 from ascientist.reports.paper.names import Names
 from ascientist.reports.paper.notebooks import NUMBER, add_setting, gather, opened
 from ascientist.reports.paper.scrutiny import scrutiny_of, tuning_of
@@ -77,6 +78,7 @@ def run_source(report: Report, notebook: NotebookNode, link: str, curves: Sequen
             add_setting(source, found[0], line[max(0, found.start() - 35) : found.end() + 30], Place(run.id, 1))
     gather(source, notebook, [place.cell for id, place in places.items() if id.startswith("experiment-")])
     _describe(source, report)
+    source.recorded = recorded_sections(report)
     return source
 
 
@@ -294,12 +296,12 @@ def _describe(source: Source, report: Report) -> None:
     ]
     named = [f"{name}: {about.rstrip('.')}." for name, about in (plan.conditions | plan.mechanisms).items()]
     unit = f"One {'observation' if plan.design.owned else 'trial'} is: {plan.unit.rstrip('.')}."
-    source.recorded = {
+    told = {
         "Introduction": [plan.hypothesis],
         "Method": [unit, *filter(str.strip, plan.method.splitlines()), *named, *report.design()],
         "Limitations": report.limits(),
     }
     code = shorten("\n\n".join(cell.source for cell in report.evidence.cells), 12_000)
     repairs = [f"Version {at}: {version.reason}" for at, version in enumerate(run.versions[1:], 2)]
-    parts = {**source.recorded, "Repairs": repairs, "Record": source.disclosures, "Code": [fenced(code, "python")]}
+    parts = {**told, "Repairs": repairs, "Record": source.disclosures, "Code": [fenced(code, "python")]}
     source.account = "\n\n".join("\n".join([f"{title}:", *lines]) for title, lines in parts.items() if lines)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ascientist.records.methods.manuscript import ManuscriptPart
 from ascientist.records.runs.check_words import MEANING
+from ascientist.reports.paper.markup import with_code
 from ascientist.reports.paper.material import Source, Table, Value
 from ascientist.reports.paper.prose import Prose
 from ascientist.reports.paper.statistical_tests import RULE
@@ -51,7 +52,11 @@ def on_checks(sources: Sequence[Source], prose: Prose) -> list[Node]:
     for source in sources:
         if found := source.scrutiny:
             opening = paragraph(*_named(source, sources), strong(found.verdict), f" {found.simulated}".rstrip())
-            blocks += [opening, _table(found.checks, prose), nodes.bullets([*found.rivals, *found.questions])]
+            blocks += [
+                opening,
+                _table(found.checks, prose),
+                nodes.bullets(map(with_code, found.rivals + found.questions)),
+            ]
     if not blocks:
         return []
     return [heading("What was checked", level=2), paragraph(_TERMS), *blocks]
@@ -67,5 +72,8 @@ def _named(source: Source, sources: Sequence[Source]) -> list[Node]:
 
 
 def _table(table: Table, prose: Prose) -> Node:
-    rows = [[prose.value(cell) if isinstance(cell, Value) else cell for cell in row] for row in table.rows]
+    rows = [
+        [prose.value(cell) if isinstance(cell, Value) else Node("group", with_code(cell)) for cell in row]
+        for row in table.rows
+    ]
     return nodes.table(table.head, rows)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from unicodedata import combining, east_asian_width
 
-from ascientist.reports.typeset.nodes import Node
+from ascientist.reports.typeset.nodes import Node, text
 
 BREAK = "\N{ZERO WIDTH SPACE}"
 _PAGE = 47.0  # 5.9 inches, at 9 points
@@ -24,14 +24,15 @@ _JOINTS = re.compile(r"(?<=[_/.,=-])(?=\w)|(?<=[a-z])(?=[A-Z])")
 class _Column:
     cells: Sequence[Node]
     least: float
+    body: float  # with only its head wrapped
     most: float  # with no cell wrapped
 
     @classmethod
     def of(cls, cells: Sequence[Node]) -> "_Column":
-        most = max(map(_width, cells))
-        prose = min(_NARROWEST_PROSE, max(map(_width, cells[1:]), default=0), most / 2)
+        most, body = max(map(_width, cells)), max(map(_width, cells[1:]), default=0)
+        prose = min(_NARROWEST_PROSE, body / 2)
         head = min(_NARROWEST_PROSE, _width(cells[0]) / 3)
-        return cls(cells, max(prose, head, *map(_least_width, cells)) + _PADDING, most + _PADDING)
+        return cls(cells, max(prose, head, *map(_least_width, cells)) + _PADDING, body + _PADDING, most + _PADDING)
 
 
 def panels(table: Node) -> list[Node]:
@@ -41,12 +42,15 @@ def panels(table: Node) -> list[Node]:
         return [table]
     keys = _keys(columns)
     others = columns[len(keys) :]
-    room = _PAGE - sum(column.least for column in keys)
+    corner, *names = keys[0].cells
+    repeated = [_Column.of([Node("group", [corner, *text(" (continued)")]), *names]), *keys[1:]]
+    room = _PAGE - sum(column.least for column in repeated)
     groups = _dealt(others, room)
     while room > 1 and len(tighter := _dealt(others, room - 1)) == len(groups):  # so that the last is not left bare
         groups, room = tighter, room - 1
-    first, *rest = ([*zip(*(column.cells for column in (*keys, *group)), strict=True)] for group in groups)
-    return [replace(table, rows=first), *(Node("table", rows=rows) for rows in rest)]
+    first, *rest = groups
+    further = [Node("table", rows=_rows([*repeated, *group])) for group in rest]
+    return [replace(table, rows=_rows([*keys, *first])), *further]
 
 
 def wrapped(panel: Node) -> tuple[Node, list[float] | None]:
@@ -55,17 +59,27 @@ def wrapped(panel: Node) -> tuple[Node, list[float] | None]:
     if sum(column.most for column in columns) <= _PAGE:
         return panel, None
     widths = [column.least for column in columns]
-    # The columns that need little are made whole first, and the others share what is left.
-    by_need = sorted(range(len(columns)), key=lambda at: columns[at].most - columns[at].least)
-    for done, at in enumerate(by_need):
-        fair = max(0.0, _PAGE - sum(widths)) / (len(columns) - done)
-        widths[at] = min(columns[at].most, widths[at] + fair)
+    widths = _grown(widths, [max(column.least, column.body) for column in columns])  # a head wraps before a body
+    widths = _grown(widths, [column.most for column in columns])
     rows = [[_breakable(cell, width - _PADDING) for cell, width in zip(row, widths, strict=True)] for row in panel.rows]
     return replace(panel, rows=rows), [width / sum(widths) for width in widths]
 
 
+def _grown(widths: list[float], wanted: list[float]) -> list[float]:
+    """Shares out the page's spare width. The columns that want little get all of it, and the others the rest."""
+    grown = list(widths)
+    for done, at in enumerate(sorted(range(len(widths)), key=lambda at: wanted[at] - widths[at])):
+        fair = max(0.0, _PAGE - sum(grown)) / (len(widths) - done)
+        grown[at] = min(wanted[at], grown[at] + fair)
+    return grown
+
+
 def _columns(table: Node) -> list[_Column]:
     return [_Column.of(cells) for cells in zip(*table.rows, strict=True)]
+
+
+def _rows(columns: list[_Column]) -> list[tuple[Node, ...]]:
+    return list(zip(*(column.cells for column in columns), strict=True))
 
 
 def _keys(columns: list[_Column]) -> list[_Column]:
@@ -114,8 +128,8 @@ def _width(node: Node) -> float:
     return (1.1 if node.kind == "strong" else 1.0) * sum(map(_width, node.children))
 
 
-def _text_width(text: str, typewritten: bool) -> float:
-    widths = map(_letter_width, text)
+def _text_width(words: str, typewritten: bool) -> float:
+    widths = map(_letter_width, words)
     return sum(max(0.6, width) for width in widths) if typewritten else sum(widths)
 
 

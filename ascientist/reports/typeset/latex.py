@@ -5,10 +5,11 @@ import textwrap
 from functools import cached_property
 from typing import Any, ClassVar
 from unicodedata import normalize
+from urllib.parse import quote
 
 from ascientist.reports.typeset import fitting, fonts, nodes, pdflatex, svg_text
 from ascientist.reports.typeset.nodes import Node
-from ascientist.reports.typeset.pdf import picture_as_pdf
+from ascientist.reports.typeset.pdf import WEB, picture_as_pdf
 from ascientist.reports.typeset.writing import FormatWriter
 
 _SPELT = {"\\": "backslash", "{": "braceleft", "}": "braceright", "~": "asciitilde", "^": "asciicircum"}
@@ -24,6 +25,11 @@ _CHINESE_IN_TEX_LIVE = {"FandolSong": "hani"}  # for a machine that has other fo
 
 def escaped(text: str) -> str:
     return text.translate(_ESCAPES)
+
+
+def _with_breaks(text: str) -> str:
+    """Lets a long address or name break after its signs, since TeX would run it into the margin."""
+    return re.sub(r"[/_.&=]+(?=\w)", rf"\g<0>{fitting.BREAK}", text) if len(text) > 24 else text
 
 
 class Latex(FormatWriter):
@@ -99,7 +105,7 @@ class Latex(FormatWriter):
         return escaped(re.sub(r'(?<![^\s(])"(?=\S)', "\u201c", text).replace('"', "\u201d")).replace(r"\_", r"\_\-")
 
     def code(self, node: Node) -> str:
-        return rf"\texttt{{{escaped(node.text)}}}"
+        return rf"\texttt{{{escaped(_with_breaks(node.text))}}}"
 
     def math(self, node: Node) -> str:
         return rf"\({node.text}\)"
@@ -124,6 +130,18 @@ class Latex(FormatWriter):
         items = "".join(f"\\item {self.write(item.children)}\n" for item in node.children)
         return f"\\begin{{itemize}}\n{items}\\end{{itemize}}\n\n"
 
+    def steps(self, node: Node) -> str:
+        numbered = enumerate(node.children, node.level)
+        items = "".join(f"\\item[{number}.] {self.write(item.children)}\n" for number, item in numbered)
+        return f"\\begin{{enumerate}}\n{items}\\end{{enumerate}}\n\n"
+
+    def link(self, node: Node) -> str:
+        if not node.text.lower().startswith(WEB):
+            return self.write(node.children)
+        address = quote(node.text, safe="/:?=&#%+,;@", errors="replace").replace("~", "%7E")
+        address = re.sub(r"[%#&]", r"\\\g<0>", address)
+        return rf"\href{{{address}}}{{{escaped(_with_breaks(node.plain()))}}}"
+
     def listing(self, node: Node) -> str:
         source = re.sub(r"\\end(?=\s*\{verbatim)", r"\\ end", node.text)  # it could spell its own end
         lines = (textwrap.fill(line, 98, drop_whitespace=False, subsequent_indent="  ") for line in source.split("\n"))
@@ -135,7 +153,7 @@ class Latex(FormatWriter):
         if not node.children:
             return f"\\begin{{center}}{image}\\end{{center}}\n"
         caption = self.write(node.children)
-        return f"\\begin{{figure}}[htbp]\n\\centering\n{image}\n\\caption{{{caption}}}\n\\end{{figure}}\n\n"
+        return f"\\begin{{figure}}[H]\n\\centering\n{image}\n\\caption{{{caption}}}\n\\end{{figure}}\n\n"
 
     def table(self, node: Node) -> str:
         return "".join(self._panel(*fitting.wrapped(panel)) for panel in fitting.panels(node))

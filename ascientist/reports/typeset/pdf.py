@@ -14,6 +14,8 @@ from ascientist.reports.typeset.nodes import Node
 from ascientist.reports.typeset.writing import FormatWriter
 from ascientist.text import one_line, printable
 
+WEB = ("http://", "https://")  # no other link means anything on paper
+
 
 class Pdf(FormatWriter):
     suffix = "typ"
@@ -71,7 +73,17 @@ class Pdf(FormatWriter):
         return f"#verdict({_quoted(node.label)})[{self.write(node.children)}]\n\n"
 
     def bullets(self, node: Node) -> str:
-        return f"#list({''.join(f'[{self.write(item.children)}], ' for item in node.children)})\n\n"
+        return f"#list({self._items(node)})\n\n"
+
+    def steps(self, node: Node) -> str:
+        return f"#enum(start: {node.level}, {self._items(node)})\n\n"
+
+    def _items(self, node: Node) -> str:
+        return "".join(f"[{self.write(item.children)}], " for item in node.children)
+
+    def link(self, node: Node) -> str:
+        words = self.write(node.children)
+        return f"#link({_quoted(node.text)})[{words}];" if node.text.lower().startswith(WEB) else words
 
     def listing(self, node: Node) -> str:
         return f"#raw({_quoted(node.text)}, block: true, lang: {_quoted(node.label)})\n\n"
@@ -80,7 +92,7 @@ class Pdf(FormatWriter):
         picture = f"picture({_quoted(node.text)})"
         if not node.children:
             return f"#align(center, {picture})\n\n"
-        return f"#figure({picture}, kind: image, placement: auto, caption: [{self.write(node.children)}])\n\n"
+        return f"#figure({picture}, kind: image, caption: [{self.write(node.children)}])\n\n"
 
     def table(self, node: Node) -> str:
         return "".join(self._panel(*fitting.wrapped(panel)) for panel in fitting.panels(node))

@@ -2,6 +2,7 @@
 #set page(paper: "us-letter", margin: (x: 1.3in, y: 1in), numbering: "1")
 #set text(font: (<< families >>), size: 10.5pt, lang: "en")
 #show list: set par(justify: false)
+#show enum: set par(justify: false)
 #show raw: set text(font: ("DejaVu Sans Mono", << families >>))
 #set par(justify: true, leading: 0.55em, spacing: 0.85em)
 #set heading(numbering: "1.1 ")
