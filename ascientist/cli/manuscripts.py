@@ -12,7 +12,9 @@ from ascientist.cli.app import HERE, Folder, Format, Json, app
 from ascientist.records.methods.review import Compared, Scored
 from ascientist.text import one_line
 
-Authors = Annotated[list[str] | None, Option(metavar="NAME", help='An author; repeat it. They are kept; "" removes them.')]
+Authors = Annotated[
+    list[str] | None, Option(metavar="NAME", help='An author; repeat it. They are kept; "" removes them.')
+]
 Judges = Annotated[int | None, Option(help="How many; by default 3, or one for each model.")]
 
 
@@ -27,15 +29,16 @@ def paper(
     as_json: Json = False,
 ) -> None:
     """Write a paper whose numbers are bound to its notebooks."""
-    path = Study(folder).write_paper(*sources, format=format, guidance=guidance, rewrite=rewrite, authors=author or None)
+    path = Study(folder).write_paper(
+        *sources, format=format, guidance=guidance, rewrite=rewrite, authors=author or None
+    )
     output.emit(as_json, {"path": str(path)}, [output.near(path)])
 
 
 @app.command()
 def review(
     papers: Annotated[list[Path], Argument(metavar="FILE...", help="One paper to score, or two to compare.")],
-    judges: Authors = Annotated[list[str] | None, Option(metavar="NAME", help='An author; repeat it. They are kept; "" removes them.')]
-Judges = None,
+    judges: Judges = None,
     model: Annotated[list[str] | None, Option(metavar="PROVIDER:NAME", help="A judge's model; repeat it.")] = None,
     folder: Folder = HERE,
     as_json: Json = False,

@@ -25,7 +25,7 @@ class Manuscripts(Base):
         """Writes a paper from runs, experiments and executed notebooks, and returns its path.
 
         The text is kept, and used again until the results change or `rewrite` is set. With no model, the paper is
-        assembled from the records. `authors` stand under the title, and are kept until others are given; `[]` removes them.
+        assembled from the records. `authors` stand under the title, and are kept until others are given.
         """
         from ascientist.workflow.findings.manuscripts import write_paper
 

@@ -206,7 +206,8 @@ def test_a_paper_draws_on_a_run_and_an_ordinary_notebook(finished, notebook, mod
     text = "Ridge beats lasso, at {{nb-1.cell3.table1.r1c2}} ({{nb-1.cell3.figure3}}, {{nb-1.cell3.figure2}})."
     model.say(outline, {"text": text}, {"text": GOOD}, UNCHANGED)
     text = pdf_text(finished.write_paper("run-1", notebook, format="pdf"))
-    assert "at 54.125 (Figure 2, Figure 3)" in text and "The error of each model. From nb-1, cell 3" in text
+    assert "at 54.125 (Figure 2, Figure 3)" in text and "Notebook 1. The error of each model." in text
+    assert "Figure 2, Figure 3 The whole of each 3 from the top" in text
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 from ascientist.reports.content import Report
 from ascientist.reports.paper.markup import line_of, with_code
-from ascientist.reports.paper.material import Material, Place, Source
+from ascientist.reports.paper.material import Material, Place, Source, Value
 from ascientist.reports.paper.prose import Prose
 from ascientist.reports.typeset import nodes
 from ascientist.reports.typeset.from_markdown import blocks_of
@@ -34,9 +34,14 @@ def title(material: Material) -> list[Node]:
     return line_of(material.sources[0].title)
 
 
-def abstract(material: Material) -> list[Node]:
-    answered = [f"{source.question} {source.answer}" for source in material.sources if source.claims]
-    return [paragraph(line) for line in answered or ["This sets out what the notebooks show."]]
+def abstract(material: Material, prose: Prose) -> list[Node]:
+    blocks = []
+    for source in material.sources:
+        if source.claims:
+            blocks.append(paragraph(f"{source.question} {source.answer}"))
+            place = source.values[f"{next(iter(source.claims))}.estimate"].place
+            prose.value(Value("the answer, from the claims' estimates and the means behind them", "Abstract", place))
+    return blocks or [paragraph("This sets out what the notebooks show.")]
 
 
 def section(name: str, material: Material, prose: Prose) -> list[Node]:

@@ -73,7 +73,7 @@ class Composer:
 
     def _part(self, part: ManuscriptPart, exhibits: bool = True) -> list[Node]:
         if not part.text:
-            return self._assembled(part.heading) if exhibits else assembly.abstract(self._material)
+            return self._assembled(part.heading) if exhibits else assembly.abstract(self._material, self.prose)
         blocks: list[Node] = []
         for kind, group in groupby(passages(part.text), key=lambda passage: passage[0]):
             texts = [words for _, words in group]

@@ -131,6 +131,7 @@ class Source:
     scrutiny: Scrutiny | None = None
     tuning: Table | None = None
     tests: list[str] = field(default_factory=list)  # sentences on its statistical tests
+    has_intervals_of_means: bool = False
 
 
 @dataclass

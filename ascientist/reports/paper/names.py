@@ -8,6 +8,8 @@ from dataclasses import replace
 from ascientist.lab.kinds.wording import as_words
 from ascientist.reports.typeset.nodes import Node
 
+_INITIALS = frozenset({"auc", "ece", "f1", "mae", "mape", "mcc", "mse", "r2", "rmse", "roc_auc"})
+
 
 def capitalised(text: str) -> str:
     """Opens the text with a capital, unless its first word has a case of its own, as "pH" and "p-value" have."""
@@ -18,7 +20,7 @@ def capitalised(text: str) -> str:
 class Names:
     def __init__(self, declared: Iterable[str], labels: Mapping[str, str]) -> None:
         """`labels` has what each source is called, by its id. Names that would read alike stay as they are."""
-        words = {name: as_words(name) for name in declared}
+        words = {name: as_words(name).upper() if name in _INITIALS else as_words(name) for name in declared}
         times = Counter(words.values())
         self._changed = {name: said for name, said in words.items() if said != name and times[said] == 1}
         self._words = self._changed | dict(labels)

@@ -17,8 +17,8 @@ from ascientist.records.runs.foresight import foreseen_power
 from ascientist.reports.content import Report
 from ascientist.reports.exhibits import Drawing, Exhibit
 from ascientist.reports.paper import plots
-from ascientist.reports.paper.material import Picture, Place, Source, Standing, Table, Value, slug
 from ascientist.reports.paper.assembly import recorded_sections
+from ascientist.reports.paper.material import Picture, Place, Source, Standing, Table, Value, slug
 from ascientist.reports.paper.names import Names
 from ascientist.reports.paper.notebooks import NUMBER, add_setting, gather, opened
 from ascientist.reports.paper.scrutiny import scrutiny_of, tuning_of
@@ -40,7 +40,8 @@ def run_source(report: Report, notebook: NotebookNode, link: str, curves: Sequen
     counts = {at: cell.get("execution_count") for at, cell in enumerate(notebook.cells, 1)}
     source.counts = {at: number for at, number in counts.items() if number}
     source.declared = [*_declared(report), *(curve.name for curve in curves)]
-    source.tests = tests_of(plan, finding.claims, any(exhibit.breakdown for exhibit in report.exhibits))
+    source.tests = tests_of(plan, finding.claims)
+    source.has_intervals_of_means = any(exhibit.breakdown for exhibit in report.exhibits)
     places = {cell.get("id", ""): Place(run.id, at) for at, cell in enumerate(notebook.cells, 1)}
     settings, analysis = places.get("set-up", Place(run.id, 1)), places.get("analysis", Place(run.id, 1))
     stage = plan.stage(run.stage)
@@ -131,9 +132,8 @@ def _sizes(source: Source, report: Report, place: Place) -> None:
 
 def _picture(report: Report, exhibit: Exhibit, drawing: Drawing, place: Place) -> Picture:
     if exhibit.claim:
-        shown = (
-            f"{drawing.about}. The claim is" if not drawing.figure else f"The {exhibit.claim.unit}s behind the claim"
-        )
+        drawn = "trials" if report.run.plan.conditions else "rows"
+        shown = f"The {drawn} behind the claim" if drawing.figure else f"{drawing.about}. The claim is"
         caption = f"{shown} that {exhibit.claim.statement()}. Verdict: {_words(report, exhibit.claim.verdict)}."
     elif drawing.figure:
         caption = f"{exhibit.heading}. Each trial's result, and the mean."

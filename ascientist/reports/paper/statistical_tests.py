@@ -12,13 +12,13 @@ RULE = (
     "below 0.05, and the estimate reaches any least effect that the claim states. It is rejected when the whole "
     "interval lies below that effect, or below zero if it states none. Otherwise it is inconclusive."
 )
-_OF_MEANS = (
-    "The interval of a single mean is Student's, or Clopper and Pearson's for independent successes and failures. It "
-    "allows for the same dependence, and decides nothing."
+OF_MEANS = (
+    "The interval of a single mean in a table or figure is Student's, with the same allowance for dependence, or "
+    "Clopper and Pearson's for independent successes and failures. It decides nothing."
 )
 
 
-def tests_of(plan: Plan, claims: Sequence[ClaimResult], shows_means: bool) -> list[str]:
+def tests_of(plan: Plan, claims: Sequence[ClaimResult]) -> list[str]:
     """Says what one observation is, how each claim was tested, and what was corrected for."""
     if not claims:
         return []
@@ -29,16 +29,15 @@ def tests_of(plan: Plan, claims: Sequence[ClaimResult], shows_means: bool) -> li
     for test, which in numbers.items():
         subject = "The claim" if len(claims) == 1 else f"Claim{'s' if len(which) > 1 else ''} {joined(which)}"
         sentences.append(f"{subject} {'rest' if len(which) > 1 else 'rests'} on {test}.")
-    sentences += _corrections(claims)
-    return [*sentences, _OF_MEANS] if shows_means else sentences
+    return sentences + _corrections(claims)
 
 
 def _test(claim: ClaimResult) -> str:
     sample = count(claim.trials, claim.unit)
     if claim.clusters and claim.clusters != claim.trials:
         sample += f" in {count(claim.clusters, 'cluster')}"
-    if claim.seeds:
-        sample += f", each met with {count(claim.seeds, 'seed')}"
+    if claim.seeds == 1:  # the method says so where there are more
+        sample += " and a single seed"
     if claim.ci == (None, None):
         return f"{sample}, which give no bounded interval ({claim.method})"
     return f"{sample}, with the interval and p-value from {claim.method}"

@@ -1,4 +1,4 @@
-"""The computed subsections on tuning, on statistics and on what was checked, and the sections of a paper that they end."""
+"""The computed subsections on tuning, statistics and what was checked, and the sections that they end."""
 
 import re
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from ascientist.records.runs.check_words import MEANING
 from ascientist.reports.paper.markup import with_code
 from ascientist.reports.paper.material import Source, Table, Value
 from ascientist.reports.paper.prose import Prose
-from ascientist.reports.paper.statistical_tests import RULE
+from ascientist.reports.paper.statistical_tests import OF_MEANS, RULE
 from ascientist.reports.typeset import nodes
 from ascientist.reports.typeset.nodes import Node, heading, paragraph, strong
 
@@ -44,6 +44,8 @@ def on_tuning(sources: Sequence[Source], prose: Prose) -> list[Node]:
 
 def on_statistics(sources: Sequence[Source]) -> list[Node]:
     blocks = [paragraph(*_named(source, sources), " ".join(source.tests)) for source in sources if source.tests]
+    if blocks and any(source.has_intervals_of_means for source in sources):
+        blocks.append(paragraph(OF_MEANS))
     return [heading("Statistical analysis", level=2), paragraph(RULE), *blocks] if blocks else []
 
 

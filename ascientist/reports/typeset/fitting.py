@@ -3,6 +3,7 @@
 Widths are in ems of a table's font. They are estimated a little too large, since each format has its own font.
 """
 
+import math
 import re
 import textwrap
 from collections.abc import Sequence
@@ -63,6 +64,15 @@ def wrapped(panel: Node) -> tuple[Node, list[float] | None]:
     widths = _grown(widths, [column.most for column in columns])
     rows = [[_breakable(cell, width - _PADDING) for cell, width in zip(row, widths, strict=True)] for row in panel.rows]
     return replace(panel, rows=rows), [width / sum(widths) for width in widths]
+
+
+def lines(panel: Node, shares: list[float] | None) -> int:
+    """Estimates how many lines of text the table takes."""
+    if shares is None:
+        return len(panel.rows)
+    rooms = [max(1.0, share * _PAGE - _PADDING) + 0.01 for share in shares]
+    needs = ([_width(cell) / room for cell, room in zip(row, rooms, strict=True)] for row in panel.rows)
+    return sum(max(1, math.ceil(max(row))) for row in needs)
 
 
 def _grown(widths: list[float], wanted: list[float]) -> list[float]:

@@ -19,6 +19,7 @@ _ESCAPES = str.maketrans(
     | {sign: f"\\{sign}" for sign in "&%$#_"}
     | {"[": "{[}", "]": "{]}", "*": "{*}", fitting.BREAK: r"\allowbreak{}"}
 )
+_UNBROKEN_LINES = 14  # only a longer table goes on to the next page
 _COPIED_FONTS = (*fonts.SERIF_FILES, fonts.SANS_FILES[0])
 _CHINESE_IN_TEX_LIVE = {"FandolSong": "hani"}  # for a machine that has other fonts than this one
 
@@ -167,7 +168,9 @@ class Latex(FormatWriter):
         body = "".join(f"{row} \\\\\n" for row in rows)
         content = f"{caption}{header}\\endfirsthead\n{header}\\endhead\n{body}\\bottomrule\n"
         name = "longtable" if node.children else "longtable*"  # which takes no number
-        room = f"\\keeplines{{{min(len(rows), 6) + (7 if caption else 3)}}}\n"
+        lines = fitting.lines(node, shares)
+        kept = (lines if lines <= _UNBROKEN_LINES else 6) + (7 if caption else 3)
+        room = f"\\keeplines{{{kept}}}\n"
         return f"{room}{{\\small\\begin{{{name}}}{{{columns}}}\n{content}\\end{{{name}}}}}\n\n"
 
     def references(self, node: Node) -> str:
