@@ -12,6 +12,7 @@ from ascientist.cli import check_output
 from ascientist.cli.output import command, emit, near
 from ascientist.records.findings.meta import Meta
 from ascientist.records.runs import check_words, design_words, headline
+from ascientist.records.runs.answer import answer, question
 from ascientist.records.runs.challenge import beats_a_baseline
 from ascientist.records.runs.finding import ClaimResult
 from ascientist.records.runs.foresight import foreseen_power
@@ -110,6 +111,7 @@ def run_value(study: Study, run: Run) -> dict[str, Any]:
         "notebook": run.notebook and str(study.folder / run.notebook),
         "report": run.report and str(study.folder / run.report),
         "headline": headline.headline(run.finding, run.stage) if run.status == "completed" else None,
+        "answer": answer(run.plan, run.finding, run.stage) if run.status == "completed" else None,
         "rivals": [check_output.rival_value(study.folder, rival) for rival in run.rivals],
         "questions": [check_output.question_value(*numbered) for numbered in enumerate(run.questions, 1)],
         "iterations": run.iterations,
@@ -123,6 +125,9 @@ def run_value(study: Study, run: Run) -> dict[str, Any]:
 
 def run_lines(study: Study, run: Run) -> Iterator[str]:
     yield f"\n{run.id} of {run.experiment}  {one_line(run.plan.title)}"
+    if run.status == "completed":
+        yield f"  Asked:    {question(run.plan)}"
+        yield f"  Answer:   {answer(run.plan, run.finding, run.stage)}"
     shared = headline.shared_remarks(run.claims)
     for claim in run.claims:
         yield from claim_lines(claim, shared)
@@ -133,8 +138,8 @@ def run_lines(study: Study, run: Run) -> Iterator[str]:
             yield f"  {flag.label() + ':':10}({flag.severity}) {one_line(flag.message)}"
     for rival in run.rivals:
         yield from check_output.rival_lines(rival)
-    for number, question in enumerate(run.questions, 1):
-        yield from check_output.question_lines(number, question)
+    for number, query in enumerate(run.questions, 1):
+        yield from check_output.question_lines(number, query)
     if run.stage == "full":
         yield from check_output.check_lines(run.checks, run.flags)
     for remark in [*shared, *design_words.scope_of(run), *run.remarks()]:
@@ -181,8 +186,8 @@ def _next_steps(study: Study, run: Run) -> Iterator[str]:
 def _steps_to_establish(study: Study, run: Run) -> Iterator[str]:
     if unanswered := check_words.open_questions(run.questions):
         for number in unanswered:
-            answer = command(study, f'answer {run.id} {number} "WHY IT IS NO FAULT"')
-            yield f"  To answer question {number}: {answer}"
+            reply = command(study, f'answer {run.id} {number} "WHY IT IS NO FAULT"')
+            yield f"  To answer question {number}: {reply}"
         veto = command(study, f'veto {run.id} "THE FAULT"')
         yield f"  If a fault is real: {veto}"
     elif any(check.name == "challenged" and check.status == "not_done" for check in run.checks):

@@ -4,25 +4,25 @@ from ascientist.records.runs import check_words
 from ascientist.records.runs.challenge import Query, Retest, Rival
 from ascientist.records.runs.finding import ClaimResult
 from ascientist.records.runs.run import Run
-from ascientist.reports.exhibits import Drawing, Section, run_file_link
+from ascientist.reports.exhibits import Drawing, Section
 from ascientist.reports.forest import MOST_LINES, Line, estimates_picture
 from ascientist.reports.typeset import nodes
 from ascientist.reports.typeset.nodes import Node, heading, paragraph, strong
 from ascientist.text import count, joined
 
 
-def challenge_section(run: Run, bundled: bool) -> Section:
-    """Builds the section, which is empty until someone has challenged the finding. A bundle has no rival's notebook."""
+def challenge_section(run: Run) -> Section:
+    """Builds the section, which is empty until someone has challenged the finding."""
     if not run.challengers:
         return Section()
-    section = Section([heading("The challenge"), paragraph(_summary(run))])
+    section = Section([heading("The challenge", id="challenge"), paragraph(_summary(run))])
     for number, claim in enumerate(run.claims, 1):
         if drawing := _gains_drawing(run, number, claim):
             picture = f"challenge-{number}.svg"
             section.drawings[picture] = drawing
             section.blocks += [nodes.chart(picture, drawing.about), nodes.note(f"{drawing.about}.")]
     for rival in run.rivals:
-        section.blocks += _rival(rival, bundled)
+        section.blocks += _rival(rival)
     if run.questions:
         section.blocks.append(heading("Questions for the researcher", level=2))
         for number, question in enumerate(run.questions, 1):
@@ -65,7 +65,7 @@ def _gains_drawing(run: Run, number: int, claim: ClaimResult) -> Drawing | None:
     return Drawing(about, estimates_picture(claim.statement(), claim.quantity(), lines, least=claim.min_effect))
 
 
-def _rival(rival: Rival, bundled: bool) -> list[Node]:
+def _rival(rival: Rival) -> list[Node]:
     origin = check_words.rival_origin(rival)
     blocks = [
         heading(f"Rival {rival.name}: {rival.outcome_words()}", level=2),
@@ -73,9 +73,6 @@ def _rival(rival: Rival, bundled: bool) -> list[Node]:
     ]
     if sentences := [*check_words.rival_terms(rival), *rival.sentences()]:
         blocks.append(paragraph(" ".join(sentences)))
-    if rival.meeting and not bundled:
-        notebook = run_file_link("its executed notebook", rival.meeting.notebook)
-        blocks.append(nodes.note("These numbers are from ", notebook, "."))
     if rival.code:
         blocks.append(nodes.listing(rival.code, "python"))
     return blocks

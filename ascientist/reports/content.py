@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ascientist.evidence.claims import values
+from ascientist.evidence.means import with_means
 from ascientist.records.findings.history import History
 from ascientist.records.ideas.idea import Idea
 from ascientist.records.ideas.paper import Paper
@@ -38,6 +39,13 @@ class Report:
     bundled: bool = False  # a bundle has the last attempt's notebook alone
     origin: str = ""  # who wrote it, where that was not the run's own study
 
+    @property
+    def finding(self) -> Finding:
+        """The finding with the means that its answer quotes, which an earlier release's result lacks."""
+        assert self.evidence
+        claims = with_means(self.run.plan, self.evidence.finding.claims, self.evidence.results)
+        return self.evidence.finding.model_copy(update={"claims": claims})
+
     @cached_property
     def exhibits(self) -> list[Exhibit]:
         """The claims' exhibits, and then the metrics'."""
@@ -59,11 +67,17 @@ class Report:
         return [" ".join(sentences) for sentences in paragraphs if sentences]
 
     def context(self) -> list[str]:
-        """What a reader must know beside the verdict: the rules, revisions, model calls, and other tries."""
+        """What a reader must know beside the verdict."""
+        return self.beside_the_answer() + self.beside_the_checks()
+
+    def beside_the_answer(self) -> list[str]:
+        """Who wrote the report, and which rules judged the run, where either is not the usual."""
+        return ([self.origin] if self.origin else []) + self._rules()
+
+    def beside_the_checks(self) -> list[str]:
+        """Revisions, saturated metrics, model calls, and other tries."""
         run = self.run
-        sentences = [self.origin] if self.origin else []
-        sentences += self._rules()
-        sentences += run.revisions()
+        sentences = run.revisions()
         if run.result:
             sentences += [f"{each.sentence()}." for each in run.result.saturated]
         return sentences + run.call_remarks() + self.history.sentences(run.id)
@@ -133,7 +147,7 @@ class Report:
             found.append("The trials split one data set again and again, so the result speaks for that data set alone.")
         if self.evidence.finding.simulated:
             found.append("The code made its own data, so the result speaks for that simulation, and not for real data.")
-        found += self.scope() if run.stage == "full" else []
+        found += self.scope()
         found += dict.fromkeys(limit for claim in run.plan.claims for limit in claim.kind.limits())
         found += self._untested_causes() + self._untried_baselines()
         if run.plan.claims:

@@ -18,7 +18,7 @@ from ascientist.reports.forest import MOST_LINES, Line, estimates_picture
 from ascientist.reports.picture import svg
 from ascientist.reports.result_tables import ResultTable
 from ascientist.reports.settings_picture import SettingsPicture
-from ascientist.reports.typeset.nodes import Node, file_link
+from ascientist.reports.typeset.nodes import Node
 from ascientist.text import joined, number
 
 
@@ -49,11 +49,6 @@ class Section:
 
     blocks: list[Node] = field(default_factory=list)
     drawings: dict[str, Drawing] = field(default_factory=dict)  # by the name of the picture that the blocks show
-
-
-def run_file_link(words: str, path: str) -> Node:
-    """Links to a file of the run. Its path starts with runs/ID/, which is where the report lies."""
-    return file_link(words, path.split("/", 2)[2])
 
 
 def switched_off(plan: Plan, claim: ClaimResult, results: Results) -> list[str]:
@@ -106,7 +101,9 @@ def _claim_drawing(plan: Plan, claim: ClaimResult, results: Results) -> Drawing 
 
 
 def _parts_drawing(claim: ClaimResult) -> Drawing:
-    lines = [Line(result_tables.setting_label(part.setting), part.estimate, part.ci) for part in claim.parts]
+    # A level such as 0.2 says nothing without its factor's name.
+    named = not all(isinstance(level, str) for part in claim.parts for level in part.setting.values())
+    lines = [Line(result_tables.setting_label(part.setting, named), part.estimate, part.ci) for part in claim.parts]
     about = "The claim's estimate in each part, with its 95% interval"
     if len(lines) > MOST_LINES:
         about += f", for the first {MOST_LINES} of {len(lines):,}"

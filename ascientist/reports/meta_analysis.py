@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ascientist.records.findings.meta import Meta, Synthesis
+from ascientist.records.findings.meta_answer import answer_across_runs
 from ascientist.records.runs import headline
 from ascientist.records.runs.run import Run
 from ascientist.reports.forest import forest
+from ascientist.reports.run_opening import asked
 from ascientist.reports.typeset import nodes
 from ascientist.reports.typeset.nodes import Content, Document, Node, heading, paragraph
 from ascientist.text import count
@@ -15,8 +17,7 @@ from ascientist.text import count
 def meta_document(meta: Meta, runs: Sequence[Run], other_runs: int) -> Document:
     """Builds the report on several runs of one plan. `other_runs` counts the experiment's runs that it leaves out."""
     plan = runs[0].plan
-    blocks = [_verdict(meta, runs, other_runs), paragraph(f"Hypothesis behind the plan: {plan.hypothesis}")]
-    blocks.append(_runs_table(runs))
+    blocks = [asked(plan), _verdict(meta, runs, other_runs)]
     pictures = {}
     for index, claim in enumerate(meta.claims, 1):
         picture = f"forest-{index}.svg"
@@ -29,6 +30,7 @@ def meta_document(meta: Meta, runs: Sequence[Run], other_runs: int) -> Document:
         if words := plan.claims[index - 1].hypothesis:
             blocks.insert(-2, paragraph("It tests: ", Node("emphasis", nodes.text(words))))
         blocks.append(nodes.bullets(_remarks(runs, claim, index - 1)))
+    blocks += [heading("The runs"), paragraph(f"Hypothesis behind the plan: {plan.hypothesis}"), _runs_table(runs)]
     blocks += _implementations(meta)
     return Document(
         nodes.text(plan.title), blocks, pictures=pictures, style="report", window_title=f"Across runs: {plan.title}"
@@ -36,9 +38,9 @@ def meta_document(meta: Meta, runs: Sequence[Run], other_runs: int) -> Document:
 
 
 def _verdict(meta: Meta, runs: Sequence[Run], other_runs: int) -> Node:
-    box = [paragraph(nodes.strong(f"Across runs: {meta.summary()}."))]
-    if claims := [claim.statement for claim in meta.claims]:
-        box.append(paragraph(f"That is of the {'claims together' if claims[1:] else 'claim'}: {'; '.join(claims)}."))
+    lead, evidence, caution = answer_across_runs(runs[0].plan, meta)
+    box = [paragraph(nodes.strong(lead), " ", " ".join([*evidence, caution]).strip())]
+    box.append(paragraph(f"Across runs: {meta.summary()}."))
     if all(run.stage != "full" for run in runs):
         box.append(paragraph("These are pilots, which confirm nothing."))
     if not any(run.built for run in runs):

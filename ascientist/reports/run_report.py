@@ -2,21 +2,23 @@
 
 from ascientist.evidence.trivial import trivial_score
 from ascientist.records.plans.plan import STAGE_WORDS
-from ascientist.records.runs import check_words, headline
-from ascientist.records.runs.checks import holding_back
-from ascientist.records.runs.finding import ClaimResult, Finding
+from ascientist.records.runs import headline
+from ascientist.records.runs.finding import ClaimResult
 from ascientist.records.runs.foresight import foreseen_power
 from ascientist.records.runs.run import Run
 from ascientist.records.runs.work import work_rows
+from ascientist.reports import run_opening
 from ascientist.reports.challenge import challenge_section
 from ascientist.reports.content import Evidence, Report
-from ascientist.reports.exhibits import Drawing, Exhibit, run_file_link
+from ascientist.reports.exhibits import Exhibit, Section
+from ascientist.reports.explorations import explorations_section
 from ascientist.reports.result_tables import Figures, ResultTable, side_by_side
+from ascientist.reports.run_code import code_section, files_section
 from ascientist.reports.tuning import tuning_section
 from ascientist.reports.typeset import nodes
-from ascientist.reports.typeset.nodes import Content, Document, Node, Tone, bullets, heading, paragraph, strong
-from ascientist.store.results import files_of_the_result
-from ascientist.text import number, one_line, shorten
+from ascientist.reports.typeset.from_markdown import blocks_of
+from ascientist.reports.typeset.nodes import Content, Document, Node, bullets, heading, paragraph, strong
+from ascientist.text import one_line, shorten
 
 _MOST_ABOUT_A_TABLE = 2000  # characters; the record has the rest
 
@@ -24,123 +26,68 @@ _MOST_ABOUT_A_TABLE = 2000  # characters; the record has the rest
 def run_document(report: Report) -> Document:
     """Builds the report of a run, with its results or with what went wrong."""
     run, evidence = report.run, report.evidence
-    drawings: dict[str, Drawing] = {}  # by the name of its picture
-    if evidence:
-        exhibits = {f"figure-{index}.svg": exhibit for index, exhibit in enumerate(report.exhibits, 1)}
-        challenge, tuning = challenge_section(run, report.bundled), tuning_section(run)
-        drawings = {name: exhibit.drawing for name, exhibit in exhibits.items() if exhibit.drawing}
-        drawings |= challenge.drawings | tuning.drawings
-        blocks = [
-            *_verdict(report, evidence),
-            *_checks(evidence.finding),
-            *_hypothesis(report),
-            *_results(report, exhibits),
-            *_trivial_predictor(run, evidence),
-            *challenge.blocks,
-            *_work(run, evidence),
-            *tuning.blocks,
-            *_method(report, "Method"),
-            *_tables(run),
-            *_deviations(run),
-            *_opinion(run),
-            *_reviews(report),
-            *_limits(report),
-            *_history(report),
-            *_code(run, evidence),
-        ]
-    else:
-        blocks = [
-            *_no_verdict(run),
-            *_hypothesis(report),
-            *_what_went_wrong(run),
-            *_method(report, "The planned method"),
-            *_history(report),
-        ]
+    body = _with_results(report, evidence) if evidence else _without_results(report)
     return Document(
         nodes.text(run.plan.title),
-        blocks,
+        body.blocks,
         style="report",
-        pictures={name: drawing.svg.encode(errors="replace") for name, drawing in drawings.items()},
-        plotly_figures={name: drawing.figure for name, drawing in drawings.items() if drawing.figure},
+        pictures={name: drawing.svg.encode(errors="replace") for name, drawing in body.drawings.items()},
+        plotly_figures={name: drawing.figure for name, drawing in body.drawings.items() if drawing.figure},
     )
 
 
-def _verdict(report: Report, evidence: Evidence) -> list[Node]:
-    run, finding = report.run, evidence.finding
-    box = [paragraph(strong(f"{headline.headline(finding, run.stage)}.")), *_outcomes(run, finding)]
-    box.append(paragraph(f"Verdict: {finding.standing(run.stage)}."))
-    if len({claim.verdict for claim in finding.claims}) > 1:
-        box.append(nodes.note("That is for the claims together: support needs all of them, and one rejection rejects."))
-    box += _establishment(finding)
-    box += [paragraph(sentence) for sentence in report.scope()]
-    for flag in finding.flags:
-        box.append(Node("flag", [strong(f"{flag.label()} ({flag.severity}):"), *nodes.text(f" {flag.message}")]))
-    box += [paragraph(sentence) for sentence in report.context()]
-    tone: Tone = "neutral"
-    if finding.confirmed:
-        tone = "confirmed"
-    elif finding.blocked:
-        tone = "trouble"
-    notebook = run_file_link("the executed notebook", run.notebook or "")
-    trials = nodes.file_link("its raw trials" if run.plan.conditions else "its rows", files_of_the_result(run)[0])
-    computed = "Every result below but the rivals'" if run.rivals else "Every result below"
-    sources = nodes.note(f"{computed} was computed from ", notebook, f" of {run.id} and ", trials, ".")
-    return [nodes.verdict(box, tone), sources]
-
-
-def _establishment(finding: Finding) -> list[Node]:
-    """Says whether it is established. Of a confirmed finding it says what holds it back, unless a flag does."""
-    if not finding.checks:
-        return []
-    said = paragraph(strong(check_words.establishment(finding.confirmed, finding.checks)))
-    flagged = {flag.message for flag in finding.flags}
-    held = holding_back(finding.checks) if finding.confirmed else []
-    return [said, bullets(dict.fromkeys(check.message for check in held if check.message not in flagged))]
-
-
-def _checks(finding: Finding) -> list[Node]:
-    if not finding.checks:
-        return []
-    held = holding_back(finding.checks)
-    rows: list[list[Content]] = [
-        [check.name, strong(check.status_words) if check in held else check.status_words, check.message]
-        for check in finding.checks
+def _with_results(report: Report, evidence: Evidence) -> Section:
+    """The answer, the figures, the checks and the method come first, and the details last."""
+    run, finding = report.run, report.finding
+    exhibits = {f"figure-{index}.svg": exhibit for index, exhibit in enumerate(report.exhibits, 1)}
+    challenge, tuning, explorations = challenge_section(run), tuning_section(run), explorations_section(run)
+    results = [*_results(report, exhibits), *_trivial_predictor(run, evidence)]
+    sections = [
+        *([] if finding.claims else results),  # which are all that an exploratory plan has to show
+        *run_opening.checks(report, finding),
+        *_method(report, "Method"),
+        *challenge.blocks,
+        *_limits(report),
+        *_reviews(report),
+        *explorations.blocks,
+        *(results if finding.claims else []),
+        *_work(run, evidence),
+        *tuning.blocks,
+        *_tables(run),
+        *_deviations(run),
+        *_opinion(run),
+        *code_section(run),
+        *_history(report),
+        *files_section(run, report.bundled),
     ]
-    return [heading("Checks"), nodes.table(["Check", "Status", "Why"], rows), nodes.note(check_words.MEANING)]
+    opening = [run_opening.asked(run.plan), run_opening.answer_box(report, finding), _contents(sections)]
+    drawings = {name: exhibit.drawing for name, exhibit in exhibits.items() if exhibit.drawing}
+    return Section(
+        [*opening, *run_opening.figures(run.plan, finding, exhibits), *sections],
+        drawings | challenge.drawings | tuning.drawings | explorations.drawings,
+    )
 
 
-def _outcomes(run: Run, finding: Finding) -> list[Node]:
-    """Gives each hypothesis its words, and each of its claims its outcome and numbers."""
-    blocks, claims = [], finding.claims
-    for words, numbered in headline.by_hypothesis(claims).items():
-        if words:
-            blocks.append(paragraph("Asked: ", Node("emphasis", nodes.text(words))))
-        elif blocks:
-            blocks.append(paragraph("Also tested:"))
-        items: list[list[Content]] = []
-        for index, claim in numbered:
-            outcome = strong(headline.outcome(claim.verdict, finding, run.stage))
-            said: list[Content] = [f"Claim {index}, that {claim.statement()}: ", outcome, ". "]
-            items.append([*(said if len(claims) > 1 else []), f"{claim.figures()}."])
-        blocks.append(bullets(items))
-        for index, claim in numbered:
-            if claim.verdict == "support" and (remarks := headline.own_remarks(claim, claims)):
-                blocks.append(nodes.note(f"Claim {index}: " if len(numbered) > 1 else "", " ".join(remarks)))
-    if shared := headline.shared_remarks(claims):
-        blocks.append(nodes.note(f"For each claim: {' '.join(shared)}"))
-    return blocks
+def _without_results(report: Report) -> Section:
+    run = report.run
+    blocks = [run_opening.asked(run.plan), run_opening.no_answer_box(run), *_what_went_wrong(run)]
+    blocks += _method(report, "The planned method")
+    return Section([*blocks, *_history(report), *files_section(run, report.bundled)])
 
 
-def _no_verdict(run: Run) -> list[Node]:
-    ended = "failed" if run.status == "failed" else f"was {run.status}"
-    sentence = f" It {ended} {run.where()}, and says nothing for or against the hypothesis."
-    return [nodes.verdict([paragraph(strong("This run has no results."), sentence)], "trouble")]
+def _contents(blocks: list[Node]) -> Node:
+    """Makes a line of links to the sections that have an id."""
+    links: list[Content] = []
+    for block in blocks:
+        if block.kind == "heading" and block.label:
+            links += [" \N{MIDDLE DOT} ", nodes.page_link(block.plain(), block.label)]
+    return Node("web", [nodes.note(*links[1:])])
 
 
 def _hypothesis(report: Report) -> list[Node]:
-    blocks = [heading("The question"), paragraph(f"Hypothesis behind the plan: {report.run.plan.hypothesis}")]
+    blocks = [paragraph(strong("Hypothesis behind the plan:"), f" {report.run.plan.hypothesis}")]
     if report.evidence and report.run.claims:
-        blocks.append(nodes.note("These words motivated the experiment. Only its claims were tested."))
+        blocks.append(nodes.note("These words motivated the experiment. Only the question at the top was tested."))
     if report.papers:
         titles: list[Content] = []
         for paper in report.papers:
@@ -153,7 +100,11 @@ def _hypothesis(report: Report) -> list[Node]:
 
 
 def _results(report: Report, exhibits: dict[str, Exhibit]) -> list[Node]:
-    blocks = [heading("Results")]
+    claims = report.run.claims
+    blocks = [heading("Results in detail" if claims else "Results", id="results")]
+    if shared := headline.shared_remarks(claims):
+        blocks.append(nodes.note(f"For each claim: {' '.join(shared)}"))
+    shown = set(run_opening.leading_pictures(exhibits).values())
     for picture, exhibit in exhibits.items():
         blocks.append(heading(exhibit.heading, level=2))
         if exhibit.claim:
@@ -162,7 +113,7 @@ def _results(report: Report, exhibits: dict[str, Exhibit]) -> list[Node]:
             blocks += _table(table)
         if exhibit.sentences and not exhibit.claim:
             blocks.append(paragraph(" ".join(exhibit.sentences)))
-        if drawing := exhibit.drawing:
+        if (drawing := exhibit.drawing) and picture not in shown:
             blocks.append(nodes.chart(picture, drawing.about))
             blocks += [] if drawing.figure else [nodes.note(f"{drawing.about}.")]
     if report.run.plan.factors or not any(exhibit.breakdown for exhibit in exhibits.values()):
@@ -172,19 +123,15 @@ def _results(report: Report, exhibits: dict[str, Exhibit]) -> list[Node]:
 
 def _claim(run: Run, claim: ClaimResult, sentences: list[str]) -> list[Node]:
     blocks = [paragraph("It tests: ", Node("emphasis", nodes.text(claim.hypothesis)))] if claim.hypothesis else []
-    blocks += [
-        nodes.table(
-            [claim.quantity(), "95% interval", "Significance", f"{claim.unit.capitalize()}s", "Verdict"],
-            [[number(claim.estimate), claim.interval(), claim.chance(), str(claim.trials), strong(claim.verdict)]],
-        ),
-        paragraph(" ".join([claim.reading(), *sentences])),
-    ]
+    outcome = headline.outcome(claim.verdict, run.finding, run.stage)
+    reading = " ".join([f"{claim.figures()}.", claim.reading(), *sentences])
+    blocks.append(paragraph(strong(f"{outcome.capitalize()}."), f" {reading}"))
     if power := claim.power.sentence() if claim.power else foreseen_power(run, claim):
         blocks.append(paragraph(f"{power}."))
     method = f"The interval comes from {claim.method}."
     if len(run.claims) > 1:
         method += " The p-value is corrected by Holm's method."
-    return [*blocks, nodes.note(" ".join([method, *claim.remarks()]))]
+    return [*blocks, nodes.note(" ".join([method, *headline.own_remarks(claim, run.claims)]))]
 
 
 def _table(table: ResultTable) -> list[Node]:
@@ -272,10 +219,12 @@ def _method(report: Report, title: str) -> list[Node]:
         settings = [f"{name}\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{value}" for name, value in params.items()]
         design[-1] += f" Parameters: {', '.join(settings)}."
     return [
-        heading(title),
-        paragraph(f"Unit: {plan.unit}"),
-        *(paragraph(line.strip()) for line in plan.method.splitlines() if line.strip()),
+        heading(title, id="method"),
+        *_hypothesis(report),
+        *blocks_of(plan.method),
+        *([paragraph("The conditions are:")] if parts else []),
         bullets(parts),
+        paragraph(f"Unit: {plan.unit}"),
         *map(paragraph, design),
     ]
 
@@ -324,13 +273,13 @@ def _reviews(report: Report) -> list[Node]:
 
 
 def _limits(report: Report) -> list[Node]:
-    return [heading("Limits"), bullets(report.limits())]
+    return [heading("Limits", id="limits"), bullets(report.limits())]
 
 
 def _history(report: Report) -> list[Node]:
     blocks = [heading("Cost and history"), nodes.facts(report.provenance())]
     if report.run.attempts:
-        blocks.append(_attempts_table(report))
+        blocks.append(_attempts_table(report.run))
     if report.history.runs > 1:
         blocks.append(_tries_table(report))
     for iteration, version in enumerate(report.run.versions[1:], 2):
@@ -338,14 +287,10 @@ def _history(report: Report) -> list[Node]:
     return blocks
 
 
-def _attempts_table(report: Report) -> Node:
-    attempts = report.run.attempts
-    rows: list[list[Content]] = []
-    for position, attempt in enumerate(attempts, 1):
-        has_notebook = not report.bundled or position == len(attempts)
-        name = STAGE_WORDS[attempt.stage]
-        stage = run_file_link(name, attempt.notebook) if has_notebook else name
-        rows.append([str(attempt.iteration), stage, attempt.problem or "It ran to the end."])
+def _attempts_table(run: Run) -> Node:
+    rows = [
+        [str(each.iteration), STAGE_WORDS[each.stage], each.problem or "It ran to the end."] for each in run.attempts
+    ]
     return nodes.table(["Iteration", "Stage", "What happened"], rows)
 
 
@@ -355,12 +300,3 @@ def _tries_table(report: Report) -> Node:
         for each in report.history.tries
     ]
     return nodes.table(["Run", "Version", "Changed", "Outcome"], rows)
-
-
-def _code(run: Run, evidence: Evidence) -> list[Node]:
-    blocks = [heading("Code")] if evidence.cells else []
-    for cell in evidence.cells:
-        blocks.append(nodes.listing(cell.source, "python" if cell.kind == "code" else "markdown"))
-    for name, source in run.codeblocks.items():
-        blocks.append(nodes.folded(f"The codeblock {name}", nodes.listing(source, "python")))
-    return blocks

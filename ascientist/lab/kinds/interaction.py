@@ -41,7 +41,7 @@ class Interaction(Kind):
         moved = scale.signed(estimate, _WAYS) if estimate else "no different"
         gain = f"the gain of {self.treatment} over {self.baseline}{scale.on(self.metric)}"
         sentence = f"{gain} was {moved} at {self.factor} = {second} than at {first}"
-        if means and not (self.relative and 0 in means[1::2]):
+        if len(means) == 4 and not (self.relative and 0 in means[1::2]):
             gains = []
             for treated, untreated in (means[2:], means[:2]):
                 size = scale.sign * (treated - untreated) / (abs(untreated) if self.relative else 1)

@@ -59,6 +59,9 @@ class Scale:
 
     def span(self, low: float, high: float, ways: tuple[str, str] = ("better", "worse")) -> str:
         ends = [self.signed(end, ways) if end else "no difference" for end in (low, high)]
+        if low * high > 0:
+            least, most = sorted((low, high), key=abs)
+            ends = [self.gap(least).removesuffix(" points"), self.signed(most, ways)]
         return f"the truth could be anywhere from {ends[0]} to {ends[1]}"
 
 

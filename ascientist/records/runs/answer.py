@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ascientist.records.plans.plan import Plan, StageName
 from ascientist.records.runs.checks import CheckName, holding_back
 from ascientist.records.runs.claim_answers import claim_evidence, claim_question, claim_reason
-from ascientist.records.runs.finding import ClaimResult, Finding, has_fallen
+from ascientist.records.runs.finding import ClaimResult, Finding
 from ascientist.text import joined
 
 MOST_CLAIMS = 3  # an answer to more only counts their outcomes
@@ -57,46 +57,63 @@ def question(plan: Plan) -> str:
     return " ".join(f"({number}) {claim_question(plan, claim)}" for number, claim in enumerate(plan.claims, 1))
 
 
+class Answer(NamedTuple):
+    lead: str
+    evidence: list[str]  # one for each claim, or one that counts them
+    caution: str  # what a reader must know before relying on it, if anything
+
+
 def answer(plan: Plan, finding: Finding, stage: StageName) -> str:
     """Gives the result, then its evidence, then what a reader must know before relying on it. It is plain text."""
-    return " ".join(answer_parts(plan, finding, stage)).strip()
+    lead, evidence, caution = answer_in_parts(plan, finding, stage)
+    return _together(lead, *evidence, caution)
 
 
-def answer_parts(plan: Plan, finding: Finding, stage: StageName) -> tuple[str, str]:
-    """Gives the answer's first sentence and the rest, for a page that sets them apart."""
+def answer_in_parts(plan: Plan, finding: Finding, stage: StageName) -> Answer:
     if not plan.claims:
-        return "There is no yes or no.", "The plan is exploratory: it measures, and makes no claim."
+        return Answer("There is no yes or no.", [], "The plan is exploratory: it measures, and makes no claim.")
     if not finding.claims:
-        return "No answer.", "The run has no result."
-    lead, sentences = _set_aside(plan, finding) if finding.blocked else _standing(plan, finding, stage)
-    if finding.simulated:
-        sentences.append("The data were simulated.")
-    return lead, " ".join(filter(None, sentences))
+        return Answer("No answer.", [], "The run has no result.")
+    lead, caution = _set_aside(finding) if finding.blocked else _standing(finding, stage)
+    simulated = "The data were simulated." if finding.simulated else ""
+    return Answer(lead, _evidence(plan, finding), _together(caution, simulated))
 
 
-def _set_aside(plan: Plan, finding: Finding) -> tuple[str, list[str]]:
+def claim_answer(plan: Plan, finding: Finding, number: int) -> str:
+    """Says what became of one of the claims, which are numbered from 1. A blocked finding's neither hold nor fail."""
+    claim, is_one_of_several = finding.claims[number - 1], len(finding.claims) > 1
+    if finding.blocked:
+        opening = "at first" if _only_fell(finding) else "as measured"
+        return claim_evidence(plan, claim, f"for claim {number}" if is_one_of_several else opening)
+    outcome = f"Claim {number} {_outcome(claim).of_one}." if is_one_of_several else ""
+    return _together(outcome, claim_evidence(plan, claim), claim_reason(plan, claim))
+
+
+def _together(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
+
+
+def _only_fell(finding: Finding) -> bool:
+    return all(flag.check == "rival" for flag in finding.flags if flag.severity == "block")
+
+
+def _set_aside(finding: Finding) -> tuple[str, str]:
     if any(flag.check == "veto" for flag in finding.flags):
-        lead, opening, ending = "No answer: a researcher vetoed this finding.", "as measured", "Do not rely on it."
-    elif has_fallen(finding.flags) and all(flag.check == "rival" for flag in finding.flags if flag.severity == "block"):
-        lead, opening, ending = "Not once it was challenged.", "at first", "That did not stand up to a fairer test."
-    else:
-        lead, opening, ending = "No answer: the audit blocked this run.", "as measured", "Do not rely on it."
-    shown = finding.claims if len(finding.claims) <= MOST_CLAIMS else []
-    if len(finding.claims) > 1 and opening == "at first":
-        ending = "A claim that had held did not stand up to a fairer test."
-    evidence = [claim_evidence(plan, claim, "" if place else opening) for place, claim in enumerate(shown)]
-    return lead, [*evidence, ending]
+        return "No answer: a researcher vetoed this finding.", "Do not rely on it."
+    if _only_fell(finding):
+        what = "That" if len(finding.claims) == 1 else "At least one claim"
+        return "Not once it was challenged.", f"{what} did not stand up to a fairer test."
+    return "No answer: the audit blocked this run.", "Do not rely on it."
 
 
-def _standing(plan: Plan, finding: Finding, stage: StageName) -> tuple[str, list[str]]:
-    claims = finding.claims
-    lead = _lead(claims)
-    sentences = _evidence(plan, claims)
+def _standing(finding: Finding, stage: StageName) -> tuple[str, str]:
+    lead = _lead(finding.claims)
     if stage != "full":
-        return f"In the pilot, {lead.lower()}.", [*sentences, "Only the full stage can settle it."]
+        return f"In the pilot, {lead.lower()}.", "Only the full stage can settle it."
     if finding.verdict == "support" and not finding.established:
-        return "Yes, but it is not established.", [*sentences, _held_back(finding)]
-    return f"{lead}.", sentences
+        return "Yes, but it is not established.", _held_back(finding)
+    is_partial = finding.verdict != "support" and any(claim.confirmed for claim in finding.claims)
+    return f"{lead}.", "A finding is established only when all its claims hold." if is_partial else ""
 
 
 def _outcome(claim: ClaimResult) -> _Outcome:
@@ -123,20 +140,17 @@ def _lead(claims: Sequence[ClaimResult]) -> str:
     return _NO.alone if verdicts == {"reject"} else "No claim was shown to hold"
 
 
-def _evidence(plan: Plan, claims: Sequence[ClaimResult]) -> list[str]:
-    if len(claims) == 1:
-        return [claim_evidence(plan, claims[0]), claim_reason(plan, claims[0])]
-    if len(claims) > MOST_CLAIMS:
-        tally = Counter(map(_outcome, claims)).most_common()
-        if len(tally) == 1:
-            return [f"All {len(claims)} claims {tally[0][0].of_many}."]
-        counts = [f"{times} {outcome.of_one if times == 1 else outcome.of_many}" for outcome, times in tally]
-        return [f"Of {len(claims)} claims, {joined(counts)}."]
-    sentences = []
-    for number, claim in enumerate(claims, 1):
-        verdict = f"Claim {number} {_outcome(claim).of_one}."
-        sentences += [verdict, claim_evidence(plan, claim), claim_reason(plan, claim)]
-    return sentences
+def _evidence(plan: Plan, finding: Finding) -> list[str]:
+    claims = finding.claims
+    if len(claims) <= MOST_CLAIMS:
+        return [claim_answer(plan, finding, number) for number in range(1, len(claims) + 1)]
+    if finding.blocked:
+        return []
+    tally = Counter(map(_outcome, claims)).most_common()
+    if len(tally) == 1:
+        return [f"All {len(claims)} claims {tally[0][0].of_many}."]
+    counts = [f"{times} {outcome.of_one if times == 1 else outcome.of_many}" for outcome, times in tally]
+    return [f"Of {len(claims)} claims, {joined(counts)}."]
 
 
 def _held_back(finding: Finding) -> str:

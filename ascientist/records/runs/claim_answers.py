@@ -42,7 +42,7 @@ def claim_evidence(plan: Plan, claim: ClaimResult, opening: str = "") -> str:
         return sentence(f"there was {claim.method}" if claim.method.startswith("no test") else "nothing was estimated")
     found = deciding_comparison(claim).found(claim.estimate, claim.means, scale_of(plan, claim))
     places = [opening] if opening else []
-    return " ".join([sentence(", ".join([*places, *_places(plan, claim), found])), *_on_the_choice(claim)])
+    return " ".join([sentence(", ".join([*places, *_places(plan, claim), found])), *_on_the_choice(plan, claim)])
 
 
 def claim_reason(plan: Plan, claim: ClaimResult) -> str:
@@ -59,10 +59,18 @@ def claim_reason(plan: Plan, claim: ClaimResult) -> str:
             return ""
         return f"That is real, but less than {asked}." if low > 0 else f"That may be chance, and is less than {asked}."
     if low <= 0:
-        return sentence(claim.kind.span(low, high, scale)) if low < high else ""
+        return sentence(span) if (span := claim_span(plan, claim)) else ""
     if claim.estimate < claim.min_effect:
         return f"That is more than chance would give, but may be less than {asked}."
     return "With several claims tested at once, that could still be chance."
+
+
+def claim_span(plan: Plan, claim: ClaimResult) -> str:
+    """Words the 95% interval, with no capital and no end. An unbounded one, or one of no width, has no words."""
+    low, high = claim.ci
+    if low is None or high is None or low == high:
+        return ""
+    return claim.kind.span(low, high, scale_of(plan, claim))
 
 
 def deciding_comparison(claim: ClaimResult) -> Kind:
@@ -103,14 +111,17 @@ def _places(plan: Plan, claim: ClaimResult) -> list[str]:
     return places
 
 
-def _on_the_choice(claim: ClaimResult) -> list[str]:
-    """Says which of several settings, treatments and baselines the numbers are of."""
+def _on_the_choice(plan: Plan, claim: ClaimResult) -> list[str]:
+    """Says which of several settings, treatments and baselines the numbers are of, and how widely they hold."""
     sentences = []
-    scope = claim.scope
+    scope, held = claim.scope, sum(part.verdict == "support" for part in claim.parts)
     if claim.at_least and len(claim.parts) > 1:
         which = "best" if claim.at_least == 1 else f"weakest of the best {claim.at_least}"
         counted = _plural(claim.per) if claim.per else "settings"
         sentences.append(f"Of {len(claim.parts):,} {counted}, that is the {which}.")
+    elif claim.verdict == "support" and held < len(claim.parts):
+        parts = "settings" if all(part.setting.keys() <= plan.factors.keys() for part in claim.parts) else "groups"
+        sentences.append(f"Tested alone, {held or 'none'} of the {len(claim.parts):,} {parts} showed it clearly.")
     chosen = []
     if len(scope.treatments) > 1:
         chosen.append(f"the best of {len(scope.treatments)} treatments")

@@ -105,6 +105,11 @@ def file_link(words: str, path: str) -> Node:
     return Node("file_link", text(words), quote(path, errors="replace"))
 
 
+def page_link(words: str, id: str) -> Node:
+    """Makes a link to a place in the same page. Other formats show its words."""
+    return Node("link", text(words), f"#{id}")
+
+
 def document_link(words: str, stem: str) -> Node:
     """Makes a link to the document at this path, to which each format adds its own suffix."""
     return Node("document_link", text(words), quote(stem, errors="replace"))

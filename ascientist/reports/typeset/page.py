@@ -59,10 +59,10 @@ class Page(FormatWriter):
     value = cite = link
 
     def file_link(self, node: Node) -> str:
-        return f'<a href="{self.text(node)}">{self.write(node.children)}</a>'
+        return f'<a class="file" href="{self.text(node)}">{self.write(node.children)}</a>'
 
     def document_link(self, node: Node) -> str:
-        return f'<a href="{self.text(node)}.html">{self.write(node.children)}</a>'
+        return f'<a class="file document" href="{self.text(node)}.html">{self.write(node.children)}</a>'
 
     def heading(self, node: Node) -> str:
         tag = f"h{max(node.level, 1) + 1}"

@@ -2,9 +2,8 @@
 
 import hashlib
 import zipfile
+from importlib import metadata
 from pathlib import Path
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ascientist.bundles import archive
 from ascientist.errors import InputError
@@ -22,7 +21,8 @@ from ascientist.shipped import PACKAGE
 from ascientist.store.datasets import files_of
 from ascientist.store.folder import CODE_FILE, PLAN_FILE, Store
 from ascientist.store.results import files_of_the_result
-from ascientist.text import MEGABYTE, markdown
+from ascientist.text import MEGABYTE
+from ascientist.workflow.bundles.readme import readme
 from ascientist.workflow.context.datasets import datasets
 from ascientist.workflow.context.run_status import runs_of
 from ascientist.workflow.context.workspace import Workspace
@@ -32,6 +32,7 @@ from ascientist.workflow.findings.run_reports import report_of, tell_of_edited_c
 RECORD_FILE = BUNDLE_RECORD_FILE
 README_FILE = "README.md"
 MAX_DATA_MB = 200
+_TYPESETTERS = ("markdown-it-py", "mdit-py-plugins", "latex2mathml")
 
 
 def export(workspace: Workspace, id: str, target: Path, with_data: bool) -> Path:
@@ -78,13 +79,11 @@ def environment(run: Run) -> dict[str, str]:
 
 def sources(run: Run) -> dict[str, str]:
     """The files that follow from the run's record alone."""
-    pages = Environment(loader=PackageLoader("ascientist.bundles", "."), undefined=StrictUndefined, trim_blocks=True)
-    pages.filters["text"] = markdown
     return {
         PLAN_FILE: plan_text(run.plan),
         CODE_FILE: format_cells(run.versions[-1].cells),
         "requirements.txt": "".join(f"{pin}\n" for pin in pins(environment(run))),
-        README_FILE: pages.get_template("README.md.j2").render(run=run),
+        README_FILE: readme(run),
         **run.files,
     }
 
@@ -95,10 +94,13 @@ def reports(contents: Contents, evidence: Evidence) -> dict[str, str]:
 
 
 def writer() -> str:
+    """Names all that words a bundle's files: this release's source, and the libraries that typeset a method."""
     parts = ("bundles", "evidence", "lab", "records", "reports", "experiments")
     suffixes = (".py", ".j2", ".css", ".html", ".md")
     paths = sorted(path for part in parts for path in (PACKAGE / part).rglob("*") if path.suffix in suffixes)
-    return hashlib.sha256("".join(path.read_text("utf-8") for path in paths).encode()).hexdigest()[:16]
+    paths.append(Path(__file__).with_name("readme.py"))
+    texts = [*(path.read_text("utf-8") for path in paths), *map(metadata.version, _TYPESETTERS)]
+    return hashlib.sha256("".join(texts).encode()).hexdigest()[:16]
 
 
 def _executed_files(store: Store, run: Run) -> dict[str, bytes | Path]:

@@ -1,0 +1,118 @@
+"""The opening of a run's report: the question and its answer, the figures, and the checks."""
+
+from collections.abc import Mapping
+from itertools import groupby
+
+from ascientist.records.plans.plan import Plan
+from ascientist.records.runs import check_words
+from ascientist.records.runs.answer import MOST_CLAIMS, answer_in_parts, claim_answer, question
+from ascientist.records.runs.checks import holding_back
+from ascientist.records.runs.claim_answers import claim_question, claim_span
+from ascientist.records.runs.finding import ClaimResult, Finding, Flag
+from ascientist.records.runs.run import Run
+from ascientist.reports.content import Report
+from ascientist.reports.exhibits import Exhibit
+from ascientist.reports.run_code import cell_link
+from ascientist.reports.typeset import nodes
+from ascientist.reports.typeset.nodes import Content, Node, Tone, bullets, heading, paragraph, strong
+from ascientist.text import count
+
+
+def asked(plan: Plan) -> Node:
+    """Asks what was tested, which the title may not say."""
+    if not 1 < len(plan.claims) <= MOST_CLAIMS:
+        return paragraph(Node("emphasis", nodes.text(question(plan))))
+    questions = [Node("emphasis", nodes.text(claim_question(plan, claim))) for claim in plan.claims]
+    return Node("steps", [Node("group", [each]) for each in questions], level=1)
+
+
+def answer_box(report: Report, finding: Finding) -> Node:
+    run = report.run
+    said = answer_in_parts(run.plan, finding, run.stage)
+    if len(said.evidence) > 1:
+        box = [paragraph(strong(said.lead)), bullets(said.evidence)]
+        box += [paragraph(said.caution)] if said.caution else []
+    else:
+        box = [paragraph(strong(said.lead), f" {' '.join([*said.evidence, said.caution]).strip()}")]
+    box += [Node("flag", _flag(run, flag)) for flag in finding.flags if flag.severity == "block"]
+    if warnings := sum(flag.severity == "warn" for flag in finding.flags):
+        box.append(paragraph("Read ", nodes.page_link(f"its {count(warnings, 'warning')}", "checks"), " too."))
+    box += map(paragraph, report.beside_the_answer())
+    return nodes.verdict(box, _tone(finding))
+
+
+def no_answer_box(run: Run) -> Node:
+    ended = "failed" if run.status == "failed" else f"was {run.status}"
+    sentence = f" It {ended} {run.where()}, and says nothing for or against the hypothesis."
+    return nodes.verdict([paragraph(strong("This run has no results."), sentence)], "trouble")
+
+
+def leading_pictures(exhibits: Mapping[str, Exhibit]) -> dict[int, str]:
+    """Names the picture that opens the report for each claim: its own, or else that of its metric, once."""
+    drawn = {name: exhibit for name, exhibit in exhibits.items() if exhibit.drawing}
+    of_metrics = {exhibit.breakdown.metric: name for name, exhibit in drawn.items() if exhibit.breakdown}
+    claims = [(name, exhibit.claim) for name, exhibit in exhibits.items() if exhibit.claim]
+    pictures = {}
+    for number, (name, claim) in enumerate(claims, 1):
+        if picture := name if name in drawn else of_metrics.pop(claim.metric, None):
+            pictures[number] = picture
+    return pictures
+
+
+def figures(plan: Plan, finding: Finding, exhibits: Mapping[str, Exhibit]) -> list[Node]:
+    blocks, pictures = [], leading_pictures(exhibits)
+    for number, claim in enumerate(finding.claims, 1):
+        if len(finding.claims) > 1:
+            blocks.append(heading(f"Claim {number}: {claim_question(plan, claim)}", level=2))
+        if len(finding.claims) > MOST_CLAIMS:  # of which the answer gives only a count
+            blocks.append(paragraph(claim_answer(plan, finding, number)))
+        caption = _certainty(plan, claim)
+        if number in pictures and (drawing := exhibits[pictures[number]].drawing):
+            blocks.append(nodes.chart(pictures[number], drawing.about))
+            caption = f"{drawing.about}. {caption}"
+        blocks.append(nodes.note(caption))
+    return blocks
+
+
+def checks(report: Report, finding: Finding) -> list[Node]:
+    run = report.run
+    # `verify` finds the line "Verdict: ..." in the report of every release.
+    blocks = [heading("Checks", id="checks"), paragraph(f"Verdict: {finding.standing(run.stage)}.")]
+    if len({claim.verdict for claim in finding.claims}) > 1:
+        blocks.append(
+            nodes.note("That is for the claims together: support needs all of them, and one rejection rejects.")
+        )
+    if finding.checks:
+        blocks += [paragraph(strong(check_words.establishment(finding.confirmed, finding.checks)))]
+        blocks += [_checks_table(finding), nodes.note(check_words.MEANING)]
+    flags = [_flag(run, flag) for flag in finding.flags if flag.severity != "block"]
+    return [*blocks, bullets([*flags, *report.beside_the_checks()])]
+
+
+def _tone(finding: Finding) -> Tone:
+    if finding.blocked:
+        return "trouble"
+    return "confirmed" if finding.established else "neutral"
+
+
+def _flag(run: Run, flag: Flag) -> list[Node]:
+    said: list[Content] = [strong(f"{flag.label()} ({flag.severity}):"), f" {flag.message}"]
+    if link := cell_link(run, flag.cell):
+        said.append(Node("web", nodes.inlines([" ", link])))
+    return nodes.inlines(said)
+
+
+def _certainty(plan: Plan, claim: ClaimResult) -> str:
+    size = count(claim.trials, claim.unit)
+    span = claim_span(plan, claim)
+    return f"With 95% confidence, {span} ({size}, {claim.chance()})." if span else f"It rests on {size}."
+
+
+def _checks_table(finding: Finding) -> Node:
+    held = holding_back(finding.checks)
+    rows: list[list[Content]] = []
+    for (status, message), neighbours in groupby(finding.checks, lambda check: (check.status_words, check.message)):
+        alike = list(neighbours)
+        names = ", ".join(check.name for check in alike)
+        rows.append([names, strong(status) if any(check in held for check in alike) else status, message])
+    return nodes.table(["Check", "Status", "Why"], rows)
