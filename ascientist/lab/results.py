@@ -9,7 +9,7 @@ from collections import Counter
 from importlib import metadata
 from pathlib import Path
 from statistics import fmean, median
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ascientist.lab import claim_views
 from ascientist.lab.arms import Arm
@@ -40,7 +40,17 @@ class TrialCounter:
             _hand_over(PROGRESS_FILE, f"{self._done} {self._total}".encode())
 
 
+class Handed(NamedTuple):
+    """What a stage hands to the host. A notebook that is run by hand computes its intervals from it."""
+
+    plan: dict[str, Any]
+    closing: dict[str, Any]
+    files: dict[str, bytes]
+
+
 class StageRows:
+    handed: Handed  # once it is closed
+
     def __init__(self, plan: dict[str, Any], stage: str) -> None:
         self._plan = plan
         self._stage = stage
@@ -56,6 +66,7 @@ class StageRows:
         self._split_rows: dict[str, int] = {}
         self._splits: dict[tuple[str, str], int] = {}  # a condition and its data: the first seed that split them
         self._of_the_host: dict[str, Any] | None = None
+        self._files: dict[str, bytes] = {}
 
     def add(self, arm: Arm) -> None:
         row = {"condition": arm.condition, "seed": arm.seed, **self._settings[arm.setting], **arm.metrics}
@@ -77,13 +88,15 @@ class StageRows:
     def take_scores(self, finished: dict[str, Any]) -> None:
         """The host has written the files of an owned design. A split that the code made is of its training rows."""
         self.rows, self.knockouts = finished["rows"], finished["knockouts"]
+        self._files = finished.get("contents", {})
         self._of_the_host = {"files": finished["files"], "held": finished["held"], "resampled": {}, "split_rows": {}}
 
     def close(self, cells: dict[str, int], probes: dict[str, Any] | None) -> None:
         """Writes the trial files, and shows the closing record that binds them to this notebook."""
         digests = {}
         if self._of_the_host is None:
-            for name, content in trial_files(self._stage, self.rows, self.knockouts).items():
+            self._files = trial_files(self._stage, self.rows, self.knockouts)
+            for name, content in self._files.items():
                 digests[name] = hashlib.sha256(content).hexdigest()
                 _hand_over(name, content)
         counted = probes.pop("work", {}) if probes else {}
@@ -103,7 +116,8 @@ class StageRows:
         }
         trials = len(self.rows) // len(self._plan["conditions"]) // len(self._settings)
         in_settings = f", in each of {len(self._settings)} settings" if len(self._settings) > 1 else ""
-        _show_closing(f"Ran {trials} trials of each condition{in_settings}.", record)
+        closing = _show_closing(f"Ran {trials} trials of each condition{in_settings}.", record)
+        self.handed = Handed(self._plan, closing, self._files)
 
     def _work(self, condition: str) -> dict[str, float]:
         """What the stage's own arms used. The time is a median, because some trial pays for imports."""
@@ -158,14 +172,18 @@ class StageRows:
 class ObservedRows:
     """The rows of a design of observations, after `prepare`."""
 
+    handed: Handed  # once it is closed
+
     def __init__(self, plan: dict[str, Any], stage: str, rows: "pd.DataFrame") -> None:
         self._plan = plan
         self._stage = stage
         self.rows = rows
 
     def close(self, finished: dict[str, Any]) -> None:
+        files = finished.pop("contents", {})
         record = {"stage": self._stage, "mechanism_calls": {}, "resampled": {}, **finished}
-        _show_closing(f"The claims are tested on {len(self.rows):,} rows, less those with gaps.", record)
+        closing = _show_closing(f"The claims are tested on {len(self.rows):,} rows, less those with gaps.", record)
+        self.handed = Handed(self._plan, closing, files)
 
     def describe(self) -> None:
         for number in range(1, len(self._plan.get("claims", [])) + 1):
@@ -175,10 +193,12 @@ class ObservedRows:
         _display(claim_views.figure(self._plan, number, self.rows), f"A figure of the rows behind claim {number}.")
 
 
-def _show_closing(text: str, record: dict[str, Any]) -> None:
+def _show_closing(text: str, record: dict[str, Any]) -> dict[str, Any]:
     from IPython.display import display
 
-    display({"text/plain": text}, metadata={CLOSING_KEY: {**record, "versions": _versions()}}, raw=True)
+    closing = {**record, "versions": _versions()}
+    display({"text/plain": text}, metadata={CLOSING_KEY: closing}, raw=True)
+    return closing
 
 
 def _display(figure: Figure, text: str) -> None:

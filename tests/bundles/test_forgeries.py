@@ -63,6 +63,11 @@ def test_naming_another_writer_changes_nothing_for_a_true_bundle(blocked, tmp_pa
         (("full.ipynb", f"Verdict: {BLOCKED}", "Verdict: Confirmed"), 'the cell "verdict"'),
         (("full.ipynb", "- **block**", "- **note**"), 'the cell "verdict"'),
         (("full.ipynb", "## Conditions", "## Confirmed"), 'the cell "conditions"'),
+        (("full.ipynb", "**No answer: the audit blocked this run.**", "**Yes.**"), 'it answers "Yes."'),
+        (("full.ipynb", "**No answer: the audit blocked this run.**", "It holds."), 'the cell "answer"'),
+        (("full.ipynb", "Do not rely on it.", "It gains 4711."), 'the cell "answer": 4711'),
+        (("full.ipynb", "**audited**, failed", "**audited**, passed"), 'the cell "checks"'),
+        (("full.ipynb", "By hand: 95% interval ", "By hand: 95% interval 4711"), 'the cell "interval-1": 4711'),
         (("run.json", '"severity": "block"', '"severity": "note"'), "leaves out the flag knockout"),
         (("run.json", "the paired t-test", "an exact test"), "the method is reported as"),
     ],
@@ -125,6 +130,25 @@ def test_a_rate_of_failure_that_no_sample_gives_is_refused(blocked, tmp_path):
     edit = in_json(blocked, "run.json", lambda record: record["run"]["results"][-1]["claims"][0].update(rare_failure=1))
     with pytest.raises(InputError, match="cannot be read"):
         Study(tmp_path).verify(forged(blocked, tmp_path, edit))
+
+
+def test_an_answer_in_other_words_fails_only_where_this_release_is_said_to_have_written_it(blocked, tmp_path):
+    edit = ("full.ipynb", "**No answer: the audit blocked this run.**", "**The audit stopped it.**")
+    checklist = checked(forged(blocked, tmp_path, edit), tmp_path)
+    assert (checklist.differences, list(checklist.unchecked)) == ([], ["full.ipynb"])
+    (difference,) = checked(edited(blocked, tmp_path / "b.zip", [edit]), tmp_path / "own").differences
+    assert 'the cell "answer", line 3' in difference
+
+
+def test_another_picture_is_not_checked_and_a_records_words_are_never_run(blocked, tmp_path):
+    def repaint(notebook):
+        cell(notebook, "figure-1")["outputs"][0]["data"]["image/png"] = "AAAA"
+
+    edit = in_json(blocked, "full.ipynb", repaint)
+    assert "full.ipynb" in checked(forged(blocked, tmp_path, edit), tmp_path).unchecked
+    unit = f"trial\nopen({str(tmp_path / 'ran')!r}, 'w')  #"
+    edit = in_json(blocked, "run.json", lambda record: record["run"]["results"][-1]["claims"][0].update(unit=unit))
+    assert checked(forged(blocked, tmp_path, edit), tmp_path / "unit").differences and not (tmp_path / "ran").exists()
 
 
 def test_a_hidden_verdict_cell_is_not_checked(blocked, tmp_path):

@@ -100,7 +100,7 @@ def test_a_bundle_holds_what_a_rerun_needs_and_no_key_or_other_data(exported, tm
         (("report.html", "12 trials", "99 trials"), '99 trials'),
         (("run.json", '"estimate": ', '"estimate": 1'), "run.json, claim 1: the estimate is reported as 1"),
         (("full.ipynb", "12 trials.", "99 trials."), 'the cell "verdict"'),
-        (("full.ipynb", "Think.", "Think!"), "cell 2 of the experiment"),
+        (("full.ipynb", "Think.", "Think!"), "full.ipynb, cell 4, line"),
         (("full.ipynb", "results.describe()", "print(1)"), 'the cell "analysis"'),
         (("full.ipynb", "{", "["), "no valid notebook"),
         (("experiment.py", "Think.", "Think!"), "experiment.py, line"),

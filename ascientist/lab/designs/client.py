@@ -111,7 +111,8 @@ class HolderClient:
     def finish(self) -> Message:
         """The host's scores, which it gives only when it has every prediction."""
         self.flush()
-        return self._ask({"holder": "finish"})
+        finished = self._ask({"holder": "finish"})
+        return {**finished, "contents": self._own.files} if self._own else finished
 
     def _split(self, place: int, index: int) -> tuple[pd.DataFrame, pd.DataFrame]:
         rows = self._kept("open", place)

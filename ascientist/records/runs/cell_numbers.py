@@ -28,6 +28,11 @@ def positions(cells: Sequence[Cell], rules: int = CURRENT_RULES) -> dict[int, in
     return {shown_number(cells, position, rules): position for position in code}
 
 
+def trials_number(cells: Sequence[Cell]) -> int:
+    """The number of the cell that follows the experiment's own, and runs the trials."""
+    return _CELLS_ABOVE + sum(cell.kind == "code" for cell in cells) + 1
+
+
 def by_position(message: str, cells: Sequence[Cell], rules: int = CURRENT_RULES) -> str:
     """A message of the audit, for a model that is shown the cells by their positions."""
     position = positions(cells, rules)

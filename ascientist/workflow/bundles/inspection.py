@@ -33,14 +33,15 @@ def inspect(bundle: Bundle) -> Checklist:
     checklist = Checklist()
     checklist.differences += _hashes(bundle)
     _check_sources(bundle, checklist)
-    notebook_checks.check_cells(bundle, checklist)
+    results = None
     try:
         if bundle.notebook:
             check_notebook(bundle.run, bundle.notebook)
         results = own_results(bundle)
     except BrokenResults as broken:
         checklist.differs(f"The reported numbers cannot be traced to the bundle's trials: {broken}.")
-    else:
+    notebook_checks.check_cells(bundle, results, checklist)
+    if results:
         checklist.differences += _record(bundle, results)
         _check_reports(bundle, with_results(bundle.run, results), checklist)
     if bundle.run.plan.design.owned and bundle.run.stage == "full":

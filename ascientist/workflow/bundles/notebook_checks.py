@@ -6,22 +6,27 @@ import re
 from nbformat import NotebookNode
 
 from ascientist.bundles import comparing
-from ascientist.experiments.notebooks.rendering import OWN_PREFIX, VERDICT_CELL, code_digest, render, verdict_paragraphs
+from ascientist.experiments.notebooks.layout import OWN_PREFIX, UNCOMPARED_TAG
+from ascientist.experiments.notebooks.rendering import HOST_TAG, code_digest, render
+from ascientist.experiments.notebooks.standing import VERDICT_CELL, verdict_paragraphs
 from ascientist.lab.protocol import TRIALS_CELL
-from ascientist.records.runs.finding import Finding, Flag
-from ascientist.records.runs.run import Run
+from ascientist.records.runs.cell_numbers import shown_number
+from ascientist.records.runs.finding import Finding, Flag, Results
 from ascientist.records.runs.stage_result import CURRENT_RULES
+from ascientist.workflow.bundles import story_checks
 from ascientist.workflow.bundles.checklist import Checklist
 from ascientist.workflow.bundles.reading import Bundle
+from ascientist.workflow.findings.evidence import has_a_story
 
 # What rendering and papermill put there.
 _NOTEBOOK_METADATA = {"kernelspec", "language_info", "papermill"}
 _CELL_METADATA = {"tags", "papermill", "execution"}
-_TAGS = {"parameters", "injected-parameters"}
+_TAGS = {"parameters", "injected-parameters", UNCOMPARED_TAG, HOST_TAG}
 _VETO = re.compile(r"- \*\*block\*\*: [^\n]* vetoed this finding: [^\n]*")
 
 
-def check_cells(bundle: Bundle, checklist: Checklist) -> None:
+def check_cells(bundle: Bundle, results: Results | None, checklist: Checklist) -> None:
+    """`results` are the bundle's own rows, unless those are broken."""
     run, notebook = bundle.run, bundle.notebook
     name = f"{run.stage}.ipynb"
     if notebook is None:
@@ -33,26 +38,31 @@ def check_cells(bundle: Bundle, checklist: Checklist) -> None:
     if notebook.metadata.keys() - _NOTEBOOK_METADATA:
         checklist.skip(name, "it has metadata that a viewer may show")
     for cell in notebook.cells:
-        id = cell.get("id", "")
         tags = set(cell.metadata.get("tags", []))
         if cell.get("attachments") or cell.metadata.keys() - _CELL_METADATA or tags - _TAGS:
-            checklist.skip(name, f"{_place(id)} has attachments or metadata that can change how it is shown")
-        if "injected-parameters" in cell.metadata.get("tags", []):
+            place = _place(bundle, cell.get("id", ""))
+            checklist.skip(name, f"{place} has attachments or metadata that can change how it is shown")
+    cells = notebook.cells
+    if has_a_story(run):
+        cells = story_checks.check_the_hosts_cells(bundle, cells, results, checklist)
+    elif not any(cell.get("id") == VERDICT_CELL for cell in cells):
+        checklist.differs(f"{_cell_name(bundle, VERDICT_CELL)} is missing.")
+    for cell in cells:
+        id, tags = cell.get("id", ""), cell.metadata.get("tags", [])
+        if "injected-parameters" in tags and not has_a_story(run):
             if cell.source.split() != ["#", "Parameters", "stage", "=", f'"{run.stage}"']:
                 checklist.differs(f"{name}: the injected parameters are not those of the run.")
         elif id == VERDICT_CELL and cell.cell_type == "markdown":
             _check_verdict(bundle, cell.source, checklist)
-        elif id not in wanted or cell.cell_type != wanted[id].cell_type:
-            checklist.differs(f"{_cell_name(run, id)} is no cell of the run.")
+        elif id not in wanted or cell.cell_type != wanted[id].cell_type or HOST_TAG in tags:
+            checklist.differs(f"{_cell_name(bundle, id)} is no cell of the run.")
         else:
-            _check_source(run, cell, wanted.pop(id).source, as_executed, checklist)
-    if not any(cell.get("id") == VERDICT_CELL for cell in notebook.cells):
-        checklist.differs(f"{_cell_name(run, VERDICT_CELL)} is missing.")
+            _check_source(bundle, cell, wanted.pop(id).source, as_executed, checklist)
     for id in wanted:
         if id.startswith(OWN_PREFIX) or not as_executed:
-            checklist.differs(f"{_cell_name(run, id)} is missing.")
+            checklist.differs(f"{_cell_name(bundle, id)} is missing.")
         else:
-            checklist.notes.append(f"{_cell_name(run, id)} is missing.")
+            checklist.notes.append(f"{_cell_name(bundle, id)} is missing.")
 
 
 def check_outputs(bundle: Bundle, rerun: NotebookNode, checklist: Checklist) -> None:
@@ -61,35 +71,38 @@ def check_outputs(bundle: Bundle, rerun: NotebookNode, checklist: Checklist) -> 
     name = f"{bundle.run.stage}.ipynb"
     fresh = {cell.get("id"): cell for cell in rerun.cells}
     for cell in bundle.notebook.cells:
+        if HOST_TAG in cell.metadata.get("tags", []):  # which were compared with the bundle's rows
+            continue
         id = cell.get("id", "")
         stored, stored_warnings = _shown(cell)
         again, warnings = _shown(fresh.get(id, {}))
-        where = f"{_cell_name(bundle.run, id)}, its output"
+        where = f"{_cell_name(bundle, id)}, its output"
         difference = comparing.first_difference(where, stored, again)
         if stored_warnings and stored_warnings != warnings:
-            checklist.skip(name, f"{_place(id)} has other warnings than in the rerun")
+            checklist.skip(name, f"{_place(bundle, id)} has other warnings than in the rerun")
         if not difference:
             continue
         if id.startswith(OWN_PREFIX) or id == TRIALS_CELL:  # the experiment's own code is free to print the time
-            checklist.skip(name, f"{_place(id)} shows something else than in the rerun")
+            checklist.skip(name, f"{_place(bundle, id)} shows something else than in the rerun")
             checklist.notes.append(difference)
         elif bundle.worded_alike and bundle.result.rules == CURRENT_RULES:
             checklist.differs(difference)
         else:
-            checklist.skip(name, f"another release wrote the output of {_place(id)}, in other words")
+            checklist.skip(name, f"another release wrote the output of {_place(bundle, id)}, in other words")
             checklist.differs(comparing.unknown_fact(where, stored, again))
 
 
-def _check_source(run: Run, cell: NotebookNode, wanted: str, as_executed: bool, checklist: Checklist) -> None:
+def _check_source(bundle: Bundle, cell: NotebookNode, wanted: str, as_executed: bool, checklist: Checklist) -> None:
     """A run may be older than the release that exported it, whose own cells then differ."""
-    where = _cell_name(run, cell.id)
+    where = _cell_name(bundle, cell.id)
     difference = comparing.first_difference(where, cell.source, wanted)
     if not difference:
         return
-    if cell.id.startswith(OWN_PREFIX) or (cell.cell_type == "code" and not as_executed):
+    is_verbatim = cell.id.startswith(OWN_PREFIX) and (cell.cell_type == "code" or not has_a_story(bundle.run))
+    if is_verbatim or (cell.cell_type == "code" and not as_executed):
         checklist.differs(difference)
         return
-    checklist.skip(f"{run.stage}.ipynb", f"{_place(cell.id)} is not as this release writes it")
+    checklist.skip(f"{bundle.run.stage}.ipynb", f"{_place(bundle, cell.id)} is not as this release writes it")
     if cell.cell_type != "code":
         checklist.differs(comparing.unknown_fact(where, cell.source, wanted))
 
@@ -110,7 +123,7 @@ def _check_verdict(bundle: Bundle, source: str, checklist: Checklist) -> None:
     stored = [paragraph for paragraph in stored if paragraph not in remarks and paragraph not in vetoes]
     # Releases differ in which signs they escape.
     texts = ["\n\n".join(paragraphs).replace("\\", "") for paragraphs in (stored, wanted)]
-    checklist.differs(comparing.first_difference(_cell_name(run, VERDICT_CELL), *texts))
+    checklist.differs(comparing.first_difference(_cell_name(bundle, VERDICT_CELL), *texts))
 
 
 def _shown(cell: NotebookNode | dict[str, object]) -> tuple[str, str]:
@@ -127,9 +140,15 @@ def _shown(cell: NotebookNode | dict[str, object]) -> tuple[str, str]:
     return "".join(shown), "".join(warnings)
 
 
-def _place(id: str) -> str:
-    return f"cell {id.removeprefix(OWN_PREFIX)} of the experiment" if id.startswith(OWN_PREFIX) else f'the cell "{id}"'
+def _place(bundle: Bundle, id: str) -> str:
+    cells, position = bundle.run.versions[-1].cells, id.removeprefix(OWN_PREFIX)
+    if id not in [f"{OWN_PREFIX}{known}" for known in range(1, len(cells) + 1)]:
+        return f'the cell "{id}"'
+    if not has_a_story(bundle.run):
+        return f"cell {position} of the experiment"
+    shown = f"cell {shown_number(cells, int(position))}"
+    return shown if cells[int(position) - 1].kind == "code" else f"the prose beside {shown}"
 
 
-def _cell_name(run: Run, id: str) -> str:
-    return f"{run.stage}.ipynb, {_place(id)}"
+def _cell_name(bundle: Bundle, id: str) -> str:
+    return f"{bundle.run.stage}.ipynb, {_place(bundle, id)}"

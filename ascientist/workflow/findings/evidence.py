@@ -2,13 +2,18 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
 
 from ascientist.errors import AscientistError
 from ascientist.evidence.finding import conclude
+from ascientist.experiments.notebooks.layout import notebook_bytes
 from ascientist.experiments.notebooks.rendering import code_digest
+from ascientist.experiments.notebooks.standing import STANDING_CELLS, restate
+from ascientist.records.runs.cell_numbers import STORY_RULES
 from ascientist.records.runs.finding import Results
 from ascientist.records.runs.run import Run
 from ascientist.records.runs.stage_result import CURRENT_RULES
@@ -16,6 +21,9 @@ from ascientist.reports.content import Evidence
 from ascientist.store import files
 from ascientist.store.folder import Store
 from ascientist.store.results import BrokenResults, closing_record, files_of_the_result, read_results
+from ascientist.workflow.findings.notebook_analysis import add_analysis
+
+_UNREADABLE = (ValueError, LookupError, TypeError, AttributeError)
 
 
 def evidence_file(store: Store, run: Run, name: str) -> bytes:
@@ -41,12 +49,36 @@ def evidence_of(store: Store, run: Run) -> Evidence:
 
 
 def executed_notebook(store: Store, run: Run) -> bytes:
+    """The sandbox's cells are as they were executed. The host's are in today's words, with today's standing."""
     content = evidence_file(store, run, f"{run.stage}.ipynb")
     try:
-        check_notebook(run, nbformat.v4.to_notebook(json.loads(content)))
-    except (BrokenResults, ValueError, LookupError, TypeError, AttributeError) as error:
+        notebook = _parsed(content)
+        check_notebook(run, notebook)
+    except (BrokenResults, *_UNREADABLE) as error:
         raise _lost(store, run, f"{run.stage}.ipynb is not as it was executed ({error})") from error
-    return content
+    if not has_a_story(run):
+        return content
+    add_analysis(notebook, run.plan, run.versions[-1].cells, evidence_of(store, run).results, run.claims)
+    restate(notebook, run)
+    return notebook_bytes(notebook)
+
+
+def restate_copy(store: Store, run: Run) -> None:
+    """Brings the answer in the run's folder up to date, and keeps whatever else was edited in that notebook."""
+    if not has_a_story(run):
+        return
+    path = store.run_folder(run.id) / f"{run.stage}.ipynb"
+    with suppress(OSError, *_UNREADABLE):  # it is only a copy, which its owner may have removed or broken
+        notebook = _parsed(path.read_bytes())
+        before = _standing(notebook)
+        restate(notebook, run)
+        if before and before != _standing(notebook):
+            files.write(path, notebook_bytes(notebook))
+
+
+def has_a_story(run: Run) -> bool:
+    """Whether its result's notebook has the cells that the host adds."""
+    return run.result is not None and run.result.rules >= STORY_RULES
 
 
 def edited_copies(store: Store, run: Run) -> list[str]:
@@ -55,9 +87,31 @@ def edited_copies(store: Store, run: Run) -> list[str]:
     folder = store.run_folder(run.id)
     edited = [path.relative_to(folder).as_posix() for path in store.edited_codeblocks(run)]
     for name, digest in run.result.evidence.items():
-        if not (folder / name).is_file() or files.sha256(folder / name) != digest:
+        path = folder / name
+        if not path.is_file() or (files.sha256(path) != digest and not _is_restated(store, run, path)):
             edited.append(name)
     return edited
+
+
+def _is_restated(store: Store, run: Run, copy: Path) -> bool:
+    """Whether the copy differs from the evidence only in where the finding stands."""
+    if copy.suffix != ".ipynb" or not has_a_story(run):
+        return False
+    try:
+        notebooks = [_parsed(content) for content in (copy.read_bytes(), evidence_file(store, run, copy.name))]
+        own, kept = ([cell for cell in each.cells if cell.id not in STANDING_CELLS] for each in notebooks)
+    except _UNREADABLE:
+        return False
+    return own == kept
+
+
+def _parsed(content: bytes) -> NotebookNode:
+    notebook: NotebookNode = nbformat.v4.to_notebook(json.loads(content))
+    return notebook
+
+
+def _standing(notebook: NotebookNode) -> list[str]:
+    return [cell.source for cell in notebook.cells if cell.get("id") in STANDING_CELLS]
 
 
 def with_results(run: Run, results: Results) -> Evidence:

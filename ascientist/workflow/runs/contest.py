@@ -6,14 +6,13 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-import nbformat
-
 from ascientist.errors import AscientistError, BadReply, InputError
 from ascientist.evidence.retests import is_a_straw_man, retests
 from ascientist.experiments.challenging import challenger, rival_runs, vetting
 from ascientist.experiments.challenging.rival_code import fault_of
 from ascientist.experiments.challenging.rival_runs import RivalRun
 from ascientist.experiments.notebooks.execution import Execution
+from ascientist.experiments.notebooks.layout import notebook_bytes
 from ascientist.lab.protocol import calls_file, trials_file
 from ascientist.models.agent import Agent
 from ascientist.models.gateway import write_exchanges
@@ -28,7 +27,8 @@ from ascientist.store import files
 from ascientist.workflow.context.datasets import datasets, shown
 from ascientist.workflow.context.run_status import runs_of
 from ascientist.workflow.context.workspace import Workspace
-from ascientist.workflow.findings.evidence import evidence_of
+from ascientist.workflow.findings.evidence import evidence_of, restate_copy
+from ascientist.workflow.findings.notebook_analysis import add_analysis
 from ascientist.workflow.runs.executor import Executor
 from ascientist.workflow.runs.tuning import TuningFailed, tune
 
@@ -64,6 +64,7 @@ class Contest:
             run.rivals, run.challengers = own.rivals, own.challengers
             run.questions += own.questions[len(run.questions) :]
             run.usage = store.calls.usage(run.id)
+        restate_copy(store, run)
         return run
 
     def waiting(self) -> list[int]:
@@ -228,7 +229,10 @@ class Contest:
         execution = self._execute(rival, meeting, "full", f"running {rival.name} on fresh seeds")
         assert execution.results
         folder = store.run_folder(run.id) / f"rival-{place + 1}-{rival.name}"
-        notebook = files.write(folder / "full.ipynb", f"{nbformat.writes(execution.notebook)}\n")
+        found = retests(meeting.plan, execution.results, rival_runs.claims_at_stake(run, rival))
+        judged = [retest.result for retest in found]
+        add_analysis(execution.notebook, meeting.plan, meeting.versions[-1].cells, execution.results, judged)
+        notebook = files.write(folder / "full.ipynb", notebook_bytes(execution.notebook))
         for name, content in (run.files | execution.files).items():
             files.write(folder / name, content)
         if vetting.is_indistinguishable(run, rival, meeting.plan, execution.results):
@@ -241,7 +245,6 @@ class Contest:
         if execution.exchanges:
             path = files.write(folder / calls_file("full"), write_exchanges(execution.exchanges))
             calls = store.evidence.keep(path.read_bytes())
-        found = retests(meeting.plan, execution.results, rival_runs.claims_at_stake(run, rival))
         return Meeting(seed=seed, trials=trials, retests=found, notebook=store.relative(notebook), calls=calls)
 
     def _ask_about_the_same_values(self, rival: Rival) -> None:

@@ -14,7 +14,9 @@ from ascientist.evidence.saturation import saturated
 from ascientist.experiments.codeblocks.library import freeze, needs
 from ascientist.experiments.notebooks.execution import Execution
 from ascientist.experiments.notebooks.handover import Assignment
-from ascientist.experiments.notebooks.rendering import add_verdict, code_digest
+from ascientist.experiments.notebooks.layout import notebook_bytes
+from ascientist.experiments.notebooks.rendering import code_digest
+from ascientist.experiments.notebooks.standing import restate
 from ascientist.experiments.planning import stage_size
 from ascientist.lab.factors import in_words
 from ascientist.lab.protocol import calls_file
@@ -35,6 +37,7 @@ from ascientist.store.results import BrokenResults, read_results
 from ascientist.store.training import Training
 from ascientist.workflow.context.datasets import datasets, shown
 from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.findings.notebook_analysis import add_analysis
 from ascientist.workflow.runs import looks
 from ascientist.workflow.runs.executor import Executor
 from ascientist.workflow.runs.packages import waiting
@@ -315,31 +318,32 @@ class Journal:
         assert execution.results
         run, store, stage = self.run, self.workspace.store, execution.stage
         finding = conclude(run.plan, execution.results)
-        add_verdict(execution.notebook, finding, stage)
+        result = StageResult(
+            stage=stage,
+            plan=len(run.plans),
+            attempt=len(run.attempts),
+            rules=CURRENT_RULES,
+            verdict=finding.verdict,
+            claims=finding.claims,
+            flags=finding.flags,
+            checks=finding.checks,
+            trivial=finding.trivial,
+            simulated=finding.simulated,
+            saturated=saturated(run.plan, finding.claims, execution.results),
+        )
+        add_analysis(execution.notebook, run.plan, run.versions[-1].cells, execution.results, finding.claims)
+        restate(execution.notebook, _with_result(run, result))
         for name, content in execution.files.items():
             files.write(self.folder / name, content)
         draft = self.workspace.folder / run.attempts[-1].notebook
         self._set_earlier_result_aside(stage)
         run.notebook = run.attempts[-1].notebook = self._write_notebook(f"{stage}.ipynb", execution)
-        evidence = {**execution.files, f"{stage}.ipynb": _notebook_text(execution).encode(errors="replace")}
+        evidence = {**execution.files, f"{stage}.ipynb": notebook_bytes(execution.notebook)}
         if run.models:
             evidence[calls_file(stage)] = (self.folder / calls_file(stage)).read_bytes()
         with store.database.transaction():
-            result = StageResult(
-                stage=stage,
-                plan=len(run.plans),
-                attempt=len(run.attempts),
-                rules=CURRENT_RULES,
-                verdict=finding.verdict,
-                claims=finding.claims,
-                flags=finding.flags,
-                checks=finding.checks,
-                trivial=finding.trivial,
-                simulated=finding.simulated,
-                saturated=saturated(run.plan, finding.claims, execution.results),
-                evidence={name: store.evidence.keep(content) for name, content in evidence.items()},
-            )
-            published = run.model_copy(update={"results": [*run.results, result], "reopened": False})
+            kept = {name: store.evidence.keep(content) for name, content in evidence.items()}
+            published = _with_result(run, result.model_copy(update={"evidence": kept}))
             self._store(published)
         # Only now, since a run that is interrupted is saved as it stands, and no result may lack its evidence.
         run.results, run.reopened = published.results, False
@@ -369,12 +373,12 @@ class Journal:
 
     def _write_notebook(self, name: str, execution: Execution) -> str:
         # Never signed as trusted: its outputs could then run scripts in the researcher's JupyterLab.
-        path = files.write(self.folder / name, _notebook_text(execution))
+        path = files.write(self.folder / name, notebook_bytes(execution.notebook))
         return self.workspace.store.relative(path)
 
 
-def _notebook_text(execution: Execution) -> str:
-    return f"{nbformat.writes(execution.notebook)}\n"
+def _with_result(run: Run, result: StageResult) -> Run:
+    return run.model_copy(update={"results": [*run.results, result], "reopened": False})
 
 
 def _bytes_of_a_trial(plan: Plan, execution: Execution) -> float:

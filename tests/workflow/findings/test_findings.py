@@ -73,7 +73,7 @@ def command(capsys, study, *words):
 def test_the_notebook_and_the_reports_show_every_kind_of_claim(finished):
     (run,) = finished.status()
     assert (run.confirmed, run.flags) == (True, [])
-    assert run.attempts[-1].closing.cells == {"few": 3, "some": 4, "many": 5}
+    assert run.attempts[-1].closing.cells == {"few": 4, "some": 5, "many": 6}
     cells = {cell.id: cell for cell in nbformat.read(finished.folder / run.notebook, 4).cells}
     printed = [float(line.rpartition(" ")[2]) for line in cells["analysis"].outputs[0].text.splitlines()[-4:]]
     threshold, correlation, trend, equivalence = (claim.estimate for claim in run.claims)
