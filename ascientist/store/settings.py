@@ -1,7 +1,8 @@
-"""Reading study.toml, the approved packages, and the environment variables that override it."""
+"""Reading and writing study.toml and the approved packages, and the environment variables that override them."""
 
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -9,7 +10,7 @@ from pydantic import ValidationError
 from ascientist.errors import InputError, suggest
 from ascientist.records import suggested_models
 from ascientist.records.base import faults
-from ascientist.records.settings import BACKENDS, SandboxSettings, Settings
+from ascientist.records.settings import BACKENDS, Endpoint, SandboxSettings, Settings
 from ascientist.store import files, toml_text
 from ascientist.text import decoding, read_pasted
 
@@ -90,6 +91,18 @@ def _from_file(path: Path) -> Settings:
     except ValidationError as error:
         found = [f"{path} line {toml_text.line_of(text, where)}: {what}" for where, what in faults(error)[:10]]
         raise InputError("\n".join(found)) from error
+
+
+def save_model(path: Path, model: str, endpoints: Mapping[str, Endpoint] | None = None) -> None:
+    """Sets the default model, and these endpoints. The file's other settings and its comments stay."""
+    text = _read(path)
+    if _from_file(path).models.default is None:  # the template's example would be a second default once uncommented
+        example = re.escape(f'default = "{suggested_models.ANTHROPIC}"')
+        text = re.sub(rf"(?m)^(\[models\]\n(?:#.*\n)*?)# ({example})$", r"\1\2", text, count=1)
+    text = toml_text.with_value(text, "models", "default", model)
+    for name, endpoint in (endpoints or {}).items():
+        text = toml_text.with_value(text, "endpoints", name, endpoint.model_dump(exclude_defaults=True))
+    files.write(path, text)
 
 
 def sandbox_from_environment(sandbox: SandboxSettings) -> SandboxSettings:

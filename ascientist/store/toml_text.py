@@ -1,4 +1,4 @@
-"""Reading a user's TOML, and finding the lines that tomllib does not give."""
+"""Reading and editing a user's TOML, and finding the lines that tomllib does not give."""
 
 import tomllib
 from bisect import bisect_left
@@ -21,6 +21,20 @@ def parse(text: str, path: Path) -> dict[str, Any]:
     except (RecursionError, ValueError) as error:
         what = "is nested too deeply. Make it flatter" if isinstance(error, RecursionError) else "has too many digits"
         raise InputError(f"{path} line {_first_line(text, lambda values: False)}: this value {what}.") from error
+
+
+def with_value(text: str, table: str, key: str, value: str | dict[str, str]) -> str:
+    """Sets one key of a table, and keeps the comments and the layout."""
+    import tomlkit
+
+    document = tomlkit.parse(text)
+    values = document.setdefault(table, tomlkit.table())
+    if isinstance(value, str):
+        values[key] = value
+    else:
+        values.setdefault(key, tomlkit.inline_table())
+        values[key].update(value)
+    return tomlkit.dumps(document)
 
 
 def line_of(text: str, where: Location) -> int:

@@ -2,15 +2,18 @@
 
 from contextlib import suppress
 from pathlib import Path
+from typing import get_args
 
 import nbformat
 from nbformat.sign import NotebookNotary
 
 from ascientist.errors import InputError
 from ascientist.models.providers import recording
+from ascientist.records.settings import Role
 from ascientist.shipped import shipped
 from ascientist.store import files
 from ascientist.store.folder import SETTINGS_FILE, is_study
+from ascientist.store.settings import save_model
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.ideas import curation, storage
 from ascientist.workflow.ideas.generation import generate_ideas
@@ -34,7 +37,10 @@ cores = 1
 
 
 def set_up(workspace: Workspace, tour: bool) -> None:
-    """Called again, it keeps the student's work and adds only what is missing."""
+    """Called again, it keeps the student's work and adds only what is missing.
+
+    A study that is there already keeps its settings and gets no seed. With no model, the tour gives it the recording.
+    """
     if not is_study(workspace.folder):
         if workspace.folder.is_file():
             raise InputError(f"{workspace.folder} is a file. Name a folder for the study.")
@@ -42,6 +48,8 @@ def set_up(workspace: Workspace, tour: bool) -> None:
     store = workspace.store
     if not tour or len(store.ideas.all()) >= demo.IDEAS:
         return
+    if not any(workspace.settings.models.of(role) for role in get_args(Role)):
+        save_model(workspace.folder / SETTINGS_FILE, recording.MODEL)
     demo.play_recording(workspace)
     add_papers(workspace, [shipped("demo") / "papers"])
     proposed = generate_ideas(workspace, demo.IDEAS, demo.GUIDANCE)

@@ -47,6 +47,21 @@ def test_the_tours_ideas_are_the_recordings_even_where_a_model_is_set(tmp_path, 
     assert len(Study(tmp_path / "tour").classroom(tour=True).ideas()) == 6 and not model.requests
 
 
+def test_the_tour_gives_an_empty_study_the_recording_and_no_seed(tmp_path):
+    study = Study(tmp_path / "mine").init()
+    before = study._workspace().settings
+    after = study.classroom(tour=True)._workspace().settings
+    before.models.default = "recording:tour"
+    assert after == before and after.seed is None
+    assert study.plan("idea-1").idea == "idea-1"
+
+
+@pytest.mark.parametrize("key", ["default", "builder"])
+def test_the_tour_leaves_a_model_of_the_users_own(tmp_path, key):
+    (tmp_path / "study.toml").write_text(text := f'[models]\n{key} = "openai:mine"  # mine\n')
+    assert Study(tmp_path).classroom(tour=True).ideas() and (tmp_path / "study.toml").read_text() == text
+
+
 def test_an_idea_can_be_planned_twice(tour, capsys):
     assert tour.plan("idea-1").title == tour.plan("idea-1").title
     assert "cannot follow new comments or edits" in capsys.readouterr().err
