@@ -38,6 +38,12 @@ FILTER = f"""async (query) => {{ {UNTIL}
     box.dispatchEvent(new Event("input"));
     return until(start, () => document.querySelector("[aria-busy=false] .as-window"));
 }}"""
+KEYS = f"""async ([keys, words]) => {{ {UNTIL}
+    const list = document.querySelector("[role=listbox]"), start = performance.now();
+    for (const key of keys) list.dispatchEvent(new KeyboardEvent("keydown", {{key, bubbles: true}}));
+    return until(start, () => (document.querySelector(".as-bulk")?.textContent ?? "nothing").startsWith(words));
+}}"""
+IN_BULK = {"tick all": ["a", "10,000 ticked"], "dismiss all": ["x", "Dismissed 10,000"], "undo that": ["u", "nothing"]}
 
 
 def made_up(random_words: random.Random) -> Idea:
@@ -71,6 +77,9 @@ def main() -> None:
                     times[name].append(page.evaluate(OPEN))
                 page.get_by_label("Search the ideas").click()
                 times["a filter"] += [page.evaluate(FILTER, query) for query in QUERIES]
+                page.evaluate(FILTER, "")
+                for name, keys in IN_BULK.items():
+                    times.setdefault(name, []).append(page.evaluate(KEYS, keys))
         print(f"{IDEAS:,} ideas, {(study.folder / 'study.db').stat().st_size / 1e6:.0f} MB")
         for name, values in times.items():
             print(f"{name}: median {statistics.median(values):.0f} ms, slowest {max(values):.0f} ms")

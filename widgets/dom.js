@@ -9,7 +9,7 @@ export function h(selector, ...rest) {
   return { tag: tag || "div", props: { ...props, class: names.join(" ") || null }, children: rest.flat(Infinity) };
 }
 
-const PROPERTIES = new Set(["value", "checked"]);
+const PROPERTIES = new Set(["value", "checked", "indeterminate"]);
 
 /** Changes only what differs, so that focus, selection and scrolling survive. A new `key` makes a new element. */
 export function patch(parent, children) {

@@ -1,4 +1,5 @@
 // One idea in full, and the form that edits it.
+import { openPaper } from "./idea-paper.js";
 import { bullets, composer, remark, section, when } from "./parts.js";
 import { button, h, link } from "./view.js";
 
@@ -7,6 +8,9 @@ const NEW_IDEA = [
   { key: "hypothesis", label: "Hypothesis", text: "", about: "one sentence that an experiment could show to be false" },
   { key: "description", label: "Description", text: "", about: "all else that the planner should know" },
 ];
+
+const ORIGINS = { papers: "drawn from papers", added: "written by a person", direction: "drawn from gaps in the papers" };
+const originOf = ({ origin }) => (Object.hasOwn(ORIGINS, origin ?? "") ? ORIGINS[origin] : origin);
 
 function stars(view, idea) {
   const own = idea.ratings[view.get("author")] ?? 0;
@@ -43,11 +47,15 @@ function changes(view, { from, fields }) {
   );
 }
 
+function source(view, id, title) {
+  return h("button.link", { type: "button", title: "Read it beside the idea", onclick: () => openPaper(view, id) }, title);
+}
+
 function novelty(view, { status, explanation, unreached, nearest }) {
   const near = (hit) =>
     h(
       "li",
-      hit.paper ? link(view, "papers", hit.paper, hit.title) : h("strong", hit.title),
+      hit.paper ? source(view, hit.paper, hit.title) : h("strong", hit.title),
       h("span.note", ` ${[hit.year, hit.source, hit.url].filter(Boolean).join(" · ")}`),
       h("p.note", hit.passage),
     );
@@ -65,8 +73,8 @@ function relatives(view, title, tab, items) {
       "li",
       { style: `margin-left:${depth * 1.1}em` },
       depth > 0 && "↳ ",
-      link(view, tab, id, name),
-      h("span.note", ` ${[id, origin].filter(Boolean).join(" · ")}`),
+      tab === "papers" ? source(view, id, name) : link(view, tab, id, name),
+      h("span.note", ` ${[id, originOf({ origin })].filter(Boolean).join(" · ")}`),
     );
   return items.length > 0 && section(title, h("ul.plain.tight", items.map(item)));
 }
@@ -103,12 +111,12 @@ export function ideaDetail(view, idea) {
   const { id } = idea;
   const work = (task) => () => view.call("work_on", { task, ids: [id] });
   const toggle = (action, on, words, kind) =>
-    button(words[+on], () => view.call(action, { id, on: !on }), on && kind, { "aria-pressed": on });
+    button(words[+on], () => view.call(action, { ids: [id], on: !on }), on && kind, { "aria-pressed": on });
   const text = (value) => (Array.isArray(value) ? bullets(value) : h("p.prose", value));
   return h(
     "article.detail",
     { key: id, "aria-label": "The idea" },
-    h("p.note", [id, idea.origin].filter(Boolean).join(" · "), idea.created && [" · ", when(idea.created)]),
+    h("p.note", [id, originOf(idea)].filter(Boolean).join(" · "), idea.created && [" · ", when(idea.created)]),
     h("h3", idea.name),
     h("p.lead", idea.hypothesis),
     h(
@@ -124,10 +132,10 @@ export function ideaDetail(view, idea) {
     idea.duplicate_of &&
       h(
         "p.callout.warn",
-        "Folded under ",
+        "This looks like a duplicate of ",
         link(view, "ideas", idea.duplicate_of),
-        " as a near-duplicate. ",
-        button("Unfold", () => view.call("unfold", { id }), "quiet"),
+        ", so the list leaves it out. ",
+        button("It is no duplicate", () => view.call("unfold", { id }), "quiet"),
       ),
     h(
       "div",
@@ -147,12 +155,12 @@ export function ideaDetail(view, idea) {
       ),
       h(
         "div",
+        relatives(view, "Source papers", "papers", idea.papers),
         thread(view, idea, work),
         relatives(view, "Plans", "plans", idea.experiments),
-        relatives(view, "Source papers", "papers", idea.papers),
         relatives(view, "Parents", "ideas", idea.ancestors),
         relatives(view, "Children", "ideas", idea.children),
-        relatives(view, "Near-duplicates", "ideas", idea.duplicates),
+        relatives(view, "Duplicates", "ideas", idea.duplicates),
         section(
           "Take it further",
           h(

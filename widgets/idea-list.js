@@ -28,10 +28,14 @@ export class IdeaList {
     return null;
   }
 
-  async move(step) {
+  /** With `ticking`, the rows that it passes are ticked. */
+  async move(step, ticking = false) {
     const position = Math.max(0, Math.min(this.view.page.listed - 1, (this.position ?? -1) + step));
     if (!this.#rows.has(position)) await this.#fetch(Math.floor(position / BLOCK));
-    if (this.#rows.has(position)) this.view.set("current", this.#rows.get(position).id);
+    const row = this.#rows.get(position);
+    if (!row) return;
+    if (ticking) this.view.ticks.extendTo(row.id);
+    this.view.set("current", row.id);
   }
 
   async #fetch(block) {
@@ -95,13 +99,20 @@ export class IdeaList {
     if (!row) return h(".row", { style: `height:${HEIGHT}px` });
     const props = {
       role: "option",
-      class: [row.selected && "chosen", (row.dismissed || row.aside) && "aside"],
+      class: [view.ticks.has(row.id) && "ticked", (row.dismissed || row.aside) && "aside"],
       style: `height:${HEIGHT}px`,
       "aria-selected": row.id === view.get("current"),
       "aria-posinset": position + 1,
       "aria-setsize": view.page.listed,
-      onclick: () => view.set("current", row.id),
+      onmousedown: (event) => event.shiftKey && event.preventDefault(), // which would select text
+      onclick: (event) => {
+        this.element.focus({ preventScroll: true });
+        if (event.shiftKey) view.ticks.extendTo(row.id);
+        else if (event.ctrlKey || event.metaKey || event.target.closest(".as-tick")) view.ticks.toggle(row.id);
+        else view.set("current", row.id);
+      },
     };
+    const box = { type: "checkbox", tabindex: -1, "aria-label": `Tick ${row.id}`, checked: view.ticks.has(row.id) };
     const marks = [
       row.selected && h("span.badge.good", "selected"),
       (row.dismissed || row.aside) && h("span.badge", row.dismissed ? "dismissed" : row.aside),
@@ -111,6 +122,7 @@ export class IdeaList {
     return h(
       ".row",
       props,
+      h("span.tick", h("input", box)),
       h(".line", h("span.title.clip", row.name), h("span.marks", marks)),
       h(".note.two", row.hypothesis),
     );

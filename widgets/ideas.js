@@ -1,6 +1,8 @@
 import { ideaDetail, ideaForm } from "./idea-detail.js";
 import { IdeaList } from "./idea-list.js";
 import { IdeaMap } from "./idea-map.js";
+import { closePaper, paperInView, paperPane } from "./idea-paper.js";
+import { IdeaTicks } from "./idea-ticks.js";
 import { choice, count, empty, onward, opener } from "./parts.js";
 import { chooser } from "./upload.js";
 import { button, define, h } from "./view.js";
@@ -27,24 +29,26 @@ const ORDERS = {
 const METHODS = {
   papers: "Pairs of papers",
   parents: "The selected ideas",
-  directions: "Five directions from the gaps",
+  directions: "Gaps in the papers (five ideas)",
 };
-const KEYS = { "j k": "move", s: "select", x: "dismiss", "1–5": "rate", c: "comment", e: "edit", "/": "search" };
+const KEYS = { "j k": "move", s: "select", x: "dismiss", "1–5": "rate", c: "comment", e: "edit", space: "tick", a: "tick all", u: "undo", "/": "search" };
 
 function onKey(view, event) {
-  const { list } = view;
+  const { list, ticks } = view;
+  const { commenting } = view.local;
   const focus = (selector) => view.el.querySelector(selector)?.focus();
   const sends = event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.target.ariaLabel === "Comment";
   if (sends) return focus("[role=listbox]"); // so that the triage goes on
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target.matches("input, textarea, select")) {
+  if (event.target.closest(".as-reading")) return event.key === "Escape" && closePaper(view); // the arrows scroll it
+  if (event.key === " " && !commenting && !event.target.matches("[role=listbox]")) return; // it presses a button
+  if (event.target.matches("input:not([type=checkbox]), textarea, select")) {
     const leaves =
       event.key === "Escape" || (event.target.type === "search" && ["Enter", "ArrowDown"].includes(event.key));
     if (!leaves) return;
     event.preventDefault();
     return focus("[role=listbox]");
   }
-  const { commenting } = view.local;
   if (commenting) {
     // A quick typist is ahead of the kernel, and the box of that idea is not there yet.
     event.preventDefault();
@@ -54,16 +58,20 @@ function onKey(view, event) {
     return;
   }
   const row = list.current ?? view.page.idea;
-  const mark = (action, key, values) => () => {
+  const mark = (action, key) => () => {
+    if (ticks.size || ticks.pending) return ticks.apply(action, view.get("show") !== key);
     if (!row) return;
-    view.call(action, { id: row.id, ...(values ?? { on: !row[key] }) });
+    view.call(action, { ids: [row.id], on: !row[key] });
     if (key === "dismissed" && !row.dismissed) list.move(1);
   };
-  const step = (by) => () => list.move(by);
+  const rate = (stars) => () => row && view.call("rate", { id: row.id, stars: stars || null });
+  const step = (by) => () => list.move(by, event.shiftKey);
   const act = {
     j: step(1),
     ArrowDown: step(1),
     k: step(-1),
+    J: step(1),
+    K: step(-1),
     ArrowUp: step(-1),
     PageDown: step(10),
     PageUp: step(-10),
@@ -73,8 +81,12 @@ function onKey(view, event) {
     x: mark("dismiss", "dismissed"),
     c: () => row && view.keep({ commenting: row.id, editing: null }),
     e: () => row && view.keep({ editing: row.id }),
+    " ": () => row && ticks.toggle(row.id),
+    a: () => ticks.all(),
+    u: () => view.call("undo"),
+    Escape: () => (view.local.reading ? closePaper(view) : ticks.clear()),
     "/": () => focus("input[type=search]"),
-    ...Object.fromEntries([0, 1, 2, 3, 4, 5].map((stars) => [stars, mark("rate", null, { stars: stars || null })])),
+    ...Object.fromEntries([0, 1, 2, 3, 4, 5].map((stars) => [stars, rate(stars)])),
   }[event.key];
   if (!act) return;
   event.preventDefault();
@@ -89,7 +101,7 @@ function generator(view) {
   const onsubmit = async (event) => {
     event.preventDefault();
     if (method === "parents" && !view.page.selected)
-      return view.fail("No idea is selected. Select those to breed from first.");
+      return view.fail("No idea is selected. First select the ideas that the new ones should build on.");
     const values = { count: number, method, guidance: view.draft("guidance") ?? "" };
     if (await view.call("generate", values)) view.keep({ panel: null });
   };
@@ -162,18 +174,26 @@ function browser(view) {
     view.set("query", "");
     view.set("show", "all");
   };
-  const plan = () => view.call("work_on", { task: "plan", ids: page.unplanned });
+  const plan = () => view.call("work_on", { task: "plan", ids: page.to_plan });
+  const some = page.unplanned > page.to_plan.length ? `${page.to_plan.length} of ` : "";
+  const paper = paperInView(view);
+  view.ticks.follow();
   const list = h(
     ".list",
     { class: local.mapped && "wide" },
     h(
       ".strip",
-      h("span.note", { role: "status" }, `${page.listed.toLocaleString("en")} of ${count(page.total, "idea")}`),
+      !local.mapped && view.ticks.box(),
+      h("span.note.clip", { role: "status" }, `${page.listed.toLocaleString("en")} of ${count(page.total, "idea")}`),
       h("span.grow"),
-      page.unplanned.length > 0 && button(`Plan ${page.unplanned.length} selected`, plan, "quiet"),
+      page.unplanned > 0 && button(`Plan ${some}${page.unplanned.toLocaleString("en")} selected`, plan, "quiet"),
       button(local.mapped ? "List" : "Map", () => view.keep({ mapped: !local.mapped }), "quiet"),
     ),
     local.mapped ? view.map.draw() : view.list.draw(),
+    // Below the rows, which must not move between the clicks of a range.
+    !local.mapped && view.ticks.size > 0
+      ? view.ticks.bar()
+      : page.undo && h(".strip.bulk", h("span.grow.clip", page.undo), button("Undo", () => view.call("undo"), "quiet")),
     !local.mapped &&
       h(
         ".keys",
@@ -188,6 +208,7 @@ function browser(view) {
   const editing = local.editing && local.editing === page.idea?.id;
   return h(
     ".split",
+    { class: paper && "beside" },
     list,
     local.editing === "new"
       ? ideaForm(view)
@@ -196,6 +217,7 @@ function browser(view) {
         : page.idea
           ? ideaDetail(view, page.idea)
           : none,
+    paper && paperPane(view, paper),
   );
 }
 
@@ -226,7 +248,7 @@ export default define(
     );
   },
   (view) => {
-    Object.assign(view, { list: new IdeaList(view), map: new IdeaMap(view) });
+    Object.assign(view, { list: new IdeaList(view), map: new IdeaMap(view), ticks: new IdeaTicks(view) });
     view.painted = () => {
       view.local.mapped ? view.map.paint() : view.list.follow();
       const { commenting } = view.local;

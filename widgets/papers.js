@@ -1,6 +1,7 @@
 import { count, empty, onward, opener, picker, section, titled } from "./parts.js";
 import { chooser, dropping } from "./upload.js";
 import { button, define, h, link } from "./view.js";
+import { welcome } from "./welcome.js";
 
 const KINDS = "PDF, LaTeX, Markdown, text, or a BibTeX, RIS, PubMed, EndNote or CSL-JSON export";
 
@@ -120,7 +121,7 @@ export default define("Papers", (view) => {
         "span.note",
         page.searched === false
           ? `${count(page.total, "paper")} · drop more here`
-          : `${page.rows.length} match. ${page.searched}`,
+          : `${count(page.rows.length, "paper")} found. ${page.searched}`,
       ),
       page.searched !== false && button("Show all", () => view.call("forget", { task: "search_papers" }), "quiet"),
     ),
@@ -134,10 +135,12 @@ export default define("Papers", (view) => {
       ? h(".split", list, page.found ? found(view, page.found) : page.paper && detail(view, page.paper))
       : page.found
         ? found(view, page.found)
-        : empty(
-            "Start with a few papers",
-            `Drop files or folders here: ${KINDS}. Ideas come from pairs of papers, so add at least two.`,
-            choose,
-          ),
+        : page.welcome
+          ? welcome(view, page.welcome, KINDS)
+          : empty(
+              "Start with a few papers",
+              `Drop files or folders here: ${KINDS}. Ideas come from pairs of papers, so add at least two.`,
+              choose,
+            ),
   );
 });

@@ -183,6 +183,7 @@ function detail(view, experiment) {
 }
 
 function waiting(view, ideas, outline) {
+  const more = view.page.more_waiting;
   const item = ({ id, name, planning }) =>
     h(
       "li",
@@ -196,7 +197,7 @@ function waiting(view, ideas, outline) {
         button("By hand", () => outline(id), "quiet", { "aria-label": `Write the plan of ${name} by hand` }),
       ),
     );
-  return ideas.length > 0 && h(".waiting", h("h4", "Selected, with no plan yet"), h("ul.plain", ideas.map(item)));
+  return ideas.length > 0 && h(".waiting", h("h4", "Selected, with no plan yet"), h("ul.plain", ideas.map(item), more > 0 && h("li.note", `${more.toLocaleString("en")} more are under Ideas.`)));
 }
 
 export default define("Plans", (view) => {

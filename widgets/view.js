@@ -18,6 +18,8 @@ class View {
   #waiting = new Map();
   #queued = false;
   #lost = false;
+  #errors = 0; // how many have been shown
+  #failures = []; // the ids of the failed jobs, the one that this page learnt of last coming first
 
   constructor({ model, el, host }, label, draw, start) {
     Object.assign(this, { model, el, host, label, content: draw });
@@ -65,22 +67,24 @@ class View {
 
   #paint() {
     this.#queued = false;
-    const problem = this.#lost ? LOST : this.get("_problem");
+    const problems = [this.#lost && !this.get("_linked") && LOST, this.get("_problem")];
     const frame = h(
       "section.view",
       { "aria-label": this.label, class: this.#lost && "lost" },
-      problem && !this.get("_linked") && h(".banner.bad", { role: "alert" }, h("span", problem)),
+      // A new key replays the flash, so the same error twice is seen twice.
       this.error &&
         h(
-          ".banner.bad",
-          { role: "alert" },
+          ".banner.bad.fresh",
+          { key: this.#errors, role: "alert" },
           h("span", this.error),
           button("Close", () => this.fail(""), "quiet"),
         ),
+      problems.map((problem) => problem && h(".banner.bad", { role: "alert" }, h("span", problem))),
+      this.#failedJobs(),
       h(
         ".jobs",
         { "aria-live": "polite" },
-        this.get("_jobs").map((job) => jobLine(this, job)),
+        this.get("_jobs").map((job) => !job.failed && jobLine(this, job)),
       ),
       h(
         ".content",
@@ -92,7 +96,21 @@ class View {
     this.painted?.();
   }
 
+  /** The newest is on top, and its new key scrolls the list back there. */
+  #failedJobs() {
+    const failed = new Map(this.get("_jobs").filter((job) => job.failed).map((job) => [job.id, job]));
+    const known = this.#failures.filter((id) => failed.has(id));
+    const ids = [...[...failed.keys()].filter((id) => !known.includes(id)), ...known];
+    this.#failures = ids;
+    const closeAll = button("Close all", () => this.call("clear_jobs", { ids }), "quiet");
+    return [
+      h(".jobs", { key: ids[0] }, ids.map((id) => jobLine(this, failed.get(id)))),
+      ids.length > 1 && h(".strip.tally", h("span.note.grow", `${ids.length} errors, the newest first`), closeAll),
+    ];
+  }
+
   fail(message) {
+    if (message) this.#errors++;
     this.error = message;
     this.draw();
   }
@@ -115,9 +133,10 @@ class View {
   /** Asks the kernel to do something, and shows its error. Resolves with whether it was done. */
   async call(action, values, buffers) {
     this.el.classList.add("as-asking");
+    const before = this.#errors;
     const { error } = await this.request(action, values, buffers);
     this.el.classList.remove("as-asking");
-    this.fail(error ?? "");
+    if (error || before === this.#errors) this.fail(error ?? ""); // an error that came meanwhile is still unread
     return !error;
   }
 
@@ -155,7 +174,7 @@ export function link(view, tab, id, text = id) {
 }
 
 function jobLine(view, job) {
-  const bad = job.status === "failed" || job.status === "interrupted";
+  const bad = job.failed;
   const made = job.made.map(({ tab, id }, index) => [index ? ", " : "made ", link(view, tab, id)]);
   return h(
     ".banner",

@@ -1,8 +1,10 @@
-import { opener, section } from "./parts.js";
+import { count, opener, section } from "./parts.js";
 import { chooser, dropping } from "./upload.js";
 import { button, define, h } from "./view.js";
 
 const TABS = { papers: "Papers", ideas: "Ideas", plans: "Plans", runs: "Runs", findings: "Findings", methods: "Methods" };
+const CHECKED = { study: "The study", model: "The model", sandbox: "The sandbox", jupyterlab: "JupyterLab" };
+const OUTCOMES = { ok: "is ready", warn: "needs a look", fail: "does not work" };
 
 function dataset(view, { name, parts, notices, doubts }) {
   const settle = (label, mark) => button(label, () => view.call("settle_decimal", { name, mark }));
@@ -17,7 +19,7 @@ function dataset(view, { name, parts, notices, doubts }) {
 }
 
 function tabs(view) {
-  const { counts, busy, awaiting } = view.page;
+  const { counts, busy, awaiting, failures } = view.page;
   const names = Object.keys(TABS);
   const onkeydown = (event) => {
     const step = { ArrowRight: 1, ArrowLeft: names.length - 1 }[event.key];
@@ -33,6 +35,7 @@ function tabs(view) {
       { type: "button", role: "tab", "aria-selected": open, tabindex: open ? 0 : -1, onclick: () => view.set("tab", name) },
       TABS[name],
       counts[name] > 0 && h("span.count", counts[name].toLocaleString("en")),
+      failures[name] > 0 && h("span.failure", { title: `${count(failures[name], "error")} to read` }, "!"),
       name === "runs" && (busy ? h("span.spinner", { title: "A run is under way" }) : awaiting > 0 && h("span.attention", { title: "A pilot waits for your approval" })),
     );
   };
@@ -45,7 +48,7 @@ function setUp(view) {
   const onsubmit = async (event) => {
     event.preventDefault();
     const form = event.target;
-    if (await view.call("connect", Object.fromEntries(new FormData(form)))) form.elements.key.value = "";
+    if (await view.call("connect", Object.fromEntries(new FormData(form)))) form.elements.key.value = form.elements.address.value = "";
   };
   const field = (label, props) => h("label.field", h("span", label), h("input", props));
   const rename = ({ target }) => {
@@ -53,7 +56,7 @@ function setUp(view) {
     view.set("author", target.value.trim());
     view.setDraft("author", target.value.trim());
   };
-  const check = ({ name, status, message }) => h("p.callout", { class: { ok: "good", warn: "warn", fail: "bad" }[status] }, h("strong", `${name} (${status}): `), message);
+  const check = ({ name, status, message }) => h("p.callout", { class: { ok: "good", warn: "warn", fail: "bad" }[status] }, h("strong", `${CHECKED[name] ?? name} ${OUTCOMES[status]}: `), message);
   return h(
     ".detail",
     { key: "set-up" },
@@ -65,10 +68,12 @@ function setUp(view) {
         h(
           "form",
           { onsubmit },
-          field("Model", { name: "model", required: true, placeholder: page.suggested_model, mounted: (input) => (input.value = page.model ?? "") }),
-          field("API key", { name: "key", type: "password", autocomplete: "off", placeholder: "Leave empty if it is in the environment" }),
+          page.missing_key && h("p.callout.warn", `Only the key is missing. The model, ${page.model}, is saved. Paste its key below, or set ${page.missing_key} before you start Jupyter.`),
+          field("Model", { key: page.model, name: "model", required: true, placeholder: page.suggested_model, mounted: (input) => (input.value = page.model ?? "") }),
+          field("API key", { name: "key", type: "password", autocomplete: "off", placeholder: "Leave empty if it is in the environment, or if none is needed" }),
           field("Server address, for an OpenAI-compatible server", { name: "address", type: "url", placeholder: "Leave empty for OpenAI and Anthropic" }),
-          h("p.note", "These are kept in this kernel's memory until it restarts, and are written nowhere."),
+          h("p.note", "The model and the address are saved in study.toml. The key is written nowhere: it stays in this kernel's memory until that restarts."),
+          page.model_from_environment && h("p.note", "ASCIENTIST_MODEL was set when Jupyter started. After a restart it takes the saved model's place again."),
           h(".actions", h("button.button.primary", "Use this model"), button("Check the set-up", () => view.call("doctor"))),
         ),
         h("div", (page.checks ?? []).map(check)),
@@ -81,7 +86,8 @@ function setUp(view) {
           dropping(view, "add_data"),
           section(
             "Your data",
-            h("p.note", "Drop files or folders here. The planner sees their columns, and experiments read them with lab.table or lab.data. The options named below go with the command ascientist data add."),
+            h("p.note", "Drop files or folders here. The planner sees their columns, and a plan can name them as its data."),
+            page.data.some((item) => item.notices.length + item.doubts.length) && h("p.note", "An option that is named below goes with the command ", h("code", "ascientist data add"), "."),
             h("ul.plain", page.data.map((item) => dataset(view, item))),
             h(".actions", chooser(view, "add_data", "Add data")),
           ),
@@ -90,6 +96,22 @@ function setUp(view) {
       ),
     ),
   );
+}
+
+/** What the user must know of the model, wherever they are. */
+function modelNote(view) {
+  const { model, missing_key, recording } = view.page;
+  const setUp = (label) => button(label, () => view.keep({ setUp: true }), "quiet");
+  const note = (tone, text, ...controls) => h(".banner", { class: tone, role: "note" }, h("span", text), controls);
+  if (missing_key) return note("warn", `Only the key is missing: ${model} is set, but a key is never saved.`, setUp("Give the key"));
+  if (!recording || view.draft("recording-known")) return false;
+  const text = "A recording stands in for the model. It can plan and build only the tour's ideas; the experiments really run.";
+  return note("busy", text, setUp("Use a live model"), button("Hide", () => view.setDraft("recording-known", true), "quiet"));
+}
+
+function setUpLabel({ model, recording }) {
+  if (!model) return "Set-up: no model yet";
+  return recording ? "Set-up: a recording" : "Set-up";
 }
 
 /** A view is drawn when its tab is first opened, and then kept, with its scrolling and all. */
@@ -110,12 +132,12 @@ export default define(
         h("strong.name.clip", { title: view.get("_place").study }, page.name),
         tabs(view),
         h("span.note.spent", { title: "What the study has spent on models, and its limit" }, page.spending.text),
-        button(page.model ? "Set-up" : "Set-up: no model yet", () => view.keep({ setUp: !view.local.setUp }), page.model ? "quiet" : "notice", {
+        button(setUpLabel(page), () => view.keep({ setUp: !view.local.setUp }), page.model ? "quiet" : "notice", {
           "aria-expanded": !!view.local.setUp,
           title: `${page.model ?? "No model"}, as ${view.get("author")}`,
         }),
       ),
-      view.local.setUp && setUp(view),
+      view.local.setUp ? setUp(view) : modelNote(view),
       Object.keys(TABS).map((name) => pane(view, name)),
     ];
   },

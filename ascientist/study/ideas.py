@@ -1,7 +1,8 @@
 """Making ideas, and taking them to findings unattended."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from os import PathLike
+from typing import TYPE_CHECKING
 
 from ascientist.errors import InputError, suggest
 from ascientist.records.display import Listing
@@ -10,6 +11,9 @@ from ascientist.records.runs.run import Batch
 from ascientist.study.arguments import several
 from ascientist.study.base import AnyPath, Base, Scheduler, as_path
 from ascientist.workflow.ideas import storage
+
+if TYPE_CHECKING:
+    from ascientist.ideas.topics import Topic
 
 
 class Ideas(Base):
@@ -185,3 +189,15 @@ class Ideas(Base):
         from ascientist.workflow.setup.demo import demo
 
         return demo(self._workspace(), live)
+
+    @staticmethod
+    def _map_topics(ideas: Sequence[Idea], places: Mapping[str, tuple[float, float]]) -> list["Topic"]:
+        from ascientist.ideas.topics import topics
+
+        return topics(ideas, places)
+
+    def _source_text(self, paper: str) -> str:
+        from ascientist.workflow.papers.library import text_of
+
+        store = self._workspace().store
+        return text_of(store, store.papers.get(paper))

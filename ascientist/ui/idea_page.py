@@ -1,6 +1,10 @@
 """One idea, as a row of the list and in full."""
 
+import re
+from itertools import pairwise
+
 from ascientist.records.ideas.idea import Idea
+from ascientist.records.ideas.paper import Paper
 from ascientist.records.work.snapshot import Snapshot
 from ascientist.ui import diffs
 from ascientist.ui.view import Page
@@ -15,6 +19,7 @@ _TEXTS = {
 _LISTS = {"baselines": "Baselines", "resources": "Resources", "codeblocks": "Codeblocks"}
 _RELATIVES_SHOWN = 20
 _GENERATIONS_SHOWN = 8
+_PAPER_CHARACTERS = 200_000
 
 
 def row(idea: Idea) -> Page:
@@ -55,6 +60,20 @@ def detail(idea: Idea, now: Snapshot) -> Page:
         "scores": f"{str(scores).capitalize()}, each of 5. {scores.reason}" if scores else None,
         "novelty": {**novelty.model_dump(mode="json"), "explanation": novelty.explanation} if novelty else None,
     }
+
+
+def paper_text(paper: Paper, text: str) -> Page:
+    """A source paper's text, as paragraphs under its headings."""
+    shown = text[:_PAPER_CHARACTERS]
+    titles = {section.start: f"{section.number} {section.title}".strip() for section in paper.sections}
+    parts = []
+    for start, end in pairwise(sorted({0, len(shown), *(start for start in titles if start < len(shown))})):
+        body, title = shown[start:end].strip(), titles.get(start, "")
+        first, _, rest = body.partition("\n")
+        if title and title.casefold().split() == first.casefold().strip("# ").split():
+            body = rest.strip()
+        parts.append({"title": title, "paragraphs": [part for part in re.split(r"\n\s*\n", body) if part.strip()]})
+    return {"parts": parts, "cut": len(text) > len(shown)}
 
 
 def form(idea: Idea) -> list[Page]:

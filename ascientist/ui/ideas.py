@@ -6,13 +6,17 @@ from traitlets import Enum, List, Unicode, observe, validate
 
 from ascientist.errors import InputError
 from ascientist.records import display
+from ascientist.study import StudyCore
 from ascientist.ui import idea_page
 from ascientist.ui.idea_list import FILTERS, ORDERS, Search, is_open
+from ascientist.ui.idea_marks import Marks, State
+from ascientist.ui.papers import described
 from ascientist.ui.uploads import DropTarget
 from ascientist.ui.view import Page, action
 
 _FIRST_ROWS = 40
 _MAX_ROWS = 200
+_MOST_PLANNED_AT_ONCE = 10  # each plan is a process, and costs money
 _ON_ONE_IDEA = {"revise_idea": "ideator", "simplify_idea": "ideator", "develop_idea": "ideator", "plan": "planner"}
 
 
@@ -32,18 +36,18 @@ class IdeaBrowser(DropTarget):
     _edition = 0  # rises when rows that the front end holds may be out of date
     _ready = False
 
-    def __init__(self, *arguments: Any, **traits: Any) -> None:
+    def __init__(self, study: StudyCore, **traits: Any) -> None:
         self._search = Search()
+        self._marks = Marks(study)
         self._revising: set[str] = set()  # the view turns to their new versions
-        super().__init__(*arguments, **traits)
+        super().__init__(study, **traits)
 
     @validate("selected")
     def _select_these(self, proposal: Any) -> list[str]:
-        wanted: list[str] = proposal["value"]
-        stored = self._stored_selection()
-        if set(wanted) != set(stored):
-            self.study.select(*(id for id in wanted if id not in stored))
-            self.study.select(*(id for id in stored if id not in wanted), selected=False)
+        wanted, stored = set(proposal["value"]), set(self._stored_selection())
+        if wanted != stored:
+            self.study.select(*sorted(wanted - stored))
+            self.study.select(*(stored - wanted), selected=False)
             self._feed.refresh()
         return self._stored_selection()
 
@@ -96,6 +100,7 @@ class IdeaBrowser(DropTarget):
         now = self._now
         idea = now.ideas.get(self.current or "")
         planned = {experiment.idea for experiment in now.experiments.values()}
+        unplanned = [id for id in self.selected if id not in planned]
         return {
             "edition": self._edition,
             "total": len(now.ideas),
@@ -105,7 +110,9 @@ class IdeaBrowser(DropTarget):
             "query": self.query,
             "papers": len(now.papers),
             "selected": len(self.selected),
-            "unplanned": [id for id in self.selected if id not in planned],
+            "unplanned": len(unplanned),
+            "to_plan": unplanned[:_MOST_PLANNED_AT_ONCE],
+            "undo": self._marks.latest,
             "mapped": len(self._answers.get("idea_map", ())),
             "idea": {**idea_page.detail(idea, now), "notes": self._notes(idea.id)} if idea else None,
         }
@@ -144,12 +151,51 @@ class IdeaBrowser(DropTarget):
             self._ask("idea_map")
 
     @action
-    def _select(self, id: str, on: bool) -> None:
-        self.study.select(id, selected=on)
+    def _topics(self) -> list[Page]:
+        """For the map: the names of its regions, from the listed ideas."""
+        places = self._answers.get("idea_map", {})
+        ideas = [self._now.ideas[id] for id in self.listed]
+        return [topic._asdict() for topic in self.study._map_topics(ideas, places)]
 
     @action
-    def _dismiss(self, id: str, on: bool) -> None:
-        self.study.dismiss(id, dismissed=on)
+    def _ids(self, first: str | None = None, last: str | None = None) -> list[str]:
+        """The listed ideas from one to another, in either order, or else all."""
+        listed = self.listed
+        if last is None:
+            return listed
+        ends = [listed.index(id) for id in (first, last) if id and id in listed]
+        return listed[min(ends) : max(ends) + 1] if ends else []
+
+    @action
+    def _select(self, ids: list[str], on: bool) -> None:
+        self._mark(ids, "selected", on)
+
+    @action
+    def _dismiss(self, ids: list[str], on: bool) -> None:
+        self._mark(ids, "dismissed", on)
+
+    def _mark(self, ids: list[str], state: State, on: bool) -> None:
+        with self._feed.lock:
+            self._feed.refresh()  # undoing restores what the ideas are now
+            self._marks.mark([self._now.ideas[id] for id in ids], state, on)
+
+    @action
+    def _undo(self) -> None:
+        with self._feed.lock:
+            self._feed.refresh()
+            undone = set(self._marks.undo(self._now.ideas))
+            self._feed.refresh()
+            if not undone <= set(self.listed):
+                self._list()
+            if self.current not in undone:
+                self.current = next((id for id in self.listed if id in undone), self.current)
+            self._show()
+
+    @action
+    def _paper(self, id: str) -> Page:
+        text = self.study._source_text(id)
+        paper = self.study.paper(id)
+        return {**described(paper, self.study.folder), **idea_page.paper_text(paper, text)}
 
     @action
     def _rate(self, id: str, stars: int | None) -> None:

@@ -8,23 +8,32 @@ from ascientist.records.work.registry import REGISTRY
 from ascientist.records.work.snapshot import Snapshot
 
 _TABS = {"paper": "papers", "idea": "ideas", "exp": "plans", "run": "runs", "method": "methods"}
+_WRONG = ("failed", "interrupted")
 _MAX_LINKS = 3
 _UPLOADS = re.compile(r"\S*[/\\]\.jobs[/\\]uploads[/\\]\w+[/\\]")
 
 
 def lines(now: Snapshot, view: str, own: set[str]) -> list[dict[str, Any]]:
-    """Those under way, those that went wrong, and those that this view started and that made something."""
+    """Those that went wrong, those under way, and those that this view started and that made something.
+
+    They come in that order, and the latest of each kind first, so that a new error is always on top.
+    """
     shown = []
-    for operation in now.operations.values():
-        if operation.cleared or view not in REGISTRY[operation.task].views or _is_shown_by_its_parent(now, operation):
+    belonging = [
+        operation
+        for operation in now.operations.values()
+        if not operation.cleared and (view in REGISTRY[operation.task].views or operation.id in own)
+    ]
+    for operation in sorted(belonging, key=lambda each: each.ended or each.started, reverse=True):
+        if _is_shown_by_its_parent(now, operation):
             continue
         worked_on = set(_ids(operation.arguments))
         made = [id for id in _ids(operation.result) if not id.startswith("run") and id not in worked_on]
         # A command's own terminal has said why it failed.
-        went_wrong = operation.status in ("failed", "interrupted") and (operation.detached or operation.waits)
+        went_wrong = operation.status in _WRONG and (operation.detached or operation.waits)
         if operation.live or went_wrong or (operation.id in own and made):
             shown.append(_line(operation, made))
-    return shown
+    return sorted(shown, key=lambda line: (not line["failed"], not line["live"]))
 
 
 def _is_shown_by_its_parent(now: Snapshot, operation: Operation) -> bool:
@@ -34,9 +43,10 @@ def _is_shown_by_its_parent(now: Snapshot, operation: Operation) -> bool:
 
 def _line(operation: Operation, made: list[str]) -> dict[str, Any]:
     return {
-        **operation.model_dump(include={"id", "status", "activity"}),
+        **operation.model_dump(include={"id", "task", "status", "activity"}),
         "notices": [_UPLOADS.sub("", notice) for notice in operation.notices],
         "live": operation.live,
+        "failed": operation.status in _WRONG,
         "title": operation.title,
         "reason": _UPLOADS.sub("", operation.reason or ""),
         "made": [{"id": id, "tab": _TABS[id.partition("-")[0]]} for id in made[:_MAX_LINKS]],

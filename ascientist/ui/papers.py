@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from pathlib import Path
 from typing import ClassVar
 
 from traitlets import Unicode
@@ -9,6 +10,7 @@ from traitlets import Unicode
 from ascientist.errors import InputError
 from ascientist.records import display
 from ascientist.records.ideas.paper import Paper
+from ascientist.study.model_choice import ModelChoice
 from ascientist.ui.uploads import DropTarget
 from ascientist.ui.view import Page, action
 
@@ -17,7 +19,7 @@ _IDEAS_SHOWN = 50
 
 class PaperShelf(DropTarget):
     _name = "papers"
-    _watches: ClassVar = {"papers", "ideas"}
+    _watches: ClassVar = {"papers", "ideas", "experiments", "settings"}
 
     current = Unicode(None, allow_none=True, help="The id of the paper in view.").tag(sync=True)
 
@@ -27,6 +29,8 @@ class PaperShelf(DropTarget):
             self.current = hits[0]["id"]
         if "papers" in changed and self.current not in self._now.papers:
             self.current = next(reversed(self._now.papers), None)
+        if "classroom" in changed and "classroom" in self._answers and self._within:
+            self._within("ideas", None)
 
     def _make_page(self) -> Page:
         papers = self._now.papers
@@ -42,23 +46,25 @@ class PaperShelf(DropTarget):
             "searched": "search_papers" in self._answers and " ".join(self._notices["search_papers"]),
             "found": self._found(),
             "paper": None,
+            "welcome": self._welcome(),
         }
         if paper := papers.get(self.current or ""):
             inspired = [idea for idea in ideas if paper.id in idea.papers]
             page["paper"] = {
-                **paper.model_dump(include={"id", "title", "abstract", "full_text"}),
-                "byline": " · ".join(filter(None, [", ".join(paper.authors[:12]), paper.venue, str(paper.year or "")])),
-                "identifier": paper.identifier,
-                "file": self._file(paper),
+                **described(paper, self.study.folder),
                 "passages": hits.get(paper.id, []),
                 "ideas": [idea.model_dump(include={"id", "name", "hypothesis"}) for idea in inspired[:_IDEAS_SHOWN]],
                 "more": max(0, len(inspired) - _IDEAS_SHOWN),
             }
         return page
 
-    def _file(self, paper: Paper) -> str | None:
-        files = sorted((self.study.folder / "papers").glob(f"{paper.id}.*"), key=lambda path: len(path.suffixes))
-        return f"papers/{files[0].name}" if files else None
+    def _welcome(self) -> Page | None:
+        """What an empty study offers. The tour leaves a model of the user's own in place, and says so."""
+        now, models = self._now, self._now.settings.models
+        if now.papers or now.ideas or now.experiments:
+            return None
+        model = models.of("planner") or models.of("builder") or models.of("ideator")
+        return {"model": None if ModelChoice.is_recording(model) else model}
 
     def _found(self) -> Page | None:
         if "find_papers" not in self._answers:
@@ -82,6 +88,10 @@ class PaperShelf(DropTarget):
 
     def _static(self) -> str:
         return display.page("Papers", {"Papers": list(self._now.papers.values())}, "There are no papers yet.")
+
+    @action
+    def _tour(self) -> None:
+        self._ask("classroom", tour=True)
 
     @action
     def _add_dropped(self, batch: str) -> None:
@@ -124,6 +134,16 @@ class PaperShelf(DropTarget):
     @action
     def _remove(self, id: str) -> None:
         self.study.remove_papers(id)
+
+
+def described(paper: Paper, study: Path) -> Page:
+    files = sorted((study / "papers").glob(f"{paper.id}.*"), key=lambda path: len(path.suffixes))
+    return {
+        **paper.model_dump(include={"id", "title", "abstract", "full_text"}),
+        "byline": " · ".join(filter(None, [", ".join(paper.authors[:12]), paper.venue, str(paper.year or "")])),
+        "identifier": paper.identifier,
+        "file": f"papers/{files[0].name}" if files else None,
+    }
 
 
 def _stored(found: Page) -> Page:

@@ -11,8 +11,11 @@ from ascientist.lab.factors import level_text
 from ascientist.records import display
 from ascientist.records.plans.plan import STAGE_WORDS, STAGES, Plan
 from ascientist.records.runs import design_words
+from ascientist.study.model_choice import ModelChoice
 from ascientist.ui import results
 from ascientist.ui.view import Page, View, action
+
+_MOST_WAITING = 30
 
 
 class PlanEditor(View):
@@ -35,6 +38,7 @@ class PlanEditor(View):
         planning = {
             job.arguments[0] for job in now.operations.values() if job.live and job.task == "plan" and job.arguments
         }
+        waiting = [idea for idea in now.ideas.values() if idea.selected and idea.id not in planned]
         return {
             "rows": [
                 {
@@ -46,10 +50,9 @@ class PlanEditor(View):
                 for id, experiment in reversed(now.experiments.items())
             ],
             "waiting": [
-                {"id": idea.id, "name": idea.name, "planning": idea.id in planning}
-                for idea in now.ideas.values()
-                if idea.selected and idea.id not in planned
+                {"id": idea.id, "name": idea.name, "planning": idea.id in planning} for idea in waiting[:_MOST_WAITING]
             ],
+            "more_waiting": max(0, len(waiting) - _MOST_WAITING),
             "experiment": self._detail(self.current) if self.current in now.experiments else None,
         }
 
@@ -96,7 +99,8 @@ class PlanEditor(View):
             return {"likely": "Nothing to build", "basis": f"{estimate.basis.capitalize()}."}
         if estimate.cost_usd == (0, 0):
             tries = f" Tuning takes {estimate.tries:,} tries." if estimate.tries else ""
-            return {"likely": "Nothing", "basis": f"{estimate.model or 'The model'} is free of charge.{tries}"}
+            free = "The recording" if ModelChoice.is_recording(estimate.model) else estimate.model or "The model"
+            return {"likely": "Nothing", "basis": f"{free} is free of charge.{tries}"}
         if estimate.cost_usd:
             likely = " to ".join(map(results.dollars, estimate.cost_usd))
             limit = f"${limits.run_usd:g}"

@@ -11,6 +11,7 @@ from ascientist.errors import InputError, explain
 from ascientist.records.work.registry import REGISTRY
 from ascientist.records.work.snapshot import Snapshot
 from ascientist.study import StudyCore
+from ascientist.study.model_choice import ModelChoice
 from ascientist.ui import front_end, jobs
 from ascientist.ui.feed import feed_of
 
@@ -42,6 +43,7 @@ class View(AnyWidget):
         self._feed = feed_of(self.study)
         self._within = _within
         self._awake = False  # a tab that has never been opened makes no page
+        self._missed: set[str] = set()  # changes that an error kept from the page
         self._submitted: set[str] = set()
         self._asked: dict[str, str] = {}
         self._answers: dict[str, Any] = {}
@@ -74,18 +76,22 @@ class View(AnyWidget):
         return False
 
     def _hear(self, changed: set[str]) -> None:
+        changed = changed | self._missed
         try:
             with self.hold_sync():
                 answered = self._take_answers()
-                changed = changed | answered
+                changed |= answered
                 self._follow(changed)
                 if "operations" in changed:
                     self._jobs = jobs.lines(self._now, self._name, self._submitted)
                 if changed & self._watches or answered or self._stale():
                     self._show()
-            self._problem = self._feed.problem
+            self._missed, problems = set(), []
         except Exception as error:  # in the feed's thread, nobody would see it
-            self._problem = explain(error)
+            self._missed, problems = changed, [explain(error)]
+        if not self._within and self._feed.problem not in problems:  # else the workbench shows it
+            problems.append(self._feed.problem)
+        self._problem = "\n".join(filter(None, problems))
 
     def _show(self) -> None:
         if self._awake:
@@ -117,7 +123,7 @@ class View(AnyWidget):
     def _ask(self, task: str, *arguments: Any, **options: Any) -> None:
         """Submits a job whose result goes to `_answers`, under the task's name."""
         self._answers.pop(task, None)
-        self._asked[task] = self.study.submit(task, *arguments, **options).id
+        self._asked[task] = self._submit(task, *arguments, **options)
 
     def _take_answers(self) -> set[str]:
         answered = set()
@@ -133,10 +139,13 @@ class View(AnyWidget):
         return answered
 
     def _need_model(self, role: Any) -> None:
-        if not self._now.settings.models.of(role):
+        model = self._now.settings.models.of(role)
+        if not model:
             raise InputError(
                 'This needs a model, and none is set. Give one under "Set-up" in the workbench, or in study.toml.'
             )
+        if variable := ModelChoice.missing_key(self._now.settings, model):
+            raise InputError(f'{model} needs its key. Give it under "Set-up" in the workbench, or in {variable}.')
 
     @action
     def _go(self, tab: str, id: str | None = None) -> None:
@@ -152,6 +161,11 @@ class View(AnyWidget):
     @action
     def _clear_job(self, id: str) -> None:
         self.study._clear(id)
+
+    @action
+    def _clear_jobs(self, ids: list[str]) -> None:
+        for id in ids:
+            self.study._clear(id)
 
     @action
     def _retry_job(self, id: str) -> None:

@@ -6,13 +6,13 @@ from typing import Any, ClassVar
 from anywidget import WidgetTrait
 from traitlets import Enum, link, observe
 
-from ascientist.errors import InputError
 from ascientist.records import display
 from ascientist.records.plans.resources import Dataset
-from ascientist.records.suggested_models import ANTHROPIC, OPENAI
+from ascientist.records.suggested_models import ANTHROPIC
 from ascientist.records.work.snapshot import Snapshot
 from ascientist.study import StudyCore
-from ascientist.ui import results
+from ascientist.study.model_choice import ModelChoice
+from ascientist.ui import jobs, results
 from ascientist.ui.findings import FindingsBoard
 from ascientist.ui.ideas import IdeaBrowser
 from ascientist.ui.methods import MethodTrack
@@ -23,7 +23,6 @@ from ascientist.ui.uploads import DropTarget
 from ascientist.ui.view import Page, action
 
 _VIEWS = {view._name: view for view in (PaperShelf, IdeaBrowser, PlanEditor, RunMonitor, FindingsBoard, MethodTrack)}
-_KEYS = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY"}
 
 
 def _first_tab(now: Snapshot) -> str:
@@ -75,6 +74,7 @@ class Workbench(DropTarget):
     def _make_page(self) -> Page:
         now, limits = self._now, self._now.settings.limits
         done = [run for run in now.runs.values() if run.status == "completed"]
+        model = now.settings.models.default or now.settings.models.builder
         return {
             "name": self.study.folder.name,
             "counts": {
@@ -87,11 +87,18 @@ class Workbench(DropTarget):
             "busy": any(run.status == "running" for run in now.runs.values()),
             "awaiting": sum(run.stage == "pilot" for run in done),
             "spending": results.spending(now.usage, limits.study_usd, limits.study_tokens),
-            "model": now.settings.models.default or now.settings.models.builder,
+            "failures": {name: self._failures(name) for name in _VIEWS},
+            "model": model,
+            "model_from_environment": bool(os.environ.get("ASCIENTIST_MODEL")),
+            "missing_key": ModelChoice.missing_key(now.settings, model),
+            "recording": ModelChoice.is_recording(model),
             "suggested_model": ANTHROPIC,
             "data": self._data(),
             "checks": self._answers.get("doctor"),
         }
+
+    def _failures(self, view: str) -> int:
+        return sum(line["failed"] for line in jobs.lines(self._now, view, getattr(self, view)._submitted))
 
     def _data(self) -> list[Page]:
         if not (self.study.folder / "datasets").exists():  # which spares the imports
@@ -110,18 +117,8 @@ class Workbench(DropTarget):
 
     @action
     def _connect(self, model: str, key: str, address: str) -> None:
-        """Sets the model in this kernel's environment, which its jobs inherit. Nothing is written anywhere."""
-        provider, _, name = model.strip().partition(":")
-        if not name:
-            raise InputError(f"Write the model as provider:name, such as {ANTHROPIC} or {OPENAI}.")
-        endpoint = self._now.settings.endpoint_of(model)
-        variable = endpoint.key_variable if endpoint else _KEYS.get(provider.lower())
-        if key.strip() and not variable:
-            raise InputError(f"{model} takes no key. Name the model that it is for, such as {ANTHROPIC}.")
-        if address.strip() and provider.lower() != "openai":
-            raise InputError(f"The address is for a model that is written openai:NAME. Leave it empty for {model}.")
-        given = {"ASCIENTIST_MODEL": model, variable: key, "OPENAI_BASE_URL": address}
-        os.environ.update({name: value.strip() for name, value in given.items() if name and value.strip()})
+        ModelChoice(self.study.folder, quiet=True).use(model, key, address)
+        self._show()  # a key is in no snapshot
         self._doctor()
 
     @action

@@ -1,7 +1,11 @@
+from datetime import UTC, datetime
+
 import pytest
 from playwright.sync_api import expect
 
 from ascientist import Study
+from ascientist.records.ideas.idea import Idea
+from ascientist.records.work.operation import Operation
 from tests import jupyterlab, scripted
 from tests.jupyterlab import tab
 from tests.model_server import serving
@@ -133,3 +137,85 @@ def test_a_dropped_table_shows_its_doubt_which_a_button_settles(workbench):
     press(page, "Decimal point, as in 0.5")
     expect(page.get_by_text("In doubt.")).to_have_count(0)
     assert study.data()[0].options.decimal == "."
+
+
+OVERLAPS = """(labels) => labels.flatMap((one, index) => labels.slice(0, index).filter((other) => {
+    const [a, b] = [one, other].map((label) => label.getBoundingClientRect());
+    return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+}).map((other) => [one.textContent, other.textContent]))"""
+
+
+@pytest.mark.slow
+def test_a_newcomer_takes_the_tour_and_their_model_outlasts_the_kernel(chromium, tmp_path):
+    study = Study(tmp_path / "study")
+    with serving() as (_, served), jupyterlab.lab(study.folder) as address, jupyterlab.browser(chromium) as browser:
+        page = jupyterlab.open_workbench(browser, address)
+        press(page, "Take the tour")
+        ideas = page.get_by_role("region", name="Ideas", exact=True)
+        expect(ideas.get_by_role("listbox")).to_be_visible()
+        expect(page.get_by_role("note")).to_contain_text("A recording stands in for the model.")
+        title = ideas.get_by_role("article").get_by_role("heading", level=3).inner_text()
+        ideas.get_by_title("Read it beside the idea").first.click()
+        expect(ideas.get_by_label("The paper", exact=True)).to_contain_text("not the paper's own text")
+        expect(ideas.get_by_role("heading", name=title, exact=True)).to_be_visible()
+        press(ideas, "Plan it")
+        expect(tab(page, "Plans")).to_contain_text("The recording is free of charge.")
+
+        press(page, "Use a live model")
+        page.get_by_label("Model", exact=True).fill("openai:gpt-5")
+        page.get_by_label("API key").fill("sk-mine")
+        page.get_by_label("Server address").fill(served["OPENAI_BASE_URL"])
+        press(page, "Use this model")
+        expect(page.get_by_text("server:gpt-5 answers")).to_be_visible()
+        jupyterlab.restart_kernel(page)
+        expect(page.get_by_text("The kernel was restarted.")).to_be_visible()
+        jupyterlab.run_first_cell(page)
+        expect(page.get_by_role("note")).to_contain_text("Only the key is missing: server:gpt-5")
+        assert not any(b"sk-mine" in path.read_bytes() for path in study.folder.rglob("*") if path.is_file())
+        assert page.strays == []
+
+
+@pytest.mark.slow
+def test_ticked_ideas_are_marked_together_and_the_maps_labels_lie_apart(workbench):
+    page, study, _ = workbench
+    store = study._workspace().store
+    for number in range(60):
+        subject = ["Bandits explore", "Graphs remember", "Dropout regularises"][number % 3]
+        store.ideas.add(Idea(name=f"{subject} in case {number}", hypothesis=subject))
+    ideas = tab(page, "Ideas")
+    rows = ideas.get_by_role("listbox").get_by_role("option")
+    rows.nth(1).get_by_role("checkbox").click()
+    rows.nth(3).click(modifiers=["Shift"])
+    page.keyboard.type("s")
+    expect(ideas).to_contain_text("Selected 3 ideas")
+    assert [idea.id for idea in study.ideas() if idea.selected] == ["idea-57", "idea-58", "idea-59"]
+    ideas.get_by_label("Search the ideas").fill("bandits")
+    expect(ideas.get_by_role("status")).to_have_text("20 of 60 ideas")
+    page.keyboard.press("Enter")
+    page.keyboard.type("ax")
+    expect(ideas).to_contain_text("Dismissed 20 ideas")
+    assert {idea.hypothesis for idea in study.ideas(all=True) if idea.dismissed} == {"Bandits explore"}
+    page.keyboard.type("u")
+    expect(ideas).to_contain_text("Selected 3 ideas")
+    assert (len(study.ideas()), study.idea("idea-58").selected, unlabelled(page)) == (60, True, [])
+
+    ideas.get_by_label("Search the ideas").fill("")
+    press(ideas, "Map")
+    expect(ideas.locator(".as-map-topic").filter(has_text="graphs")).not_to_have_count(0)
+    expect(ideas.locator(".as-map-point")).not_to_have_count(0)
+    assert (ideas.locator(".as-labels > span").evaluate_all(OVERLAPS), page.strays) == ([], [])
+
+
+@pytest.mark.slow
+def test_a_new_error_is_in_sight_however_many_old_ones_there_are(workbench):
+    page, study, _ = workbench
+    jobs, papers = study._workspace().store.operations, tab(page, "Papers")
+    failed = {"task": "add_papers", "author": "Ada", "detached": True, "status": "failed"}
+    for number in range(8):
+        jobs.add(Operation(**failed, reason=f"Old error {number}.\nIt is long.\nVery long."))
+    papers.get_by_text("Old error 7.").wait_for()
+    papers.get_by_text("Old error 0.").scroll_into_view_if_needed()
+    jobs.add(Operation(**failed, reason="A new error.", started=datetime(2020, 1, 1, tzinfo=UTC)))  # a killed job
+    expect(papers.get_by_text("A new error.")).to_be_in_viewport(ratio=1)
+    press(papers, "Close all")
+    expect(papers.get_by_role("alert")).to_have_count(0)

@@ -1,10 +1,14 @@
 import os
+from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
 from IPython.core.formatters import DisplayFormatter
 
 from ascientist import InputError, Study, ui
+from ascientist.records.base import now
 from ascientist.records.runs.versions import Cell
+from ascientist.records.work.operation import Operation
 from ascientist.ui import diffs
 from tests.samples import add_experiment, configure, with_boost
 from tests.stored import stored_study
@@ -42,7 +46,7 @@ def ask(view, action, *buffers, **values):
 def test_the_selection_can_be_observed_and_set_and_follows_other_people(browser, study):
     seen = []
     browser.observe(lambda change: seen.append(change.new), "selected")
-    ask(browser, "select", id="idea-1", on=True)
+    ask(browser, "select", ids=["idea-1"], on=True)
     Study(study.folder).select("idea-3")
     assert eventually(lambda: seen == [["idea-1"], ["idea-1", "idea-3"]])
     browser.selected = ["idea-2"]
@@ -76,7 +80,7 @@ def test_search_filter_and_sort(browser, traits, numbers):
 
 
 def test_a_dismissed_idea_keeps_its_row_until_the_list_is_asked_for_again(browser):
-    ask(browser, "dismiss", id="idea-1", on=True)
+    ask(browser, "dismiss", ids=["idea-1"], on=True)
     assert [row["dismissed"] for row in browser._page["rows"]] == [True, False, False]
     browser.sort = "newest"
     assert browser.listed == ["idea-3", "idea-2"]
@@ -130,6 +134,82 @@ def test_a_key_reaches_the_environment_and_no_file_or_trait(study, monkeypatch):
     assert (os.environ["ANTHROPIC_API_KEY"], workbench._page["model"]) == ("sk-secret", "anthropic:claude-sonnet-5")
     assert "sk-secret" not in str(workbench.get_manager_state())
     assert not any(b"sk-secret" in path.read_bytes() for path in study.folder.rglob("*") if path.is_file())
+
+
+def test_after_a_restart_the_model_is_still_set_and_only_its_key_is_missing(study, monkeypatch):
+    monkeypatch.setattr(os, "environ", dict(os.environ))
+    monkeypatch.setattr(ui.Workbench, "_doctor", lambda _: None)
+    first = study.workbench()
+    ask(first, "connect", model="anthropic:claude-sonnet-5", key="sk-secret", address="")
+    assert first._page["missing_key"] is None
+    del os.environ["ANTHROPIC_API_KEY"]
+    again = study.workbench()
+    assert (again._page["model"], again._page["missing_key"]) == ("anthropic:claude-sonnet-5", "ANTHROPIC_API_KEY")
+    assert "needs its key" in ask(again.plans, "plan", ids=[study.add_idea("Tea helps.").id])["error"]
+    ask(again, "connect", model="anthropic:claude-sonnet-5", key="sk-secret", address="")
+    assert again._page["missing_key"] is None
+
+
+def states(study):
+    return "".join("s" if idea.selected else "x" if idea.dismissed else "-" for idea in study.ideas(all=True))
+
+
+def test_ideas_are_marked_in_bulk_and_undoing_gives_each_its_own_state_back(browser, study):
+    ask(browser, "select", ids=["idea-1"], on=True)
+    ask(browser, "dismiss", ids=ask(browser, "ids")["value"], on=True)
+    assert (states(study), browser._page["undo"]) == ("xxx", "Dismissed 3 ideas")
+    browser.sort = "newest"
+    study.select("idea-3")  # somebody else's, which stays
+    ask(browser, "undo")
+    assert (states(study), browser._page["undo"]) == ("s-s", "Selected idea-1")
+    assert browser.listed == ["idea-3", "idea-2", "idea-1"]
+    ask(browser, "undo")
+    assert (states(study), browser._page["undo"]) == ("--s", None)
+
+
+def test_a_range_of_ideas_follows_the_list_in_either_direction(browser):
+    browser.sort = "name"
+    assert ask(browser, "ids", first="idea-1", last="idea-3")["value"] == ["idea-3", "idea-1"]
+    browser.query = "noise"
+    assert ask(browser, "ids")["value"] == ["idea-3", "idea-2"]
+
+
+def test_one_click_plans_only_so_many_of_a_large_selection(browser, study):
+    ids = [study.add_idea(f"Hypothesis {number}.").id for number in range(12)]
+    ask(browser, "select", ids=ids, on=True)
+    assert (browser._page["unplanned"], browser._page["to_plan"]) == (12, ids[:10])
+
+
+def test_a_source_paper_is_read_under_its_headings(browser, study, tmp_path):
+    (tmp_path / "a.md").write_text("# On boosts\n\nFirst.\n\n## 2 Results\n\nThey help.\n\nA lot.\n")
+    (paper,) = study.add_papers(tmp_path / "a.md")
+    read = ask(browser, "paper", id=paper.id)["value"]
+    assert read["parts"][-1] == {"title": "2 Results", "paragraphs": ["They help.", "A lot."]}
+    assert (read["title"], read["file"]) == ("On boosts", "papers/paper-1.md")
+
+
+def test_the_latest_failure_comes_first_and_its_tab_says_so(study):
+    for reason, status, minutes in [("later", "failed", 2), ("earlier", "failed", 1), ("", "completed", 3)]:
+        ended = now() + timedelta(minutes=minutes)
+        job = Operation(task="add_papers", author="Ada", detached=True, status=status, reason=reason, ended=ended)
+        study._workspace().store.operations.add(job)
+    workbench = study.workbench()
+    assert [job["reason"] for job in workbench.papers._jobs] == ["later", "earlier"]
+    assert workbench._page["failures"]["papers"] == 2
+    ask(workbench.papers, "clear_jobs", ids=[job["id"] for job in workbench.papers._jobs])
+    assert (workbench.papers._jobs, workbench._page["failures"]["papers"]) == ([], 0)
+
+
+def test_a_views_own_error_stays_beside_an_older_problem_until_its_page_is_made(browser, study, monkeypatch):
+    configure(study, "[limits")
+    with monkeypatch.context() as broken:
+        broken.setattr(browser, "_make_page", Mock(side_effect=InputError("No page.")))
+        study.add_idea("Tea helps.")
+        browser._feed.refresh()
+        browser._feed.refresh()
+        assert browser._problem.startswith("No page.") and "not valid TOML" in browser._problem
+    browser._feed.refresh()
+    assert "No page." not in browser._problem and browser._page["total"] == 4
 
 
 @pytest.mark.parametrize("view", VIEWS)
