@@ -125,6 +125,10 @@ def code(cells=CODE):
     return {"cells": list(cells), "deviations": []}
 
 
+def cell(source):
+    return {"code": source, "obstacle": None}
+
+
 def accept(*deviations):
     return {
         "reason": "It follows the plan.",

@@ -3,15 +3,17 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from ascientist.api import Study
 from ascientist.cli import output, run_output
 from ascientist.cli import table_options as tables
-from ascientist.cli.app import HERE, Encoding, Folder, Format, Json, WorkId, app
+from ascientist.cli.app import HERE, Author, Encoding, Folder, Format, Json, Remark, WorkId, app
+from ascientist.cli.completion import work_ids
 from ascientist.records.runs import check_words
+from ascientist.records.runs.exploration import NOTEBOOK
 from ascientist.records.runs.finding import p_value
-from ascientist.text import one_line
+from ascientist.text import one_line, read_text
 
 
 @app.command()
@@ -98,3 +100,45 @@ def opinion(id: WorkId, folder: Folder = HERE, as_json: Json = False) -> None:
     study = Study(folder)
     run = study.opinion(id)
     output.emit(as_json, {"runs": [run_output.run_value(study, run)]}, run_output.run_lines(study, run))
+
+
+@app.command()
+def compare(
+    a: Annotated[str, Argument(metavar="A", help="A run, or an experiment for its latest.", autocompletion=work_ids)],
+    b: Annotated[str, Argument(metavar="B", help="Another.", autocompletion=work_ids)],
+    folder: Folder = HERE,
+    as_json: Json = False,
+) -> None:
+    """Show two runs side by side: results, plan and code."""
+    made = Study(folder).compare(a, b)
+    output.emit(as_json, made.model_dump(mode="json"), [str(made)])
+
+
+@app.command()
+def comment(id: WorkId, text: Remark, author: Author = None, folder: Folder = HERE, as_json: Json = False) -> None:
+    """Comment on a finding. For an idea, see `ideas comment`."""
+    run = Study(folder).comment_on_finding(id, text, author=author)
+    lines = [f"{each.author}, {each.time:%Y-%m-%d %H:%M} UTC: {each.text}" for each in run.comments]
+    output.emit(as_json, {"run": run.id, **run.model_dump(mode="json", include={"comments"})}, lines)
+
+
+@app.command()
+def ask(
+    id: WorkId,
+    question: Annotated[str, Argument(help="In quotes.")],
+    code: Annotated[Path | None, Option(metavar="FILE", help="Your own cell, which reads `trials`.")] = None,
+    author: Author = None,
+    folder: Folder = HERE,
+    as_json: Json = False,
+) -> None:
+    """Answer a question with one cell, run on a finding's rows. A model writes it, unless you give --code.
+
+    The answer is exploratory, and changes no verdict. The model is shown the columns' names and types, and no value.
+    """
+    study = Study(folder)
+    answer = study.ask(id, question, code=None if code is None else read_text(code), author=author)
+    notebook = study.folder / "runs" / answer.run / NOTEBOOK
+    value = {**answer.model_dump(mode="json"), "exploratory": True, "notebook": str(notebook)}
+    output.emit(as_json, value, [str(answer), f"Notebook: {output.near(notebook)}"])
+    if answer.error:
+        raise Exit(1)

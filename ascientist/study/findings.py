@@ -5,7 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from ascientist.records.display import Listing
+from ascientist.records.findings.comparison import Comparison
 from ascientist.records.findings.meta import Meta, StudyFinding
+from ascientist.records.findings.plots import Plot
+from ascientist.records.runs.exploration import Exploration
 from ascientist.records.runs.finding import Analysis
 from ascientist.records.runs.run import Batch, Run
 from ascientist.study.base import AnyPath, Base, as_path
@@ -32,6 +35,37 @@ class Findings(Base):
         from ascientist.workflow.findings.meta_analysis import meta_analysis
 
         return meta_analysis(self._workspace().store, id)
+
+    def compare(self, a: str, b: str) -> Comparison:
+        """Two runs side by side: their plans, their code and their results. No test between them is made.
+
+        An experiment's id stands for its latest run.
+        """
+        from ascientist.workflow.findings.comparing import compare
+
+        return compare(self._workspace().store, a, b)
+
+    def comment_on_finding(self, id: str, text: str, *, author: str | None = None) -> Run:
+        """Adds a comment to a run's finding. Its report shows it, and `follow_up` reads it. See `Run.comments`."""
+        from ascientist.workflow.findings.ratings import comment_on_finding
+
+        return comment_on_finding(self._workspace().store, id, text, author)
+
+    def ask(self, id: str, question: str, *, code: str | None = None, author: str | None = None) -> Exploration:
+        """Answers a question with one cell, which a model writes and the sandbox runs on the DataFrame `trials`.
+
+        The model is shown the plan and the columns' names and types, and no value. `code` is a cell of your own, and
+        needs no model. A cell that fails comes back with its `error`; it raises nothing. The answer is exploratory,
+        and changes no verdict or check. It is kept in `Run.explorations`, and in the run's explorations.ipynb.
+        """
+        from ascientist.workflow.findings.explorations import ask
+
+        return ask(self._workspace(), id, question, code, author)
+
+    def _plots(self, run: Run) -> list[Plot]:
+        from ascientist.workflow.findings.plots import plots_of
+
+        return plots_of(self._workspace().store, run)
 
     def opinion(self, id: str) -> Run:
         """Has a model read the code of a run, or of an experiment's latest, against its plan. See `Run.opinion`."""

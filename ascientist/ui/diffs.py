@@ -1,14 +1,10 @@
 """Differences, as lists of [mark, text], where the mark is "=", "-" or "+"."""
 
 import re
-from collections.abc import Sequence
-from difflib import SequenceMatcher
-from itertools import zip_longest
-from typing import Any
 
-from ascientist.records.runs.versions import Cell
+from ascientist.records.diffs import cells as cells
+from ascientist.records.diffs import marked
 
-_CONTEXT_LINES = 2
 _WORD = re.compile(r"\S+\s*|\s+")
 
 
@@ -17,45 +13,5 @@ def words(old: str, new: str) -> list[list[str]]:
     after = _WORD.findall(new)
     return [
         [mark, "".join(part)]
-        for mark, part in _marked(before, after, [w.strip() for w in before], [w.strip() for w in after])
+        for mark, part in marked(before, after, [w.strip() for w in before], [w.strip() for w in after])
     ]
-
-
-def cells(old: Sequence[Cell], new: Sequence[Cell]) -> list[dict[str, Any]]:
-    """Each cell that changed, with its changed lines and a few around them."""
-    before = [cell.source for cell in old]
-    after = [cell.source for cell in new]
-    changed = []
-    matcher = SequenceMatcher(None, before, after, autojunk=False)
-    for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
-        if kind == "equal":
-            continue
-        pairs = zip_longest(before[old_start:old_end], after[new_start:new_end], fillvalue="")
-        for step, (was, now) in enumerate(pairs, 1):
-            if not now:
-                title = f"Cell {old_start + step}, removed"
-            elif not was:
-                title = f"Cell {new_start + step}, new"
-            else:
-                title = f"Cell {new_start + step}"
-            changed.append({"title": title, "lines": _lines(was.splitlines(), now.splitlines())})
-    return changed
-
-
-def _lines(old: list[str], new: list[str]) -> list[list[str]]:
-    lines = [[mark, line] for mark, part in _marked(old, new, old, new) for line in part]
-    reach = range(-_CONTEXT_LINES, _CONTEXT_LINES + 1)
-    near = {index + step for index, (mark, _) in enumerate(lines) if mark != "=" for step in reach}
-    kept = [line if index in near else ["~", ""] for index, line in enumerate(lines)]
-    return [line for index, line in enumerate(kept) if line[0] != "~" or not index or kept[index - 1][0] != "~"]
-
-
-def _marked(old: list[str], new: list[str], old_keys: list[str], new_keys: list[str]) -> list[tuple[str, list[str]]]:
-    parts = []
-    matcher = SequenceMatcher(None, old_keys, new_keys, autojunk=len(new) > 2000)
-    for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
-        if kind == "equal":
-            parts.append(("=", new[new_start:new_end]))
-        else:
-            parts += [("-", old[old_start:old_end]), ("+", new[new_start:new_end])]
-    return [(mark, part) for mark, part in parts if part]

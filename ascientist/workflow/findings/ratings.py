@@ -1,14 +1,15 @@
-"""A person's ratings and vetoes of a finding."""
+"""A person's ratings, vetoes and comments on a finding."""
 
 from typing import Any, get_args
 
 from ascientist.errors import AscientistError, InputError, suggest
+from ascientist.records.ideas.idea import Comment
 from ascientist.records.runs.rating import Novelty, Rating, Soundness
 from ascientist.records.runs.run import Run
 from ascientist.store.folder import Store
 from ascientist.text import typed
 from ascientist.workflow.context.people import signature
-from ascientist.workflow.context.run_status import latest_run
+from ascientist.workflow.context.run_status import latest_run, runs_of
 from ascientist.workflow.findings.run_reports import write_reports
 
 
@@ -28,6 +29,32 @@ def veto(store: Store, id: str, reason: str | None, author: str | None) -> Run:
     return _judge(store, id, author, {"veto": None if reason is None else typed(reason, "reason for the veto")})
 
 
+def comment_on_finding(store: Store, id: str, text: str, author: str | None) -> Run:
+    comment = Comment(author=signature(author), text=typed(text, "comment"))
+    with store.runs.editing(completed_run(store, id).id) as run:
+        run.comments.append(comment)
+    show_in_reports(store, run, "Your comment")
+    return run
+
+
+def completed_run(store: Store, id: str) -> Run:
+    """The run with this id, or the latest of this experiment's that have a finding."""
+    if completed := [run for run in runs_of(store, id) if run.status == "completed"]:
+        return completed[-1]
+    run = latest_run(store, id)
+    raise InputError(f"{run.id} has no finding until it has completed a stage. Its state is: {run.outcome()}.")
+
+
+def show_in_reports(store: Store, run: Run, what: str) -> None:
+    """Writes the reports again, unless the run has gone on to another stage, which ends by writing them."""
+    if run.status != "completed":
+        return
+    try:
+        write_reports(store, run)
+    except AscientistError as error:
+        raise AscientistError(f"{what} is saved, but the report does not show it. {error}") from error
+
+
 def _judge(store: Store, id: str, author: str | None, changes: dict[str, Any]) -> Run:
     """Changes this person's own rating, and no other."""
     name = signature(author)
@@ -39,8 +66,5 @@ def _judge(store: Store, id: str, author: str | None, changes: dict[str, Any]) -
         run.reviews = [rating for rating in run.reviews if rating.author != name]
         if own.soundness or own.novelty or own.veto:
             run.reviews.append(own)
-    try:
-        write_reports(store, run)
-    except AscientistError as error:
-        raise AscientistError(f"Your judgement is saved, but the report does not show it. {error}") from error
+    show_in_reports(store, run, "Your judgement")
     return run

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from ascientist.errors import AscientistError
 from ascientist.experiments.building import advisor, builder, opinion
 from ascientist.experiments.challenging import challenger
+from ascientist.experiments.exploring import cell_writer
 from ascientist.experiments.planning import planner
 from ascientist.ideas import directions, ideator
 from ascientist.literature import concepts, tasks
@@ -58,7 +59,7 @@ TASKS: dict[Role, dict[str, type[BaseModel]]] = {
         "review": reviewer.Scoring,
         "compare": reviewer.Comparing,
     },
-    "builder": {"build": builder.Code, "reflect": builder.Reflection},
+    "builder": {"build": builder.Code, "reflect": builder.Reflection, "ask": cell_writer.AnsweringCell},
 }
 _SHORTEST = [Message(role="user", content="This tests the connection. Give the shortest reply that is valid.")]
 _SCHEMA_TOKENS = 64  # a schema is accepted or refused before the first token, so the reply may be cut

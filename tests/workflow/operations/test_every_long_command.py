@@ -40,6 +40,7 @@ class GatedServer(AnsweringServer):
             Outline=lambda _: {"title": "A", "sections": [{"heading": "Results", "content": "Gain."}], "captions": []},
             Written=lambda _: {"text": "We add a boost."},
             Revision=lambda _: {"checklist": [], "sections": []},
+            AnsweringCell=lambda prompt: scripted.cell("trials.shape" if "which failed" in prompt else "trials.sise"),
             Scoring=lambda _: scoring("likely sound"),
         )
         self.allowed, self.held, self._dropped = allowed, 0, threading.Event()
@@ -93,6 +94,7 @@ CASES = {
         lambda study: study.methods()[0].next == "pilot",
     ),
     "write_paper": ("paper run-1 --rewrite", None, 2, lambda study: any(study.folder.glob("manuscripts/*/paper.html"))),
+    "ask": ("ask run-1 Why?", None, 1, lambda study: [each.error for each in study.status()[0].explorations] == [None]),
     "review": ("review boosting.md --judges 2", with_paper, 1, lambda study: study.operations(all=True)[-1].result),
 }
 
@@ -113,7 +115,7 @@ def started(study, words):
     return subprocess.Popen(arguments, cwd=study.folder, stderr=subprocess.PIPE, text=True)
 
 
-SLOW = ("campaign", "discover", "batch")
+SLOW = ("campaign", "discover", "batch", "ask")
 
 
 @pytest.mark.parametrize(

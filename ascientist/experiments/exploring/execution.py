@@ -1,0 +1,103 @@
+"""Runs one cell in a sandbox that has a finding's rows, and nothing else of the study."""
+
+import json
+import re
+from contextlib import closing
+from dataclasses import dataclass, field
+
+import nbformat
+from nbformat import NotebookNode, v4
+
+from ascientist.errors import AscientistError
+from ascientist.lab.exploring import TRIALS_FILE
+from ascientist.lab.protocol import NOTEBOOK_FILE
+from ascientist.models.gateway import Gateway, Playback
+from ascientist.sandbox import conversation
+from ascientist.sandbox.base import Sandbox
+from ascientist.text import one_line, printable
+
+IMPORTS = "import numpy as np\nimport pandas as pd"
+KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
+_SETUP = f"{IMPORTS}\n\nfrom ascientist.lab.exploring import start\n\ntrials = start(get_ipython())\ndel start"
+_SETUP_CELL, _ANSWER_CELL = "setup", "answer"
+# Python's own words, and those of pandas for a plot.
+_MISSING = re.compile(r"No module named '(\w+)|(matplotlib) is required")
+_STOPS = {
+    "out_of_memory": "It used more memory than memory_mb in study.toml allows.",
+    "disk_full": "It filled the sandbox's disk.",
+    "too_many_processes": "It started too many processes.",
+    "too_much_output": "It showed too much.",
+    "kernel_died": "The kernel died. Look for a call to exit, or too much memory in use.",
+}
+
+
+@dataclass
+class Raised:
+    """An exception. Its name and message may hold values of the data."""
+
+    name: str
+    message: str
+    line: int | None
+
+    def sentence(self) -> str:
+        where = f" in line {self.line}" if self.line else ""
+        return f"{one_line(self.name)[:80]}{where}: {one_line(self.message)[:400] or 'no message'}"
+
+    @property
+    def missing_module(self) -> str:
+        found = _MISSING.search(self.message) if self.name in ("ModuleNotFoundError", "ImportError") else None
+        return (found[1] or found[2]) if found else ""
+
+
+@dataclass
+class CellRun:
+    outputs: list[NotebookNode] = field(default_factory=list)
+    raised: Raised | None = None
+    stopped: str = ""  # why it was ended from outside, in the host's own words
+
+    @property
+    def error(self) -> str | None:
+        return self.stopped or (self.raised.sentence() if self.raised else None)
+
+
+def run_cell(sandbox: Sandbox, code: str, trials: str, seconds: float) -> CellRun:
+    """`trials` is what `frame_text` gives. Raises AscientistError for a fault that is not the cell's."""
+    cells = [v4.new_code_cell(_SETUP, id=_SETUP_CELL), v4.new_code_cell(code, id=_ANSWER_CELL)]
+    files = {NOTEBOOK_FILE: nbformat.writes(v4.new_notebook(cells=cells, metadata=KERNEL)), TRIALS_FILE: trials}
+    with closing(Gateway(Playback([]))) as gateway:
+        outcome = conversation.execute(sandbox, files, {}, seconds, lambda *_: None, gateway)
+    if outcome.failure:
+        return CellRun(stopped="It tried to call a model, which a cell that explores cannot.")
+    returned = _returned_cells(outcome)
+    answer = returned.get(_ANSWER_CELL)
+    ran = CellRun(answer.outputs, _raised(answer)) if answer else CellRun()
+    if outcome.ending == "timeout":
+        ran.stopped = f"It was stopped after {seconds:.0f} seconds, which is pilot_seconds in study.toml."
+    elif outcome.ending in _STOPS:
+        ran.stopped = _STOPS[outcome.ending]
+    elif not answer or outcome.ending != "finished":
+        last = one_line(outcome.lost or (outcome.log.strip().splitlines() or ["it said nothing"])[-1])[:300]
+        raise AscientistError(f"The sandbox ended before the cell did ({last}). Run `ascientist doctor`.")
+    elif _SETUP_CELL in returned and (raised := _raised(returned[_SETUP_CELL])):
+        raise AscientistError(f"The sandbox could not load the rows ({raised.sentence()}). Run `ascientist doctor`.")
+    return ran
+
+
+def _returned_cells(outcome: conversation.SandboxOutput) -> dict[str, NotebookNode]:
+    try:
+        values = json.loads(outcome.files[NOTEBOOK_FILE])
+        nbformat.validate(values, version=4)
+        return {cell.id: cell for cell in v4.to_notebook(values).cells if cell.cell_type == "code"}
+    except (LookupError, ValueError, TypeError, AttributeError, RecursionError, nbformat.ValidationError):
+        return {}
+
+
+def _raised(cell: NotebookNode) -> Raised | None:
+    error = next((output for output in cell.outputs if output.output_type == "error"), None)
+    if error is None:
+        return None
+    lines = re.findall(
+        rf"Cell In\[{cell.execution_count}\](?::|, line )(\d{{1,6}})", printable("\n".join(error.traceback))
+    )
+    message = re.sub(r" \(\S+, line \d+\)$", "", error.evalue)  # a SyntaxError names a scratch file
+    return Raised(error.ename, message, int(lines[-1]) if lines else None)
