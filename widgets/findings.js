@@ -1,21 +1,31 @@
+import { axis, interval, scales } from "./axes.js";
 import { challenge, checks } from "./challenge.js";
+import { comparison } from "./comparison.js";
+import { comments, questions } from "./discussion.js";
 import { badge, choice, composer, count, empty, onward, opener, picker, remark, section } from "./parts.js";
-import { LEGEND, interval, result, scales } from "./result.js";
+import { answer, result } from "./result.js";
+import { trialPane, trialsButton } from "./trial-pane.js";
 import { button, define, h, link } from "./view.js";
 
+const LEGEND =
+  "The dot is the estimate and the bar its 95% interval. The solid line is zero; the dashed one is the least effect that the plan asked for.";
+
 function forest(view, rows) {
-  const place = scales(rows.flatMap((row) => row.claims));
+  const scaleOf = scales(rows.flatMap((row) => row.claims));
   const content = (row) => {
+    const tone = (item) => [
+      row.badge.tone === "bad" ? "bad" : item.verdict === "support" && (row.badge.tone === "good" ? "good" : "busy"),
+      row.pilot && "hollow",
+    ];
     const claim = (item) =>
       h(
         ".estimate",
         h("span.note.clip", { title: item.statement }, item.statement),
-        interval(item, place, [
-          row.badge.tone === "bad"
-            ? "bad"
-            : item.verdict === "support" && (row.badge.tone === "good" ? "good" : "busy"),
-          row.pilot && "hollow",
-        ]),
+        h(
+          ".scaled",
+          interval(item, scaleOf(item), tone(item), { role: "img", "aria-label": item.figures }),
+          h("div", { title: item.scale, "aria-hidden": true }, axis(scaleOf(item))),
+        ),
         h("span.figures", h("strong", item.shown), h("span.note", ` (${item.interval})`)),
         h("span.note", { title: item.remarks.join("\n") }, item.verdict),
       );
@@ -78,6 +88,12 @@ function judgement(view, finding, rubric) {
   );
 }
 
+function compareWith(view, others) {
+  const options = { "": "another run", ...Object.fromEntries(others.map(({ id, label }) => [id, label])) };
+  const chosen = (id) => view.set("compared", id || null);
+  return others.length > 0 && h("span.compare-choice", choice("Compare with", "", options, chosen));
+}
+
 function detail(view, finding, rubric) {
   const { id, context } = finding;
   const act = (action) => () => view.call(action, { id });
@@ -86,22 +102,25 @@ function detail(view, finding, rubric) {
     { key: id },
     h("p.note", link(view, "runs", id), " · of ", link(view, "plans", finding.experiment)),
     h("h3", finding.title),
+    answer(finding.result.answer),
+    h(
+      ".actions",
+      finding.report
+        ? opener(view, "Open report", finding.report, "primary")
+        : button("Write report", act("write_report")),
+      trialsButton(view, id, `See the ${finding.trials_noun}s`),
+      opener(view, "Open notebook", finding.notebook),
+      button("Export a bundle", act("export"), null, { title: "One ZIP that a reviewer can verify with no key" }),
+      button("Follow-up ideas", act("follow_up")),
+      compareWith(view, finding.others),
+    ),
+    finding.bundle && h("p.note", "The bundle is ", h("code", finding.bundle), ", in the study's folder."),
     h(
       ".columns",
       h(
         "div",
-        h("p", h("span.note", "The question behind it: "), finding.hypothesis),
-        h(
-          ".actions",
-          finding.report
-            ? opener(view, "Open report", finding.report, "primary")
-            : button("Write report", act("write_report")),
-          opener(view, "Open notebook", finding.notebook),
-          button("Export a bundle", act("export"), null, { title: "One ZIP that a reviewer can verify with no key" }),
-          button("Follow-up ideas", act("follow_up")),
-        ),
-        finding.bundle && h("p.note", "The bundle is ", h("code", finding.bundle), ", in the study's folder."),
-        result(view, finding.result, false),
+        finding.plots_problem && h("p.callout.warn", "Its data cannot be drawn. ", finding.plots_problem),
+        result(view, finding.result, finding.plots),
         context.q &&
           h(
             "p.note",
@@ -110,18 +129,36 @@ function detail(view, finding, rubric) {
         context.runs > 1 &&
           h(
             ".actions",
-            button(`Compare its ${context.runs} runs`, () => view.call("compare", { id: finding.experiment })),
-            context.meta && opener(view, "Open the comparison", context.meta, "link"),
+            button(`Pool its ${context.runs} runs`, () => view.call("pool", { id: finding.experiment })),
+            context.meta && opener(view, "Open the meta-analysis", context.meta, "link"),
           ),
         finding.challenge && challenge(view, id, finding.challenge),
+        questions(view, id, finding.explorations),
       ),
-      h("div", finding.checks && checks(finding.checks), judgement(view, finding, rubric)),
+      h(
+        "div",
+        section("The idea behind it", h("p", finding.hypothesis)),
+        finding.checks && checks(finding.checks),
+        judgement(view, finding, rubric),
+        comments(view, finding),
+      ),
     ),
+  );
+}
+
+function inView(view, page) {
+  if (page.comparison) return comparison(view, page.comparison);
+  if (page.finding) return detail(view, page.finding, page.rubric);
+  return empty(
+    "No finding is in view",
+    "Choose one above. A pilot becomes a finding when you approve its full stage under Runs.",
   );
 }
 
 export default define("Findings", (view) => {
   const { page } = view;
+  const trials = trialPane(view);
+  if (trials) return trials;
   if (!page.any)
     return empty(
       "No findings yet",
@@ -138,16 +175,11 @@ export default define("Findings", (view) => {
       ".forest",
       h(
         ".strip",
-        h("span.note.small.grow", `${LEGEND} Claims on one metric share a scale.`),
+        h("span.note.small.grow", LEGEND),
         h("label.choice", h("input", pilots), h("span", "Pilots too")),
       ),
       forest(view, page.rows),
     ),
-    page.finding
-      ? detail(view, page.finding, page.rubric)
-      : empty(
-          "No finding is in view",
-          "Choose one above. A pilot becomes a finding when you approve its full stage under Runs.",
-        ),
+    inView(view, page),
   ];
 });

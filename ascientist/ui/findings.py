@@ -1,27 +1,39 @@
 """The view of findings: every estimate in one plot, and the researcher's judgement of each."""
 
-from typing import ClassVar, get_args
+from typing import Any, ClassVar, get_args
 
-from traitlets import Bool, List, Unicode
+from traitlets import Bool, List, Unicode, observe
 
+from ascientist.errors import AscientistError
 from ascientist.records import display
-from ascientist.records.runs import check_words
+from ascientist.records.runs import check_words, design_words
+from ascientist.records.runs.exploration import EXPLORATORY, NOTEBOOK
 from ascientist.records.runs.rating import Novelty, Soundness
 from ascientist.records.runs.run import Run
-from ascientist.text import count
-from ascientist.ui import challenges, results
-from ascientist.ui.view import Page, View, action
+from ascientist.text import count, typed
+from ascientist.ui import challenges, comparisons, results
+from ascientist.ui.trial_pane import TrialPane
+from ascientist.ui.view import Page, action
+
+_MOST_TO_COMPARE_WITH = 200
 
 
-class FindingsBoard(View):
+class FindingsBoard(TrialPane):
     _name = "findings"
     _watches: ClassVar = {"runs", "operations"}
 
     current = Unicode(None, allow_none=True, help="The id of the run whose finding is in view.").tag(sync=True)
     pilots = Bool(True, help="Whether runs that have only a pilot are shown.").tag(sync=True)
+    compared = Unicode(None, allow_none=True, help="The id of a run that is shown beside it.").tag(sync=True)
     confirmed = List(Unicode(), read_only=True, help="The ids of the runs whose finding is confirmed.")
 
     _q_cache: tuple[object, dict[str, float]] = (None, {})  # the findings last seen, and their false-discovery rates
+    _plots_cache: tuple[object, Page] = (None, {})  # the result last in view, and its plots
+
+    @observe("current")
+    def _end_comparison(self, change: Any) -> None:
+        if change.old is not None:
+            self.compared = None
 
     def _findings(self) -> dict[str, Run]:
         """The completed runs to show: full stages before pilots, and the newest first."""
@@ -38,7 +50,9 @@ class FindingsBoard(View):
 
     def _make_page(self) -> Page:
         findings = self._findings()
+        is_paired = self.current in findings and self.compared in self._now.runs.keys() - {self.current}
         return {
+            "comparison": comparisons.page(self.study, self._now, self.current, self.compared) if is_paired else None,
             "rows": [_row(run) for run in findings.values()],
             "finding": self._detail(findings[self.current]) if self.current in findings else None,
             "any": any(run.status == "completed" for run in self._now.runs.values()),
@@ -51,12 +65,43 @@ class FindingsBoard(View):
             **run.model_dump(include={"notebook", "experiment"}),
             "bundle": _bundle(run) if (self.study.folder / _bundle(run)).exists() else None,
             "hypothesis": run.plan.hypothesis,
+            "trials_noun": design_words.trial_noun(run.plan) if run.plan.conditions else "row",
             "result": results.result(run),
             "checks": challenges.checks(run),
             "challenge": challenges.challenge(run, self._now),
             "context": self._context(run),
             "ratings": [rating.model_dump(mode="json") for rating in run.reviews],
+            "comments": [comment.model_dump(mode="json") for comment in run.comments],
+            "explorations": self._explorations(run),
+            "others": self._others(run),
+            **self._plots(run),
         }
+
+    def _plots(self, run: Run) -> Page:
+        """They are read from the run's trials, and so only when another result comes into view."""
+        key = run.id, len(run.results)
+        if key != self._plots_cache[0]:
+            try:
+                self._plots_cache = key, {"plots": [plot.model_dump(mode="json") for plot in self.study._plots(run)]}
+            except AscientistError as error:
+                return {"plots": [], "plots_problem": str(error)}
+        return self._plots_cache[1]
+
+    def _explorations(self, run: Run) -> Page:
+        asking = [job.call.arguments for job in self._now.operations.values() if job.live and job.task == "ask"]
+        notebook = f"runs/{run.id}/{NOTEBOOK}"
+        return {
+            "answers": [each.model_dump(mode="json") | {"origin": each.origin()} for each in run.explorations],
+            "waiting": [arguments[1] for arguments in asking if arguments[:1] == [run.id] and len(arguments) > 1],
+            "notebook": notebook if (self.study.folder / notebook).exists() else None,
+            "meaning": EXPLORATORY,
+        }
+
+    def _others(self, run: Run) -> list[Page]:
+        """The runs that it can be compared with: those of its own experiment first, and the newest first."""
+        others = [other for other in reversed(self._now.runs.values()) if other.id != run.id]
+        others.sort(key=lambda other: other.experiment != run.experiment)
+        return [{"id": each.id, "label": f"{each.id}: {each.plan.title}"} for each in others[:_MOST_TO_COMPARE_WITH]]
 
     def _context(self, run: Run) -> Page:
         """The finding among the others."""
@@ -91,6 +136,16 @@ class FindingsBoard(View):
         self.study.veto(id, reason, author=self.author)
 
     @action
+    def _comment(self, id: str, text: str) -> None:
+        self.study.comment_on_finding(id, text, author=self.author)
+
+    @action
+    def _ask_question(self, id: str, question: str, code: str | None = None) -> None:
+        if code is None:
+            self._need_model("builder")
+        self._submit("ask", id, typed(question, "question"), code=code, author=self.author)
+
+    @action
     def _challenge(self, id: str) -> None:
         """Rivals that a stopped challenge left waiting need no model to write them."""
         if not any(rival.outcome == "waiting" for rival in self._now.runs[id].rivals):
@@ -107,7 +162,7 @@ class FindingsBoard(View):
         self._submit("follow_up", id)
 
     @action
-    def _compare(self, id: str) -> None:
+    def _pool(self, id: str) -> None:
         self._submit("meta", id)
 
     @action

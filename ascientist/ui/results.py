@@ -4,7 +4,9 @@ from base64 import b64encode
 from dataclasses import asdict
 
 from ascientist.lab.factors import in_words
+from ascientist.records.findings.plots import estimate_title
 from ascientist.records.runs import check_words, design_words, headline
+from ascientist.records.runs.answer import answer, question
 from ascientist.records.runs.claim_remarks import interval_text
 from ascientist.records.runs.finding import ClaimResult, has_fallen
 from ascientist.records.runs.foresight import foreseen_power
@@ -39,7 +41,7 @@ def claims(run: Run) -> list[Page]:
         {
             **claim.model_dump(mode="json", include={"estimate", "ci", "verdict", "method"}),
             "least": claim.min_effect,
-            "scale": f"{claim.quantity()} {claim.metric or claim.outcome} {claim.predictor}",
+            "scale": estimate_title(claim),
             "statement": claim.statement(),
             "figures": claim.figures(),
             "remarks": claim.remarks(),
@@ -57,11 +59,14 @@ def _details(run: Run, claim: ClaimResult) -> Page:
             **part.model_dump(mode="json", include={"estimate", "ci", "verdict"}),
             "setting": in_words(part.setting),
             "figures": f"{number(part.estimate)} ({interval_text(part.ci)}) {part.pair}".rstrip(),
+            "shown": number(part.estimate),
+            "interval": f"{interval_text(part.ci)} {part.pair}".rstrip(),
         }
         for part in claim.parts[:_MOST_PARTS]
     ]
     return {
         "hypothesis": claim.hypothesis,
+        "labels": {"zero": _zero(claim), "least": f"least effect, {claim.min_effect:g}"},
         "power": claim.power.sentence() if claim.power else foreseen_power(run, claim),
         "remarks": headline.own_remarks(claim, run.claims),
         "parts": parts,
@@ -70,11 +75,20 @@ def _details(run: Run, claim: ClaimResult) -> Page:
     }
 
 
+def _zero(claim: ClaimResult) -> str:
+    """What an estimate of zero means."""
+    if claim.kind.asserts_sameness:
+        return "at the margin"
+    return "at the threshold" if claim.test == "threshold" else "no effect"
+
+
 def result(run: Run) -> Page:
+    lead, stop, rest = answer(run.plan, run.finding, run.stage).partition(". ")
     opinion = [f"{run.opinion.summary()}: {run.opinion.reason}"] if run.opinion else []
     is_a_finding = run.stage == "full" and bool(run.checks)
     return {
         "outcome": run.outcome(),
+        "answer": {"question": question(run.plan), "lead": lead + stop.strip(), "rest": rest},
         "headline": headline.headline(run.finding, run.stage),
         "establishment": check_words.establishment(run.confirmed, run.checks) if is_a_finding else None,
         "claims": [row | _details(run, claim) for row, claim in zip(claims(run), run.claims, strict=True)],
