@@ -51,7 +51,7 @@ CHOOSE = f"""async ([selector, value, event]) => {{ {UNTIL}
 }}"""
 OPENINGS = {
     "open, in a new kernel": "pass",
-    "open, with ascientist and pandas imported": "import ascientist.ui, pandas",
+    "open, with Study and pandas imported": "import pandas; from ascientist import Study",
 }
 
 
@@ -66,7 +66,9 @@ def fill(study: Study) -> None:
             f"@lab.condition\ndef {name}(trial):\n    return {returned.replace('GAIN', gain)}"
             for name, gain in (("plain", "0"), ("clever", "0.1"))
         ]
-        (run,) = study.run(add_experiment(study, ["from ascientist import lab", *cells], PLAN + keys), stage="full").runs
+        (run,) = study.run(
+            add_experiment(study, ["from ascientist import lab", *cells], PLAN + keys), stage="full"
+        ).runs
         assert run.status == "completed", run.reason
 
 

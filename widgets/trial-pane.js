@@ -3,7 +3,7 @@ import { badge, choice, count } from "./parts.js";
 import { subjectDetail } from "./trial-detail.js";
 import { button, h } from "./view.js";
 
-const SEARCH_PAUSE_MS = 200;
+const SEARCH_PAUSE_MS = 150;
 const figure = (number) => number.toLocaleString("en");
 
 /** Opens the trials of the run `id`. `start` may name a `stage`, and the `key` of a trial: its seed, item or row. */

@@ -1,13 +1,17 @@
 """The workbench and its views. Each takes a `Study`, and is an ipywidget that can be shown alone."""
 
-from ascientist.ui.findings import FindingsBoard
-from ascientist.ui.ideas import IdeaBrowser
-from ascientist.ui.methods import MethodTrack
-from ascientist.ui.papers import PaperShelf
-from ascientist.ui.plans import PlanEditor
-from ascientist.ui.runs import RunMonitor
-from ascientist.ui.trials import TrialViewer
-from ascientist.ui.workbench import Workbench
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ascientist.ui.findings import FindingsBoard
+    from ascientist.ui.ideas import IdeaBrowser
+    from ascientist.ui.methods import MethodTrack
+    from ascientist.ui.papers import PaperShelf
+    from ascientist.ui.plans import PlanEditor
+    from ascientist.ui.runs import RunMonitor
+    from ascientist.ui.trials import TrialViewer
+    from ascientist.ui.workbench import Workbench
 
 __all__ = [
     "FindingsBoard",
@@ -19,3 +23,24 @@ __all__ = [
     "TrialViewer",
     "Workbench",
 ]
+_MODULES = {
+    "FindingsBoard": "findings",
+    "IdeaBrowser": "ideas",
+    "MethodTrack": "methods",
+    "PaperShelf": "papers",
+    "PlanEditor": "plans",
+    "RunMonitor": "runs",
+    "TrialViewer": "trials",
+    "Workbench": "workbench",
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Lazy, so that one view does not wait for the imports of all the others.
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -48,7 +48,9 @@ def label_values(texts: Sequence[str]) -> list[Level]:
     elif all(text in _BOOLEANS for text in given):
         values = [_BOOLEANS[text] for text in given]
     else:
-        values = list(map(unguarded, given))
+        values = [unguarded(text) if text[:1] == "'" else text for text in given]
+    if len(given) == len(texts):
+        return list(values)
     in_order = iter(values)
     return [None if text == gap else next(in_order) for text in texts]
 

@@ -155,13 +155,13 @@ class TrialBrowser:
     @cached_property
     def _texts(self) -> list[str]:
         """All that can be found of each subject. It is made for the first search."""
-        parts = [list(map(str, values)) for values in zip(*self._subjects.columns(), strict=True)]
+        texts = ["\n".join(map(str, values)) for values in zip(*self._subjects.columns(), strict=True)]
         if self._plan.conditions:
             subjects = self._grid.subjects_by_seed()
             for seed, text in self._outputs.texts():
                 if seed in subjects:
-                    parts[subjects[seed]].append(text)
-        return ["\n".join(each).casefold() for each in parts]
+                    texts[subjects[seed]] += f"\n{text}"
+        return list(map(str.casefold, texts))
 
     def _lines(self, places: list[int]) -> list[Page]:
         subjects, comparison, selection = self._subjects, self._comparison, self._selection

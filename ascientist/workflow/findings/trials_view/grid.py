@@ -44,7 +44,7 @@ class Grid:
             if name not in ("condition", "seed", *plan.metrics, *plan.factors):
                 codes, texts = _coded(self._table, name)
                 values = label_values(texts)
-                labels[name] = [values[code] for code in codes[self._first_rows].tolist()]
+                labels[name] = np.array(values, object)[codes[self._first_rows]].tolist()
         return labels
 
     def subjects_by_seed(self) -> dict[int, int]:

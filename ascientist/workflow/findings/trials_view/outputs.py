@@ -12,8 +12,9 @@ from functools import cached_property
 from typing import Any
 
 from pydantic import ValidationError
+from pydantic_core import from_json
 
-from ascientist.lab.protocol import answers_file, call_key, calls_file
+from ascientist.lab.protocol import answers_file, call_key, calls_file, logs_file
 from ascientist.records.work.call import Message, RecordedCall
 from ascientist.store.call_senders import first_senders
 from ascientist.text import MEGABYTE, count
@@ -25,17 +26,13 @@ Line = dict[str, Any]
 MOST_CALLS = 40
 MOST_FIGURES = 8
 _MOST_MESSAGES = 30
-_MOST_FIGURE_BYTES = 3 * MEGABYTE
+_MOST_FIGURE_MB = 3
 _MOST_PIXELS = 25_000_000
 _PNG_START = b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"
 _UNATTRIBUTED = (
     "This run recorded only which condition sent each model call first. A call that two conditions share is shown "
     "once, and a condition's calls include those of its other settings and its knock-outs."
 )
-
-
-def logs_file(stage: str) -> str:
-    return f"{stage}-logs.jsonl"
 
 
 class JsonLines:
@@ -83,7 +80,7 @@ class Outputs:
         left_out = self._logs.last().get("left_out")
         if type(left_out) is int and not all(arm["log"] or arm["figures"] for arm in found.arms.values()):
             found.note(
-                f"The stage's logs passed their size limit, so those of {count(left_out, 'call')} were not kept."
+                f"A log may be missing: the stage's logs passed their size limit, and {left_out:,} were dropped."
             )
         return found
 
@@ -138,7 +135,7 @@ class TrialOutputs:
         sound = [figure for figure in figures[:MOST_FIGURES] if _is_png(figure)]
         self.arms[arm] |= {"log": shown(log) if isinstance(log, str) else "", "figures": sound}
         if len(sound) < len(figures):
-            self.note(f"Some figures are not shown: a condition may have {MOST_FIGURES}, each a PNG of up to 3 MB.")
+            self.note(f"Some figures are left out: only {MOST_FIGURES} PNGs of up to {_MOST_FIGURE_MB} MB are shown.")
 
     def add_call(self, arm: Arm | None, call: RecordedCall) -> None:
         calls = self.arms[arm]["calls"]
@@ -172,15 +169,17 @@ def _arm_of(line: Line, setting: int) -> Arm | None:
 
 
 def _parsed(text: bytes) -> Line:
-    try:
-        line = json.loads(text)
-    except (ValueError, RecursionError):
-        return {}
-    return line if isinstance(line, dict) else {}
+    for parse in (from_json, json.loads):  # the first is several times faster, but refuses half a character
+        try:
+            line = parse(text)
+        except (ValueError, RecursionError):
+            continue
+        return line if isinstance(line, dict) else {}
+    return {}
 
 
 def _is_png(figure: object) -> bool:
-    if not isinstance(figure, str) or len(figure) > _MOST_FIGURE_BYTES * 4 / 3:
+    if not isinstance(figure, str) or len(figure) > _MOST_FIGURE_MB * MEGABYTE * 4 / 3:
         return False
     try:
         content = base64.b64decode(figure, validate=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ascientist.lab.factors import Level
+from ascientist.lab.factors import Level, level_text
 from ascientist.lab.protocol import ITEM_COLUMN, ORIGIN_COLUMN, rows_file
 from ascientist.records.runs.design_words import trial_noun
 from ascientist.workflow.findings.trials_evidence import StageEvidence
@@ -74,28 +74,35 @@ class Items(Subjects):
 
     @cached_property
     def _table(self) -> "pd.DataFrame | None":
-        """The stage's own items and no other, in its order."""
+        """All the items, with those that this stage did not have. Only `_rows` may read it."""
+        return source_table(self._evidence, self._design.tables[0])
+
+    @cached_property
+    def _row_of_id(self) -> dict[str, int]:
         from ascientist.lab.designs.frames import cells
 
-        table = source_table(self._evidence, self._design.tables[0])
-        if table is None:
-            return None
-        if not self._design.id:
-            return table.iloc[[int(str(number)) - 1 for number in self.keys]]
-        ids = table[self._design.id]
+        assert self._table is not None
+        ids = self._table[self._design.id]
         is_plain = ids.dtype.kind in "iO" and not ids.hasnans  # which spares a slow conversion
-        rows = {str(id): row for row, id in enumerate(ids.tolist() if is_plain else cells(ids))}
-        places = [rows.get(str(key)) for key in self.keys]
-        return None if None in places else table.iloc[places].drop(columns=self._design.id)
+        texts = map(str, ids.tolist()) if is_plain else map(level_text, cells(ids))
+        return dict(zip(texts, range(len(ids)), strict=True))
+
+    def _rows(self, places: Sequence[int]) -> "pd.DataFrame | None":
+        if self._table is None:
+            return None
+        keys = [level_text(self.keys[place]) for place in places]
+        if not self._design.id:  # then an item is known by its row's number
+            return self._table.iloc[[int(key) - 1 for key in keys]]
+        return self._table.iloc[[self._row_of_id[key] for key in keys]].drop(columns=self._design.id)
 
     def title(self, place: int) -> str:
         key = self.keys[place]
         return clipped(key, 80) if isinstance(key, str) else f"Item {key}"
 
     def fields(self, places: Sequence[int]) -> list[dict[str, Any]]:
-        if self._table is None:
+        if (rows := self._rows(places)) is None:
             return [{name: values[place] for name, values in self._labels.items()} for place in places]
-        return _records(self._table.iloc[list(places)].drop(columns=self._design.answer or []))
+        return _records(rows.drop(columns=self._design.answer or []))
 
     def line(self, fields: dict[str, Any]) -> str:
         """Its longest text, unless that is a category."""
@@ -103,16 +110,15 @@ class Items(Subjects):
         return clipped(max(texts, key=len)) if texts else super().line(fields)
 
     def expected(self, place: int) -> Any:
-        if self._table is None or not self._design.answer:
-            return None
-        return _records(self._table.iloc[[place]])[0][self._design.answer]
+        rows = self._rows([place])
+        return _records(rows)[0][self._design.answer] if rows is not None and self._design.answer else None
 
     def columns(self) -> Iterator[Sequence[Any]]:
         yield self.keys
-        if self._table is None:
+        if (rows := self._rows(range(len(self.keys)))) is None:
             yield from self._labels.values()
         else:
-            yield from (column.astype(object).where(column.notna(), "").tolist() for _, column in self._table.items())
+            yield from (column.astype(object).where(column.notna(), "").tolist() for _, column in rows.items())
 
     def notes(self) -> list[str]:
         return [missing_note(self._design.tables[0])] if self._table is None else []
