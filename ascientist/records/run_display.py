@@ -5,7 +5,7 @@ from html import escape
 
 from ascientist.records import display
 from ascientist.records.plans.plan import STAGE_WORDS
-from ascientist.records.runs.answer import answer_parts, question
+from ascientist.records.runs.answer import answer_in_parts, question
 from ascientist.records.runs.run import Batch, Run
 from ascientist.text import count, number
 
@@ -23,7 +23,8 @@ def answer_of(run: Run) -> tuple[str, str]:
     if run.status != "completed":
         verb = "failed" if run.status == "failed" else f"was {run.status}"
         return f"No answer: the run {verb} {run.where()}.", run.reason or ""
-    return answer_parts(run.plan, run.finding, run.stage)
+    lead, evidence, caution = answer_in_parts(run.plan, run.finding, run.stage)
+    return lead, " ".join([*evidence, caution]).strip()
 
 
 def run_html(run: Run) -> str:

@@ -5,7 +5,7 @@ import re
 import pandas as pd
 import pytest
 
-from ascientist.records.runs.answer import answer_parts
+from ascientist.records.runs.answer import answer_in_parts
 from ascientist.records.runs.run import Batch
 from tests.samples import make_run
 from tests.stored import stored_study
@@ -38,11 +38,13 @@ def test_the_frames_hold_what_the_records_do(tmp_path):
 def test_a_run_and_a_batch_lead_with_the_answer_and_fold_the_rest_away(tmp_path):
     study = stored_study(tmp_path, 7)
     run = study.status()[0]
-    lead, _ = answer_parts(run.plan, run.finding, run.stage)
+    lead = answer_in_parts(run.plan, run.finding, run.stage).lead
     for shown in (run, Batch(runs=[run]), Batch(runs=[run] * 5)):
         assert lead in shown._repr_html_()
     assert re.search("<strong>(.*?)</strong>", run._repr_html_())[1] == lead
-    assert run.notebook in run._repr_html_() and run.notebook not in re.sub("<details>.*</details>", "", run._repr_html_())
+    assert run.notebook in run._repr_html_() and run.notebook not in re.sub(
+        "<details>.*</details>", "", run._repr_html_()
+    )
 
 
 def test_a_run_that_has_no_result_says_why():

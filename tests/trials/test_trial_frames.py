@@ -47,7 +47,7 @@ def test_each_design_has_its_own_columns_with_their_types(tmp_path):
 def test_a_stage_that_has_no_result_has_no_trials(tmp_path):
     study = stored_study(tmp_path, 6)
     assert len(study.trials("run-5")) == 70
-    with pytest.raises(InputError, match="run-5 has the trials of its pilot alone.*--stage full"):
+    with pytest.raises(InputError, match=r"run-5 has the trials of its pilot alone.*--stage full"):
         study.trials("run-5", stage="full")
     with pytest.raises(InputError, match='did you mean "pilot"'):
         study.trials("run-5", stage="pilots")
@@ -59,7 +59,7 @@ def test_an_edited_copy_is_refused_where_the_study_has_no_other(tmp_path):
     study = stored_study(tmp_path)
     copy = study.folder / "runs/run-1/full-trials.csv"
     copy.write_text(copy.read_text().replace("-0.79", "0.79"))  # before the study is opened, and keeps its evidence
-    with pytest.raises(AscientistError, match="full-trials.csv is missing or was edited"):
+    with pytest.raises(AscientistError, match=r"full-trials\.csv is missing or was edited"):
         study.trials("run-1")
 
 

@@ -212,7 +212,9 @@ def test_a_disagreement_in_one_setting_and_repeat_is_found_and_shown_with_its_ca
     page = browse(viewer, show="disagree")
     assert (page["total"], page["count"], viewer.current) == (5, 1, wrong.item)
     turns = page["subject"]["turns"]["rows"]
-    assert [(turn["title"], turn["scores"]) for turn in turns if turn["chosen"]] == [("tone = verse, repeat 2", ["1", "0"])]
+    assert [(turn["title"], turn["scores"]) for turn in turns if turn["chosen"]] == [
+        ("tone = verse, repeat 2", ["1", "0"])
+    ]
     clever, reply = page["subject"]["arms"][1], f"THINK {wrong.item[1:]} IN VERSE"
     assert clever["prediction"] == "-1" and reply in [call["reply"] for call in clever["calls"]]
     assert clever["log"] == f"Trial {wrong.seed} got {reply}\n"
