@@ -1,5 +1,6 @@
 """The report's sections on a run's code and its files."""
 
+from ascientist.lab.protocol import CARRIED_FILE
 from ascientist.records.plans.plan import STAGE_WORDS
 from ascientist.records.runs.cell_numbers import positions
 from ascientist.records.runs.run import CODEBLOCKS_FOLDER, Run
@@ -32,7 +33,7 @@ def code_section(run: Run) -> list[Node]:
     for name, source in run.codeblocks.items():
         blocks.append(nodes.folded(f"The codeblock {name}", nodes.listing(source, "python")))
     for path, source in run.files.items():
-        if not path.startswith(f"{CODEBLOCKS_FOLDER}/"):
+        if not path.startswith(f"{CODEBLOCKS_FOLDER}/") and path != CARRIED_FILE:
             language = "python" if path.endswith(".py") else ""
             blocks.append(nodes.folded(f"The file {path}", nodes.listing(source, language)))
     return blocks
@@ -54,7 +55,10 @@ def files_section(run: Run, bundled: bool) -> list[Node]:
             about = f"The {STAGE_WORDS[attempt.stage]} of iteration {attempt.iteration}"
             holds.setdefault(_beside_the_report(attempt.notebook), about)
     rows: list[list[Content]] = [[nodes.file_link(path, path), about] for path, about in holds.items()]
-    return [heading("Files", id="files"), nodes.table(["Beside this report", "What it is"], rows)] if rows else []
+    if not rows:
+        return []
+    hint = nodes.note("In JupyterLab, open them from the file browser, or by the links in the preview of report.md.")
+    return [heading("Files", id="files"), nodes.table(["Beside this report", "What it is"], rows), Node("web", [hint])]
 
 
 def _numbers(run: Run) -> dict[int, int]:

@@ -36,7 +36,8 @@ def answer_box(report: Report, finding: Finding) -> Node:
         box = [paragraph(strong(said.lead), f" {' '.join([*said.evidence, said.caution]).strip()}")]
     box += [Node("flag", _flag(run, flag)) for flag in finding.flags if flag.severity == "block"]
     if warnings := sum(flag.severity == "warn" for flag in finding.flags):
-        box.append(paragraph("Read ", nodes.page_link(f"its {count(warnings, 'warning')}", "checks"), " too."))
+        link = nodes.page_link("the warning" if warnings == 1 else f"the {warnings} warnings", "checks")
+        box.append(paragraph("Read ", link, " under Checks too."))
     box += map(paragraph, report.beside_the_answer())
     return nodes.verdict(box, _tone(finding))
 
@@ -66,7 +67,7 @@ def figures(plan: Plan, finding: Finding, exhibits: Mapping[str, Exhibit]) -> li
             blocks.append(heading(f"Claim {number}: {claim_question(plan, claim)}", level=2))
         if len(finding.claims) > MOST_CLAIMS:  # of which the answer gives only a count
             blocks.append(paragraph(claim_answer(plan, finding, number)))
-        caption = _certainty(plan, claim)
+        caption = _certainty(plan, claim, finding.blocked)
         if number in pictures and (drawing := exhibits[pictures[number]].drawing):
             blocks.append(nodes.chart(pictures[number], drawing.about))
             caption = f"{drawing.about}. {caption}"
@@ -102,9 +103,10 @@ def _flag(run: Run, flag: Flag) -> list[Node]:
     return nodes.inlines(said)
 
 
-def _certainty(plan: Plan, claim: ClaimResult) -> str:
+def _certainty(plan: Plan, claim: ClaimResult, blocked: bool) -> str:
+    """A blocked finding's interval is no guide to the truth, so it stays among the details."""
     size = count(claim.trials, claim.unit)
-    span = claim_span(plan, claim)
+    span = "" if blocked else claim_span(plan, claim)
     return f"With 95% confidence, {span} ({size}, {claim.chance()})." if span else f"It rests on {size}."
 
 
