@@ -152,8 +152,6 @@ def run_lines(study: Study, run: Run) -> Iterator[str]:
         iterations = f"; iterations: {run.iterations}" if run.built else ""
         yield f"  Cost:     {run.usage}{iterations}"
     if run.status == "completed":
-        if len(run.claims) > 1 or run.finding.simulated:
-            yield f"  Outcome:  {one_line(headline.headline(run.finding, run.stage))}"
         yield f"  Verdict:  {run.outcome()}"
         if run.confirmed:
             yield f"{'':12}{check_words.establishment(run.confirmed, run.checks)}"

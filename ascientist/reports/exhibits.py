@@ -68,7 +68,8 @@ def claim_exhibits(plan: Plan, claims: list[ClaimResult], results: Results) -> l
         exhibit = Exhibit(f"Claim {index}: {claim.statement()}", _claim_drawing(plan, claim, results), claim=claim)
         if claim.parts:
             exhibit.tables.append(result_tables.parts_table(claim))
-        for name in switched_off(plan, claim, results):
+        # A notebook that is run by hand draws its rows without the knock-outs.
+        for name in switched_off(plan, claim, results) if results.knockouts else []:
             left = effect(plan, claim.model_copy(update={"mechanism": name}), results, knocked_out=True).estimate
             exhibit.sentences.append(f"With {name} switched off, on the same seeds, the gain is {number(left)}.")
         exhibits.append(exhibit)

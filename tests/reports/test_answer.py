@@ -14,6 +14,7 @@ from ascientist.records.runs.answer import answer, question
 from ascientist.records.runs.checks import CHECK_NAMES, FindingCheck
 from ascientist.records.runs.claim_answers import scale_of, sentence
 from ascientist.records.runs.finding import Finding, Flag
+from ascientist.reports.exhibits import claim_exhibits
 from tests.evidence.measuring import DIFFERENCE, plan_of, results_of
 from tests.samples import make_run
 from tests.stored import stored_study
@@ -247,6 +248,15 @@ def test_mixed_claims_are_each_answered_or_if_many_counted():
     two, four = said(DIFFERENCE, THRESHOLD, **sides), said(DIFFERENCE, *[THRESHOLD] * 3, **sides)
     assert two.startswith("Only in part. Claim 1 holds. B was 10.0") and "Claim 2 does not hold. The y of a" in two
     assert four.startswith("Only in part. Of 4 claims, 3 do not hold and 1 holds.")
+
+
+def test_a_claim_with_a_mechanism_is_drawn_from_rows_that_have_no_knockouts():
+    plan = plan_of(DIFFERENCE | {"mechanism": "boost"}, mechanisms={"boost": "adds"})
+    results = results_of(plan, a=around(0.6), b=around(0.7))
+    results.trials.add("a", ["y"], {0: [0.6]})
+    results.trials.add("b", ["y"], {0: [0.7]})
+    (exhibit,) = claim_exhibits(plan, judge_claims(plan, results), results)
+    assert exhibit.drawing and not exhibit.sentences
 
 
 def test_an_exploratory_plan_and_a_run_with_no_result_say_neither_yes_nor_no():
