@@ -98,17 +98,23 @@ export function titled({ id, title, note }, mark) {
   return [h(".title", title), h(".line", h("span.note.clip", note ? `${id} · ${note}` : id), mark)];
 }
 
+/** The path by which JupyterLab knows a file of the study, or null where it cannot see the file. */
+export function pathInJupyter(view, file) {
+  const { study, home } = view.get("_place");
+  const config = JSON.parse(document.getElementById("jupyter-config-data")?.textContent ?? "{}");
+  const root = `${config.serverRoot?.replaceAll("\\", "/").replace(/^~/, home).replace(/\/$/, "")}/`;
+  const path = `${study}/${file}`;
+  return path.startsWith(root) ? path.slice(root.length) : null;
+}
+
 /**
  * Opens a file of the study in a JupyterLab tab, or gives its path where no JupyterLab can see it.
  * JupyterLab asks first unless it trusts every cell, so the workbench notebook has no Markdown cell.
  */
 export function opener(view, label, file, kind) {
-  const { study, home } = view.get("_place");
-  const config = JSON.parse(document.getElementById("jupyter-config-data")?.textContent ?? "{}");
-  const root = `${config.serverRoot?.replaceAll("\\", "/").replace(/^~/, home).replace(/\/$/, "")}/`;
-  const path = `${study}/${file}`;
-  if (!path.startsWith(root)) return h("span.note", `${label}: `, h("code", path));
-  const args = { path: path.slice(root.length), kernelPreference: { shouldStart: false, shouldReuse: false } };
+  const path = pathInJupyter(view, file);
+  if (path === null) return h("span.note", `${label}: `, h("code", `${view.get("_place").study}/${file}`));
+  const args = { path, kernelPreference: { shouldStart: false, shouldReuse: false } };
   if (file.endsWith(".py")) args.factory = "Editor";
   const command = { "data-commandlinker-command": "docmanager:open", "data-commandlinker-args": JSON.stringify(args) };
   return h(

@@ -1,4 +1,6 @@
-import { badge, bullets, empty, onward, opener, picker, section, titled } from "./parts.js";
+import { badge, bullets, empty, onward, picker, section, titled } from "./parts.js";
+import { codeControls } from "./scratch.js";
+import { chooser, dropping } from "./upload.js";
 import { button, define, h, link } from "./view.js";
 
 const PAUSE_MS = 350;
@@ -119,7 +121,7 @@ function editor(view, experiment) {
 }
 
 function launcher(view, experiment) {
-  const { id, cost, code } = experiment;
+  const { id, cost } = experiment;
   const repeats = view.local.repeats ?? 1;
   const many = {
     type: "number",
@@ -140,20 +142,7 @@ function launcher(view, experiment) {
       ".grow",
       h("div", h("span.note", "Likely cost of one run: "), h("strong", cost.likely)),
       h("p.note", `${cost.basis} The study has spent ${experiment.study_spent}.`),
-      h(
-        "p.note",
-        code
-          ? opener(view, "Open your code", code, "link")
-          : [
-              "A model writes the code, unless you ",
-              h(
-                "button.link",
-                { type: "button", onclick: () => view.call("outline_code", { id }) },
-                "write it yourself",
-              ),
-              ".",
-            ],
-      ),
+      codeControls(view, experiment),
     ),
     h(
       "label.choice",
@@ -200,7 +189,7 @@ function waiting(view, ideas, outline) {
   return ideas.length > 0 && h(".waiting", h("h4", "Selected, with no plan yet"), h("ul.plain", ideas.map(item), more > 0 && h("li.note", `${more.toLocaleString("en")} more are under Ideas.`)));
 }
 
-export default define("Plans", (view) => {
+function content(view) {
   const { page } = view;
   const outline = async (idea) => {
     const { value, error } = await view.request("outline", { idea });
@@ -208,20 +197,22 @@ export default define("Plans", (view) => {
     view.keep({ editing: value });
   };
   const own = (kind) => button("Write a plan by hand", () => outline(null), kind);
+  const add = (kind) => chooser(view, "add_dropped", "Add a notebook", kind);
   const advice = "A plan states the conditions, metrics and claims before any code runs.";
   if (!page.rows.length && !page.waiting.length) {
     return empty(
       "No plans yet",
-      `${advice} Select an idea, and press "Plan it".`,
+      `${advice} Open an idea and press "Plan it", or drop a notebook here whose %%plan cell holds its plan.`,
       onward(view, "ideas", "Go to the ideas"),
       own(),
+      add(),
     );
   }
   return h(
     ".split",
     h(
       ".list",
-      h(".strip", h("span.grow"), own("quiet")),
+      h(".strip.adding", add("quiet"), own("quiet")),
       waiting(view, page.waiting, outline),
       picker(view, "Plans", page.rows, (row) => titled(row, badge(row.badge))),
     ),
@@ -229,4 +220,6 @@ export default define("Plans", (view) => {
       ? detail(view, page.experiment)
       : empty("No plans yet", `${advice} Press "Plan it" beside a selected idea.`),
   );
-});
+}
+
+export default define("Plans", (view) => h(".content", dropping(view, "add_dropped"), content(view)));

@@ -13,12 +13,13 @@ from ascientist.records.plans.plan import STAGE_WORDS, STAGES, Plan
 from ascientist.records.runs import design_words
 from ascientist.study.model_choice import ModelChoice
 from ascientist.ui import results
-from ascientist.ui.view import Page, View, action
+from ascientist.ui.uploads import DropTarget
+from ascientist.ui.view import Page, action
 
 _MOST_WAITING = 30
 
 
-class PlanEditor(View):
+class PlanEditor(DropTarget):
     _name = "plans"
     _watches: ClassVar = {"experiments", "ideas", "runs", "operations", "settings", "usage"}
 
@@ -78,13 +79,15 @@ class PlanEditor(View):
         return {
             **now.experiments[id].model_dump(),
             **self._page_from_files,
+            "scratch": f"experiments/{id}/scratch.ipynb" if self._file("scratch.ipynb").exists() else None,
+            "saved": self._notices["save_notebook"] if self._answers.get("save_notebook") == id else [],
             "runs": [{"id": run.id, "badge": results.badge(run)} for run in now.runs.values() if run.experiment == id],
             "study_spent": results.spending(now.usage, limits.study_usd, limits.study_tokens)["text"],
         }
 
     def _from_files(self, id: str) -> Page:
         code = self._file("experiment.py").exists()
-        page: Page = {"code": f"experiments/{id}/experiment.py" if code else None, "cost": self._cost(id, code)}
+        page: Page = {"code": code, "cost": self._cost(id, code)}
         try:
             file = self.study.read_plan(id)
         except AscientistError as error:
@@ -96,7 +99,7 @@ class PlanEditor(View):
         estimate = self.study.estimate(id)
         limits = self._now.settings.limits
         if own_code and not any(estimate.tokens):
-            return {"likely": "Nothing to build", "basis": f"{estimate.basis.capitalize()}."}
+            return {"likely": "Nothing", "basis": f"{estimate.basis.capitalize()}."}
         if estimate.cost_usd == (0, 0):
             tries = f" Tuning takes {estimate.tries:,} tries." if estimate.tries else ""
             free = "The recording" if ModelChoice.is_recording(estimate.model) else estimate.model or "The model"
@@ -137,8 +140,24 @@ class PlanEditor(View):
         return made.id
 
     @action
-    def _outline_code(self, id: str) -> None:
-        self.study.outline_code(id)
+    def _scratch(self, id: str) -> str:
+        path = self.study.scratch_notebook(id)
+        self._answers.pop("save_notebook", None)
+        self._show()
+        return path.relative_to(self.study.folder).as_posix()
+
+    @action
+    def _save_notebook(self, id: str) -> None:
+        self._ask("save_notebook", id)
+
+    @action
+    def _add_dropped(self, batch: str) -> None:
+        """Adds each notebook, with the files dropped beside it that its code names. Else the drop is one experiment."""
+        folder = self._dropped(batch)
+        dropped = sorted(folder.iterdir())
+        notebooks = [path for path in dropped if path.suffix.lower() == ".ipynb"]
+        for path in notebooks or (dropped if len(dropped) == 1 else [folder]):
+            self._submit("add_experiment", path)
 
     @action
     def _start(self, id: str, repeats: int) -> None:

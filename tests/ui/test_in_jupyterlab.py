@@ -9,7 +9,7 @@ from ascientist.records.work.operation import Operation
 from tests import jupyterlab, scripted
 from tests.jupyterlab import tab
 from tests.model_server import serving
-from tests.samples import CODE, with_boost
+from tests.samples import CODE, add_experiment, with_boost
 from tests.waiting import eventually
 
 MARKUP = '<img src=x onerror="window.ran=1"> $x$'
@@ -219,3 +219,25 @@ def test_a_new_error_is_in_sight_however_many_old_ones_there_are(workbench):
     expect(papers.get_by_text("A new error.")).to_be_in_viewport(ratio=1)
     press(papers, "Close all")
     expect(papers.get_by_role("alert")).to_have_count(0)
+
+
+@pytest.mark.slow
+def test_own_code_opens_in_a_notebook_with_a_kernel_and_is_saved_back(workbench):
+    page, study, _ = workbench
+    experiment = add_experiment(study, with_boost("return 1"))
+    plans = tab(page, "Plans")
+    press(plans, "Open your code")
+    page.wait_for_function("jupyterapp.shell.currentWidget.title.label == 'scratch.ipynb'")
+    jupyterlab.wait_for_kernel(page)
+    page.evaluate("""() => { for (const { sharedModel: cell } of jupyterapp.shell.currentWidget.model.cells)
+        cell.setSource(cell.getSource().replace("return 1", "return 2")); }""")
+    tabs = page.locator(".lm-DockPanel-tabBar")
+    tabs.get_by_text("workbench.ipynb").click()
+    press(plans, "Save it back")
+    expect(plans.get_by_role("alert")).to_contain_text("not in its file yet")
+    tabs.get_by_text("scratch.ipynb").click()
+    jupyterlab.command(page, "docmanager:save")
+    tabs.get_by_text("workbench.ipynb").click()
+    press(plans, "Save it back")
+    expect(plans.get_by_role("status")).to_contain_text("next version")
+    assert "return 2" in study.outline_code(experiment).read_text() and page.strays == []

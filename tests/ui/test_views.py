@@ -241,6 +241,19 @@ def test_a_plan_that_is_edited_elsewhere_shows(tmp_path):
     assert eventually(lambda: editor._page["experiment"]["faults"])
 
 
+def test_a_dropped_notebook_is_an_experiment_whose_scratch_notebook_is_saved_back(study):
+    first = add_experiment(study, with_boost("return 1"))
+    editor = ui.PlanEditor(study)
+    content = (study.folder / ask(editor, "scratch", id=first)["value"]).read_bytes()
+    ask(editor, "upload", content, batch="b", name="mine.ipynb", size=len(content), offset=0)
+    ask(editor, "add_dropped", batch="b")
+    assert study.wait("job-1").result == "exp-2"
+    (study.folder / editor._page["experiment"]["scratch"]).write_bytes(content.replace(b"return 1", b"return 2"))
+    ask(editor, "save_notebook", id=first)
+    assert eventually(lambda: "next version" in str(editor._page["experiment"]["saved"]))
+    assert "return 2" in study.outline_code(first).read_text()
+
+
 def test_a_repair_shows_its_changed_lines_and_cells_that_came_and_went():
     old = [Cell(source=source) for source in ("gone", "same", "\n".join("abcdefg"))]
     new = [Cell(source=source) for source in ("same", "\n".join("abcdefG"), "added")]
