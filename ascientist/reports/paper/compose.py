@@ -93,7 +93,9 @@ class Composer:
 
     def _assembled(self, heading: str) -> list[Node]:
         blocks = assembly.section(heading, self._material, self.prose)
-        if heading == "Results":
+        if heading == "Results" and self._material.exhibits:
+            if len(self._material.sources) > 1:
+                blocks.append(nodes.heading("Tables and figures", level=2))
             for name in self._material.exhibits:
                 self.prose.exhibit(name)
         return blocks + self._exhibits()

@@ -37,7 +37,10 @@ class Names:
         if node.kind == "code" and node.text in self._words:
             return Node("text", text=self._say(node.text))
         rows = [[self.in_node(cell) for cell in row] for row in node.rows]
-        return replace(node, children=[self.in_node(child) for child in node.children], rows=rows)
+        children = [self.in_node(child) for child in node.children]
+        if node.kind == "paragraph" and children and children[0].kind == "text" and self._written.match(node.plain()):
+            children[0] = replace(children[0], text=capitalised(children[0].text))
+        return replace(node, children=children, rows=rows)
 
     def in_drawing(self, svg: str) -> str:
         """Changes the labels of an SVG that ascientist drew, where a long name has lost its middle."""
