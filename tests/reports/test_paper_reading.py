@@ -43,7 +43,7 @@ def renamed(text):
     return text
 
 
-def test_the_body_has_words_and_the_appendix_the_run_its_cells_and_its_names(study, model):
+def test_the_body_has_words_and_the_appendix_has_the_run_its_cells_and_its_names(study, model):
     (run,) = study.run(add_experiment(study, [renamed(cell) for cell in CODE], renamed(PLAN))).runs
     text = "In run-1, top 5 gains {{run-1.claim1.estimate}} over `plain_draw`: {{run-1.means}}, {{run-1.figure1}}."
     model.say(OUTLINE, {"text": text}, {"text": "We study mean_accuracy."}, UNCHANGED)

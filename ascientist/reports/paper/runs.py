@@ -46,7 +46,7 @@ def run_source(report: Report, notebook: NotebookNode, link: str, curves: Sequen
     settings, analysis = places.get("set-up", Place(run.id, 1)), places.get("analysis", Place(run.id, 1))
     stage = plan.stage(run.stage)
     source.headline = headline.headline(finding, run.stage)
-    source.question, source.answer = answer.question(plan), answer.answer(plan, finding, run.stage)
+    source.question, source.answer = answer.question(plan), answer.answer(plan, report.finding, run.stage)
     source.reused_data = design_words.reuses_data(plan, finding.flags, bool(report.evidence.results.closing.resampled))
     source.scrutiny = scrutiny_of(run)
     source.tuning, tuned = tuning_of(run, settings)
@@ -59,7 +59,7 @@ def run_source(report: Report, notebook: NotebookNode, link: str, curves: Sequen
     exhibits = report.exhibits
     if plan.conditions:
         _means(source, report, analysis)
-    _claims(source, report, places.get("verdict", analysis), analysis)
+    _claims(source, report, places.get("verdict", analysis), analysis, settings)
     by_setting = named_breakdowns(run.id, exhibits)
     source.values |= breakdown_values(run.id, by_setting, analysis)
     for name, exhibit in (dict(zip(source.claims, exhibits, strict=False)) | by_setting).items():
@@ -74,9 +74,10 @@ def run_source(report: Report, notebook: NotebookNode, link: str, curves: Sequen
         drawn = Picture(caption, "svg", _plotted(figure), places.get("trials", analysis))
         source.exhibits[f"{run.id}.curve.{slug(name)}"] = drawn
     described = [plan.hypothesis, plan.unit, *plan.method.splitlines(), *plan.conditions.values()]
+    method = places.get("method", Place(run.id, 1))  # an earlier release's notebook opens with it
     for line in described:
         for found in NUMBER.finditer(line):
-            add_setting(source, found[0], line[max(0, found.start() - 35) : found.end() + 30], Place(run.id, 1))
+            add_setting(source, found[0], line[max(0, found.start() - 35) : found.end() + 30], method)
     gather(source, notebook, [place.cell for id, place in places.items() if id.startswith("experiment-")])
     _describe(source, report)
     source.recorded = recorded_sections(report)
@@ -188,7 +189,7 @@ def _means(source: Source, report: Report, place: Place) -> None:
         source.exhibits[f"{run.id}.means{part if part > 1 else ''}"] = Table(caption, head, lines, place)
 
 
-def _claims(source: Source, report: Report, place: Place, analysis: Place) -> None:
+def _claims(source: Source, report: Report, place: Place, analysis: Place, settings: Place) -> None:
     assert report.evidence
     run, finding = report.run, report.evidence.finding
     for index, claim in enumerate(finding.claims, 1):
@@ -203,7 +204,7 @@ def _claims(source: Source, report: Report, place: Place, analysis: Place) -> No
             "estimate": Value(f"{claim.quantity()} {of}", number(claim.estimate), place, (claim.estimate,), name),
             "interval": Value(f"95% interval {of}", claim.interval(), place, bounds, name),
             "p": Value(f"p-value {of}", claim.chance(), place, (), name),
-            "least": Value(f"the margin or least effect {of}", f"{least:g}", Place(run.id, 1), (least,), name, True),
+            "least": Value(f"the margin or least effect {of}", f"{least:g}", settings, (least,), name, True),
         }
         if claim.estimate < 0:
             parts["shortfall"] = Value(
