@@ -10,8 +10,12 @@ from ascientist.records.runs.versions import Cell
 _CONTEXT_LINES = 2
 
 
-def cells(old: Sequence[Cell], new: Sequence[Cell]) -> list[dict[str, Any]]:
-    """Each cell that changed, with its changed lines and a few around them."""
+def cells(
+    old: Sequence[Cell], new: Sequence[Cell], names: tuple[Sequence[str], Sequence[str]] | None = None
+) -> list[dict[str, Any]]:
+    """Each cell that changed, with its changed lines and a few around them. With no `names`, cells count from 1."""
+    by_position = [f"Cell {position}" for position in range(1, max(len(old), len(new)) + 1)]
+    old_names, new_names = names or (by_position, by_position)
     before = [cell.source for cell in old]
     after = [cell.source for cell in new]
     changed = []
@@ -20,13 +24,15 @@ def cells(old: Sequence[Cell], new: Sequence[Cell]) -> list[dict[str, Any]]:
         if kind == "equal":
             continue
         pairs = zip_longest(before[old_start:old_end], after[new_start:new_end], fillvalue="")
-        for step, (was, now) in enumerate(pairs, 1):
+        for step, (was, now) in enumerate(pairs):
+            if was == now:  # an empty cell, beside none
+                continue
             if not now:
-                title = f"Cell {old_start + step}, removed"
+                title = f"{old_names[old_start + step]}, removed"
             elif not was:
-                title = f"Cell {new_start + step}, new"
+                title = f"{new_names[new_start + step]}, new"
             else:
-                title = f"Cell {new_start + step}"
+                title = new_names[new_start + step]
             changed.append({"title": title, "lines": lines(was.splitlines(), now.splitlines())})
     return changed
 

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from ascientist.lab.factors import in_words
 from ascientist.records.findings.plots import estimate_title
 from ascientist.records.runs import check_words, design_words, headline
-from ascientist.records.runs.answer import answer, question
+from ascientist.records.runs.answer import answer_in_parts, question
 from ascientist.records.runs.claim_remarks import interval_text
 from ascientist.records.runs.finding import ClaimResult, has_fallen
 from ascientist.records.runs.foresight import foreseen_power
@@ -83,12 +83,12 @@ def _zero(claim: ClaimResult) -> str:
 
 
 def result(run: Run) -> Page:
-    lead, stop, rest = answer(run.plan, run.finding, run.stage).partition(". ")
+    lead, evidence, caution = answer_in_parts(run.plan, run.finding, run.stage)
     opinion = [f"{run.opinion.summary()}: {run.opinion.reason}"] if run.opinion else []
     is_a_finding = run.stage == "full" and bool(run.checks)
     return {
         "outcome": run.outcome(),
-        "answer": {"question": question(run.plan), "lead": lead + stop.strip(), "rest": rest},
+        "answer": {"question": question(run.plan), "lead": lead, "rest": " ".join([*evidence, caution]).strip()},
         "headline": headline.headline(run.finding, run.stage),
         "establishment": check_words.establishment(run.confirmed, run.checks) if is_a_finding else None,
         "claims": [row | _details(run, claim) for row, claim in zip(claims(run), run.claims, strict=True)],

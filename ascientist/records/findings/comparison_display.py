@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from textwrap import fill
 
+from ascientist.records.display import without_math
 from ascientist.records.findings.comparison import Axis, Change, Comparison
 from ascientist.records.plans.plan import STAGE_WORDS
 from ascientist.records.runs.exploration import aligned
@@ -61,7 +62,7 @@ def as_html(comparison: Comparison) -> str:
             legend = ""
         else:
             parts.append("<p>The same.</p>")
-    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+    return without_math("".join(parts))
 
 
 def _tables(comparison: Comparison) -> dict[str, list[list[str]]]:

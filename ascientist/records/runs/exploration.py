@@ -10,6 +10,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from ascientist.records.base import Record, Text, now
+from ascientist.records.display import without_math
 from ascientist.records.plans.plan import STAGE_WORDS, StageName
 
 # The run's record is saved often, so it keeps only so much of an answer. The notebook of answers has the rest.
@@ -86,10 +87,10 @@ class Exploration(Record):
 
     def _repr_html_(self) -> str:
         error = f"<p><strong>The cell failed:</strong> {escape(self.error)}</p>" if self.error else ""
-        return (
-            f'<div class="tex2jax_ignore mathjax_ignore"><h4>{escape(self.question)}</h4><p>{escape(self.origin())}</p>'
-            f"<pre>{escape(self.code)}</pre>{''.join(output.html() for output in self.outputs)}{error}"
-            f"<p><em>{EXPLORATORY}</em></p></div>"
+        outputs = "".join(output.html() for output in self.outputs)
+        return without_math(
+            f"<h4>{escape(self.question)}</h4><p>{escape(self.origin())}</p>"
+            f"<pre>{escape(self.code)}</pre>{outputs}{error}<p><em>{EXPLORATORY}</em></p>"
         )
 
 

@@ -7,7 +7,10 @@ from ascientist.records import diffs
 from ascientist.records.findings.comparison import Axis, Change, Circumstance, ComparedRun, Comparison, Estimate
 from ascientist.records.findings.plots import estimate_title
 from ascientist.records.runs.answer import answer, question
+from ascientist.records.runs.cell_numbers import shown_number
 from ascientist.records.runs.run import Run
+from ascientist.records.runs.stage_result import CURRENT_RULES
+from ascientist.records.runs.versions import Cell
 from ascientist.reports.forest import Line, estimates_picture
 from ascientist.store.folder import Store
 from ascientist.text import count
@@ -21,15 +24,28 @@ def compare(store: Store, a: str, b: str) -> Comparison:
     first, second = latest_run(store, a), latest_run(store, b)
     if first.id == second.id:
         raise InputError(f"Both are {first.id}. Name two different runs; `ascientist status` lists them.")
-    cells = [run.versions[-1].cells if run.versions else [] for run in (first, second)]
+    changed_cells = diffs.cells(_cells(first), _cells(second), (_cell_names(first), _cell_names(second)))
     return Comparison(
         runs=(_side(first), _side(second)),
         axes=_axes(first, second),
         plan=_file_changes({"plan.yaml": plan_text(first.plan)}, {"plan.yaml": plan_text(second.plan)}),
-        code=[Change(**change) for change in diffs.cells(*cells)],
+        code=[Change(**change) for change in changed_cells],
         files=_file_changes(first.files, second.files),
         circumstances=_circumstances(first, second),
     )
+
+
+def _cells(run: Run) -> list[Cell]:
+    return run.versions[-1].cells if run.versions else []
+
+
+def _cell_names(run: Run) -> list[str]:
+    """By the numbers that the run's notebook shows."""
+    cells, rules = _cells(run), run.result.rules if run.result else CURRENT_RULES
+    return [
+        f"{'Cell' if cell.kind == 'code' else 'The text at cell'} {shown_number(cells, position, rules)}"
+        for position, cell in enumerate(cells, 1)
+    ]
 
 
 def _side(run: Run) -> ComparedRun:

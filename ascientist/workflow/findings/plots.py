@@ -8,7 +8,7 @@ import numpy as np
 from ascientist.evidence.intervals import Values
 from ascientist.evidence.selection import Selection, by_trial
 from ascientist.lab.claim_views import rows_where
-from ascientist.lab.factors import in_words
+from ascientist.lab.factors import in_words, level_text
 from ascientist.lab.figures import metric_title
 from ascientist.lab.kinds.association import Association
 from ascientist.lab.kinds.base import Where
@@ -16,12 +16,15 @@ from ascientist.lab.kinds.rows import UnfitRows, adjusted_for, in_group, measure
 from ascientist.records.findings.plots import Plot, Scatter, Strip
 from ascientist.records.plans.claim import Claim
 from ascientist.records.plans.plan import Plan
-from ascientist.records.runs.finding import Results
-from ascientist.records.runs.measurements import Measured
+from ascientist.records.runs.design_words import trial_noun
+from ascientist.records.runs.finding import Results, Trials
+from ascientist.records.runs.measurements import Measured, Place, Sampling
 from ascientist.records.runs.run import Run
 from ascientist.store.folder import Store
 from ascientist.text import count, number
-from ascientist.workflow.findings.evidence import evidence_of
+from ascientist.workflow.findings.trials_evidence import stage_evidence
+from ascientist.workflow.findings.trials_table import trial_tables
+from ascientist.workflow.findings.trials_view.grid import Grid
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,7 +44,27 @@ class _Observed(NamedTuple):
 
 
 def plots_of(store: Store, run: Run) -> list[Plot]:
+    if run.plan.design.kind in ("simulation", "items"):
+        return plots(run.plan, _as_stored(store, run))
+    from ascientist.workflow.findings.evidence import evidence_of  # whose imports take a second
+
     return plots(run.plan, evidence_of(store, run).results)
+
+
+def _as_stored(store: Store, run: Run) -> Results:
+    """The scores as their file has them. To check each row again, as a report does, takes seconds for many trials."""
+    plan, evidence = run.plan, stage_evidence(store, run, run.stage)
+    assert evidence.closing
+    grid = Grid(plan, trial_tables(evidence, knockouts=False))
+    categories = {name: np.array(list(map(level_text, grid.labels[name]))) for name in plan.design.by}
+    sampling = Sampling("all", trial_noun(plan), categories=categories)
+    scores = {
+        Place(arm.condition, metric, setting): Measured(values[:, setting].mean(axis=1)[None], sampling)
+        for arm, by_metric in grid.scores.items()
+        for metric, values in zip(plan.metrics, by_metric, strict=True)
+        for setting in range(values.shape[1])
+    }
+    return Results(evidence.closing, Trials(), {}, scores)
 
 
 def plots(plan: Plan, results: Results) -> list[Plot]:

@@ -35,7 +35,7 @@ def test_it_gives_what_differs_in_the_plan_the_code_the_files_and_the_setting(st
 
     changed = [line for line in made.plan[0].lines if line[0] in "+-"]
     assert changed == [["-", "    min_effect: 0.1"], ["+", "    min_effect: 0.2"]]
-    assert [(change.title, change.lines) for change in made.code] == [("Cell 2", [["-", "y = 2"], ["+", "y = 3"]])]
+    assert [(change.title, change.lines) for change in made.code] == [("Cell 4", [["-", "y = 2"], ["+", "y = 3"]])]
     assert [change.title for change in made.files] == ["gone.py, removed", "helper.py"]
     assert [(each.name, each.values) for each in made.circumstances] == [("Version of numpy", ("2.1", "2.2"))]
     (axis,) = made.axes

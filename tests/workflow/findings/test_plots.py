@@ -13,9 +13,10 @@ from ascientist.lab.kinds import KINDS
 from ascientist.records.runs.finding import Closing, Results, Trials
 from ascientist.records.runs.measurements import Measured, Place, Sampling
 from ascientist.store.folder import Store
-from ascientist.workflow.findings.plots import plots
-from tests.designs.cases import HEAD, parsed
-from tests.samples import make_plan, make_results
+from ascientist.workflow.findings.evidence import evidence_of
+from ascientist.workflow.findings.plots import plots, plots_of
+from tests.designs.cases import HEAD, ITEMS, add_table, parsed, plan_text, questions
+from tests.samples import add_experiment, make_plan, make_results
 from tests.stored import stored_study
 
 CLOSING = Closing(stage="full", files={}, mechanism_calls={}, resampled={}, versions={})
@@ -132,6 +133,23 @@ def test_many_trials_are_all_counted_in_a_small_page():
 def test_right_or_wrong_gets_two_bars_and_a_plan_with_no_claim_shows_its_metrics():
     (plot,) = plots(make_plan(claims=0), make_results([0] * 15 + [1] * 5, [1] * 20))
     assert plot.claim is None and [strip.bars for strip in plot.strips] == [[(0, 0, 15), (1, 1, 5)], [(1, 1, 20)]]
+
+
+def test_items_are_drawn_once_each_as_the_claim_takes_them(study):
+    add_table(study, "questions", questions())
+    design, scope = f"{ITEMS}, by: [level], repeats: 2", ", where: {level: =hard, help: 1}"
+    text = plan_text(design, "score: {better: higher}", claim=scope, more="over: {help: [0, 1]}\n")
+    code = "from ascientist import lab\n" + "".join(
+        f"@lab.condition\ndef {name}(trial):\n"
+        f"    return {{'score': trial.rng.normal() + {gain} * trial.setting['help'] * trial.item['number']}}\n"
+        for gain, name in enumerate(["plain", "clever"])
+    )
+    (run,) = study.run(add_experiment(study, [code], text.replace("trials: 5", "trials: 12"))).runs
+    store = Store(study.folder)
+    (plot,), (checked,) = plots_of(store, run), plots(run.plan, evidence_of(store, run).results)
+    plain, clever = plot.strips
+    assert plot == checked and plain.size == f"{run.claims[0].trials} items"
+    assert clever.mean - plain.mean == pytest.approx(run.claims[0].estimate)
 
 
 @pytest.mark.parametrize("format", range(1, 8))
