@@ -9,7 +9,7 @@ from ascientist.reports.paper.material import Material, Place, Source
 from ascientist.reports.paper.names import capitalised
 from ascientist.reports.paper.prose import Prose
 from ascientist.reports.typeset import nodes
-from ascientist.reports.typeset.nodes import Node, heading, paragraph, strong, text
+from ascientist.reports.typeset.nodes import Content, Node, heading, paragraph, strong, text
 from ascientist.text import shorten
 
 
@@ -33,7 +33,8 @@ def origins(material: Material, prose: Prose) -> list[Node]:
         blocks.append(_notebook(source, material.labels[source.name] if len(material.sources) > 1 else ""))
         if rows := _traces(source, material, prose):
             blocks.append(nodes.table(["In the paper", "What it is", "Cell"], rows))
-    if names := [[said, Node("code", text=name)] for name, said in material.words.used.items()]:
+    names: list[list[Content]] = [[said, Node("code", text=name)] for name, said in material.words.used.items()]
+    if names:
         opening = paragraph("The code and the data spell these names differently.")
         blocks += [opening, nodes.table(["In the paper", "In the code"], names)]
     return blocks
@@ -67,7 +68,7 @@ def _cell_name(source: Source, place: Place) -> str:
     return f"[{source.counts[place.cell]}]" if place.cell in source.counts else f"{place.cell} from the top"
 
 
-def _traces(source: Source, material: Material, prose: Prose) -> list[list[Node | str]]:
+def _traces(source: Source, material: Material, prose: Prose) -> list[list[Content]]:
     found: list[tuple[Place, str, str]] = []
     for value, shown in prose.values:
         about = (

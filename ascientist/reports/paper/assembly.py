@@ -16,7 +16,9 @@ def recorded_sections(report: Report) -> dict[str, list[Node]]:
     plan = report.run.plan
     method = blocks_of(plan.method)
     for opening, named in (("The conditions are:", plan.conditions), ("The mechanisms are:", plan.mechanisms)):
-        items = [[nodes.strong(name), ": ", *line_of(about.rstrip(".")), "."] for name, about in named.items()]
+        items = [
+            [nodes.strong(name), *text(": "), *line_of(about.rstrip(".")), *text(".")] for name, about in named.items()
+        ]
         if items:
             method += [paragraph(opening), nodes.bullets(items)]
     method += map(paragraph, report.design())
