@@ -78,6 +78,11 @@ SOLVERS = (
     "@lab.condition\ndef plain(trial):\n    return {'prediction': trial.item['number'] * trial.rng.integers(1, 4)}",
     "@lab.condition\ndef clever(trial):\n    return {'prediction': trial.item['number'] * trial.rng.integers(2, 4)}",
 )
+WITH_A_MECHANISM = (
+    cases.CLASSIFIERS[0],
+    "@lab.mechanism(off=lambda: 9)\ndef threshold():\n    return 0.5",
+    cases.CLASSIFIERS[1].replace("gt(0.5)", "gt(threshold())"),
+)
 
 
 def patients():
@@ -103,5 +108,10 @@ def add_design(study, design):
         text = cases.plan_text(f"{cases.ITEMS}, cluster: topic", "right: {score: number_match}", full="all")
         return add_experiment(study, SOLVERS, text)
     cases.add_table(study, "visits", cases.visits())
+    if design == "data sets":
+        cases.add_table(study, "others", cases.visits(200))
+        several = cases.CLASSES.replace("visits", "[visits, others]")
+        text = cases.plan_text(several, cases.ACCURACY, more="mechanisms: {threshold: cuts the pulse}\n")
+        return add_experiment(study, WITH_A_MECHANISM, text)
     text = cases.plan_text(f"{cases.CLASSES}, split: {{by: group, column: patient}}", cases.ACCURACY)
     return add_experiment(study, cases.CLASSIFIERS, text)

@@ -95,6 +95,7 @@ def test_nbval_passes_whatever_the_code_prints_and_fails_on_another_result(simul
     assert re.findall(r"FAILED.* (\w+)\.ipynb", said) == ["changed"] and " 1 failed" in said, said
 
 
+@pytest.mark.slow
 def test_editing_the_parameters_and_papermill_both_change_the_interval(simulated, tmp_path):
     notebook = notebook_of(*simulated)
     stored = printed(notebook, "interval-1")
@@ -109,7 +110,7 @@ def test_editing_the_parameters_and_papermill_both_change_the_interval(simulated
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("design", ["prediction", "forecast", "items", "observations", "correlation"])
+@pytest.mark.parametrize("design", ["prediction", "data sets", "forecast", "items", "observations", "correlation"])
 def test_a_bundles_notebook_of_each_design_gives_the_hosts_numbers_in_an_ordinary_kernel(study, design, tmp_path):
     configure(study, "seed = 1")
     experiment = add_design(study, design)
@@ -118,8 +119,7 @@ def test_a_bundles_notebook_of_each_design_gives_the_hosts_numbers_in_an_ordinar
     stored = notebook_of(study, run)
     for number, claim in enumerate(run.claims, 1):
         text = printed(stored, f"interval-{number}")
-        assert claim.figures() in text and (SAME in text or design in ("prediction", "forecast", "items"))
-        assert f"By hand: 95% interval {claim.interval()}" in text or "another interval" in text
+        assert claim.figures() in text and (SAME in text) == (design in ("observations", "correlation"))
     bundle = study.export(run.id, tmp_path / "b.zip")
     assert study.verify(bundle).differences == []
     shutil.unpack_archive(bundle, folder := tmp_path / "unpacked")

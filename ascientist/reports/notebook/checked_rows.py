@@ -15,10 +15,11 @@ from ascientist.evidence.claims import judge_claims
 from ascientist.evidence.intervals import Values
 from ascientist.evidence.selection import Selection
 from ascientist.lab.claim_views import rows_where
-from ascientist.lab.factors import Level
+from ascientist.lab.factors import DATASET, Level
 from ascientist.lab.kinds.base import Where
 from ascientist.lab.kinds.rows import as_numbers, in_group
-from ascientist.lab.protocol import rows_file, trials_file
+from ascientist.lab.protocol import knockout_file, rows_file, trials_file
+from ascientist.lab.trial_files import variants_of
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.finding import ClaimResult, Closing, Results, Trials
 from ascientist.records.runs.measurements import Measured
@@ -131,7 +132,7 @@ def _plan_of(values: dict[str, Any]) -> Plan:
     mechanisms = values.get("switched_off") or [claim["mechanism"] for claim in claims if claim.get("mechanism")]
     over = dict(values.get("over", {}))
     if design.get("data") and isinstance(design["data"], list):
-        del over["dataset"]  # a factor that the design makes
+        del over[DATASET]  # a factor that the design makes
     kept = {key: values[key] for key in ("version", "design", "metrics", "claims", "stages") if key in values}
     named = {"conditions": dict.fromkeys(values["conditions"], "-"), "mechanisms": dict.fromkeys(mechanisms, "-")}
     return Plan.model_validate({"title": "-", "hypothesis": "-", "unit": "-", "over": over, **kept, **named})
@@ -146,10 +147,17 @@ def _results_of(plan: Plan, handed: "Handed") -> Results:
 
         results.rows = pd.DataFrame(json.loads(handed.files[rows_file(closing.stage)]))
         return results
-    name = trials_file(closing.stage)
-    seeds = dict.fromkeys(int(row["seed"]) for row in csv.DictReader(io.StringIO(handed.files[name].decode())))
-    rows = read_rows(name, handed.files[name], plan, list(plan.conditions), list(seeds))
-    results.trials = rows.means()
+    trials = csv.DictReader(io.StringIO(handed.files[trials_file(closing.stage)].decode()))
+    seeds = list(dict.fromkeys(int(row["seed"]) for row in trials))
+    conditions: dict[str | None, list[str]] = {}  # by the mechanism that is off
+    for condition, off in variants_of(handed.plan):
+        conditions.setdefault(off, []).append(condition)
+    tables = {}
+    for off, names in conditions.items():
+        name = knockout_file(closing.stage, off) if off else trials_file(closing.stage)
+        tables[off] = read_rows(name, handed.files[name], plan, names, seeds)
+    results.trials = tables[None].means()
+    results.knockouts = {off: rows.means() for off, rows in tables.items() if off}
     if plan.version == 2:
-        results.measured, results.trivial = measure(plan, closing, {None: rows}, handed.files, CURRENT_RULES)
+        results.measured, results.trivial = measure(plan, closing, tables, handed.files, CURRENT_RULES)
     return results

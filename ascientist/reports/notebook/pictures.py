@@ -10,7 +10,7 @@ from ascientist.records.runs.finding import ClaimResult, Results
 from ascientist.reports.exhibits import Drawing, claim_exhibits, metric_exhibits
 from ascientist.text import printable
 
-_PAGE = b'#set page(width: auto, height: auto, margin: 0pt)\n#image("figure.svg", width: 680pt)'
+_PAGE = b'#set page(width: auto, height: auto, margin: 8pt)\n#image("figure.svg", width: 664pt)'
 _WIDTH, _PIXELS_PER_POINT = 680, 1.5
 
 
