@@ -1,5 +1,6 @@
 """Commands that make experiments."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -34,6 +35,21 @@ def add_experiment(
     """Copy in a notebook or a folder, with its modules and data. Your code runs as it is, with no model."""
     study = Study(folder)
     _show(as_json, study, study.add_experiment(source, encoding=encoding))
+
+
+@experiment.command("propose")
+def propose_experiment(
+    notebook: Annotated[Path, Argument(metavar="NOTEBOOK", help="An ordinary notebook that compares things.")],
+    folder: Folder = HERE,
+    as_json: Json = False,
+) -> None:
+    """Have a model propose a notebook's plan and conditions, as a diff and a new notebook. Nothing is run."""
+    study = Study(folder)
+    made = study.propose_experiment(notebook)
+    add = output.command(study, f"experiment add {shlex.quote(output.near(made.path))}")
+    output.emit(
+        as_json, {**made.model_dump(mode="json"), "diff": made.diff}, [str(made), f"  Or, with no kernel: {add}"]
+    )
 
 
 @experiment.command("open")

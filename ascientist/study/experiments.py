@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from ascientist.records.display import Listing
 from ascientist.records.plans.plan import Experiment
 from ascientist.records.plans.plan_file import CostEstimate, PlanFile
+from ascientist.records.plans.proposal import ProposedExperiment
 from ascientist.study.base import AnyPath, Base, as_path
 from ascientist.text import decoding
 
@@ -31,6 +32,15 @@ class Experiments(Base):
         workspace = self._workspace()
         with decoding(encoding, workspace.progress.notice):
             return add_this_notebook(workspace) if folder is None else add_experiment(workspace, as_path(folder))
+
+    def propose_experiment(self, notebook: AnyPath) -> ProposedExperiment:
+        """Has a model turn an ordinary notebook into an experiment, as a new notebook beside it. It shows as a diff.
+
+        The model sees no outputs and no values of a table. Nothing is run or added, and the notebook stays as it is.
+        """
+        from ascientist.workflow.plans.proposing import propose_experiment
+
+        return propose_experiment(self._workspace(), as_path(notebook))
 
     def try_out(self, *, stage: str = "mini_pilot") -> "pd.DataFrame":
         """Runs this notebook's conditions in its own kernel, on open data, and returns their rows.

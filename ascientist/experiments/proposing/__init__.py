@@ -1,0 +1,1 @@
+"""Turning an ordinary notebook into an experiment."""
