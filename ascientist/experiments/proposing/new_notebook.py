@@ -18,9 +18,9 @@ from ascientist.text import markdown
 
 _IMPORT = "from ascientist import lab"
 _WARNING = (
-    "A model proposed this notebook from {name}, whose cells the notes below count. **Its cells run in your own "
-    "kernel, outside the sandbox, so read them first.** The last two try a few trials, and add the experiment to "
-    "the study. A cell that starts with `%%scratch` stays out of the experiment."
+    "A model proposed this notebook from {name}. **Its cells run in your own kernel, outside the sandbox, so read "
+    "them first.** The last two try a few trials, and add the experiment to the study. A cell that starts with "
+    "`%%scratch` stays out of the experiment. The notes below cite cells by their place in {name}."
 )
 _NEW_CELL = {"code": v4.new_code_cell, "markdown": v4.new_markdown_cell, "raw": v4.new_raw_cell}
 

@@ -82,7 +82,7 @@ def propose(
         )
         try:
             plan = _as_a_plan(reply.plan, resources)
-            _own_up(plan, remarks)
+            _add_limits(plan, remarks, notebook.path.name)
             return finish(Converted(plan, edited(notebook.cells, reply.edits), remarks))
         except InputError as error:
             raise Unusable(str(error)) from error
@@ -127,12 +127,13 @@ def _sentences(written: Sequence[str]) -> list[str]:
     return [sentence for text in written if (sentence := one_line(text))]
 
 
-def _own_up(plan: Plan, remarks: Remarks) -> None:
+def _add_limits(plan: Plan, remarks: Remarks, notebook: str) -> None:
     """Puts what still weakens the experiment among the plan's limits, which every report prints."""
+    plan.limits += [f"Kept from {notebook}: {flaw}" for flaw in remarks.kept_flaws]  # whose cells it counts
     if plan.design.owned and (plan.design.sealed or plan.design.kind == "items"):
         seen = (
             f"This experiment comes from a notebook that could read all rows of {joined(plan.design.tables)}. "
             "Methods and settings that were chosen there may already suit the rows of the full stage."
         )
         remarks.kept_flaws.append(seen)
-    plan.limits += [flaw for flaw in remarks.kept_flaws if flaw not in plan.limits]
+        plan.limits.append(seen)

@@ -115,7 +115,7 @@ def _cell_html(cell: CellChange) -> str:
     lines = []
     for line in cell.hunks()[1:]:
         text = "  ..." if line[0] == "@" else f"{line[0]} {line[1:]}"
-        style = f"padding:0 .5em 0 4ch;text-indent:-3ch;{_LINE_STYLES[line[0]]}"
+        style = f"padding:0 .5em;word-break:normal;{_LINE_STYLES[line[0]]}"
         lines.append(f'<div style="{style}">{escape(text)}</div>')
     is_folded = cell.action == "added" and cell.kind == "markdown"
     box = "margin:.2em 0 .8em;padding:0;white-space:pre-wrap;line-height:1.4;border:1px solid rgba(128,128,128,.35)"

@@ -45,7 +45,8 @@ def test_the_proposed_notebook_runs_from_top_to_bottom_and_its_experiment_too(st
     assert CONDITIONS in code and "read_csv" not in code and "A model proposed" not in code
     (run,) = study.run("exp-1").runs
     assert run.status == "completed" and run.claims[0].estimate > 0.3, run.reason
-    assert "never is weak." in run.plan.limits and "could read all rows of visits" in run.plan.limits[-1]
+    assert run.plan.limits[-2] == "Kept from ages.ipynb: never is weak."
+    assert "could read all rows of visits" in run.plan.limits[-1]
     assert "Cell 6 scored all rows." in proposed.cells[0].source
 
 
@@ -174,3 +175,16 @@ def test_the_set_up_adds_just_the_data_that_the_study_lacks(study, notebook, mod
     other.add_data(tmp_path / "visits.csv")
     name = f"visits-{study.data()[0].digest[:6]}"
     assert f'study.add_data("data/visits.csv", name="{name}")' in set_up(other, data=[name])
+
+
+def test_a_script_about_a_tables_rows_becomes_observations_with_no_code(study, notebook, model):
+    script = notebook.with_suffix(".py")
+    script.write_text("import pandas as pd\n\n# %%\npd.read_csv('data/visits.csv').groupby('ill').age.mean()\n")
+    reply = conversion([edit(2, "scratch")], {"kind": "observations"})
+    claim = {"hypothesis": "The ill are older.", "test": "groups", "by": "ill", "treatment": "1", "baseline": "0"}
+    reply["plan"] |= {"conditions": [], "metrics": [], "claims": [claim | {"outcome": "age", "min_effect": 1}]}
+    model.say(json.dumps(reply).replace('"age"', '"aeg"'), reply)
+    made = study.propose_experiment(script)
+    assert "aeg" in model.requests[1]["messages"][-1]["content"]
+    study.add_data(notebook.parent / "data/visits.csv")
+    assert study.read_plan(study.add_experiment(made.path).id).plan.design.kind == "observations"
