@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ascientist.records.findings.meta import Meta, Synthesis
 from ascientist.records.findings.meta_answer import answer_across_runs
-from ascientist.records.runs import headline
+from ascientist.records.runs.answer import answer
 from ascientist.records.runs.run import Run
 from ascientist.reports.forest import forest
 from ascientist.reports.run_opening import asked
@@ -67,13 +67,11 @@ def _runs_table(runs: Sequence[Run]) -> Node:
     rows: list[list[Content]] = [
         [nodes.document_link(run.id, f"../../runs/{run.id}/report"), _outcome(run), run.author] for run in runs
     ]
-    return nodes.table(["Run", "Verdict", "Code by"], rows)
+    return nodes.table(["Run", "Answer", "Code by"], rows)
 
 
 def _outcome(run: Run) -> str:
-    if len({claim.verdict for claim in run.claims}) > 1 or run.established or run.finding.simulated:
-        return f"{run.outcome()}. {headline.headline(run.finding, run.stage)}"
-    return run.outcome()
+    return answer(run.plan, run.finding, run.stage) if run.result else run.outcome()
 
 
 def _implementations(meta: Meta) -> list[Node]:

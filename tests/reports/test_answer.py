@@ -173,7 +173,7 @@ CASES = {
         {"test": "association", "outcome": "pulse_rate", "predictor": "age", "direction": "positive", "min_effect": 0},
         {"rows": PATIENTS},
         "Does higher age go with higher pulse rate?",
-        f"No. One unit more of age goes with {-SLOPE:.3g} lower pulse rate.",
+        f"No. One unit more of age goes with pulse rate being {-SLOPE:.3g} lower.",
     ),
 }
 

@@ -44,10 +44,9 @@ class Association(RowKind):
         return as_words(f"does higher {self.predictor} go with {way} {self.outcome}{size}{allowing_for(self.adjust)}")
 
     def found(self, estimate: float, means: Sequence[float], scale: Scale) -> str:
-        moved = scale.signed(estimate, higher_or_lower(self.direction)) if estimate else "no change in"
-        return as_words(
-            f"one unit more of {self.predictor} goes with {moved} {self.outcome}{allowing_for(self.adjust)}"
-        )
+        moved = scale.signed(estimate, higher_or_lower(self.direction)) if estimate else "no different"
+        relation = f"one unit more of {self.predictor} goes with {self.outcome} being {moved}"
+        return as_words(relation + allowing_for(self.adjust))
 
     def span(self, low: float, high: float, scale: Scale) -> str:
         return scale.span(low, high, higher_or_lower(self.direction))
