@@ -65,7 +65,7 @@ function onKey(view, event) {
     if (key === "dismissed" && !row.dismissed) list.move(1);
   };
   const rate = (stars) => () => row && view.call("rate", { id: row.id, stars: stars || null });
-  const step = (by) => () => list.move(by, event.shiftKey);
+  const step = (by) => () => list.move(by, event.shiftKey || ["J", "K"].includes(event.key));
   const act = {
     j: step(1),
     ArrowDown: step(1),
@@ -186,7 +186,7 @@ function browser(view) {
       !local.mapped && view.ticks.box(),
       h("span.note.clip", { role: "status" }, `${page.listed.toLocaleString("en")} of ${count(page.total, "idea")}`),
       h("span.grow"),
-      page.unplanned > 0 && button(`Plan ${some}${page.unplanned.toLocaleString("en")} selected`, plan, "quiet"),
+      page.unplanned > 0 && button(`Plan ${some}${page.unplanned.toLocaleString("en")} selected`, plan, ["quiet", "shrinks"]),
       button(local.mapped ? "List" : "Map", () => view.keep({ mapped: !local.mapped }), "quiet"),
     ),
     local.mapped ? view.map.draw() : view.list.draw(),
@@ -231,7 +231,7 @@ function start(view) {
     ];
   return empty(
     "No ideas yet",
-    "Ideas are drawn from papers, so add a few first. Or bring an idea of your own.",
+    "Ideas are drawn from papers, so add a few first. Or write or import an idea of your own.",
     onward(view, "papers", "Add papers"),
     own,
   );

@@ -6,12 +6,12 @@ import { button, define, h, link } from "./view.js";
 const TABS = { idea: "ideas", exp: "plans", run: "runs" };
 const FOUND = { given: "given", link: "linked in a paper", search: "found by search" };
 const READERS = {
-  repositories: "Its words count toward each repository's relevance.",
+  repositories: "Its words help to judge which repositories are relevant.",
   idea: "The ideator and the analyst read this.",
   concepts: "The analyst and the development plan read this.",
   plan: "The planner and the builder read this.",
   pilot: "The builder and the advisor read this.",
-  full: "The follow-ups and the paper take this up. The full stage itself is frozen.",
+  full: "This goes to the follow-ups and the paper. The full stage itself can no longer change.",
   ablations: "Those who propose, plan and build the follow-ups read this.",
   judge: "The judges read this.",
   paper: "The writer reads this.",
@@ -42,7 +42,7 @@ function form(view) {
     { key: "new" },
     h("h3", "A new method"),
     h("p.note", "From reference papers to code, ablations and a manuscript. Add your data set under Set-up."),
-    section(`References: ${chosen.length} chosen, best 10 to 15`, h(".references", papers.map(reference))),
+    section(`References: ${chosen.length} chosen (10 to 15 work best)`, h(".references", papers.map(reference))),
     field("idea", "Your idea", 3, "In words, or an idea's id. Leave empty to have one proposed."),
     field("repositories", "Repositories", 2, "A git address or a folder on each line. Others are searched for."),
     field("guidance", "Guidance for every step", 1, "Such as: one CPU, and ten minutes in all."),
@@ -108,7 +108,7 @@ function content(view, { id, idle, step }) {
   };
   const again = {
     disabled: !idle,
-    title: "With its comments. The later steps are then to do again; their ideas and runs stay in the study.",
+    title: "It follows the comments. The later steps must then be done again; their ideas and runs stay in the study.",
   };
   return h(
     "div",

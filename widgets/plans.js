@@ -146,7 +146,7 @@ function launcher(view, experiment) {
     ),
     h(
       "label.choice",
-      { title: "Independent runs, each with its own code and seeds" },
+      { title: "How many independent runs to start. Each gets its own code and seeds" },
       h("span", "Runs"),
       h("input.number", many),
     ),

@@ -21,7 +21,7 @@ def lines(now: Snapshot, view: str, own: set[str]) -> list[dict[str, Any]]:
     shown = []
     belonging = [
         operation
-        for operation in now.operations.values()
+        for operation in reversed(now.operations.values())  # times are in whole seconds, so this breaks ties
         if not operation.cleared and (view in REGISTRY[operation.task].views or operation.id in own)
     ]
     for operation in sorted(belonging, key=lambda each: each.ended or each.started, reverse=True):
