@@ -4,6 +4,11 @@ const GAP = 3;
 const meet = (a, b, gap = GAP) =>
   a.left < b.left + b.width + gap && b.left < a.left + a.width + gap && a.top < b.top + b.height + gap && b.top < a.top + a.height + gap;
 
+function covers(box, dots, allowed) {
+  let covered = 0;
+  return dots.some((dot) => meet(box, dot, -2) && ++covered > allowed);
+}
+
 /** A region's name lies on its middle, or as near as it can. A point's name lies beside it. */
 function spots({ x, y, width, height, radius }) {
   const [middle, level] = [x - width / 2, y - height / 2];
@@ -29,7 +34,8 @@ export function arrange(labels, dots, mapWidth, mapHeight) {
     const free = spots(label)
       .map(([left, top]) => ({ ...label, left: inside(left, label.width, mapWidth), top: inside(top, label.height, mapHeight) }))
       .filter((box) => box.width < mapWidth && !placed.some((other) => meet(box, other)));
-    const clear = label.radius === undefined ? null : free.find((box) => !boxes.some((dot) => meet(box, dot, -2)));
+    const mayCover = (label.size ?? 0) / 2; // a region's name must not hide the region
+    const clear = free.find((box) => !covers(box, boxes, mayCover));
     const beside = (box) => label.radius === undefined || !meet(box, { left: label.x, top: label.y, width: 0, height: 0 });
     const chosen = clear ?? (label.polite ? null : free.find(beside));
     if (chosen) placed.push(chosen);

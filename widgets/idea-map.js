@@ -151,7 +151,7 @@ export class IdeaMap {
       ...(current ? [sized("current", current.name, dotOf(current))] : []),
       ...this.#topics.map((topic) => {
         const [x, y] = this.#place(topic);
-        return sized("topic", topic.name, { x, y });
+        return sized("topic", topic.name, { x, y, size: topic.size });
       }),
       ...others.slice(0, MOST_TRIED).map((point) => sized("point", point.name, { ...dotOf(point), polite: crowded })),
     ];

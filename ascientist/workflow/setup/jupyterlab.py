@@ -16,8 +16,11 @@ from ascientist.store import files
 from ascientist.workflow.context.workspace import Workspace
 
 NOTEBOOK = "workbench.ipynb"
-# The default for a user who has not chosen. JupyterLab otherwise covers the workbench with a question about news.
-_DEFAULTS = {"@jupyterlab/apputils-extension:notification": {"fetchNews": "false"}}
+# The defaults for a user who has not chosen.
+_DEFAULTS = {
+    "@jupyterlab/apputils-extension:notification": {"fetchNews": "false"},  # its question would cover the workbench
+    "@jupyterlab/notebook-extension:tracker": {"codeCellConfig": {"lineWrap": True}},  # a %%plan cell has paragraphs
+}
 # A folder of JupyterLab's that the workbench needs, and the package that puts it there.
 _PARTS = {
     "lab/static": "jupyterlab",
