@@ -108,7 +108,7 @@ export class IdeaList {
       onclick: (event) => {
         this.element.focus({ preventScroll: true });
         if (event.shiftKey) view.ticks.extendTo(row.id);
-        else if (event.ctrlKey || event.metaKey || event.target.closest(".as-tick")) view.ticks.toggle(row.id);
+        else if (event.ctrlKey || event.metaKey || event.target.closest(".as-tick-box")) view.ticks.toggle(row.id);
         else view.set("current", row.id);
       },
     };
@@ -122,7 +122,7 @@ export class IdeaList {
     return h(
       ".row",
       props,
-      h("span.tick", h("input", box)),
+      h("span.tick-box", h("input", box)),
       h(".line", h("span.title.clip", row.name), h("span.marks", marks)),
       h(".note.two", row.hypothesis),
     );

@@ -39,9 +39,9 @@ export class IdeaMap {
       ".map",
       { key: "map" },
       h(
-        ".chart",
+        ".map-area",
         h("canvas", { role: "img", "aria-label": label, mounted, onmousemove: hover, onclick }),
-        h(".labels", { opaque: true, mounted: (element) => (this.labels = element) }),
+        h(".map-labels", { opaque: true, mounted: (element) => (this.labels = element) }),
       ),
       h(
         "p.note",

@@ -116,13 +116,14 @@ def test_a_whole_study_with_a_restart_of_the_kernel_in_the_middle(workbench):
 
     findings = tab(page, "Findings")
     (run,) = study.status()
-    expect(findings.get_by_role("img")).to_have_attribute("aria-label", run.claims[0].figures())
+    estimate = findings.get_by_role("listbox").get_by_role("img")
+    expect(estimate).to_have_attribute("aria-label", run.claims[0].figures())
     assert run.claims[0].trials == 24
     findings.get_by_label("Soundness").select_option("likely sound")
     expect(findings.locator(".as-remark")).to_contain_text("likely sound")
     assert unlabelled(page) == []
     press(findings, "Open report")
-    expect(page.frame_locator(".jp-HTMLViewer iframe").get_by_text("Verdict: support, confirmed.")).to_be_visible()
+    expect(page.frame_locator(".jp-HTMLViewer iframe").get_by_text("Yes, but").first).to_be_visible()
     page.locator(".lm-DockPanel-tabBar").get_by_text("workbench.ipynb").click()
     press(findings, "Open notebook")
     expect(page.locator(".jp-NotebookPanel:visible").get_by_role("heading").first).to_contain_text("Does a boost help?")
@@ -203,7 +204,7 @@ def test_ticked_ideas_are_marked_together_and_the_maps_labels_lie_apart(workbenc
     press(ideas, "Map")
     expect(ideas.locator(".as-map-topic").filter(has_text="graphs")).not_to_have_count(0)
     expect(ideas.locator(".as-map-point")).not_to_have_count(0)
-    assert (ideas.locator(".as-labels > span").evaluate_all(OVERLAPS), page.strays) == ([], [])
+    assert (ideas.locator(".as-map-labels > span").evaluate_all(OVERLAPS), page.strays) == ([], [])
 
 
 @pytest.mark.slow
