@@ -18,7 +18,7 @@ def test_a_stored_runs_trials_are_its_rows_to_the_last_digit(tmp_path, format):
     study = stored_study(tmp_path, format)
     copy = study.folder / "runs/run-1/full-trials.csv"
     frame = study.trials("run-1")
-    pd.testing.assert_frame_equal(frame, pd.read_csv(copy, float_precision="round_trip"), check_exact=True)
+    pd.testing.assert_frame_equal(frame, pd.read_csv(copy, engine="pyarrow"), check_exact=True)
     assert frame.attrs == {"run": "run-1", "stage": "full"}
     copy.write_text("condition,seed\n")
     assert study.trials("exp-1").equals(frame)
@@ -30,7 +30,7 @@ def test_knockouts_come_only_when_asked_for_and_are_named(tmp_path):
     assert list(whole) == ["condition", "without", "seed", "score"]
     assert whole[whole["without"].isna()].drop(columns="without").equals(plain)
     off = whole[whole["without"] == "boost"]
-    stored = pd.read_csv(study.folder / "runs/run-1/full-without-boost.csv", float_precision="round_trip")
+    stored = pd.read_csv(study.folder / "runs/run-1/full-without-boost.csv", engine="pyarrow")
     assert off["score"].tolist() == stored["score"].tolist() and set(off["condition"]) == {"boosted"}
 
 

@@ -56,8 +56,14 @@ def test_the_list_is_filtered_and_sorted_by_the_gap_with_lower_being_better(tmp_
     assert seen[-10:] == gaps.abs().sort_values(ascending=False).index.tolist()
     browse(viewer, sort="worst")
     assert viewer.current == errors["median"].idxmax()
-    page = browse(viewer, show="losses")
-    assert {line["gap"]["tone"] for line in page["lines"]} == {"bad"} and gaps[viewer.current] < 0
+
+
+def test_the_treatments_losses_are_listed_alone(tmp_path):
+    study = stored_study(tmp_path)
+    scores = study.trials("run-1").pivot(index="seed", columns="condition", values="score")
+    lost, viewer = scores.index[scores["boosted"] < scores["plain"]], study.view("run-1")
+    assert [line["gap"]["tone"] for line in browse(viewer, show="losses")["lines"]] == ["bad"] * len(lost)
+    assert viewer.current in lost
 
 
 def test_current_takes_a_seed_of_the_frame_and_lifts_a_filter_that_hides_it(tmp_path):
