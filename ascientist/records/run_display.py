@@ -61,10 +61,6 @@ def batch_html(batch: Batch) -> str:
     return "".join(parts) or "<p>There was nothing to run.</p>"
 
 
-def run_text(run: Run) -> str:
-    return f"{run.id}: {' '.join(answer_of(run)).strip()}"
-
-
 def _claims(run: Run) -> str:
     rows = [
         [
