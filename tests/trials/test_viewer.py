@@ -59,9 +59,9 @@ def test_the_list_is_filtered_and_sorted_by_the_gap_with_lower_being_better(tmp_
 
 
 def test_the_treatments_losses_are_listed_alone(tmp_path):
-    study = stored_study(tmp_path)
-    scores = study.trials("run-1").pivot(index="seed", columns="condition", values="score")
-    lost, viewer = scores.index[scores["boosted"] < scores["plain"]], study.view("run-1")
+    study = stored_study(tmp_path, "1-judged-otherwise")
+    scores = study.trials("run-2").pivot(index="seed", columns="condition", values="earned")
+    lost, viewer = scores.index[scores["new"] < scores["old"]], study.view("run-2")
     assert [line["gap"]["tone"] for line in browse(viewer, show="losses")["lines"]] == ["bad"] * len(lost)
     assert viewer.current in lost
 
