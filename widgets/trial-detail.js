@@ -6,7 +6,7 @@ const SHORT = 40; // characters of a field that shares a line with others
 const figure = (number) => number.toLocaleString("en");
 const mark = (right) => right !== null && h("span", { class: right ? "tick" : "cross", title: right ? "right" : "wrong" }, right ? "✓ " : "✗ ");
 
-export function subjectDetail(page, change) {
+export function subjectDetail(page, change, pending) {
   const { subject, selection } = page;
   const { gap, turns, arms } = subject;
   const chosen = turns?.rows.find((row) => row.chosen);
@@ -28,7 +28,7 @@ export function subjectDetail(page, change) {
     turns && turnTable(page, turns, change),
     arms.length > 0 && section(chosen ? `Side by side: ${chosen.title}` : "Side by side", sideBySide(arms)),
     subject.notes.map((note) => h("p.callout", note)),
-    subject.test_rows && testRows(subject.test_rows, arms, change),
+    subject.test_rows && testRows(subject.test_rows, arms, change, pending),
   );
 }
 
@@ -112,7 +112,7 @@ function picture(arm, png) {
   return h("button.trial-figure", { type: "button", title: "Enlarge, or close", onclick }, image);
 }
 
-function testRows(tested, arms, change) {
+function testRows(tested, arms, change, pending) {
   const { first, size, count, total, disagreeing, differing, of_classes } = tested;
   const row = ({ row, truth, predictions, features }) =>
     h(
@@ -131,7 +131,7 @@ function testRows(tested, arms, change) {
       arms.length > 1 &&
         h(
           "label.choice",
-          h("input", { type: "checkbox", checked: differing, onchange }),
+          h("input", { type: "checkbox", checked: pending?.differing_rows ?? differing, onchange }),
           `Only where they disagree (${figure(disagreeing)} of ${figure(total)})${of_classes ? "" : ", the widest apart first"}`,
         ),
       h("span.grow"),

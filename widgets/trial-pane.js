@@ -23,8 +23,8 @@ export function trialPane(view, { alone = false } = {}) {
   const local = (view.local.trials ??= {});
   const change = (choices) => browse(view, local, choices);
   const close = !alone && (() => view.call("close_trials"));
-  // While the kernel is asked, the list already shows where the reader is going.
-  const position = local.position ?? page.position;
+  // While the kernel is asked, the list and the controls already show what the reader has chosen.
+  const position = local.pending?.position ?? page.position;
   const go = (to) => page.count > 0 && change({ position: Math.max(0, Math.min(to, page.count - 1)) });
   const onkeydown = (event) => shortcut(event, { page, position, go, change, close });
   return h(
@@ -35,15 +35,15 @@ export function trialPane(view, { alone = false } = {}) {
     h(
       ".split",
       h(".list", lines(page, local, position, go), pager(page, position, go)),
-      page.subject ? subjectDetail(page, change) : nothing(page, local, change),
+      page.subject ? subjectDetail(page, change, local.pending) : nothing(page, local, change),
     ),
   );
 }
 
 /** One request at a time. What is chosen meanwhile goes into the next, so a held key never falls behind. */
 async function browse(view, local, choices) {
-  local.waiting = "position" in choices ? { ...local.waiting, ...choices } : { ...local.waiting, position: null, ...choices };
-  local.position = choices.position;
+  local.waiting = { ...local.waiting, position: null, ...choices };
+  local.pending = { ...local.pending, ...local.waiting };
   view.draw();
   if (local.asking) return;
   local.asking = true;
@@ -53,7 +53,7 @@ async function browse(view, local, choices) {
     await view.call("browse_trials", next);
   }
   local.asking = false;
-  local.position = null;
+  local.pending = null;
   view.draw();
   requestAnimationFrame(() => reveal(view.el.querySelector(".as-trials .as-rows")));
 }
@@ -109,7 +109,8 @@ function heading(view, page, close) {
 }
 
 function controls(page, local, change) {
-  const { selection: chosen, counts, conditions } = page;
+  const { counts, conditions } = page;
+  const chosen = { ...page.selection, knockouts: page.knockouts, ...local.pending };
   const named = (names) => Object.fromEntries(names.map((name) => [name, name]));
   const select = (label, key, options) => choice(label, chosen[key], options, (value) => change({ [key]: value }));
   const oninput = ({ target }) => {
@@ -118,7 +119,7 @@ function controls(page, local, change) {
     local.typing = setTimeout(async () => {
       const search = local.search;
       await change({ search });
-      if (local.search === search && !local.asking) local.search = null;
+      if (local.search === search) local.search = null;
     }, SEARCH_PAUSE_MS);
   };
   const shows = conditions.length > 1 && {
@@ -153,7 +154,7 @@ function controls(page, local, change) {
       h(
         "label.choice",
         { title: "The treatment again, with a mechanism switched off" },
-        h("input", { type: "checkbox", checked: page.knockouts, onchange: ({ target }) => change({ knockouts: target.checked }) }),
+        h("input", { type: "checkbox", checked: chosen.knockouts, onchange: ({ target }) => change({ knockouts: target.checked }) }),
         h("span", "Knock-outs"),
       ),
   );
