@@ -60,8 +60,8 @@ def test_the_list_is_filtered_and_sorted_by_the_gap_with_lower_being_better(tmp_
 
 def test_the_treatments_losses_are_listed_alone(tmp_path):
     study = stored_study(tmp_path, 6)
-    scores = study.trials("run-2").pivot(index="seed", columns="condition", values="mae")
-    lost, viewer = scores.index[scores["clever"] > scores["plain"]], study.view("run-2")
+    scores = study.trials("run-2", stage="pilot").pivot(index="seed", columns="condition", values="mae")
+    lost, viewer = scores.index[scores["clever"] > scores["plain"]], study.view("run-2", stage="pilot")
     assert [line["gap"]["tone"] for line in browse(viewer, show="losses")["lines"]] == ["bad"] * len(lost)
     assert viewer.current in lost and len(lost) < len(scores)
 
