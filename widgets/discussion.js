@@ -1,5 +1,5 @@
 // What people said of a finding, and the questions that they asked of its rows.
-import { badge, composer, opener, remark, section } from "./parts.js";
+import { badge, composer, opener, pathInJupyter, remark, section } from "./parts.js";
 import { h } from "./view.js";
 
 export function comments(view, { id, comments: said }) {
@@ -40,6 +40,15 @@ function exploration({ question, origin, code, outputs, error }, meaning) {
   );
 }
 
+/** Unlike a run's own notebook, this one is to be run, so it opens with a kernel like the workbench's. */
+function goOn(view, file) {
+  const [label, path] = ["Go on in a notebook", pathInJupyter(view, file)];
+  if (path === null) return opener(view, label, file, "link");
+  const args = JSON.stringify({ path, kernel: { name: view.model.widget_manager?.kernel?.name } });
+  const command = { "data-commandlinker-command": "docmanager:open", "data-commandlinker-args": args };
+  return h("button.link", { type: "button", title: file, ...command }, label);
+}
+
 export function questions(view, id, { answers, waiting, notebook, meaning }) {
   const codeDraft = `finding-cell:${id}`;
   const code = view.draft(codeDraft) ?? "";
@@ -72,7 +81,7 @@ export function questions(view, id, { answers, waiting, notebook, meaning }) {
       answers.map((item) => exploration(item, meaning)),
       waiting.map((question) => h(".card", h("span.spinner", { "aria-hidden": true }), " ", h("strong", question))),
     ),
-    notebook && h(".actions", opener(view, "Go on in a notebook", notebook, "link")),
+    notebook && h(".actions", goOn(view, notebook)),
     composer(view, `finding-question:${id}`, field, h("span.note.small.grow", how)),
     h("details", h("summary.note", "Write the cell yourself"), h("textarea.own-cell", editor)),
   );

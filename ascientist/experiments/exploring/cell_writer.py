@@ -52,7 +52,7 @@ def write_cell(agent: Agent, run: Run, question: str, types: Mapping[str, str], 
             "Ask another question, or give a cell of your own."
         )
 
-    step = Step(task="ask", subject=run.plan.title, iteration=1 + len(failed))
+    step = Step(task="answering_cell", subject=run.plan.title, iteration=1 + len(failed))
     columns = dict(list(types.items())[:_MOST_COLUMNS])
     values = {"run": run, "plan": plan_text(run.plan), "question": question, "columns": columns, "failed": failed}
     return agent.ask(step, AnsweringCell, accept, **values)

@@ -83,13 +83,19 @@ def run_cell(sandbox: Sandbox, code: str, trials: str, seconds: float) -> CellRu
     return ran
 
 
-def _returned_cells(outcome: conversation.SandboxOutput) -> dict[str, NotebookNode]:
+def valid_notebook(content: bytes) -> NotebookNode | None:
     try:
-        values = json.loads(outcome.files[NOTEBOOK_FILE])
+        values = json.loads(content)
         nbformat.validate(values, version=4)
-        return {cell.id: cell for cell in v4.to_notebook(values).cells if cell.cell_type == "code"}
+        notebook: NotebookNode = v4.to_notebook(values)
     except (LookupError, ValueError, TypeError, AttributeError, RecursionError, nbformat.ValidationError):
-        return {}
+        return None
+    return notebook
+
+
+def _returned_cells(outcome: conversation.SandboxOutput) -> dict[str, NotebookNode]:
+    notebook = valid_notebook(outcome.files.get(NOTEBOOK_FILE, b""))
+    return {cell.get("id"): cell for cell in notebook.cells if cell.cell_type == "code"} if notebook else {}
 
 
 def _raised(cell: NotebookNode) -> Raised | None:

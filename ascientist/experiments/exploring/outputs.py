@@ -1,5 +1,6 @@
 """What a run's record keeps of a cell's outputs. They come from a sandbox, so each is checked and cut to size."""
 
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -37,11 +38,13 @@ def brief_outputs(outputs: Sequence[NotebookNode]) -> list[Output]:
     return kept
 
 
-def without_briefs(outputs: Sequence[NotebookNode]) -> list[NotebookNode]:
-    """The outputs as a notebook is to have them."""
+def notebook_outputs(outputs: Sequence[NotebookNode]) -> list[NotebookNode]:
+    """The outputs without their brief forms, and without what matplotlib's first import says in a bare sandbox."""
     for output in outputs:
         output.get("data", {}).pop(BRIEF_TYPE, None)
-    return list(outputs)
+        if output.get("name") == "stderr":
+            output.text = re.sub(r"(?m)^(Fontconfig |Matplotlib is building the font cache).*\n?", "", output.text)
+    return [output for output in outputs if output.get("text") != ""]
 
 
 def _brief(output: NotebookNode) -> Output | None:

@@ -15,6 +15,7 @@ _WIDTH = 100
 _SIGNS = {"=": " ", "-": "-", "+": "+"}
 _TINTS = {"-": "rgba(211,47,47,0.16)", "+": "rgba(56,142,60,0.18)"}
 _CELL = 'style="text-align:left;vertical-align:top"'
+_ROW_NAME = 'style="text-align:left;vertical-align:top;white-space:nowrap"'
 
 
 def as_lines(comparison: Comparison) -> Iterator[str]:
@@ -84,7 +85,8 @@ def _marked(mark: str, text: str) -> str:
 def _table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = ["".join(f"<th {_CELL}>{escape(name)}</th>" for name in head)]
     for name, *cells in rows:
-        lines.append(f"<th {_CELL}>{escape(name)}</th>" + "".join(f"<td {_CELL}>{escape(c)}</td>" for c in cells))
+        values = "".join(f"<td {_CELL}>{escape(cell)}</td>" for cell in cells)
+        lines.append(f"<th {_ROW_NAME}>{escape(name)}</th>{values}")
     body = "".join(f"<tr>{line}</tr>" for line in lines)
     return f'<table style="margin-left:0">{body}</table>'
 

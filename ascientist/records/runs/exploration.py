@@ -89,8 +89,8 @@ class Exploration(Record):
         error = f"<p><strong>The cell failed:</strong> {escape(self.error)}</p>" if self.error else ""
         outputs = "".join(output.html() for output in self.outputs)
         return without_math(
-            f"<h4>{escape(self.question)}</h4><p>{escape(self.origin())}</p>"
-            f"<pre>{escape(self.code)}</pre>{outputs}{error}<p><em>{EXPLORATORY}</em></p>"
+            f"<h4>{escape(self.question)}</h4><p><em>{EXPLORATORY}</em></p><p>{escape(self.origin())}</p>"
+            f'<pre style="margin:0 0 1em">{escape(self.code)}</pre>{outputs}{error}'
         )
 
 

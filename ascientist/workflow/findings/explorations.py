@@ -1,9 +1,7 @@
 """`ask`: a question of a finding, answered by one cell that is run on its rows. Nothing that is judged reads it."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
@@ -11,8 +9,8 @@ from nbformat import NotebookNode
 from ascientist.errors import InputError
 from ascientist.experiments.exploring import notebook
 from ascientist.experiments.exploring.cell_writer import FailedCell, told_problem, write_cell
-from ascientist.experiments.exploring.execution import CellRun, run_cell
-from ascientist.experiments.exploring.outputs import brief_outputs, without_briefs
+from ascientist.experiments.exploring.execution import CellRun, run_cell, valid_notebook
+from ascientist.experiments.exploring.outputs import brief_outputs, notebook_outputs
 from ascientist.lab.exploring import frame_text
 from ascientist.models.agent import Agent
 from ascientist.records.base import Record
@@ -83,7 +81,7 @@ def _explore(
     )
     if not (exploration.outputs or exploration.error):
         exploration.error = "It showed nothing. End a cell with an expression, or call print or display."
-    return exploration, without_briefs(ran.outputs)
+    return exploration, notebook_outputs(ran.outputs)
 
 
 class _CellRunner:
@@ -128,7 +126,7 @@ def _add_to_notebook(workspace: Workspace, run: Run, place: int, outputs: Sequen
     path = store.run_folder(run.id) / NOTEBOOK
     with store.database.transaction():  # so that two answers do not write it at once
         if path.exists():
-            answers = _read(path)
+            answers = valid_notebook(path.read_bytes())
         else:
             answers = notebook.opening(run)
             for earlier in run.explorations[:place]:
@@ -138,13 +136,3 @@ def _add_to_notebook(workspace: Workspace, run: Run, place: int, outputs: Sequen
             files.write(path, nbformat.writes(answers))
     if not answers:
         workspace.progress.notice(f"{path} is no valid notebook, so the answer was not added to it. Mend or delete it.")
-
-
-def _read(path: Path) -> NotebookNode | None:
-    try:
-        values = json.loads(path.read_bytes())
-        nbformat.validate(values, version=4)
-        answers: NotebookNode = nbformat.v4.to_notebook(values)
-    except (LookupError, ValueError, TypeError, AttributeError, RecursionError, nbformat.ValidationError):
-        return None
-    return answers

@@ -59,7 +59,7 @@ TASKS: dict[Role, dict[str, type[BaseModel]]] = {
         "review": reviewer.Scoring,
         "compare": reviewer.Comparing,
     },
-    "builder": {"build": builder.Code, "reflect": builder.Reflection, "ask": cell_writer.AnsweringCell},
+    "builder": {"build": builder.Code, "reflect": builder.Reflection, "answering_cell": cell_writer.AnsweringCell},
 }
 _SHORTEST = [Message(role="user", content="This tests the connection. Give the shortest reply that is valid.")]
 _SCHEMA_TOKENS = 64  # a schema is accepted or refused before the first token, so the reply may be cut
