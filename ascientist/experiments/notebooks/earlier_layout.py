@@ -1,5 +1,6 @@
 """The notebook of rules 1 to 4. Stored notebooks are compared with it and rerun as it, so it must not change."""
 
+import pprint
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -31,6 +32,7 @@ def earlier_cells(
         claim.kind.figure_cell(number) if plan.version == 1 else f"results.show_claim({number})"
         for number, claim in enumerate(plan.claims, 1)
     ] or [f"results.show({', '.join(map(repr, (metric, *plan.conditions)))})" for metric in plan.metrics]
+    written = pprint.pformat(values, width=100, sort_dicts=False).replace("\n", "\n" + " " * len("plan = "))
     own = [
         (code_cell if cell.kind == "code" else prose_cell)(f"{OWN_PREFIX}{position}", cell.source)
         for position, cell in enumerate(cells, 1)
@@ -38,7 +40,7 @@ def earlier_cells(
     return [
         prose_cell("plan", *_introduction(plan, rules)),
         code_cell("parameters", parameters, ["parameters"]),
-        code_cell("set-up", set_up_source(values)),
+        code_cell("set-up", set_up_source(written)),
         prose_cell("conditions", "## Conditions" if plan.conditions else "## Preparing the rows"),
         *own,
         prose_cell("results", _TRIALS_PROSE[plan.design.kind]),

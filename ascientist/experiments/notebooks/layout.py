@@ -1,8 +1,6 @@
 """What the generated notebooks of every release are made of."""
 
-import pprint
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import nbformat
 from nbformat import NotebookNode, v4
@@ -27,8 +25,7 @@ def numbered(number: int, words: str) -> str:
     return f"**Cell {number}.** {words}"
 
 
-def set_up_source(values: Mapping[str, Any], arguments: str = "stage, seed, trials") -> str:
-    plan = pprint.pformat(values, width=100, sort_dicts=False).replace("\n", "\n" + " " * len("plan = "))
+def set_up_source(plan: str, arguments: str = "stage, seed, trials") -> str:
     return f"from ascientist import lab\n\nplan = {plan}\nlab.begin(plan, {arguments})"
 
 

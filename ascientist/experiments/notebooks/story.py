@@ -26,6 +26,7 @@ from ascientist.records.runs.cell_numbers import positions, trials_number
 from ascientist.records.runs.versions import Cell
 from ascientist.text import joined, markdown
 
+_WIDTH, _ROOM_FOR_A_KEY = 104, 12
 _MEANS = "Prints each condition's mean, and what each claim is about."
 # The words above the trials, and above what is printed of them.
 _TRIALS_PROSE = {
@@ -92,10 +93,29 @@ def _parameters(plan: Plan, stage: StageName, seed: int) -> str:
 
 
 def _set_up(plan: Plan, seed: int, values: Mapping[str, Any]) -> str:
+    written = "".join(["{\n", *(f"    {key!r}: {_literal(value, 4)},\n" for key, value in values.items()), "}"])
     if plan.design.kind == "observations":
-        return set_up_source(values, f"stage, seed={seed}")
+        return set_up_source(written, f"stage, seed={seed}")
     with_params = '\nplan["stages"][stage].setdefault("params", {}).update(params)' if _has_params(plan) else ""
-    return set_up_source(values) + with_params
+    return set_up_source(written) + with_params
+
+
+def _literal(value: object, indent: int) -> str:
+    """Python's source for it, with as many of its parts on a line as fit. pprint would give each a line."""
+    if not isinstance(value, dict | list) or indent + len(repr(value)) <= _WIDTH - _ROOM_FOR_A_KEY:
+        return repr(value)
+    inner = indent + 4
+    if isinstance(value, dict):
+        brackets, parts = "{}", [f"{key!r}: {_literal(each, inner)}," for key, each in value.items()]
+    else:
+        brackets, parts = "[]", [f"{_literal(each, inner)}," for each in value]
+    lines: list[str] = []
+    for part in parts:
+        if lines and "\n" not in lines[-1] + part and len(f"{lines[-1]} {part}") <= _WIDTH:
+            lines[-1] += f" {part}"
+        else:
+            lines.append(" " * inner + part)
+    return "\n".join([brackets[0], *lines, " " * indent + brackets[1]])
 
 
 def _has_params(plan: Plan) -> bool:

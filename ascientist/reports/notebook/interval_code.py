@@ -82,7 +82,12 @@ def _mean(plan: Plan, claim: ClaimResult, kind: Kind, where: Where) -> list[str]
     if origin := kind.origin(sign):
         effect += f" - {origin!r}" if origin > 0 else f" + {-origin!r}"
     meaning = "" if kind.two_sided else ", above zero where it favours the claim"
-    lines += [f"effects = {effect}  # one for each {noun}{meaning}", "", "estimate, n = effects.mean(), len(effects)"]
+    lines += [
+        "",
+        f"# One for each {noun}{meaning}",
+        f"effects = {effect}",
+        "estimate, n = effects.mean(), len(effects)",
+    ]
     if claim.clusters:
         lines += [
             f"totals = np.bincount(rows.clusters({arguments(terms[0])}), effects - estimate)  # of each cluster",
