@@ -7,7 +7,7 @@ from IPython.core.error import UsageError
 from IPython.display import display
 
 from ascientist.api import Study
-from ascientist.errors import AscientistError, InputError
+from ascientist.errors import AscientistError
 from ascientist.records.plans.plan import STAGE_WORDS, STAGES, Plan
 from ascientist.records.plans.plan_file import PlanFile
 from ascientist.workflow.plans import in_a_kernel
@@ -25,27 +25,23 @@ def load(shell: Any) -> None:
             raise UsageError(str(error)) from None
         display(_shown(checked, has_study=study is not None), raw=True)
 
-    def scratch(line: str, cell: str) -> None:
-        """Runs the cell here, and keeps it out of the experiment."""
-        result = shell.run_cell(cell)
-        if not result.success:
-            raise _Shown
-
     def before_cell(_: object) -> None:
         if study := _study_of(shell):
             in_a_kernel.use_study(study.folder)
 
     shell.register_magic_function(plan, "cell")
-    shell.register_magic_function(scratch, "cell")
+    shell.input_transformers_cleanup.insert(0, _as_any_cell)
     shell.events.register("pre_run_cell", before_cell)
     in_a_kernel.begin(shell)
 
 
-class _Shown(InputError):
-    """Stops Run All, after an error whose traceback the cell has shown already."""
-
-    def _render_traceback_(self) -> list[str]:
-        return []
+def _as_any_cell(lines: list[str]) -> list[str]:
+    """A `%%scratch` cell runs as if that line were a comment. Another cell magic may follow it."""
+    start = next((at for at, line in enumerate(lines) if line.strip()), 0)
+    if not lines or lines[start].split()[:1] != ["%%scratch"]:
+        return lines
+    rest = lines[start + 1 :]
+    return rest if "".join(rest).lstrip().startswith("%%") else ["# scratch\n", *rest]
 
 
 def _study_of(shell: Any) -> Study | None:

@@ -105,8 +105,12 @@ def read_json(path: Path, limit_mb: int) -> Any:
 
 
 def read_pasted(path: Path, limit_mb: int = 1) -> str:
-    """A file of settings, without what pasting brings: no-break spaces, a code fence, tabs for all indentation."""
-    text = unfenced(read_text(path, limit_mb).replace("\N{NO-BREAK SPACE}", " "))
+    return as_pasted(read_text(path, limit_mb))
+
+
+def as_pasted(text: str) -> str:
+    """Settings without what pasting brings: no-break spaces, a code fence, tabs for all indentation."""
+    text = unfenced(text.replace("\N{NO-BREAK SPACE}", " "))
     if not re.search(r"^ +\S", text, re.MULTILINE):
         text = re.sub(r"^\t+", lambda tabs: "  " * len(tabs[0]), text, flags=re.MULTILINE)
     return text

@@ -51,6 +51,12 @@ class Experiments(Base):
 
         return try_out(self._workspace(), stage)
 
+    def open_rows(self) -> "pd.DataFrame":
+        """The rows that a pilot of this notebook's plan gets, to look at without using up the sealed ones."""
+        from ascientist.workflow.plans.trying import open_rows
+
+        return open_rows(self._workspace())
+
     def scratch_notebook(self, experiment: str) -> Path:
         """The path of a notebook with the plan and the code of an experiment, or of its builder, to work in."""
         from ascientist.workflow.plans.scratch import scratch_notebook

@@ -34,6 +34,15 @@ def test_scratch_cells_and_all_below_the_hand_over_are_left_out():
     ]
 
 
+def test_a_pasted_plan_is_read_as_its_file_would_be():
+    assert plans_in([Cell(source="%%plan\n```yaml\na:\n\tb:\N{NO-BREAK SPACE}1\n```")]) == ["\na:\n  b: 1\n"]
+
+
+def test_a_written_file_stays_only_if_the_code_uses_it():
+    used = ["%%writefile helper.py\nx = 1", "from helper import x"]
+    assert taken(*used, "%%writefile rival.py\n@lab.condition\ndef other(trial): ...") == used
+
+
 def test_a_package_that_a_cell_installs_is_named():
     found = experiment_in([Cell(source="%pip install seaborn\nimport seaborn")], "it")
     assert found.cells == [Cell(source="import seaborn")] and "%pip install seaborn" in found.notices[0]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ascientist.errors import InputError
 from ascientist.records.runs.versions import Cell
-from ascientist.text import one_line, parse_python, read_text
+from ascientist.text import as_pasted, one_line, parse_python, read_text
 
 NOTEBOOK_ENDINGS = (".ipynb", ".md", ".rmd", ".myst", ".py")
 MAX_NOTEBOOK_MB = 100  # with its outputs
@@ -27,6 +27,7 @@ _DRIVERS = ("Study", "analyse")  # with `ascientist.ui`, all that works on a stu
 class Authored:
     plan: str | None = None
     cells: list[Cell] = field(default_factory=list)
+    scratch: list[str] = field(default_factory=list)  # the code of the cells that are left out
     notices: list[str] = field(default_factory=list)
 
 
@@ -64,7 +65,7 @@ def _uncommented(source: str) -> str:
 
 def plans_in(cells: Sequence[Cell]) -> list[str]:
     heads = [_PLAN.match(cell.source) for cell in cells if cell.kind == "code"]
-    return [head.string[head.end() :].rstrip() + "\n" for head in heads if head]
+    return [as_pasted(head.string[head.end() :]).rstrip() + "\n" for head in heads if head]
 
 
 def experiment_in(cells: Sequence[Cell], where: str, to_the_end: bool = False) -> Authored:
@@ -84,13 +85,26 @@ def experiment_in(cells: Sequence[Cell], where: str, to_the_end: bool = False) -
             continue
         if _PLAN.match(cell.source):
             found.cells += prose
-        elif not _SCRATCH.match(cell.source) and (source := _own_code(cell.source, drivers, found.notices, where)):
+        elif _SCRATCH.match(cell.source):
+            found.scratch.append(cell.source)
+        elif source := _own_code(cell.source, drivers, found.notices, where):
             found.cells += [*prose, Cell(source=source)]
         prose = []
         later = cells[place + 1 :]
         if _HANDS_OVER.search(cell.source) and not to_the_end and not any(map(_marks_a_function, later)):
             break
+    found.cells = [cell for cell in found.cells if not _writes_for_others(cell, found.cells)]
     return found
+
+
+def _writes_for_others(cell: Cell, cells: Sequence[Cell]) -> bool:
+    """Whether it is a `%%writefile` of something that the experiment neither imports nor opens."""
+    written = re.match(r"%%(?:write)?file +(?:-\S+ +)*(\S+)", cell.source)
+    if cell.kind != "code" or not written:
+        return False
+    module = re.escape(written[1].removesuffix(".py").partition("/")[0])
+    used = re.compile(rf"\b(import|from) +{module}\b|{re.escape(written[1])}")
+    return not any(used.search(other.source) for other in cells if other is not cell and other.kind == "code")
 
 
 def _marks_a_function(cell: Cell) -> bool:
@@ -144,7 +158,7 @@ def statements_of(source: str) -> list[ast.stmt]:
 
 
 def _without_drivers(statement: ast.stmt, drivers: set[str], where: str) -> ast.stmt | None:
-    if isinstance(statement, ast.ImportFrom) and statement.module in ("ascientist", "ascientist.ui"):
+    if isinstance(statement, ast.ImportFrom) and re.fullmatch(r"ascientist(\.ui.*)?", statement.module or ""):
         own = [each for each in statement.names if statement.module == "ascientist" and each.name not in _DRIVERS]
         drivers |= {each.asname or each.name for each in statement.names if each not in own}
         if own == statement.names:

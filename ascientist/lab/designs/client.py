@@ -67,6 +67,12 @@ class HolderClient:
             rows[files["column"]] = [str(folder / path) for path in rows[files["column"]]]
         return rows
 
+    def open_rows(self) -> pd.DataFrame:
+        """What this stage's trials learn from or work on. Of several tables, the first."""
+        if self._design["kind"] != "prediction":
+            return self.rows()
+        return self._forecast(0, 0)[0] if self.in_order else self.rows("open", 0)
+
     def give(self, trial: Trial) -> None:
         """Gives the trial copies of its own, and the way to read what its condition returns."""
         if self._design["kind"] == "items":

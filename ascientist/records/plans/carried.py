@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from pydantic import Field
 
+from ascientist.lab.protocol import CARRIED_FILE
 from ascientist.records.base import Record
 
 # What a run's folder, a bundle or a sandbox has of its own, at the top.
@@ -26,6 +27,11 @@ class Carried(Record):
 
     files: list[str] = Field(default_factory=list, description="modules and settings, which are frozen with the code")
     data: dict[str, str] = Field(default_factory=dict, description="each path, with the data set that has its files")
+    seen: list[str] = Field(default_factory=list, description="the design's tables that the notebook read whole")
+
+    @classmethod
+    def of(cls, files: Mapping[str, str]) -> "Carried":
+        return cls.model_validate_json(files.get(CARRIED_FILE, "{}"))
 
 
 def carried_in(files: Mapping[str, str]) -> dict[str, str]:

@@ -60,6 +60,7 @@ REGISTRY: dict[str, OperationKind] = {
     "outline_plan": OperationKind("Outlining a plan", _PLANS),
     "outline_code": OperationKind("Outlining the code of", _PLANS),
     "try_out": OperationKind("Trying a notebook's cells", _PLANS, spends=True),
+    "open_rows": OperationKind("Reading the open rows", _PLANS),
     "scratch_notebook": OperationKind("Opening the code of", _PLANS),
     "save_notebook": OperationKind("Saving the code of", _PLANS),
     "propose_experiment": OperationKind("Reading a notebook", _PLANS, spends=True, long=True),

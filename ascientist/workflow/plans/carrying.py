@@ -14,7 +14,7 @@ from ascientist.records.plans.carried import Carried, can_lie_beside
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.versions import Cell
 from ascientist.store.datasets import Datasets, digest_of
-from ascientist.text import joined, read_text
+from ascientist.text import count, joined, read_text
 from ascientist.workflow.context.datasets import add_data, datasets
 from ascientist.workflow.context.workspace import Workspace
 
@@ -31,7 +31,9 @@ def add_declared_data(workspace: Workspace, plan: Plan, root: Path) -> dict[Path
         known = {item.name: item for item in datasets(workspace.folder)}
         if name not in known:
             added = add_data(workspace.folder, workspace.progress.notice, workspace.start_study, str(path), name)
-            workspace.progress.notice(f'Added {path.name} to the study as the data set "{name}": {added.about}')
+            shapes = [part.shape for part in added.parts if part.reading]
+            size = f", with {shapes[0][0]:,} rows and {count(shapes[0][1], 'column')}" if len(shapes) == 1 else ""
+            workspace.progress.notice(f'Added {path.name} to the study as the data set "{name}"{size}.')
             for remark in added.remarks():
                 workspace.progress.notice(remark)
         elif path.is_file() and digest_of(path) != known[name].digest:
@@ -43,11 +45,18 @@ def add_declared_data(workspace: Workspace, plan: Plan, root: Path) -> dict[Path
     return found
 
 
-def carry(workspace: Workspace, plan: Plan, cells: Sequence[Cell], root: Path, whole: bool) -> dict[str, str]:
+def carry(
+    workspace: Workspace, plan: Plan, cells: Sequence[Cell], root: Path, whole: bool, seen: list[str]
+) -> dict[str, str]:
     """The files to write beside the experiment's code, by path. Its data are in the study by then."""
     declared = add_declared_data(workspace, plan, root)
+    for name in seen:
+        workspace.progress.notice(
+            f'A scratch cell reads all of "{name}", so the finding counts that as a look at its sealed rows, and '
+            "has a wider interval. study.open_rows() gives the other rows at no such cost."
+        )
     if not cells:
-        return {}
+        return _with_manifest({}, Carried(seen=seen))
     contents = (folders.whole_folder if whole else folders.named_files)(root, cells, list(declared))
     for notice in contents.notices:
         workspace.progress.notice(notice)
@@ -63,7 +72,7 @@ def carry(workspace: Workspace, plan: Plan, cells: Sequence[Cell], root: Path, w
     if named:
         shown = [*named[:6], f"{len(named) - 6:,} more"] if len(named) > 7 else named
         workspace.progress.notice(f"Carried with the code: {joined(shown)}")
-    return _with_manifest(contents.sources, data)
+    return _with_manifest(contents.sources, Carried(data=data, seen=seen))
 
 
 def _as_a_data_set(workspace: Workspace, entry: Path, paths: Sequence[Path]) -> str:
@@ -92,13 +101,14 @@ def carried_files(folder: Path) -> dict[str, str]:
         except ValueError as error:
             raise InputError(f"{folder / CARRIED_FILE} is damaged. Add the experiment again.") from error
     names += [name for name in manifest.files if can_lie_beside(name) and (folder / name).is_file()]
-    return _with_manifest({name: read_text(folder / name) for name in names}, manifest.data)
+    return _with_manifest({name: read_text(folder / name) for name in names}, manifest)
 
 
-def _with_manifest(sources: dict[str, str], data: dict[str, str]) -> dict[str, str]:
-    if not (sources or data):
+def _with_manifest(sources: dict[str, str], manifest: Carried) -> dict[str, str]:
+    manifest.files = sorted(sources)
+    if manifest == Carried():
         return {}
-    return {**sources, CARRIED_FILE: Carried(files=sorted(sources), data=data).model_dump_json(indent=1) + "\n"}
+    return {**sources, CARRIED_FILE: manifest.model_dump_json(indent=1) + "\n"}
 
 
 def digest_of_texts(texts: dict[str, str]) -> str:

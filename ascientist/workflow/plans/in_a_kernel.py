@@ -14,6 +14,7 @@ from ascientist.lab.scripts import allow_asyncio_run
 from ascientist.records.plans.plan_file import PlanFile
 from ascientist.shipped import shipped
 from ascientist.store.folder import is_study
+from ascientist.text import as_pasted
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.plans import editing
 from ascientist.workflow.plans.carrying import add_declared_data
@@ -39,6 +40,7 @@ def use_study(folder: Path) -> None:
 
 def check_cell(study: Path | None, text: str) -> PlanFile:
     """A file beside the notebook that the plan names as its data is added to the study first."""
+    text = as_pasted(text)
     plan, faults = check_plan(text)
     if plan is None or study is None:
         return editing.as_checked(text, plan, faults)

@@ -1,7 +1,8 @@
 """The researcher's own experiments: from a folder, a notebook's file, or the cells that this kernel has run."""
 
+import ast
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ascientist.errors import InputError
@@ -10,6 +11,7 @@ from ascientist.experiments.notebooks.cells import format_cells, parse_cells
 from ascientist.experiments.notebooks.folders import spelt_out
 from ascientist.experiments.planning.plan_file import check_plan, read_plan
 from ascientist.lab.datasets import name_of
+from ascientist.lab.tables.formats import FORMATS, ending_of
 from ascientist.records.plans.plan import Experiment, Plan
 from ascientist.records.runs.versions import Cell
 from ascientist.store import files
@@ -20,6 +22,7 @@ from ascientist.workflow.plans.carrying import carried_files, carry, digest_of_t
 from ascientist.workflow.plans.creation import keep
 
 THIS_NOTEBOOK = "this notebook"
+_WRITES = re.compile(r"\.(add_data|to_(csv|parquet|excel|json|stata)|write_text|savetxt)\(")
 _MARKS = re.compile(r"@(\w+\.)*(condition|prepare)\b|\blab\.(condition|prepare)\b")
 
 
@@ -30,6 +33,7 @@ class Given:
     cells: list[Cell]
     root: Path  # where its modules and data lie
     whole: bool = False  # whether all of that folder goes with it
+    seen: list[str] = field(default_factory=list)  # the design's tables that its scratch cells read
 
 
 def add_experiment(workspace: Workspace, path: Path) -> Experiment:
@@ -52,9 +56,15 @@ def add_this_notebook(workspace: Workspace) -> Experiment:
 def from_this_kernel(workspace: Workspace) -> Given:
     cells, in_order = live_cells.current()
     found = authored.experiment_in(cells, THIS_NOTEBOOK, to_the_end=not in_order)
-    if found.plan is None:
-        raise InputError("This notebook has no plan yet. Write one in a cell that starts with %%plan, and run it.")
+    found.plan = plan_of_this_kernel()
     return from_cells(workspace, found, THIS_NOTEBOOK, Path.cwd())
+
+
+def plan_of_this_kernel() -> str:
+    plans = authored.plans_in(live_cells.current()[0])
+    if not plans:
+        raise InputError("This notebook has no plan yet. Write one in a cell that starts with %%plan, and run it.")
+    return plans[0]
 
 
 def from_cells(workspace: Workspace, found: authored.Authored, where: str, root: Path) -> Given:
@@ -67,7 +77,7 @@ def from_cells(workspace: Workspace, found: authored.Authored, where: str, root:
 
 
 def with_its_files(workspace: Workspace, given: Given) -> dict[str, str]:
-    return given.texts | carry(workspace, given.plan, given.cells, given.root, given.whole)
+    return given.texts | carry(workspace, given.plan, given.cells, given.root, given.whole, given.seen)
 
 
 def texts_of(store: Store, id: str) -> dict[str, str]:
@@ -144,6 +154,7 @@ def _from_a_plan(workspace: Workspace, plan_path: Path, code: Path | None = None
 def _with_code(workspace: Workspace, given: Given, found: authored.Authored, where: str) -> Given:
     for notice in found.notices:
         workspace.progress.notice(notice)
+    given.seen = _tables_read(given.plan, found.scratch)
     code = [cell for cell in found.cells if cell.kind == "code"]
     if not any(_MARKS.search(cell.source) for cell in code):
         if given.plan.conditions and code:
@@ -164,12 +175,28 @@ def _check_leaves_the_data(plan: Plan, code: list[Cell], where: str) -> None:
     """The sandbox has no file of the design's table, so this would fail there, and only there."""
     for cell in code:
         for line, text in spelt_out(cell.source):
-            if "." in Path(text).name and "\n" not in text and name_of(Path(text), folder=False) in plan.design.tables:
+            if _table_at(plan, text):
                 written = one_line(cell.source.split("\n")[line - 1])[:100]
                 raise InputError(
                     f"In {where}, `{written}` reads the design's table, part of which is sealed. A condition gets its "
-                    "rows from the trial. If that cell is only a look at the data, start it with %%scratch."
+                    "rows from the trial, and study.open_rows() gives you some to look at. To read the whole file all "
+                    "the same, start that cell with %%scratch."
                 )
+
+
+def _tables_read(plan: Plan, sources: list[str]) -> list[str]:
+    """The design's tables whose file the code names, other than to write it or add it to the study."""
+    statements = [statement for source in sources for statement in authored.statements_of(source)]
+    read = [code for code in map(ast.unparse, statements) if not _WRITES.search(code)]
+    return sorted({table for code in read for _, text in spelt_out(code) if (table := _table_at(plan, text))})
+
+
+def _table_at(plan: Plan, text: str) -> str | None:
+    """The design's table that has the name of the file at this path."""
+    if "\n" in text or ending_of(Path(text)) not in FORMATS:
+        return None
+    name = name_of(Path(text), folder=False)
+    return next((table for table in plan.design.tables if name in (table, name_of(Path(table), folder=False))), None)
 
 
 def _plan_beside(folder: Path) -> Path | None:

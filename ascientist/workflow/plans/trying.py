@@ -1,7 +1,8 @@
 """Runs a few trials in the researcher's own kernel, on what a pilot may see. Nothing is stored but model calls."""
 
 import json
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from types import TracebackType
 from typing import Any, cast
@@ -16,15 +17,15 @@ from ascientist.experiments.notebooks.rendering import for_harness
 from ascientist.lab import datasets as lab_data
 from ascientist.lab import harness, host_channel
 from ascientist.lab.arms import ExperimentError
+from ascientist.lab.designs.client import HolderClient
 from ascientist.models.gateway import Gateway
-from ascientist.records.plans.plan import StageName
+from ascientist.records.plans.plan import Plan, StageName
 from ascientist.records.runs.draw import Draw
 from ascientist.store.folder import PLAN_FILE
 from ascientist.workflow.context.datasets import datasets, shown
 from ascientist.workflow.context.workspace import Workspace
-from ascientist.workflow.plans.carrying import add_declared_data
-from ascientist.workflow.plans.editing import check
-from ascientist.workflow.plans.own_experiments import from_this_kernel
+from ascientist.workflow.plans.in_a_kernel import check_cell
+from ascientist.workflow.plans.own_experiments import from_this_kernel, plan_of_this_kernel
 
 _OPEN_STAGES = ("mini_pilot", "pilot")
 _DRAW = Draw(0, spread=True)  # a run's seed is its number, from 1
@@ -34,15 +35,39 @@ def try_out(workspace: Workspace, stage: str) -> pd.DataFrame:
     if stage not in _OPEN_STAGES:
         raise InputError(f'Only open data can be tried, so not the stage "{stage}"; {suggest(stage, _OPEN_STAGES)}')
     given = from_this_kernel(workspace)
-    plan = given.plan
-    workspace.start_study()
-    add_declared_data(workspace, plan, given.root)
-    if faults := check(workspace, given.texts[PLAN_FILE]).faults:
-        raise InputError("\n".join(f"Line {fault.line + 1} of the %%plan cell: {fault.message}" for fault in faults))
+    plan = _fitting(workspace, given.texts[PLAN_FILE])
     if plan.uses_model:
         workspace.connect_trials()
-    every = shown(workspace.folder, datasets(workspace.folder))
-    holder, data = held_and_shown(plan, cast(StageName, stage), _DRAW, every)
+    with _as_in_a_sandbox(workspace, plan, cast(StageName, stage)):
+        try:
+            return pd.DataFrame(harness.try_out(for_harness(plan, _DRAW), stage, _DRAW.seed))
+        except ExperimentError as error:
+            raise InputError(" ".join([str(error), *getattr(error, "__notes__", [])])) from None
+        except Exception as error:
+            raise error.with_traceback(_from_the_code(error.__traceback__))  # noqa: B904
+
+
+def open_rows(workspace: Workspace) -> pd.DataFrame:
+    plan = _fitting(workspace, plan_of_this_kernel())
+    if not plan.design.owned:
+        raise InputError("A simulation has no rows of its own. Name a table in the plan's design.")
+    with _as_in_a_sandbox(workspace, plan, "pilot"):
+        return HolderClient(for_harness(plan, _DRAW), "pilot", _DRAW.seed, None).open_rows()
+
+
+def _fitting(workspace: Workspace, text: str) -> Plan:
+    workspace.start_study()
+    checked = check_cell(workspace.folder, text)
+    if checked.plan is None:
+        lines = [f"Line {fault.line + 1} of the %%plan cell: {fault.message}" for fault in checked.faults]
+        raise InputError("\n".join(lines))
+    return checked.plan
+
+
+@contextmanager
+def _as_in_a_sandbox(workspace: Workspace, plan: Plan, stage: StageName) -> Iterator[None]:
+    """Within it the harness has this process for its host, and the data sets that the stage may see."""
+    holder, data = held_and_shown(plan, stage, _DRAW, shown(workspace.folder, datasets(workspace.folder)))
     with closing(Gateway(workspace.live("a try-out"))) as gateway:
         host = WithHolder(gateway, holder) if holder else gateway
 
@@ -51,12 +76,7 @@ def try_out(workspace: Workspace, stage: str) -> pd.DataFrame:
 
         lent = {item.name: (item.path, json.loads(item.record)) for item in data}
         with host_channel.answered_by(answer), lab_data.lending(lent):
-            try:
-                return pd.DataFrame(harness.try_out(for_harness(plan, _DRAW), stage, _DRAW.seed))
-            except ExperimentError as error:
-                raise InputError(" ".join([str(error), *getattr(error, "__notes__", [])])) from None
-            except Exception as error:
-                raise error.with_traceback(_from_the_code(error.__traceback__))  # noqa: B904
+            yield
 
 
 def _from_the_code(traceback: TracebackType | None) -> TracebackType | None:

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterable, Sequence
 
+from ascientist.records.plans.carried import Carried
 from ascientist.records.plans.resources import Dataset
 from ascientist.records.runs.draw import DataUse
 from ascientist.records.runs.run import Run
@@ -43,6 +44,8 @@ def settle_look(store: Store, run: Run, uses: Sequence[DataUse]) -> None:
         alike = [each.items for earlier in (*others, own) for each in earlier if _splits_alike(each, use)]
         run.seen_items = max([use.items, *alike])
         looks = sum(any(each.full or not _splits_alike(each, use) for each in earlier) for earlier in (*others, own))
+        if "/".join(filter(None, (use.data, use.file))) in Carried.of(run.files).seen:
+            looks += 1
         if use.split:
             run.look = max(run.look, 1 + looks)
 

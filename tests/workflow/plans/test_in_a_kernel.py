@@ -1,13 +1,11 @@
-"""A real kernel, sent cells as JupyterLab sends them: each with its id."""
-
 import re
 
 import nbformat
 import pytest
-from jupyter_client.manager import start_new_kernel
 from nbformat import v4
 
 from ascientist import Study
+from tests.kernels import kernel_of
 
 PLAN = """%%plan
 version: 2
@@ -27,31 +25,10 @@ BY_AGE = "@lab.condition\ndef by_age(trial):\n    return (trial.test.age > LIMIT
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch):
-    """Runs a cell, and gives all that it showed as text."""
+def run(tmp_path):
     (tmp_path / "visits.csv").write_text("age,ill\n" + "".join(f"{age},{int(age > 50)}\n" for age in range(100)))
-    monkeypatch.setenv("JPY_SESSION_NAME", str(tmp_path / "mine.ipynb"))
-    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / ".ipython"))
-    manager, client = start_new_kernel(cwd=str(tmp_path))
-
-    def run(id, source, deleted=()):
-        request = client.session.msg("execute_request", {"code": source, "silent": False, "stop_on_error": False})
-        request["metadata"] = {"cellId": id, "deletedCells": list(deleted)}
-        client.shell_channel.send(request)
-        shown = []
-        while True:
-            message = client.get_iopub_msg(timeout=120)
-            content = message["content"]
-            if message["parent_header"].get("msg_id") != request["header"]["msg_id"]:
-                continue
-            if content.get("execution_state") == "idle":
-                return re.sub(r"\x1b\[[0-9;]*m", "", "\n".join(shown))
-            shown += [content.get("text", ""), content.get("data", {}).get("text/plain", "")]
-            shown += content.get("traceback", [])
-
-    yield run
-    client.stop_channels()
-    manager.shutdown_kernel(now=True)
+    with kernel_of(tmp_path / "mine.ipynb") as run:
+        yield run
 
 
 def test_an_experiment_is_written_tried_mended_and_handed_over(run, tmp_path):
@@ -61,6 +38,8 @@ def test_an_experiment_is_written_tried_mended_and_handed_over(run, tmp_path):
     assert 'Line 5: visits has no column "il"; did you mean "ill"?' in run("plan", PLAN.replace("t: ill", "t: il"))
     assert "The plan is ready" in run("plan", PLAN)
     run("look", "%%scratch\nimport pandas as pd\npd.read_csv('visits.csv')")
+    assert "(70, 2)" in run("open", "study.open_rows().shape")
+    assert not run("quiet", "%%scratch\n1 + 1;").strip()
     run("never", NEVER)
     assert "'by_age' is not in the code" in run("try", "study.try_out()")
     run("by_age", BY_AGE)
@@ -78,7 +57,7 @@ def test_an_experiment_is_written_tried_mended_and_handed_over(run, tmp_path):
     code = tmp_path / "study/experiments/exp-1/experiment.py"
     assert code.read_text().index("Who is old?") < code.read_text().index("LIMIT = 50") < code.read_text().index(BY_AGE)
     assert not re.search("LIMIT = 10|stale|read_csv|study|%load_ext", code.read_text())
-    assert Study(tmp_path / "study").run("exp-1").runs[0].status == "completed"
+    assert Study(tmp_path / "study").run("exp-1", stage="full").runs[0].claims[0].look == 2  # for read_csv
 
     run("by_age", BY_AGE + " +")
     assert "failed when it last ran" in run("add", "study.add_experiment().id")

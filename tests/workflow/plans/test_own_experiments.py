@@ -125,7 +125,7 @@ def test_no_copy_of_the_designs_table_reaches_the_sandbox(study, tmp_path):
         ([f"%%plan\n{PLAN.replace('treatment: boosted', 'treatment: bosted')}", *CODE], "line 15 of the %%plan cell"),
         ([f"%%plan\n{PLAN}", "label = 1"], "no function is marked"),
         ([f"%%plan\n{PLAN}", f"%%plan\n{PLAN}"], "2 %%plan cells"),
-        ([f"%%plan\n{PREDICTION}", "pd.read_csv('visits.csv')", *CODE], "start it with %%scratch"),
+        ([f"%%plan\n{PREDICTION}", "pd.read_csv('visits.csv')", *CODE], "start that cell with %%scratch"),
     ],
 )
 def test_a_notebook_that_is_no_experiment_says_why(study, tmp_path, cells, words):
