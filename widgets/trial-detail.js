@@ -70,7 +70,7 @@ function sideBySide(arms) {
     arms.some(has) &&
     h(
       "tr",
-      arms.map((arm) => h("td", label && h("h4", label), has(arm) ? content(arm) : h("span.note", "None"))),
+      arms.map((arm) => h("td", label && h("h4", label), has(arm) ? content(arm) : h("span.note", arm.off && label !== "Model calls" ? "Not kept for a knock-out" : "None"))),
     );
   const head = (arm) => h("th", { scope: "col" }, h(".title", arm.name), h(".note.about", { title: arm.about }, arm.about));
   return h(
@@ -109,7 +109,7 @@ function call({ messages, reply, facts }) {
 function picture(arm, png) {
   const onclick = ({ currentTarget }) => currentTarget.toggleAttribute("data-enlarged");
   const image = h("img", { src: `data:image/png;base64,${png}`, alt: `A figure of ${arm.name}` });
-  return h("button.trial-figure", { type: "button", title: "Enlarge, or close", onclick }, image);
+  return h("button.trial-figure", { type: "button", "aria-label": `Enlarge a figure of ${arm.name}`, onclick }, image);
 }
 
 function testRows(tested, arms, change, pending) {

@@ -103,7 +103,7 @@ function heading(view, page, close) {
     close && button("‹ Back", close, "quiet", { title: "Esc" }),
     h("strong.clip", { title: page.title }, page.title),
     h("span.note.grow.clip.about-run", `${page.run} · ${count(page.total, page.noun)}${several ? "" : ` of the ${page.stages[page.stage]}`}`),
-    h("span.note.small.clip.keys", h("kbd", "j k"), " move · ", page.conditions.length > 1 && [h("kbd", "d"), " disagree · "], h("kbd", "/"), " search"),
+    h("span.note.small.clip.trial-keys", h("kbd", "j k"), " move · ", page.conditions.length > 1 && [h("kbd", "d"), " disagree · "], h("kbd", "/"), " search"),
     several && choice("Stage", page.stage, page.stages, (stage) => openTrials(view, page.run, { stage })),
   );
 }

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 MAX_ROWS = 50
 _CELL = 'style="text-align:left;vertical-align:top;white-space:pre-line"'
+_SHORT_CELL = _CELL.replace("pre-line", "pre")
 # For a kind of record and those that extend it: the columns of a list, and what the card of one leaves out.
 _COLUMNS = {
     "Paper": ("id", "title", "authors", "year"),
@@ -28,6 +29,7 @@ _COLUMNS = {
 }
 _LEFT_OUT = {"DataPart": ("reading",), "Paper": ("digest",), "Idea": ("extra",)}
 _LONGEST_CELL = 200
+_UNBROKEN = 24  # characters of a cell that stays on one line, as an id should
 
 
 class Listing(list[T]):
@@ -76,7 +78,9 @@ def table(records: Sequence[Any]) -> str:
 def html_table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """The head is text, and may be empty. The rows are HTML."""
     lines = ["".join(f"<th {_CELL}>{escape(name)}</th>" for name in head)]
-    lines += ["".join(f"<td {_CELL}>{cell}</td>" for cell in row) for row in rows]
+    lines += [
+        "".join(f"<td {_CELL if len(cell) > _UNBROKEN else _SHORT_CELL}>{cell}</td>" for cell in row) for row in rows
+    ]
     return "<table>" + "".join(f"<tr>{line}</tr>" for line in lines if line) + "</table>"
 
 

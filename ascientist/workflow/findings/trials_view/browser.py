@@ -252,6 +252,7 @@ class TrialBrowser:
         return {
             "name": f"{arm.condition} without {arm.off}" if arm.off else arm.condition,
             "about": about,
+            "off": arm.off,
             "scores": scores,
         }
 
