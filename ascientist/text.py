@@ -26,6 +26,7 @@ STOP_WORDS = frozenset(
     so some such than that the their them then there these they this those through to under up was we were what when
     where whether which while who why will with within without would""".split()  # noqa: SIM905
 )
+API_KEY = re.compile(rb"(?<![\w-])(sk-(ant|proj|or)-[\w-]{32,}|sk-[A-Za-z0-9]{48}|hf_[A-Za-z0-9]{34})(?![\w-])")
 _VISIBLE = re.compile(r"\S")
 _ANSI = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")

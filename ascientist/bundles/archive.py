@@ -13,7 +13,7 @@ from pathlib import Path
 from ascientist.errors import InputError
 from ascientist.lab.protocol import DATA_FOLDER
 from ascientist.store import files
-from ascientist.text import MEGABYTE, one_line
+from ascientist.text import API_KEY, MEGABYTE, one_line
 
 MANIFEST_FILE = "manifest.json"
 MAX_MB = 500  # packed, and unpacked
@@ -23,7 +23,6 @@ _MAX_LISTING_BYTES = 16 * MEGABYTE
 # What unpacking a bundle, looking at it and packing it again leaves behind.
 _LITTER = {"__MACOSX", ".DS_Store", "Thumbs.db", ".ipynb_checkpoints", "__pycache__", ".pytest_cache"}
 _KEY_VARIABLE = re.compile(r"(API_KEY|ACCESS_KEY|TOKEN|SECRET|PASSWORD)$")
-_KEY = re.compile(rb"(?<![\w-])(sk-(ant|proj|or)-[\w-]{32,}|sk-[A-Za-z0-9]{48}|hf_[A-Za-z0-9]{34})(?![\w-])")
 # Windows takes these for a device or a hidden stream, in any folder.
 _NO_FILE_ON_WINDOWS = re.compile(r":|^(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)", re.IGNORECASE)
 _ON_WINDOWS = os.name == "nt"
@@ -50,7 +49,7 @@ def pack(members: Members, target: Path) -> None:
             found = [
                 f"the value of {key}" for key, value in keys.items() if len(value) >= 12 and os.fsencode(value) in data
             ]
-            if found or ((b"sk-" in data or b"hf_" in data) and _KEY.search(data)):
+            if found or ((b"sk-" in data or b"hf_" in data) and API_KEY.search(data)):
                 raise InputError(
                     f"Nothing was exported, since {name} holds {found[0] if found else 'what looks like an API key'}. "
                     "Take it out of the code or the data, and run the experiment again."

@@ -65,7 +65,7 @@ def run_cell(sandbox: Sandbox, code: str, trials: str, seconds: float) -> CellRu
     cells = [v4.new_code_cell(_SETUP, id=_SETUP_CELL), v4.new_code_cell(code, id=_ANSWER_CELL)]
     files = {NOTEBOOK_FILE: nbformat.writes(v4.new_notebook(cells=cells, metadata=KERNEL)), TRIALS_FILE: trials}
     with closing(Gateway(Playback([]))) as gateway:
-        outcome = conversation.execute(sandbox, files, {}, seconds, lambda *_: None, gateway)
+        outcome = conversation.execute(sandbox, files, seconds, lambda *_: None, gateway)
     if outcome.failure:
         return CellRun(stopped="It tried to call a model, which a cell that explores cannot.")
     returned = _returned_cells(outcome)

@@ -137,7 +137,6 @@ def execute_stage(
     outcome = conversation.execute(
         sandbox,
         files,
-        {"stage": stage},
         seconds,
         lambda done, _: on_trials(done, trials),
         WithHolder(answerer, holder) if holder else answerer,
@@ -189,7 +188,6 @@ def execute_tuning(
     outcome = conversation.execute(
         sandbox,
         {**modules, NOTEBOOK_FILE: nbformat.writes(sent)},
-        {"stage": "pilot"},
         seconds,
         lambda *_: on_tries(len(search.tries), search.total),
         WithSearch(gateway, search, cast("ArmHolder | None", holder)),

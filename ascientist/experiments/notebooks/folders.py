@@ -13,7 +13,7 @@ from ascientist.experiments.notebooks.authored import statements_of
 from ascientist.records.plans.carried import can_lie_beside, hides_a_module, is_own_name
 from ascientist.records.runs.versions import Cell
 from ascientist.store.folder import is_study
-from ascientist.text import MEGABYTE, count, read_text
+from ascientist.text import API_KEY, MEGABYTE, count, read_text
 
 MAX_FILES, MAX_MB = 20_000, 2000
 MAX_SOURCE_FILES, MAX_SOURCE_MB = 500, 4  # these are stored in each run's record
@@ -151,7 +151,10 @@ def _sorted_out(root: Path, starts: Sequence[Path], cells: Sequence[Cell], decla
         elif not can_lie_beside(name) and not is_declared:
             left_out.append(path)
         elif not is_declared and _is_source(path) and (text := _text(path)) is not None:
-            contents.sources[name] = text
+            if API_KEY.search(text.encode(errors="replace")):
+                left_out.append(path)
+            else:
+                contents.sources[name] = text
         else:
             contents.data.append(path)
     if len(contents.sources) > MAX_SOURCE_FILES or sum(map(len, contents.sources.values())) > MAX_SOURCE_MB * MEGABYTE:
@@ -159,7 +162,7 @@ def _sorted_out(root: Path, starts: Sequence[Path], cells: Sequence[Cell], decla
     if left_out:
         names = ", ".join(path.relative_to(root).as_posix() for path in left_out[:5])
         contents.notices.append(
-            f"Left out {count(len(left_out), 'file')}, as a key, a link out of the folder, unreadable, or of a name "
+            f"Left out {count(len(left_out), 'file')}, as holding a key, a link out of the folder, unreadable, or of a name "
             f"that the harness needs: {names}"
         )
     return contents

@@ -14,9 +14,11 @@ from ascientist.bundles import archive
 from ascientist.errors import InputError
 from ascientist.evidence import rules, tries
 from ascientist.experiments.challenging import rival_runs
+from ascientist.lab.protocol import CARRIED_FILE
 from ascientist.records.base import faults
 from ascientist.records.findings.bundle import FORMAT, Contents, Manifest
 from ascientist.records.findings.history import History, TrySummary
+from ascientist.records.plans.carried import Carried, can_lie_beside
 from ascientist.records.runs.run import Run, codeblock_files
 from ascientist.records.runs.stage_result import CURRENT_RULES, StageResult
 from ascientist.store.migrations.format_4 import split_run
@@ -113,9 +115,8 @@ def _is_whole(run: Run) -> bool:
     result = run.result
     if not result or len(run.results) > 1 or (result.plan, result.attempt) != (len(run.plans), len(run.attempts)):
         return False
-    has_only_codeblocks = run.files == codeblock_files(run.codeblocks) and all(map(str.isidentifier, run.codeblocks))
     has_only_opinions = all(flag.check == "model_opinion" for flag in run.opinion_flags)
-    if not has_only_codeblocks or not has_only_opinions or any(run.plan.contradictions()):
+    if not _has_only_own_files(run) or not has_only_opinions or any(run.plan.contradictions()):
         return False
     if not all(rival_runs.fits(run, rival) for rival in run.rivals):
         return False
@@ -123,6 +124,17 @@ def _is_whole(run: Run) -> bool:
     if result.rules == 1 and closing and (closing.cells or closing.probes):  # which that release never noted
         return False
     return rules.can_judge(result.rules, run.plan)
+
+
+def _has_only_own_files(run: Run) -> bool:
+    """Codeblocks, and the researcher's files as their list names them. Each is written to a sandbox by its path."""
+    try:
+        listed = Carried.of(run.files).files
+    except ValidationError:
+        return False
+    known = {*codeblock_files(run.codeblocks), *listed}
+    plain = all(map(str.isidentifier, run.codeblocks)) and all(map(can_lie_beside, listed))
+    return plain and run.files.keys() - {CARRIED_FILE} == known and not run.files.get("codeblocks/__init__.py")
 
 
 def _earlier_contents(values: dict[str, Any]) -> Contents:

@@ -111,7 +111,7 @@ class _Rerun:
         progress.step(doing)
 
         def on_trials(done: int, total: int) -> None:
-            progress.tick(f"{doing}, trial {done} of {total}")
+            progress.tick(f"{doing}, trial {done} of {total}", done, total)
 
         seconds = self._workspace.settings.limits.seconds(stage)
         return executor.execute(run, stage, seconds, data, on_trials)

@@ -72,7 +72,7 @@ def _run_examples(workspace: Workspace, sandbox: Sandbox, names: Sequence[str]) 
     data = shown(workspace.folder, datasets(workspace.folder)) if is_study(workspace.folder) else []
     seconds = workspace.settings.limits.mini_pilot_seconds
     with closing(Gateway(Playback([]))) as gateway:
-        outcome = conversation.execute(sandbox, sent, {}, seconds, lambda *_: None, gateway, data)
+        outcome = conversation.execute(sandbox, sent, seconds, lambda *_: None, gateway, data)
     results = []
     with suppress(LookupError, ValueError, TypeError, AttributeError):  # what a sandbox returns may be anything
         returned = [cell for cell in json.loads(outcome.files[NOTEBOOK_FILE])["cells"] if cell["cell_type"] == "code"]

@@ -7,7 +7,6 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from ascientist.bundles.archive import _KEY as API_KEY
 from ascientist.errors import InputError
 from ascientist.experiments.notebooks import authored, folders
 from ascientist.experiments.planning.design_fit import design_faults
@@ -18,6 +17,7 @@ from ascientist.experiments.proposing.proposer import Converted
 from ascientist.models.replies import Unusable
 from ascientist.records.plans.proposal import ProposedExperiment
 from ascientist.records.runs.versions import Cell
+from ascientist.text import API_KEY
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.operations.lifecycle import begin
 from ascientist.workflow.plans import own_experiments

@@ -51,7 +51,10 @@ def scratch_notebook(workspace: Workspace, id: str) -> Path:
             workspace.progress.notice(f"{id} has changed since {path} was made. Delete that to start from it anew.")
         return path
     notebook = v4.new_notebook(metadata={"kernelspec": {"name": "python3", "display_name": "Python 3"}})
-    own = [(v4.new_code_cell if c.kind == "code" else v4.new_markdown_cell)(c.source) for c in parse_cells(now.code)]
+    own = [
+        v4.new_code_cell(cell.source) if cell.kind == "code" else v4.new_markdown_cell(cell.source)
+        for cell in parse_cells(now.code)
+    ]
     notebook.cells = [
         v4.new_markdown_cell(_INTRODUCTION.format(id=id)),
         v4.new_code_cell(_SET_UP),

@@ -189,7 +189,7 @@ class Contest:
         self._say(doing)
 
         def on_tries(done: int, total: int) -> None:
-            self._workspace.progress.tick(f"{self._run.id}: {doing}, try {done} of {total}")
+            self._workspace.progress.tick(f"{self._run.id}: {doing}, try {done} of {total}", done, total)
 
         try:
             tuning = tune(self._executor, rival_runs.search(self._run, rival), self._data, on_tries)
@@ -260,7 +260,7 @@ class Contest:
         self._say(doing)
 
         def on_trials(done: int, total: int) -> None:
-            self._workspace.progress.tick(f"{run.id}: {doing}, trial {done} of {total}")
+            self._workspace.progress.tick(f"{run.id}: {doing}, trial {done} of {total}", done, total)
 
         seconds = self._workspace.settings.limits.seconds(stage)
         execution = self._executor.execute(run, stage, seconds, self._data, on_trials)

@@ -19,7 +19,7 @@ from ascientist.experiments.notebooks.rendering import code_digest
 from ascientist.experiments.notebooks.standing import restate
 from ascientist.experiments.planning import stage_size
 from ascientist.lab.factors import in_words
-from ascientist.lab.protocol import calls_file
+from ascientist.lab.protocol import calls_file, logs_file
 from ascientist.lab.seeds import seeds
 from ascientist.models.gateway import write_exchanges
 from ascientist.records.plans.plan import STAGE_WORDS, Plan, StageName
@@ -204,7 +204,7 @@ class Journal:
         run = self.run
         run.activity = f"{counted} {done} of {total}"
         run.trials_done = done, total
-        self.workspace.progress.tick(f"{run.id}: {run.activity}")
+        self.workspace.progress.tick(f"{run.id}: {run.activity}", done, total)
         if time.monotonic() - self._saved > 1:
             self.save()
 
@@ -339,6 +339,8 @@ class Journal:
         self._set_earlier_result_aside(stage)
         run.notebook = run.attempts[-1].notebook = self._write_notebook(f"{stage}.ipynb", execution)
         evidence = {**execution.files, f"{stage}.ipynb": notebook_bytes(execution.notebook)}
+        if execution.logs:
+            evidence[logs_file(stage)] = execution.logs
         if run.models:
             evidence[calls_file(stage)] = (self.folder / calls_file(stage)).read_bytes()
         with store.database.transaction():

@@ -69,10 +69,10 @@ def test_an_exit_is_named_with_its_line_and_remedy(study):
 def test_keys_environments_and_studies_stay_out_of_a_folder(study, tmp_path, capsys):
     files = {"plan.yaml": PLAN, "experiment.py": script(CODE), "a.py": "", ".env": "K=1", "secrets.toml": "k = 1"}
     files |= {"venv/pyvenv.cfg": "", "venv/b.py": "", "old/study.toml": "", "README.md": "Mine", "random.py": ""}
-    folder = write(tmp_path / "mine", files)
+    folder = write(tmp_path / "mine", files | {"set.yaml": f"key: sk-proj-{'a' * 40}"})
     (folder / "outside.txt").symlink_to(write(tmp_path, {"private.txt": "x"}) / "private.txt")
     assert carried(study, study.add_experiment(folder)) == {"files": ["a.py"], "data": {}}
-    assert "outside.txt, secrets.toml, random.py" in capsys.readouterr().err
+    assert "outside.txt, secrets.toml, random.py, set.yaml" in capsys.readouterr().err
 
 
 def test_a_notebook_takes_only_what_its_code_names(study, tmp_path):
@@ -164,3 +164,11 @@ def test_what_a_trial_prints_and_draws_is_kept_with_its_condition(study):
     logs = [json.loads(line) for line in kept.splitlines()]
     assert [(log["condition"], len(log["figures"])) for log in logs] == [("boosted", 1)] * 2
     assert all(log["log"] == f"seed {log['seed']}\n" for log in logs)
+
+
+def test_a_model_that_reads_the_code_sees_its_modules_and_no_data(study, tmp_path, model):
+    files = {"plan.yaml": PLAN, "experiment.py": script(CODE), "helper.py": "HELPS = 1", "few.txt": "private"}
+    study.run(study.add_experiment(write(tmp_path / "mine", files)).id)
+    study.opinion("run-1")
+    asked = study.calls()[-1].messages[-1].content
+    assert "HELPS = 1" in asked and "private" not in asked
