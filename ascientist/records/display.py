@@ -1,6 +1,6 @@
 """Records as static HTML, which a notebook still shows when it has no kernel. All their text is escaped."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from html import escape
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -56,8 +56,8 @@ class Listing(list[T]):
 def card(record: Any) -> str:
     from ascientist.records import run_display  # whose records import this module
 
-    own = _for_kind({"Run": run_display.run_html, "Batch": run_display.batch_html}, record)
-    return without_math((own or shown)(record))
+    own: dict[str, Callable[[Any], str]] = {"Run": run_display.run_html, "Batch": run_display.batch_html}
+    return without_math((_for_kind(own, record) or shown)(record))
 
 
 def page(title: str, sections: Mapping[str, Sequence[Any]], empty: str = "") -> str:

@@ -64,7 +64,7 @@ class Comparison:
         """For each choice of `show`, whether it keeps each subject."""
         return {
             "all": np.ones(len(self.gaps), bool),
-            "disagree": self.differs.any(axis=(1, 2)),
+            "disagree": np.asarray(self.differs.any(axis=(1, 2))),
             "wins": self.gaps > 0,
             "losses": self.gaps < 0,
         }
