@@ -129,7 +129,7 @@ def claim(reported: ClaimResult, found: ClaimResult, *, numbers: bool) -> str | 
     if (reported.method, reported.resampled) != (found.method, found.resampled):
         return f'the method is reported as "{reported.method[:200]}", and is "{found.method}"'
     shown = {"parts", "textbook", "rare_failure", "assumption_free", "look", "winners", "pair"}
-    shown |= {"unit", "clusters", "seeds", "left_out"}
+    shown |= {"unit", "clusters", "seeds", "left_out", "means"}
     for key, value in found.model_dump(mode="json", include=shown).items():
         if not _same_values(reported.model_dump(mode="json", include={key})[key], value, tolerance=1e-3):
             return f'its "{key}" is not as reported'

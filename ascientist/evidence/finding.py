@@ -3,6 +3,7 @@
 from ascientist.evidence.audit import audit
 from ascientist.evidence.checks import checks_of, is_simulated
 from ascientist.evidence.claims import judge_claims, plan_verdict
+from ascientist.evidence.means import with_means
 from ascientist.evidence.trivial import trivial_scores
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.finding import Finding, Results
@@ -17,4 +18,6 @@ def conclude(plan: Plan, results: Results, rules: int = CURRENT_RULES) -> Findin
         finding.trivial = trivial_scores(plan, results)
         finding.simulated = is_simulated(plan, results)
         finding.checks = checks_of(plan, results, finding)
+    if rules >= 5:
+        finding.claims = with_means(plan, finding.claims, results)
     return finding

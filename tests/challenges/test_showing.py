@@ -136,8 +136,8 @@ def test_a_report_gives_the_knockout_of_a_mechanism_that_no_claim_names(found):
 
 def test_a_report_of_an_earlier_release_says_once_why_it_is_not_established(tmp_path):
     text = stored_study(tmp_path).report("run-1", format="md").read_text()
-    verdict = text.partition("## Checks")[0]
-    assert "Not established" in verdict and verdict.count("A new run of its experiment") == 1
+    assert "An earlier release judged it" in text.partition("## Checks")[0]
+    assert "Not established" in text and text.count("A new run of its experiment") == 1
 
 
 def test_a_question_is_answered_in_the_workbench(found):

@@ -162,8 +162,8 @@ def _sorted_out(root: Path, starts: Sequence[Path], cells: Sequence[Cell], decla
     if left_out:
         names = ", ".join(path.relative_to(root).as_posix() for path in left_out[:5])
         contents.notices.append(
-            f"Left out {count(len(left_out), 'file')}, as holding a key, a link out of the folder, unreadable, or of a name "
-            f"that the harness needs: {names}"
+            f"Left out {count(len(left_out), 'file')}, which may hold a key, lead out of the folder, cannot be read, "
+            f"or have a name that the harness needs: {names}"
         )
     return contents
 

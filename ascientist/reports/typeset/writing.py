@@ -4,14 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any, ClassVar, get_args
-from unicodedata import east_asian_width
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ascientist.reports.typeset import direction, nodes
 from ascientist.reports.typeset.nodes import Document, Inline, Node
 
-_LINE = 92  # characters that fit across a table on paper
 _INLINE = set(get_args(Inline)) - {"group"}
 
 
@@ -122,18 +120,3 @@ def words_and_blocks(item: Node) -> tuple[list[Node], list[Node]]:
     """Parts a list's item into its first line and the blocks under that."""
     words = list(takewhile(lambda node: node.kind in _INLINE or node.kind == "group", item.children))
     return words, list(item.children[len(words) :])
-
-
-def column_shares(table: Node) -> list[float] | None:
-    """Shares the page's width among the columns. Returns None where the table fits without wrapping."""
-    columns = [[cell.plain() for cell in column] for column in zip(*table.rows, strict=True)]
-    lengths = [max(map(_width, column)) + 3 for column in columns]
-    if sum(lengths) <= _LINE:
-        return None
-    words = [max(map(len, " ".join(column).split()), default=0) + 3 for column in columns]
-    widths = [max(min(word, 36), length if length <= 24 else 36) for word, length in zip(words, lengths, strict=True)]
-    return [width / sum(widths) for width in widths]
-
-
-def _width(text: str) -> int:
-    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)

@@ -52,6 +52,10 @@ def require(names: Sequence[Program], path: str | None = None) -> None:
         )
 
 
+def debian_packages(names: Sequence[Program]) -> list[str]:
+    return [package for name in names for package in _KNOWN[name].debian]
+
+
 def settings_folders(names: Sequence[Program]) -> list[str]:
     return [str(path) for name in names for pattern in _KNOWN[name].settings for path in Path("/etc").glob(pattern)]
 

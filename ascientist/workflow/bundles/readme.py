@@ -25,7 +25,7 @@ def readme(run: Run) -> str:
         question=question(run.plan),
         answer=answer_in_parts(run.plan, run.finding, run.stage),
         python=closing.versions.get("Python", "") if closing else "",
-        programs=[package for name in needs(run.codeblocks).programs for package in programs._KNOWN[name].debian],
+        programs=programs.debian_packages(needs(run.codeblocks).programs),
     )
 
 

@@ -3,6 +3,7 @@
 from ascientist.evidence.multiplicity import study_findings
 from ascientist.evidence.pilot_ranking import fate
 from ascientist.records.runs import check_words, establishment, headline
+from ascientist.records.runs.answer import answer, question
 from ascientist.records.runs.checks import holding_back
 from ascientist.records.runs.design_words import full_stage_data
 from ascientist.records.runs.run import Batch, Run
@@ -84,8 +85,7 @@ def _details(entry: RoundEntry, runs: list[Run]) -> list[str]:
     first = runs[0]
     if first.status != "completed":
         return [f"It {first.outcome()}. {first.reason}" if first.status == "failed" else f"{first.outcome()}."]
-    has_headline = len(first.claims) > 1 and fate(runs) != "disputed"  # which would speak for the first build alone
-    details = [f"{headline.headline(first.finding, first.stage)}."] if has_headline else []
+    details = []
     for claim in first.claims:
         details.append(f"{claim.statement()}: {claim.verdict}. {claim.figures()}.")
         if remarks := headline.own_remarks(claim, first.claims):
@@ -102,6 +102,8 @@ def _details(entry: RoundEntry, runs: list[Run]) -> list[str]:
         details.append(f"It was tested on {full_stage_data(first.plan, first.flags, resampled)}.{simulated}")
     if first.confirmed or first.rivals:
         details = [_verdict(runs), *details, *_scrutiny(entry, first)]
+    if fate(runs) != "disputed":  # the answer would speak for the first build alone
+        details.insert(0, f"{question(first.plan)} {answer(first.plan, first.finding, first.stage)}")
     if others := [f"{run.id} {'ran out of budget' if run.out_of_budget else run.outcome()}" for run in runs[1:]]:
         details.append(f"Built again {count(len(others), 'time')}: {'; '.join(others)}.")
     return details
@@ -122,6 +124,6 @@ def _scrutiny(entry: RoundEntry, first: Run) -> list[str]:
     details += map(establishment.rival_line, first.rivals)
     if entry.challenge_problem and (not first.challengers or any(r.outcome == "waiting" for r in first.rivals)):
         details.append(entry.challenge_problem)
-    for question in establishment.open_questions(first):
-        details += [f"Open question {question.number}: {question.text}", f"To answer it: {question.command}"]
+    for query in establishment.open_questions(first):
+        details += [f"Open question {query.number}: {query.text}", f"To answer it: {query.command}"]
     return details

@@ -18,7 +18,7 @@ from ascientist.store import files
 from ascientist.store.folder import Store
 from ascientist.workflow.context.run_status import as_it_stands, latest_run
 from ascientist.workflow.context.workspace import Workspace
-from ascientist.workflow.findings.evidence import edited_copies, evidence_of
+from ascientist.workflow.findings.evidence import edited_copies, evidence_of, restate_copy
 
 
 def report(workspace: Workspace, id: str, format: str) -> Path:
@@ -56,6 +56,7 @@ def tell_of_edited_copies(workspace: Workspace, run: Run) -> None:
 
 
 def write_reports(store: Store, run: Run, formats: Iterable[str] = FORMATS) -> dict[str, Path]:
+    restate_copy(store, run)
     content = report_of(store, run)
     folder = store.run_folder(run.id)
     for format in formats:

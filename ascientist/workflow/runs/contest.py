@@ -27,7 +27,7 @@ from ascientist.store import files
 from ascientist.workflow.context.datasets import datasets, shown
 from ascientist.workflow.context.run_status import runs_of
 from ascientist.workflow.context.workspace import Workspace
-from ascientist.workflow.findings.evidence import evidence_of, restate_copy
+from ascientist.workflow.findings.evidence import evidence_of
 from ascientist.workflow.findings.notebook_analysis import add_analysis
 from ascientist.workflow.runs.executor import Executor
 from ascientist.workflow.runs.tuning import TuningFailed, tune
@@ -64,7 +64,6 @@ class Contest:
             run.rivals, run.challengers = own.rivals, own.challengers
             run.questions += own.questions[len(run.questions) :]
             run.usage = store.calls.usage(run.id)
-        restate_copy(store, run)
         return run
 
     def waiting(self) -> list[int]:

@@ -1,4 +1,5 @@
 import json
+import zipfile
 
 import nbformat
 import pytest
@@ -58,7 +59,7 @@ def test_an_edited_module_makes_a_new_run_and_the_bundle_has_the_old_one(study, 
     (run,) = study.run(experiment.id).runs
     assert run.id == "run-2" and run.claims[0].estimate == pytest.approx(8, abs=0.1)
     verified = study.verify(study.export("run-1", tmp_path / "first.zip"))
-    assert verified.reproduced and verified.claims[0].estimate == pytest.approx(2, abs=0.1)
+    assert verified.reproduced and zipfile.ZipFile(tmp_path / "first.zip").read("size.py") == b"SIZE = 1\n"
 
 
 def test_an_exit_is_named_with_its_line_and_remedy(study):
@@ -71,7 +72,7 @@ def test_keys_environments_and_studies_stay_out_of_a_folder(study, tmp_path, cap
     files |= {"venv/pyvenv.cfg": "", "venv/b.py": "", "old/study.toml": "", "README.md": "Mine", "random.py": ""}
     folder = write(tmp_path / "mine", files | {"set.yaml": f"key: sk-proj-{'a' * 40}"})
     (folder / "outside.txt").symlink_to(write(tmp_path, {"private.txt": "x"}) / "private.txt")
-    assert carried(study, study.add_experiment(folder)) == {"files": ["a.py"], "data": {}}
+    assert carried(study, study.add_experiment(folder)) == {"files": ["a.py"], "data": {}, "seen": []}
     assert "outside.txt, secrets.toml, random.py, set.yaml" in capsys.readouterr().err
 
 
