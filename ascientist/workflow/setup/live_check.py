@@ -11,6 +11,7 @@ from ascientist.experiments.building import advisor, builder, opinion
 from ascientist.experiments.challenging import challenger
 from ascientist.experiments.exploring import cell_writer
 from ascientist.experiments.planning import planner
+from ascientist.experiments.proposing import proposer
 from ascientist.ideas import directions, ideator
 from ascientist.literature import concepts, tasks
 from ascientist.models import budget
@@ -44,6 +45,7 @@ TASKS: dict[Role, dict[str, type[BaseModel]]] = {
     },
     "planner": {
         "plan": planner.Planning,
+        "propose": proposer.Conversion,
         "opinion": opinion.Reading,
         "challenge": challenger.Objections,
         "mend_rival": challenger.Mending,
