@@ -1,11 +1,13 @@
 """How the audit does on the corpus of flawed and sound experiments, and what it costs.
 
-    python benchmarks/audit.py [--json] [--stage pilot] [--seeds N] [--version 2] [--cases FOLDER] [WORD...]
+    python benchmarks/audit.py [--json] [--stage pilot] [--seeds N] [--version 2] [--cases FOLDER]
+                               [--sample] [--moved helpers|qualified|all] [WORD...]
 
 Each case's notebook runs cell by cell in one warm IPython shell, and its files are read back and judged as a run's
 are. WORDs choose cases by a part of their name. A small function stands in for the language model.
 With --version 2, plans with no version are run as that one, whose checks read no prose and no metric's name.
 With --cases, the cases are FOLDER/flawed/NAME and FOLDER/sound/NAME, each with its plan.yaml and experiment.py.
+With --sample, 30 flawed and 20 sound cases are taken at even steps. With --moved, their code goes into a module.
 """
 
 import argparse
@@ -16,6 +18,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from contextlib import chdir, contextmanager, nullcontext
 from pathlib import Path
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -25,6 +28,7 @@ import numpy as np
 import pandas as pd
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
+from moving import MODULE, WAYS, moved
 from ruamel.yaml import YAML
 from traitlets.config import Config
 
@@ -33,7 +37,7 @@ from ascientist.evidence.finding import conclude
 from ascientist.experiments.notebooks.cells import parse_cells
 from ascientist.experiments.notebooks.rendering import render
 from ascientist.lab import gateway, harness
-from ascientist.lab.protocol import CLOSING_KEY, DATA_VARIABLE, OUTPUT_VARIABLE, TRIALS_CELL, USED_SUFFIX
+from ascientist.lab.protocol import CARRIED_FILE, CLOSING_KEY, DATA_VARIABLE, OUTPUT_VARIABLE, TRIALS_CELL, USED_SUFFIX
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.draw import Draw
 from ascientist.records.runs.finding import Closing
@@ -42,6 +46,7 @@ from ascientist.store.results import read_results
 CORPUS = Path(__file__).parent / "corpus"
 KINDS = ("flawed", "sound")
 MARKS = {"block": "", "warn": "?", "note": "."}
+SAMPLE = {True: 30, False: 20}  # flawed, and sound
 STAGES = {"mini_pilot": {"trials": 3}, "pilot": {"trials": 12}, "full": {"trials": 30}}
 
 
@@ -63,6 +68,27 @@ def cases_in(folder, version):
         plan = Plan.model_validate({"version": version} | YAML(typ="safe").load(path))
         cells = parse_cells(path.with_name("experiment.py").read_text(encoding="utf-8"))
         yield f"{kind}/{path.parent.name}", "any" if kind == "flawed" else None, plan, cells
+
+
+def sample(chosen):
+    chosen = list(chosen)
+    for flawed, size in SAMPLE.items():
+        alike = [case for case in chosen if bool(case[1]) is flawed]
+        yield from (alike[place] for place in sorted({step * len(alike) // size for step in range(size)}))
+
+
+@contextmanager
+def beside_a_module(text):
+    """Works in a folder that carries the module, as a sandbox does."""
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        Path(f"{MODULE}.py").write_text(text, encoding="utf-8")
+        Path(CARRIED_FILE).write_text(json.dumps({"files": [f"{MODULE}.py"]}))
+        sys.path.insert(0, folder)
+        try:
+            yield
+        finally:
+            sys.path.remove(folder)
+            sys.modules.pop(MODULE, None)
 
 
 def add_data(folder):
@@ -123,12 +149,14 @@ def run(shell, plan, cells, stage, seed, data):
     return conclude(plan, read_results(closing, files, plan, stage, Draw(seed), opened)), spent
 
 
-def judge(chosen, words, stage, seeds, data):
+def judge(chosen, words, stage, seeds, data, way):
     shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
     gateway.ask = adder
     for name, flaw, plan, cells in chosen:
         for seed in range(1, seeds + 1) if not words or any(word in f"/{name}" for word in words) else ():
-            finding, spent = run(shell, plan, cells, stage, seed, data)
+            left, module = moved(cells, way) if way else (cells, "")
+            with beside_a_module(module) if way else nullcontext():
+                finding, spent = run(shell, plan, left, stage, seed, data)
             flags = [flag.model_dump() for flag in finding.flags] if finding else []
             blocks = [flag["check"] for flag in flags if flag["severity"] == "block"]
             if finding is None and spent["error"].startswith("ExperimentError"):
@@ -155,12 +183,18 @@ def main():
     parser.add_argument("--seeds", type=int, default=1, help="how many runs of each case")
     parser.add_argument("--version", type=int, default=1, choices=[1, 2])
     parser.add_argument("--cases", type=Path, metavar="FOLDER", help="judge these cases in place of the corpus")
+    parser.add_argument("--sample", action="store_true", help="judge 30 flawed and 20 sound cases, at even steps")
+    ways = "; ".join(f"{way}: {words}" for way, words in WAYS.items())
+    parser.add_argument("--moved", choices=WAYS, help=f"move code into {MODULE}.py. {ways}")
     options = parser.parse_args()
     if options.cases and not any(any(options.cases.glob(f"{kind}/*/plan.yaml")) for kind in KINDS):
         parser.error(f"{options.cases} has no cases. Lay them out as flawed/NAME/plan.yaml and sound/NAME/plan.yaml.")
     chosen = cases_in(options.cases, options.version) if options.cases else cases(options.version)
+    if options.sample:
+        chosen = sample(chosen)
     with tempfile.TemporaryDirectory() as folder:
-        results = list(judge(chosen, options.words, options.stage, options.seeds, add_data(Path(folder))))
+        data = add_data(Path(folder))
+        results = list(judge(chosen, options.words, options.stage, options.seeds, data, options.moved))
     if not results:
         parser.error(f"No case has {' or '.join(options.words)} in its name.")
     if options.json:
@@ -184,6 +218,8 @@ def main():
             f"{batch}: {own['blocked']} of {own.total()} blocked, {own['warned of']} warned of, "
             f"{own['neither']} neither{failed}"
         )
+    flawed, sound = ([bool(each["blocks"]) for each in results if bool(each["flaw"]) is kind] for kind in (True, False))
+    print(f"It blocked {sum(flawed)} of {len(flawed)} flawed experiments, and {sum(sound)} of {len(sound)} sound ones.")
     probes, trials = (sum(each[key] for each in results) for key in ("probes", "trials"))
     print(f"The probes took {probes:.1f} s of CPU, {probes / trials:.0%} of the trials' {trials:.1f} s.")
     if slow := [each["probes"] / each["trials"] for each in results if each["trials"] > 0.2]:

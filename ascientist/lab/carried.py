@@ -5,7 +5,9 @@ import os
 import shutil
 import sys
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from ascientist.lab.protocol import CARRIED_FILE, OUTPUT_VARIABLE, USED_SUFFIX
@@ -82,7 +84,39 @@ def is_own_module(name: object) -> bool:
 
 
 def is_carried_module(name: object) -> bool:
-    return bool(_modules) and getattr(sys.modules.get(str(name)), "__file__", None) in _modules
+    module = sys.modules.get(str(name))
+    return isinstance(module, ModuleType) and is_carried(module)
+
+
+def is_carried(module: ModuleType) -> bool:
+    """Whether it is one of the researcher's modules, or a folder of them that was imported as a package."""
+    if not _modules:
+        return False
+    known = object.__getattribute__(module, "__dict__")  # a lazy module would load itself if it were asked
+    if known.get("__file__"):
+        return bool(path_of(known["__file__"]))
+    spec = known.get("__spec__")
+    return any(_holds_modules(folder) for folder in getattr(spec, "submodule_search_locations", None) or ())
+
+
+def path_of(file: object) -> str:
+    """The path from the notebook, if the file is one of the researcher's modules. Else it is empty."""
+    return _path_of(file) if _modules and isinstance(file, str) else ""
+
+
+@lru_cache(maxsize=10_000)
+def _path_of(file: str) -> str:
+    return _modules.get(file) or _real_paths().get(os.path.realpath(file), "")
+
+
+@lru_cache(maxsize=1)
+def _real_paths() -> dict[str, str]:
+    return {os.path.realpath(file): path for file, path in _modules.items()}
+
+
+def _holds_modules(folder: str) -> bool:
+    inside = os.path.realpath(folder) + os.sep
+    return any(file.startswith(inside) for file in _real_paths())
 
 
 def modules() -> Mapping[str, str]:
@@ -92,6 +126,8 @@ def modules() -> Mapping[str, str]:
 
 def note_modules(folder: Path) -> None:
     _modules.clear()
+    _path_of.cache_clear()
+    _real_paths.cache_clear()
     _modules.update({str(folder / path): path for path in _manifest(folder)["files"] if path.endswith(".py")})
 
 

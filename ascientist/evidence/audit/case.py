@@ -102,6 +102,8 @@ class Case:
         cell = about.cell if isinstance(about, Observation) else self.results.closing.cells.get(about)
         if cell and f"cell {cell}," not in message:
             message = f"In cell {cell}: {message}"
+        elif (place := self._in_a_module(about)) and place not in message:
+            message = f"In {place}: {message}"
         if (
             isinstance(about, Observation)
             and not self.reads_words
@@ -109,6 +111,12 @@ class Case:
         ):
             blocks, message = False, f"{message} The plan allows it: {why.rstrip('.')}."
         return Flag(check=check, severity="block" if blocks else "warn", message=message, cell=cell)
+
+    def _in_a_module(self, about: Observation | str) -> str:
+        if isinstance(about, Observation):
+            return about.in_module
+        probes = self.results.closing.probes
+        return probes.in_modules.get(about, "") if probes else ""
 
 
 def cases_of(plan: Plan, claim: ClaimResult, results: Results, rules: int) -> Iterator[Case]:

@@ -72,4 +72,4 @@ def failures_counted(case: Case) -> Iterator[Flag]:
 
 
 def _place(seen: Observation) -> tuple[object, ...]:
-    return seen.condition, seen.cell, seen.facts.get("line")
+    return seen.condition, seen.cell, seen.in_module, seen.facts.get("line")

@@ -8,6 +8,7 @@ from ascientist.records.runs.finding import Flag, Observation
 # By the fact that the observation has.
 _FIXES = {
     "unread": "Define it in a plain cell, or in one under %%time or %%capture.",
+    "unread_module": "Leave the file as it is while the trials run.",
     "unfinished": "Make the trial able to run a second time in the same kernel.",
     "rigid": "Let the code take any test rows and labels, or declare a design of the kind prediction.",
 }
@@ -19,6 +20,8 @@ def all_probes_ran(case: Case) -> Iterator[Flag]:
         message = f"{seen.evidence}."
         if seen.facts.get("out_of_reach"):  # the code is not at fault, and no change to it would let the probe run
             advice = "A design of the kind prediction or items needs no such check."
+            if seen.facts.get("script"):
+                advice = "To have it checked, import the file and call its functions."
             yield case.flag("unprobed", False, f"{message} {advice}", seen)
             continue
         if not case.plan.allowed(seen.condition, "unprobed"):

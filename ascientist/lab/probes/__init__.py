@@ -13,7 +13,7 @@ import numpy as np
 
 from ascientist.lab.factors import in_words
 from ascientist.lab.probes import predictions
-from ascientist.lab.probes.cells import look_for_unread_code
+from ascientist.lab.probes.cells import defined_in_modules, look_for_unread_code
 from ascientist.lab.probes.chance import look_for_memorising
 from ascientist.lab.probes.fixed_data import look_at_fixed_data
 from ascientist.lab.probes.formulas import look_at_formulas, look_for_twins
@@ -44,6 +44,7 @@ def probe(settings: Sequence[Reruns], snapshot: SavedState, scored: Sequence[str
         "reruns": sum(reruns.count for reruns in settings),
         "made": sorted({name for reruns in settings for name in reruns.made}),
         "observations": _each_once(settings) if settings[0].setting else settings[0].observations,
+        "in_modules": defined_in_modules(settings[0]),
         "work": mean_work(settings),
     }
 
@@ -54,7 +55,8 @@ def _each_once(settings: Sequence[Reruns]) -> list[dict[str, Any]]:
     for place, reruns in enumerate(settings):
         for seen in reruns.observations:
             facts = seen["facts"]
-            key = seen["kind"], seen["condition"], seen["metric"], seen["cell"], facts["line"], "out_of_reach" in facts
+            where = seen["cell"], seen.get("in_module"), facts["line"]
+            key = seen["kind"], seen["condition"], seen["metric"], where, "out_of_reach" in facts
             evidence = seen["evidence"].replace("The check", "the check", 1)
             first = {
                 **seen,
@@ -105,7 +107,7 @@ def _probe_a_simulation(reruns: Reruns, snapshot: SavedState) -> None:
         if watch.splits or any(reruns.has(kind, name) for kind in ("seen_rows", "state", "unrepeatable")):
             continue
         with _recording_errors(reruns, [name], "leaks"):
-            look_for_memorising(reruns, name, watch.seeding.globals_read(), splits_of_another)
+            look_for_memorising(reruns, name, watch.variables_read(), splits_of_another)
     with _recording_errors(reruns, watches, "copied trials"):
         look_at_seeding(reruns, {name: watch.seeding for name, watch in watches.items()})
     for name, watch in watches.items():

@@ -79,7 +79,7 @@ class AverageWatcher(Watcher):
 
     def library(self, frame: FrameType) -> Returned | None:
         caller = frame.f_back
-        if caller is None or caller.f_globals is not self._source.namespace:
+        if caller is None or not self._source.owns(caller.f_globals):
             return None
         cases = frame.f_locals[frame.f_code.co_varnames[0]]
         if not isinstance(cases, Sized) or getattr(cases, "shape", None) == () or hasattr(cases, "nnz"):

@@ -10,6 +10,7 @@ import numpy as np
 from ascientist.lab.probes.reruns import Reruns, Watcher, close
 from ascientist.lab.probes.splits import LINES_PER_FUNCTION, Split
 from ascientist.lab.probes.tables import same
+from ascientist.lab.probes.variables import Variable, values_of
 from ascientist.lab.trial import Trial
 
 _FEWEST_ROWS = 30
@@ -53,9 +54,9 @@ class _Shuffler(Watcher):
                 labels[:] = self._shuffled
 
 
-def look_for_memorising(reruns: Reruns, name: str, read: set[str], others: Callable[[], dict[int, Split]]) -> None:
+def look_for_memorising(reruns: Reruns, name: str, read: set[Variable], others: Callable[[], dict[int, Split]]) -> None:
     """Observes a score that stays above chance when all the labels are shuffled. `others` gives another's splits."""
-    reached = [reruns.source.namespace.get(used) for used in sorted(read)]
+    reached = values_of(sorted(read))
     data = _data_by_seed(reruns.seeds, reached, others)
     if not data:
         return

@@ -11,6 +11,7 @@ import numpy as np
 from ascientist.lab.probes.averages import NAN_SKIPPERS
 from ascientist.lab.probes.reruns import Reruns, Watcher, close
 from ascientist.lab.probes.source import CodePlace, NotebookSource, called, names
+from ascientist.lab.probes.variables import Globals
 
 _BUGS = (NameError, AttributeError, TypeError, ImportError, NotImplementedError, AssertionError)
 
@@ -65,7 +66,7 @@ class FallbackWatcher(Watcher):
                     "broad": issubclass(Exception, tuple(named) or BaseException),
                     "deep": traceback is not None and traceback.tb_next is not None,
                     "bug": issubclass(kind, _BUGS),
-                    "signal": kind.__module__ == frame.f_globals.get("__name__"),
+                    "signal": self._source.defines(kind),
                 }
                 words = f"{kind.__name__} ({str(error)[:80]})" if str(error) else kind.__name__
                 self.caught.setdefault(handler.place, Caught(handler, words, facts)).times[self.seeds[-1]] += 1
@@ -87,9 +88,15 @@ def may_swallow(source: NotebookSource) -> bool:
 
 def suspects(reruns: Reruns, name: str) -> list[int]:
     """The seeds, those first whose values look most like a fallback: typed in a handler, extreme, or another's."""
-    handlers = (node for node in reruns.source.nodes() if isinstance(node, ast.ExceptHandler))
-    in_handlers = {value for handler in handlers for value in _constants(reruns.source, handler.body)}
-    typed = {node.value for node in reruns.source.nodes() if isinstance(node, ast.Constant)}
+    source = reruns.source
+    in_handlers = {
+        value
+        for part, nodes in source.nodes_by_part.items()
+        for handler in nodes
+        if isinstance(handler, ast.ExceptHandler)
+        for value in _constants(Globals(source.namespace_of(part)), handler.body)
+    }
+    typed = {node.value for node in source.nodes() if isinstance(node, ast.Constant)}
     first = []
     rankings = []
     for metric in reruns.repeatable:
@@ -107,7 +114,7 @@ def suspects(reruns: Reruns, name: str) -> list[int]:
 
 
 def look_at_fallbacks(reruns: Reruns, name: str, watcher: FallbackWatcher) -> None:
-    for place, caught in sorted(watcher.caught.items(), key=lambda pair: (pair[0].cell or 0, pair[0].line)):
+    for place, caught in sorted(watcher.caught.items(), key=lambda pair: pair[0].order()):
         seen = (
             f"{name} catches {caught.error} in {place} and goes on, "
             f"in {len(caught.times)} of the {len(watcher.seeds)} trials that were watched"
@@ -149,9 +156,9 @@ def _handlers(source: NotebookSource, code: CodeType) -> list[Handler]:
             # With nothing done about the error, the result is what was assigned before the attempt.
             assigned = {name for statement in node.body for name in names(statement, ast.Store)}
             defaults = [p for p in parts if isinstance(p, ast.Assign) and names(p, ast.Store) & assigned]
-            constants = _constants(source, acts or [p for p in defaults if p.lineno < node.lineno])
+            constants = _constants(source.globals_of(code), acts or [p for p in defaults if p.lineno < node.lineno])
             retries = looped and concludes and not acts
-            found.append(Handler(source.line(source.cell(code), line), guarded, catches, constants, retries))
+            found.append(Handler(source.line(source.part(code), line), guarded, catches, constants, retries))
     return sorted(found, key=lambda handler: len(handler.guarded))
 
 
@@ -162,7 +169,7 @@ def _is_idle(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Pass | ast.Continue | ast.AugAssign)
 
 
-def _constants(source: NotebookSource, statements: list[Any]) -> list[float]:
+def _constants(outer: Globals, statements: list[Any]) -> list[float]:
     """The numbers that the statements return, assign or append as they stand."""
 
     def given(node: Any) -> list[Any]:
@@ -173,8 +180,8 @@ def _constants(source: NotebookSource, statements: list[Any]) -> list[float]:
             return [value for part in parts for value in given(part)]
         if isinstance(node, ast.Call) and called(node) in ("append", "dict", "float"):
             return [value for part in (*node.args, *(k.value for k in node.keywords)) for value in given(part)]
-        if isinstance(node, ast.Name):
-            return [source.namespace.get(node.id)]
+        if isinstance(node, ast.Name | ast.Attribute):
+            return [outer.value(node)]
         try:
             return [ast.literal_eval(node)]
         except (ValueError, TypeError):

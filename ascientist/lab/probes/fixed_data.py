@@ -137,16 +137,16 @@ def _opened_data() -> bool:
 
 
 def _imported(source: NotebookSource) -> set[str]:
-    """Returns each part of each name in the cells' imports."""
+    """Returns each part of each name in the code's imports."""
     names = [node.name for node in source.nodes() if isinstance(node, ast.alias)]
     names += [node.module or "" for node in source.nodes() if isinstance(node, ast.ImportFrom)]
     return {part for name in names for part in name.split(".")}
 
 
 def _bundled(reruns: Reruns) -> list[str]:
-    """Lists scikit-learn's data sets whose loaders the cells name, or whose names they give to a lookup of loaders."""
+    """Lists scikit-learn's data sets whose loaders the code names, or whose names it gives to a lookup of loaders."""
     loaders = getattr(sys.modules.get("sklearn.datasets"), "__all__", ())
-    nodes = list(reruns.source.nodes())
+    nodes = reruns.source.nodes_in_use(reruns.conditions)
     used = {getattr(node, "id", None) or getattr(node, "attr", None) for node in nodes}
     used |= {node.name for node in nodes if isinstance(node, ast.alias) and node.asname in used}
     named = {loader.partition("_")[2]: loader for loader in loaders if loader in used}

@@ -15,7 +15,8 @@ from typing import Any
 import numpy as np
 
 from ascientist.lab.probes.reruns import Reruns, close
-from ascientist.lab.probes.source import NotebookSource, called, code_of, names
+from ascientist.lab.probes.source import NotebookSource, called, code_of, inner_codes, names
+from ascientist.lab.probes.variables import Globals, Variable
 
 _DRAWS = {
     **dict.fromkeys(("random", "rand", "randn", "standard_normal"), 0),
@@ -100,14 +101,16 @@ def look_at_formulas(reruns: Reruns, name: str) -> None:
 def look_for_twins(reruns: Reruns, name: str) -> None:
     """Observes conditions with the same code. They are the same, also where a timing keeps their values apart."""
 
-    def body(condition: str) -> str:
+    def body(condition: str) -> object:
         function = reruns.conditions[condition]
         code = getattr(function, "__code__", None)
         node = reruns.source.node(code) if code and not code.co_freevars and not function.__defaults__ else None
-        if not isinstance(node, ast.FunctionDef):
+        if not (code and isinstance(node, ast.FunctionDef)):
             return condition
         statements = node.body[1:] if ast.get_docstring(node) else node.body
-        return ast.dump(ast.Module(statements, []))
+        # In another module the same name may be another thing.
+        read = reruns.source.variables_read([code, *inner_codes(code)])
+        return ast.dump(ast.Module(statements, [])), {each.identity for each in read}
 
     own = body(name)
     alike = [other for other in reruns.conditions if other == name or body(other) == own]
@@ -125,13 +128,13 @@ class _FormulaReader:
         self._factors = list(reruns.plan.get("over", {}))
         declared = (node.names for node in self._source.nodes() if isinstance(node, ast.Global | ast.Nonlocal))
         self._changing_names = {name for group in declared for name in group}
-        self._depth = 0
+        self._calls: list[Globals] = []  # of each function that is being read, the innermost last
         self._changing_attributes = _changed_attributes(self._source)
 
     def call(self, function: Any, arguments: list[Value], keywords: Mapping[str, Value]) -> Value:
         code = code_of(function) if callable(function) else None
         node = code and self._source.node(code)
-        if node is None or code is None or self._depth > 5:
+        if node is None or code is None or len(self._calls) > 5:
             return None
         try:
             bound = inspect.signature(function).bind(*arguments, **keywords)
@@ -141,12 +144,12 @@ class _FormulaReader:
         bound.apply_defaults()
         scope = dict.fromkeys((*code.co_varnames, *code.co_cellvars, *code.co_freevars))
         scope |= {name: _known(value) for name, value in bound.arguments.items()} | given
-        self._depth += 1
+        self._calls.append(self._source.globals_of(code))
         if isinstance(node, ast.Lambda):
             result = self._value(node.body, scope)
         else:
             _, result = self._run(node.body, scope)
-        self._depth -= 1
+        self._calls.pop()
         if isinstance(result, Formula) and code.co_name in self._mechanisms:
             return replace(result, through_mechanism=True)
         return result
@@ -246,14 +249,21 @@ class _FormulaReader:
             self.call(kind.__init__, [made, *arguments], keywords)  # type: ignore[misc]
         return made
 
-    def _global(self, name: str) -> Value:
-        value = self._source.namespace.get(name)
-        if self._is_own(type(value)) and hasattr(value, "__dict__"):
+    def _variable(self, node: ast.expr, scope: dict[str, Any]) -> Variable | None:
+        """The global that `name` or `module.name` refers to."""
+        outer = self._calls[-1]
+        variable = outer.variable(node)
+        return None if variable is None or names(node, ast.Load) & (scope.keys() - outer.imports.keys()) else variable
+
+    def _global(self, variable: Variable) -> Value:
+        if variable.name in self._changing_names:
+            return None
+        if variable.file and variable.name in self._changing_attributes:  # as by `module.name = value`
+            return None
+        value = variable.value
+        if self._source.defines(type(value)) and hasattr(value, "__dict__"):
             return Instance(type(value), {key: _known(item) for key, item in vars(value).items()})
         return _known(value)
-
-    def _is_own(self, kind: Any) -> bool:
-        return isinstance(kind, type) and kind.__module__ == self._source.namespace.get("__name__")
 
     def _branch(self, test: ast.expr, scope: dict[str, Any]) -> bool | None:
         known = self._value(test, scope)
@@ -263,8 +273,10 @@ class _FormulaReader:
         match node:
             case ast.Constant(value):
                 return _known(value)
+            case ast.Name() | ast.Attribute() if variable := self._variable(node, scope):
+                return self._global(variable)
             case ast.Name(name) if name not in self._changing_names:
-                return scope[name] if name in scope else self._global(name)
+                return scope[name]
             case ast.Attribute(owner, "seed" | "params" as name) if self._value(owner, scope) is _TRIAL:
                 return Formula(noisy=True) if name == "seed" else {key: Formula() for key in self._params}
             case ast.Attribute(owner, "setting") if self._value(owner, scope) is _TRIAL:
@@ -345,10 +357,11 @@ class _FormulaReader:
         name = called(node)
         arguments = [self._value(argument, scope) for argument in node.args]
         keywords = {keyword.arg or "": self._value(keyword.value, scope) for keyword in node.keywords}
-        function = self._source.namespace.get(name) if isinstance(node.func, ast.Name) and name not in scope else None
-        if self._is_own(function):
-            return self._instance(function, arguments, keywords)  # type: ignore[arg-type]
-        if function is not None and (code := code_of(function)) and self._source.cell(code):
+        variable = self._variable(node.func, scope)
+        function: Any = variable.value if variable else None
+        if self._source.defines(function):
+            return self._instance(function, arguments, keywords)
+        if function is not None and (code := code_of(function)) and self._source.part(code):
             return self.call(function, arguments, keywords)
         if name == "dict" and not arguments:
             return keywords

@@ -26,6 +26,7 @@ from ascientist.lab.probes.splits import (
     Tampering,
 )
 from ascientist.lab.probes.tables import float_columns, same
+from ascientist.lab.probes.variables import Variable, values_of
 
 # What takes the test part's place. Each is for code that refuses the one before.
 _OTHER_ROWS: tuple[Callable[[Split], Any], ...] = (
@@ -102,7 +103,7 @@ class Leaks:
         self,
         reruns: Reruns,
         name: str,
-        read: set[str],
+        read: set[Variable],
         firsts: list[Watched],
         more: Callable[[], bool],
         metrics: list[str],
@@ -114,7 +115,7 @@ class Leaks:
         self._firsts = firsts
         self._more = more
         self._metrics = metrics
-        self._reached = [reruns.source.namespace.get(used) for used in sorted(read)]
+        self._reached = values_of(sorted(read))
         self._moved: set[str] = set()  # the metrics that a change to the test rows was seen to move
         self._keeps_parts = False  # whether the code has a cache of them, which each rerun must do without
 

@@ -200,7 +200,7 @@ class LearningWatcher(Watcher):
         return self._source.at(caller) if caller and self._is_own(caller) else None
 
     def _is_own(self, frame: FrameType) -> bool:
-        return frame.f_globals is self._source.namespace
+        return self._source.owns(frame.f_globals)
 
     def _note_fit(self, estimator: Any, rows: Any, labels: Any, place: CodePlace | None) -> None:
         labels = labels.toarray() if hasattr(labels, "toarray") else labels

@@ -38,7 +38,8 @@ def repeat(reruns: Reruns, snapshot: SavedState, seeds: list[int], undone: Seque
     `undone` is what the caller has put back already.
     """
     order = list(reruns.conditions)
-    clock = any(isinstance(node, ast.Call) and called(node) in _CLOCKS for node in reruns.source.nodes())
+    nodes = reruns.source.nodes_in_use(order)
+    clock = any(isinstance(node, ast.Call) and called(node) in _CLOCKS for node in nodes)
 
     def reset() -> list[str]:
         return snapshot.restore() if snapshot.whole else []

@@ -92,7 +92,7 @@ class Reruns:
 
     @cached_property
     def _tracer(self) -> Tracer:
-        return Tracer(self.source.namespace)
+        return Tracer(self.source)
 
     @property
     def seeds(self) -> list[int]:
@@ -115,8 +115,10 @@ class Reruns:
         **facts: Any,
     ) -> None:
         """Notes what was seen, once for each kind, condition, metric and place."""
-        cell = (at or self.source.place(self.conditions[condition])).cell
-        key = {"kind": kind, "condition": condition, "metric": metric, "cell": cell}
+        place = at or self.source.place(self.conditions[condition])
+        key = {"kind": kind, "condition": condition, "metric": metric, "cell": place.cell}
+        if place.file:
+            key["in_module"] = str(place)
         numbers = {name: float(value) for name, value in {**facts, "line": at.line if at else 0}.items()}
         alike = [seen for seen in self.observations if key.items() <= seen.items()]
         if not any(_is_the_same(seen["facts"], numbers) for seen in alike):
@@ -196,6 +198,7 @@ class Reruns:
                     metrics = measure(watched, trial, unbounded).metrics
             except (Exception, Abandoned, SystemExit) as error:
                 self.failure = self._in_words(error)
+        self.source.read_new_modules()
         self.lacked_reply = trial.abandoned
         if trial.abandoned:
             self.unpaid.add(condition)
@@ -208,8 +211,8 @@ class Reruns:
             return "did not come to an end"
         if isinstance(error, ExperimentError):
             return "gave no usable result"
-        frames = [each for each in traceback.walk_tb(error.__traceback__) if self.source.cell(each[0].f_code)]
-        places = [self.source.line(self.source.cell(frame.f_code), line) for frame, line in frames]
+        frames = [each for each in traceback.walk_tb(error.__traceback__) if self.source.part(each[0].f_code)]
+        places = [self.source.line(self.source.part(frame.f_code), line) for frame, line in frames]
         return f"raised {type(error).__name__}" + (f" in {places[-1]}" if places else "")
 
 

@@ -1,16 +1,15 @@
 """Does a condition whose trials all agree use its seed at all?"""
 
 import ast
-import dis
 import random
-from functools import lru_cache
+from collections.abc import Iterable
 from types import CodeType, FrameType
 from typing import Any
 
 import numpy as np
 
 from ascientist.lab.probes.reruns import Reruns, Watcher
-from ascientist.lab.probes.source import CodePlace, called
+from ascientist.lab.probes.source import CodePlace, called, names
 from ascientist.lab.trial import Trial
 
 _SEEDERS = {"seed", "default_rng", "RandomState", "Random", "manual_seed", "SeedSequence", "PCG64"}
@@ -57,14 +56,6 @@ class SeedWatcher(Watcher):
             _reads_seed(self.ran) or bool(self._trial._splits) or generator_states(self._trial.rng) != self._before
         )
 
-    def globals_read(self) -> set[str]:
-        return {name for code in self.ran for name in _globals_read(code)}
-
-
-@lru_cache(maxsize=1000)
-def _globals_read(code: CodeType) -> frozenset[str]:
-    return frozenset(op.argval for op in dis.get_instructions(code) if op.opname == "LOAD_GLOBAL")
-
 
 def look_at_seeding(reruns: Reruns, watched: dict[str, SeedWatcher]) -> None:
     constant = {name for name in watched if not any(np.ptp(reruns.column(name, m)) for m in reruns.repeatable)}
@@ -73,11 +64,11 @@ def look_at_seeding(reruns: Reruns, watched: dict[str, SeedWatcher]) -> None:
         return
     for name in sorted(constant):
         own = watched[name].ran - shared
-        fixed = sorted(found for code in own for found in _seeders(reruns, code, typed_only=watched[name].drew))
+        fixed = _in_order(found for code in own for found in _seeders(reruns, code, typed_only=watched[name].drew))
         if not watched[name].drew and any(_reads_seed(watched[other].ran) for other in watched.keys() - constant):
             # A shared function that the others give the trial's seed, and this one does not.
             given = (found for code in watched[name].ran & shared for found in _seeders(reruns, code, typed_only=False))
-            fixed += sorted(
+            fixed += _in_order(
                 set(given) - {found for code in shared for found in _seeders(reruns, code, typed_only=True)}
             )
         if fixed and not reruns.arms[name][reruns.seeds[0]].splits:
@@ -107,6 +98,10 @@ def look_under_noise(reruns: Reruns, name: str) -> None:
                 reruns.observe("noisy_copies", name, evidence, seen["metric"], place)
 
 
+def _in_order(seeders: Iterable[tuple[CodePlace, str]]) -> list[tuple[CodePlace, str]]:
+    return sorted(seeders, key=lambda seeder: (seeder[0].order(), seeder[1]))
+
+
 def _reads_seed(functions: set[CodeType]) -> bool:
     return any("seed" in code.co_names for code in functions)
 
@@ -115,13 +110,15 @@ def _seeders(reruns: Reruns, code: CodeType, *, typed_only: bool) -> list[tuple[
     def typed(node: ast.expr) -> bool:
         if not typed_only and not isinstance(node, ast.Constant):
             return True
-        if isinstance(node, ast.Name) and node.id not in (*code.co_varnames, *code.co_freevars, *code.co_cellvars):
-            return isinstance(reruns.source.namespace.get(node.id), int)
-        return isinstance(node, ast.Constant) and isinstance(node.value, int)
+        if isinstance(node, ast.Constant):
+            return isinstance(node.value, int)
+        return not names(node, ast.Load) & local and isinstance(outer.value(node), int)
 
+    outer = reruns.source.globals_of(code)
+    local = {*code.co_varnames, *code.co_freevars, *code.co_cellvars} - outer.imports.keys()
     function = reruns.source.node(code)
     return [
-        (reruns.source.line(reruns.source.cell(code), call.lineno), text)
+        (reruns.source.line(reruns.source.part(code), call.lineno), text)
         for call in (ast.walk(function) if function else ())
         if isinstance(call, ast.Call)
         for seed, text in _seeds_given(call)

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from types import CodeType, FrameType
+from types import CodeType, FrameType, MethodType
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from ascientist.lab.probes.reruns import Watcher
 from ascientist.lab.probes.seeding import generator_states
 from ascientist.lab.probes.source import CodePlace, NotebookSource
 from ascientist.lab.probes.tables import Change, float_columns, same, shape_of, tables_among, write_column, write_rows
+from ascientist.lab.probes.variables import Variable, values_of
 from ascientist.lab.trial import Trial, length
 
 LINES_PER_FUNCTION = 150
@@ -143,7 +144,7 @@ class SplitWatcher(Watcher):
     def __enter__(self) -> None:
         if module := sys.modules.get("sklearn.model_selection"):
             self._real = module.train_test_split
-            for space in (vars(module), self._source.namespace):
+            for space in (vars(module), *self._source.namespaces):
                 self._replaced += [(space, name) for name, value in space.items() if value is self._real]
         for space, name in self._replaced:
             space[name] = self._split
@@ -151,6 +152,10 @@ class SplitWatcher(Watcher):
     def __exit__(self, *_: object) -> None:
         for space, name in self._replaced:
             space[name] = self._real
+        self._source.read_new_modules()
+        for space in self._source.namespaces if self._replaced else ():  # a module may have imported it meanwhile
+            watching = [name for name, value in space.items() if isinstance(value, MethodType) and value == self._split]
+            space.update(dict.fromkeys(watching, self._real))
 
     def begin(self, trial: Trial) -> None:
         self._rng = trial.rng
@@ -211,10 +216,11 @@ class SplitWatcher(Watcher):
 
     def _in_reach(self) -> list[Any]:
         """The variables of the experiment's functions that are under way, and its globals."""
-        space = self._source.namespace
+        source = self._source
         frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
-        own = [value for frame in frames if frame.f_globals is space for value in frame.f_locals.values()]
-        return [*own, *(value for name, value in space.items() if not name.startswith("_"))]
+        own = [value for frame in frames if source.owns(frame.f_globals) for value in frame.f_locals.values()]
+        outer = (Variable.of(space, name) for space in source.namespaces for name in space if not name.startswith("_"))
+        return [*own, *values_of(outer)]
 
     def _note(self, truth: Any, predicted: Any) -> None:
         if len(self.scorings) < MAX_CALLS:

@@ -10,12 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from ascientist.lab.carried import is_carried_module
+from ascientist.lab.carried import is_carried_module, path_of
+from ascientist.lab.probes.variables import Variable, of_own_module
 
 MAX_OBJECTS = 200_000
 MAX_BYTES = 128 * 2**20
 _ABSENT = object()
-_PLAIN = (int, float, complex, str, bytes, bool, type(None), types.ModuleType, np.generic)
+_PLAIN = (int, float, complex, str, bytes, bool, type(None), np.generic)
 
 
 class SavedState:
@@ -25,7 +26,7 @@ class SavedState:
     """
 
     def __init__(self, namespace: dict[str, Any], conditions: Iterable[Any]) -> None:
-        self._globals: dict[str, Any] = {}
+        self._globals: dict[Variable, Any] = {}
         self.whole = True
         self._namespace = namespace
         self._saved: list[tuple[str, Any, Any]] = []
@@ -47,11 +48,15 @@ class SavedState:
 
     def restore(self) -> list[str]:
         """Puts everything back, and returns the names of what had changed."""
-        changed = [name for name, value in self._globals.items() if self._namespace.get(name, _ABSENT) is not value]
-        for name in changed:
-            self._namespace[name] = self._globals[name]
-            if self._globals[name] is _ABSENT:
-                del self._namespace[name]
+        changed = []
+        for variable, value in self._globals.items():
+            now = variable.namespace.get(variable.name, _ABSENT)
+            # A package gains a variable when one of its modules is first imported, and would not gain it again.
+            if now is not value and not (variable.file and isinstance(now, types.ModuleType)):
+                changed.append(_label(variable))
+                variable.namespace[variable.name] = value
+                if value is _ABSENT:
+                    del variable.namespace[variable.name]
         for name, thing, content in self._saved:
             if not _same(self._content(thing), content):
                 changed.append(name)
@@ -77,9 +82,8 @@ class SavedState:
             return _State(thing.getstate())
         if isinstance(thing, types.CellType):
             return [thing.cell_contents]
-        if isinstance(thing, types.ModuleType):
-            variables = _variables(thing).items()
-            return [part for pair in variables for part in pair] if is_carried_module(thing.__name__) else None
+        if isinstance(thing, types.ModuleType):  # whose variables are saved by name
+            return None
         if isinstance(thing, type):
             if not self._is_own(thing):
                 return None
@@ -90,19 +94,15 @@ class SavedState:
 
     def _parts(self, name: str, thing: Any) -> Iterator[tuple[str, Any]]:
         parts: Iterable[Any] = ()
-        if isinstance(thing, types.FunctionType) and (thing.__globals__ is self._namespace or self._is_own(thing)):
+        if isinstance(thing, types.FunctionType) and (self._has_own_globals(thing) or self._is_own(thing)):
             name = name or thing.__name__
             parts = [vars(thing), thing.__defaults__, thing.__kwdefaults__]
-            if thing.__globals__ is self._namespace:
-                for used in names_used(thing.__code__):
-                    self._globals[used] = self._namespace.get(used, _ABSENT)
-                    yield used, self._globals[used]
+            if self._has_own_globals(thing):
+                yield from self._save_globals(thing)
                 parts += thing.__closure__ or ()
-            elif is_carried_module(thing.__module__):
-                parts += [sys.modules[thing.__module__], *(thing.__closure__ or ())]
         elif isinstance(thing, types.ModuleType):
-            if is_carried_module(thing.__name__):
-                yield from ((f"{thing.__name__}.{key}", value) for key, value in _variables(thing).items())
+            if module := of_own_module(thing):
+                yield from self._save(Variable.of(module, key) for key in list(module) if not key.startswith("__"))
         elif isinstance(thing, dict):
             parts = thing.values()
         elif isinstance(thing, list | tuple | deque):
@@ -119,6 +119,24 @@ class SavedState:
             parts = [type(thing), getattr(thing, "__dict__", None)]
         yield from ((name, part) for part in parts)
 
+    def _has_own_globals(self, function: types.FunctionType) -> bool:
+        return function.__globals__ is self._namespace or bool(path_of(function.__globals__.get("__file__")))
+
+    def _save_globals(self, function: types.FunctionType) -> Iterator[tuple[str, Any]]:
+        """Saves the variables that the function names, and yields their values and the modules that it imports."""
+        used = sorted(names_used(function.__code__))
+        yield from self._save(Variable.of(function.__globals__, name) for name in used)
+        for name in used:
+            for thing in (function.__globals__.get(name), sys.modules.get(name)):
+                if module := of_own_module(thing):
+                    yield name, thing
+                    yield from self._save(Variable.of(module, key) for key in used)  # also those that it will add
+
+    def _save(self, variables: Iterable[Variable]) -> Iterator[tuple[str, Any]]:
+        for variable in variables:
+            self._globals[variable] = variable.namespace.get(variable.name, _ABSENT)
+            yield _label(variable), self._globals[variable]
+
 
 class _State:
     """A generator's state, or the size of a cache."""
@@ -127,8 +145,8 @@ class _State:
         self.value = value
 
 
-def _variables(module: types.ModuleType) -> dict[str, Any]:
-    return {name: value for name, value in vars(module).items() if not name.startswith("__")}
+def _label(variable: Variable) -> str:
+    return f"{variable.name} in {variable.file}" if variable.file else variable.name
 
 
 def _is_table(thing: Any) -> bool:
@@ -171,7 +189,7 @@ def _restore_content(thing: Any, content: Any) -> None:
         thing.setstate(content.value)
     elif isinstance(thing, types.CellType):
         thing.cell_contents = content[0]
-    elif isinstance(thing, type | types.ModuleType):
+    elif isinstance(thing, type):
         for key, value in zip(content[::2], content[1::2], strict=True):
             if vars(thing).get(key) is not value:
                 setattr(thing, key, value)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from types import CodeType, FrameType
 from typing import Any
 
+from ascientist.lab.probes.source import NotebookSource
 from ascientist.lab.trial import Trial
 
 HOT_CALLS = 100
@@ -58,8 +59,8 @@ class Watcher:
 class Tracer:
     """Traces the reruns of one stage."""
 
-    def __init__(self, namespace: dict[str, Any]) -> None:
-        self._namespace = namespace
+    def __init__(self, source: NotebookSource) -> None:
+        self._source = source
         # For each line-up of watchers, the places of those that want a function. By its id, as hashing code is slow.
         self._wanted: dict[tuple[Any, ...], dict[int, list[int]]] = {}
         self._alive: dict[int, CodeType] = {}
@@ -86,7 +87,7 @@ class Tracer:
                 watcher.note_fault(RuntimeError("tracing was switched off"))
 
     def _on_call(self, watchers: Sequence[Watcher], calls: dict[int, int]) -> Callable[..., Any]:
-        namespace, alive = self._namespace, self._alive
+        namespace, adopt, alive = self._source.namespace, self._source.adopt, self._alive
         wanted = self._wanted.setdefault(tuple(type(watcher).wants for watcher in watchers), {})
         asking = [(place, w.wants) for place, w in enumerate(watchers) if type(w).wants is not Watcher.wants]
         listening = {
@@ -115,7 +116,7 @@ class Tracer:
             key = id(code)
             if key in wanted:
                 return _in_library(frame, [watchers[place] for place in wanted[key]]) if wanted[key] else None
-            if frame.f_globals is namespace:
+            if frame.f_globals is namespace or key in calls or adopt(frame.f_globals):
                 calls[key] = times = calls.get(key, 0) + 1
                 if times <= HOT_CALLS:
                     alive[key] = code

@@ -122,7 +122,7 @@ def _score_the_trivial(
                 facts |= {f"trivial_{number}": score, f"own_{number}": reruns.arms[name][seed].metrics[metric]}
     # Observations at one place are kept once for all settings, so each setting is given a place of its own.
     setting = settings_of(reruns.plan.get("over", {})).index(dict(reruns.setting))
-    place = CodePlace(reruns.source.place(reruns.conditions[name]).cell, setting)
+    place = CodePlace(reruns.source.place(reruns.conditions[name]).part, setting)
     reruns.observe("trivial", name, trivial.words, metric, place, **facts)
 
 

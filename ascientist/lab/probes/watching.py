@@ -11,6 +11,7 @@ from ascientist.lab.probes.repeats import OF_REPEATS
 from ascientist.lab.probes.reruns import Reruns, Watcher, close
 from ascientist.lab.probes.seeding import SeedWatcher
 from ascientist.lab.probes.splits import Split, SplitWatcher
+from ascientist.lab.probes.variables import Variable
 from ascientist.lab.probes.work import WorkWatcher
 
 
@@ -50,6 +51,9 @@ class Watch:
         self._take_firsts()
         return True
 
+    def variables_read(self) -> set[Variable]:
+        return self._reruns.source.variables_read(self.seeding.ran)
+
     def look_at_errors(self) -> None:
         reruns, name = self._reruns, self._name
         if may_swallow(reruns.source):
@@ -81,7 +85,7 @@ class Watch:
             pass
         if self.firsts:
             metrics = [metric for metric in reruns.repeatable if metric not in self.differing & self._loose]
-            Leaks(reruns, name, self.seeding.globals_read(), self.firsts, self.more, metrics).look()
+            Leaks(reruns, name, self.variables_read(), self.firsts, self.more, metrics).look()
             if name in reruns.unpaid:
                 reruns.unprobed(name, "leaks", "changed test rows would need new model calls", "out_of_reach")
         elif self._watched:

@@ -20,7 +20,7 @@ _SEARCHES = "sklearn.model_selection._search"
 
 
 class _Range:
-    """Stands in for `range` in the cells, and counts the steps of the loops over it. Tracing lines would cost more."""
+    """Stands in for `range` in the code, and counts the steps of the loops over it. Tracing lines would cost more."""
 
     def __init__(self, source: NotebookSource) -> None:
         self._source = source
@@ -54,11 +54,11 @@ def _loops_over_ranges(source: NotebookSource) -> set[CodePlace]:
     """The lines on which every `range(...)` is what a loop runs over."""
     looped: set[CodePlace] = set()
     other: set[CodePlace] = set()
-    for cell, nodes in source.nodes_by_cell.items():
+    for part, nodes in source.nodes_by_part.items():
         iterated = {node.iter for node in nodes if isinstance(node, ast.For | ast.comprehension)}
         for node in nodes:
             if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "range":
-                (looped if node in iterated else other).add(source.line(cell, node.lineno))
+                (looped if node in iterated else other).add(source.line(part, node.lineno))
     return looped - other
 
 
@@ -67,7 +67,8 @@ def _only_calls_range(source: NotebookSource) -> bool:
         return False
     callees = {node.func for node in source.nodes() if isinstance(node, ast.Call)}
     uses = [node for node in source.nodes() if isinstance(node, ast.Name) and node.id == "range"]
-    return bool(uses) and all(node in callees for node in uses) and "range" not in source.namespace
+    redefined = any("range" in namespace for namespace in source.namespaces)
+    return bool(uses) and all(node in callees for node in uses) and not redefined
 
 
 class WorkWatcher(Watcher):
@@ -84,12 +85,13 @@ class WorkWatcher(Watcher):
         self._fitting = False
 
     def __enter__(self) -> None:
-        if self._range:
-            self._source.namespace["range"] = self._range
+        self._namespaces = self._source.namespaces if self._range else []
+        for namespace in self._namespaces:
+            namespace["range"] = self._range
 
     def __exit__(self, *_: object) -> None:
-        if self._range:
-            self._source.namespace.pop("range", None)
+        for namespace in self._namespaces:
+            namespace.pop("range", None)
 
     def wants(self, code: CodeType, module: str) -> bool:
         return code.co_name in _FITS and code.co_varnames[:1] == ("self",)
@@ -112,15 +114,17 @@ class WorkWatcher(Watcher):
 
     def counted(self, calls: list[tuple[CodeType, int]]) -> None:
         self.ran = [code for code, _ in calls]
-        values = self._source.namespace.values()
+        values = [value for namespace in self._source.namespaces for value in namespace.values()]
         cached = {code_of(value) for value in values if hasattr(type(value), "cache_info")}  # others' calls fill it
         for code, times in calls:
-            if code in cached or code.co_flags & inspect.CO_GENERATOR or not (cell := self._source.cell(code)):
+            if code in cached or code.co_flags & inspect.CO_GENERATOR or not (part := self._source.part(code)):
                 continue
+            place = self._source.line(part, code.co_firstlineno)
             if code.co_name == "<lambda>":
-                self.calls[f"the lambda in {self._source.line(cell, code.co_firstlineno)}"] += times
+                self.calls[f"the lambda in {place}"] += times
             elif not code.co_name.startswith("<"):
-                self.calls[code.co_qualname.rpartition("<locals>.")[2]] += times
+                name = code.co_qualname.rpartition("<locals>.")[2]
+                self.calls[f"{name} in {place.file}" if place.file else name] += times
 
     def counts(self, metrics: dict[str, float]) -> dict[str, Any]:
         steps = self._range.steps() if self._range else Counter()

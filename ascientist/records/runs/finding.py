@@ -56,6 +56,7 @@ class Observation(Record):
     condition: str
     metric: str | None = None
     cell: int | None = None
+    in_module: str = Field(default="", description='in place of a cell, such as "helpers.py, line 12"')
     evidence: str = Field(max_length=1000)
     facts: dict[str, float] = Field(default_factory=dict)
 
@@ -64,6 +65,7 @@ class Probes(Record):
     reruns: int = Field(description="calls of a condition, beyond the stage's own")
     made: list[str] = Field(description="the probes that could be made")
     observations: list[Observation]
+    in_modules: dict[str, str] = Field(default_factory=dict, description="condition or mechanism: its file and line")
 
 
 class Closing(Record):
