@@ -2,6 +2,7 @@
 
 from ascientist.evidence.audit.case import cases_of
 from ascientist.evidence.audit.mechanisms import own_mechanisms
+from ascientist.evidence.audit.wording import FAULTS, PLAIN_RULES
 from ascientist.evidence.trivial import predicts
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.checks import CheckName, CheckStatus, FindingCheck
@@ -12,19 +13,37 @@ from ascientist.text import count, joined
 _Outcome = tuple[CheckStatus, str]
 _UNFAIR = ("unequal_work", "unequal_tuning", "unequal_budgets")
 
+_NO_CODE = "There is no code to audit: the claims are tested on the rows themselves."
+_AUDIT_PASSED = "Every check of the audit that applies ran, and none blocks the finding."
+_SCORED_ALIKE = "All conditions' predictions were scored in one way, outside the experiment's code."
+_NO_PREDICTIONS = "The audit saw no predictions to compare with a simple guess."
+_NO_GAP = "The audit saw no sign that the treatment gets more tuning than its baseline, or much more work."
+# A stored result of rules 4 is compared word for word.
+_EARLIER_WORDS = {
+    _NO_CODE: "There are no conditions to probe: the host fits the claims to the rows.",
+    _AUDIT_PASSED: "Every probe that applies ran, and none blocks.",
+    _SCORED_ALIKE: "The host scored all conditions' predictions in one way.",
+    _NO_PREDICTIONS: "No prediction was seen to be scored.",
+    _NO_GAP: "The treatment was not seen to get more tuning than its baseline, or much more work.",
+}
 
-def checks_of(plan: Plan, results: Results, finding: Finding) -> list[FindingCheck]:
+
+def checks_of(plan: Plan, results: Results, finding: Finding, rules: int = CURRENT_RULES) -> list[FindingCheck]:
     if not plan.claims:
         return []
     outcomes: dict[CheckName, _Outcome] = {
         "fresh": _fresh(plan, results, finding),
-        "audited": _audited(plan, results, finding),
-        "scored": _scored(plan, finding),
-        "nontrivial": _nontrivial(plan, results, finding),
+        "audited": _audited(plan, results, finding, rules),
+        "scored": _scored(plan, finding, rules),
+        "nontrivial": _nontrivial(plan, results, finding, rules),
         "fair": _fair(plan, results, finding),
         "attributed": _attributed(plan, results, finding),
     }
-    return [FindingCheck(name=name, status=status, message=message) for name, (status, message) in outcomes.items()]
+    earlier = _EARLIER_WORDS if rules < PLAIN_RULES else {}
+    return [
+        FindingCheck(name=name, status=status, message=earlier.get(message, message))
+        for name, (status, message) in outcomes.items()
+    ]
 
 
 def is_simulated(plan: Plan, results: Results) -> bool:
@@ -56,38 +75,44 @@ def _fresh(plan: Plan, results: Results, finding: Finding) -> _Outcome:
     return "passed", f"The full stage was the first look at {what}."
 
 
-def _audited(plan: Plan, results: Results, finding: Finding) -> _Outcome:
+def _audited(plan: Plan, results: Results, finding: Finding, rules: int) -> _Outcome:
     if not plan.conditions:
-        return "not_applicable", "There are no conditions to probe: the host fits the claims to the rows."
+        return "not_applicable", _NO_CODE
     blocks = [flag.check for flag in finding.flags if flag.severity == "block" and flag.check != "unprobed"]
-    if blocks:
+    if blocks and rules < PLAIN_RULES:
         return "failed", f"The audit blocks it: {joined(list(dict.fromkeys(blocks)))}."
+    if blocks:
+        faults = [FAULTS.get(check, f"of the check {check}") for check in dict.fromkeys(blocks)]
+        return "failed", f"The audit blocks it, because {joined(faults)}."
     if results.closing.probes is None or _raised(finding, "unprobed", "knockout_failed"):
         return "not_done", "Part of the audit could not run on this code."
     if _raised(finding, "excused_by_words"):
         return "not_done", "Words in the plan set a check aside. Only an `allow` line can excuse it here."
-    return "passed", "Every probe that applies ran, and none blocks."
+    return "passed", _AUDIT_PASSED
 
 
-def _scored(plan: Plan, finding: Finding) -> _Outcome:
+def _scored(plan: Plan, finding: Finding, rules: int) -> _Outcome:
     if not plan.conditions:
         return "not_applicable", "There are no conditions to score."
     if _raised(finding, "scored_differently"):
         return "failed", "The conditions are scored against different true values."
     metrics = dict.fromkeys(name for claim in plan.claims for name in claim.measured())
     if own := [name for name in metrics if not plan.metrics[name].score]:
-        return "not_done", f"The code computes {joined(own)} itself, so the host did not score it."
-    return "passed", "The host scored all conditions' predictions in one way."
+        consequence = "the host did not score it" if rules < PLAIN_RULES else "its formula is taken on trust"
+        return "not_done", f"The code computes {joined(own)} itself, so {consequence}."
+    return "passed", _SCORED_ALIKE
 
 
-def _nontrivial(plan: Plan, results: Results, finding: Finding) -> _Outcome:
+def _nontrivial(plan: Plan, results: Results, finding: Finding, rules: int) -> _Outcome:
     if unbeaten := [each for each in finding.trivial if not each.beaten]:
-        return "failed", f"{unbeaten[0].sentence()}."
+        result = "" if rules < PLAIN_RULES else "It does not beat a simple guess: "
+        return "failed", f"{result}{unbeaten[0].sentence()}."
     if finding.trivial:
-        return "passed", f"{finding.trivial[0].sentence()}."
+        result = "" if rules < PLAIN_RULES else "It beats a simple guess: "
+        return "passed", f"{result}{finding.trivial[0].sentence()}."
     if predicts(plan, results):
         return "not_done", "A predictor that learns nothing could not be scored in the way that the code scores."
-    return "not_applicable", "No prediction was seen to be scored."
+    return "not_applicable", _NO_PREDICTIONS
 
 
 def _fair(plan: Plan, results: Results, finding: Finding) -> _Outcome:
@@ -103,7 +128,7 @@ def _fair(plan: Plan, results: Results, finding: Finding) -> _Outcome:
         return "passed", "The sides' work or tuning differs, and the plan declares that."
     if all(plan.tries(name) for claim in plan.claims for name in claim.compared()):
         return "passed", "The sides were tuned with one budget, and no large gap in their work was seen."
-    return "passed", "The treatment was not seen to get more tuning than its baseline, or much more work."
+    return "passed", _NO_GAP
 
 
 def _attributed(plan: Plan, results: Results, finding: Finding) -> _Outcome:

@@ -17,7 +17,7 @@ def conclude(plan: Plan, results: Results, rules: int = CURRENT_RULES) -> Findin
     if rules >= 4:
         finding.trivial = trivial_scores(plan, results)
         finding.simulated = is_simulated(plan, results)
-        finding.checks = checks_of(plan, results, finding)
+        finding.checks = checks_of(plan, results, finding, rules)
     if rules >= 5:
         finding.claims = with_means(plan, finding.claims, results)
     return finding

@@ -2,7 +2,7 @@
 
 A version is all that `conclude` returns for given rows: numbers, verdicts, and flags with their words. To change any
 of that, raise CURRENT_RULES, and keep the earlier behaviour for the earlier number: in a module as second_rules.py
-does or, in the audit, by `Case.rules`.
+does or, in the audit, by `Case.rules` and `Case.worded`. The probes' evidence is part of those words.
 """
 
 from ascientist.evidence import second_rules

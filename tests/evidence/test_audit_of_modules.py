@@ -69,6 +69,7 @@ def test_a_module_that_runs_as_a_script_is_said_to_be_unchecked(study, tmp_path,
     assert any("runs draw.py as a script" in flag.message for flag in flags)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("way", "cases"),
     [

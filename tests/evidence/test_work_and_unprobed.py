@@ -33,6 +33,25 @@ def test_a_probe_that_could_not_run_blocks_with_its_cause_and_its_fix():
     assert "plain cell" in message and "give b `allow: {unprobed: why}`" in message and "version" not in message
 
 
+def test_todays_words_give_the_result_first_and_the_fourth_rules_keep_theirs():
+    assert unprobed(5)[0][1].startswith(
+        "The check for leaks could not run on b, so this finding is not confirmed. That is because it broke. Define"
+    )
+    evidence = "With only the test rows' features changed, b changes the training rows that it passes to the split"
+    seen = {"kind": "feature_leak", "condition": "b", "cell": 6, "evidence": evidence}
+    closing = {"probes": {"reruns": 1, "made": [], "observations": [seen]}}
+    advice = "Fit, scale and choose on the training rows alone."
+    assert flags("leak", closing, 4) == [("block", f"In cell 6: {evidence}. {advice}")]
+    assert flags("leak", closing, 5)[0][1] == (
+        "In cell 6: Test data leaked into training. When only the test rows are changed, the training rows of b "
+        f"change too, even before the split. {advice}"
+    )
+
+
+def test_earlier_rules_do_not_know_of_a_check_of_the_scores_that_could_not_run():
+    assert unprobed(4, {"kind": "unprobed_score"}) == unprobed(3, {"kind": "unprobed_score"}) == []
+
+
 def test_a_plan_may_allow_it():
     conditions = {"a": "one", "b": {"about": "another", "allow": {"unprobed": "made by a tool"}}}
     assert unprobed(conditions=conditions) == [("warn", f"{EVIDENCE}. The plan allows it: made by a tool.")]

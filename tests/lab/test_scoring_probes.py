@@ -10,6 +10,7 @@ from ascientist import lab
 from ascientist.evidence.finding import conclude
 from ascientist.evidence.trivial import predicts
 from ascientist.lab import harness
+from ascientist.lab.probes import training_scores, trivial
 from ascientist.records.runs.finding import Probes
 from tests.samples import make_plan, make_results
 
@@ -135,3 +136,13 @@ def test_a_formula_on_the_training_labels_blocks_and_a_models_size_does_not(judg
         return condition
 
     assert ("scored_on_training_data", severity) in judge(fitted(1), fitted(6), "lower")[1]
+
+
+@pytest.mark.parametrize(("probe", "severity"), [(trivial, "note"), (training_scores, "block")])
+def test_a_check_of_the_scores_that_cannot_run_says_so(judge, monkeypatch, probe, severity):
+    def on_training_rows(trial):
+        train, _, labels, _ = prices(trial)
+        return np.abs(labels - LinearRegression().fit(train, labels).coef_[0]).mean()
+
+    monkeypatch.setattr(probe, "both_sides", lambda scorings: 1 / 0)
+    assert ("unprobed", severity) in judge(on_training_rows, lambda trial: on_training_rows(trial) / 2, "lower")[1]

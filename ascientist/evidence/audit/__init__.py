@@ -17,6 +17,7 @@ from ascientist.evidence.audit import (
     work,
 )
 from ascientist.evidence.audit.case import cases_of
+from ascientist.evidence.audit.wording import as_a_block
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.finding import ClaimResult, Flag, Results
 from ascientist.records.runs.stage_result import CURRENT_RULES
@@ -63,5 +64,5 @@ def audit(plan: Plan, claims: list[ClaimResult], results: Results, rules: int = 
             flags.append(Flag(check="unprobed", severity="note", message=message, cell=seen.cell))
     once: dict[str, Flag] = {}
     for flag in sorted(flags, key=lambda flag: _ORDER.index(flag.severity)):
-        once.setdefault(flag.message, flag)
+        once.setdefault(as_a_block(flag.message), flag)
     return list(once.values())

@@ -7,6 +7,7 @@ from itertools import product
 
 import numpy as np
 
+from ascientist.evidence.audit.wording import PLAIN_RULES, result_first
 from ascientist.evidence.claims import values
 from ascientist.evidence.intervals import Values
 from ascientist.lab.factors import level_text
@@ -97,9 +98,14 @@ class Case:
         alike = {other.condition for other in self.seen(seen.kind) if other.metric == seen.metric}
         return len(alike) == len(self.conditions) > 1
 
+    def worded(self, now: str, before: str = "") -> str:
+        """Chooses a flag's words. Those of results that rules 1 to 4 judged are compared, and so must stay."""
+        return now if self.rules >= PLAIN_RULES else before
+
     def flag(self, check: str, blocks: bool, message: str, about: Observation | str) -> Flag:
         """Makes a flag. `about` gives its cell: an observation, or the name of a condition or mechanism."""
         cell = about.cell if isinstance(about, Observation) else self.results.closing.cells.get(about)
+        message = self.worded(result_first(check, blocks, message, about), message)
         if cell and f"cell {cell}," not in message:
             message = f"In cell {cell}: {message}"
         elif (place := self._in_a_module(about)) and place not in message:

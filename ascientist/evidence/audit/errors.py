@@ -15,7 +15,8 @@ from ascientist.records.runs.finding import Flag, Observation
 
 def _advice(case: Case, check: str) -> str:
     where = "a plan with `version: 2`" if case.reads_words else "the plan"
-    return f"Let it be raised, or give the condition `allow: {{{check}: why}}` in {where}."
+    first = case.worded("Remove the handler so that the error shows", "Let it be raised")
+    return f"{first}, or give the condition `allow: {{{check}: why}}` in {where}."
 
 
 def not_swallowed(case: Case) -> Iterator[Flag]:
@@ -48,6 +49,7 @@ def not_swallowed(case: Case) -> Iterator[Flag]:
             yield from words.flags(case, "swallowed_error", True, f"{seen.evidence}. {advice}", seen, excuses)
         elif facts.get("deep") and facts.get("substitutes") and not facts.get("signal"):
             message = f"{seen.evidence}. A fixed number takes the result's place."
+            message += case.worded(f" {advice}")
             yield case.flag("swallowed_error", bool(facts.get("bug")), message, seen)
 
 

@@ -24,28 +24,39 @@ def fixed_data(case: Case) -> Iterator[Flag]:
     split = case.seen("resplit")
     data = f"the data set{'s' if len(names) > 1 else ''} {joined(names)}" if names else "one data set"
     if case.claim.resampled:
-        message = (
-            f"Every trial splits the same rows{f' of {joined(names)}' if names else ''}, so the full stage was not "
-            "fresh: the pilots saw them too. The interval is corrected for the overlap of the splits. To keep rows "
-            "for the full stage, declare `version: 2` with a design of the kind prediction."
+        rows = f"the same rows of {joined(names)}" if names else "the same rows"
+        message = case.worded(
+            f"The full stage had no fresh data: every trial splits {rows}, which the pilots saw too.",
+            f"Every trial splits {rows}, so the full stage was not fresh: the pilots saw them too.",
+        )
+        message += (
+            " The interval is corrected for the overlap of the splits. To keep rows for the full stage, declare "
+            "`version: 2` with a design of the kind prediction."
         )
         yield from _at_the_full_stage(case, message)
     elif names and (resampled := _resampling(case, names)):
-        message = (
+        message = case.worded(
+            f"The result looks more certain than it is. {resampled.evidence}. Every trial reuses {data}, so more "
+            f"trials would narrow the interval with no new data. Declare {_DESIGNS}",
             f"{resampled.evidence}. Every trial reuses {data}, so the interval covers the resampling alone, and more "
-            f"trials would make it as narrow as you like. The full stage is not fresh. Declare {_DESIGNS}"
+            f"trials would make it as narrow as you like. The full stage is not fresh. Declare {_DESIGNS}",
         )
         yield case.flag("fixed_data", True, f"{message}{_or_a_fixture(names)}", resampled)
     elif names or (split and not read):
-        message = (
+        message = case.worded(
+            f"The result may not hold on other data. Every trial uses {data}, so the interval shows only how much "
+            "the seeds matter, and the full stage has no fresh data.",
             f"Every trial uses {data}, so the interval covers only what the seeds change, and not the chance in the "
-            f"data. The full stage is not fresh. Declare {_DESIGNS}{_or_a_fixture(names)}"
+            "data. The full stage is not fresh.",
         )
-        yield _flag("warn", message)
+        yield _flag("warn", f"{message} Declare {_DESIGNS}{_or_a_fixture(names)}")
     elif read:
-        message = (
-            f"Every trial uses {joined(sorted(set(read)))}, which the plan declares as fixed. The full stage had new "
-            "draws and no new data, so the finding holds for those data alone."
+        fixed = joined(sorted(set(read)))
+        message = case.worded(
+            f"The finding holds for {fixed} alone, which the plan declares as fixed and every trial uses. The full "
+            "stage had new random draws, and no new data.",
+            f"Every trial uses {fixed}, which the plan declares as fixed. The full stage had new draws and no new "
+            "data, so the finding holds for those data alone.",
         )
         yield from _at_the_full_stage(case, message)
 

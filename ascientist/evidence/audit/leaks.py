@@ -42,6 +42,7 @@ def scored_on_test_rows(case: Case) -> Iterator[Flag]:
             # It may be a model's size, unless it was seen to be a score, here or on another condition's test rows.
             is_a_score = any(other.metric == seen.metric for other in case.seen("tested", "training_score"))
             advice = "It is taken on training data, or does not come from the data at all."
+            advice += case.worded(" Score it on the test rows.")
             yield from _flags(case, _ON_TRAINING_DATA, is_a_score, seen, advice)
 
 

@@ -19,6 +19,7 @@ def called_and_needed(case: Case) -> Iterator[Flag]:
         return
     if not results.closing.mechanism_calls.get(case.treatment, {}).get(name):
         message = f"The claim credits {name}, but {case.treatment} never calls it."
+        message += case.worded(" Call it there, or take it out of the claim.")
         yield case.flag("mechanism_unused", True, message, case.treatment)
         return
     on, off = case.column(case.treatment, claim.metric), case.column(case.treatment, claim.metric, off=name)
@@ -26,9 +27,11 @@ def called_and_needed(case: Case) -> Iterator[Flag]:
     if claim.verdict == "support" and left >= claim.estimate / 2:
         yield case.flag("knockout", True, _keeps_its_gain(case, name, left), name)
     elif np.array_equal(on, off) and tells_apart(case, case.treatment):
-        message = (
-            f"With {name} switched off, {case.treatment} gives the same {claim.metric} in {case.all_observations()}. "
-            f"What {name} returns is not used, or makes no difference, so the trials do not test it."
+        same = f"{case.treatment} gives the same {claim.metric} in {case.all_observations()}"
+        message = case.worded(
+            f"The trials do not test {name}: with it switched off, {same}. Check that what it returns is used.",
+            f"With {name} switched off, {same}. "
+            f"What {name} returns is not used, or makes no difference, so the trials do not test it.",
         )
         tie = np.array_equal(on, case.column(case.baseline, claim.metric)) and really_differ(case)
         yield case.flag("knockout", not tie, message, name)
@@ -43,6 +46,7 @@ def unclaimed_ones_matter(case: Case) -> Iterator[Flag]:
     for name in case.plan.mechanisms:
         if name not in credited and not any(calls.get(name) for calls in closing.mechanism_calls.values()):
             message = f"The plan declares the mechanism {name}, but no condition calls it."
+            message += case.worded(" Call it, or take it out of the plan.")
             yield case.flag("mechanism_unused", False, message, name)
     own = own_mechanisms(case)
     for name in own:
@@ -60,12 +64,15 @@ def unclaimed_ones_matter(case: Case) -> Iterator[Flag]:
                 f"{case.treatment} keeps its gain in {case.claim.metric} with any one of {joined(own)} switched off. "
                 "Either they stand in for each other, or something else causes it."
             )
+            advice = "Add a condition that has none of them."
+            message = case.worded(f"No one mechanism explains the gain. {message} {advice}", message)
         yield case.flag("knockout", len(own) == 1 or idle == own, message, own[0])
         return
     for name in idle if tells_apart(case, case.treatment) else ():
-        message = (
-            f"With {name} switched off, {case.treatment} gives the same results in {case.all_observations()}. "
-            f"What {name} does is not used, or makes no difference."
+        same = f"{case.treatment} gives the same results in {case.all_observations()}"
+        message = case.worded(
+            f"{name} makes no difference: with it switched off, {same}. Check that what it does is used.",
+            f"With {name} switched off, {same}. What {name} does is not used, or makes no difference.",
         )
         yield case.flag("knockout", False, message, name)
 
@@ -111,7 +118,12 @@ def _changes_nothing(case: Case, name: str) -> bool:
 
 def _keeps_its_gain(case: Case, name: str, left: float) -> str:
     claim = case.claim
-    return (
-        f"With {name} switched off, {case.treatment} keeps {left / claim.estimate:.0%} of its gain in "
-        f"{claim.metric} ({left:.3g} of {claim.estimate:.3g}), so {name} is not what causes it."
+    keeps = (
+        f"{case.treatment} keeps {left / claim.estimate:.0%} of its gain in {claim.metric} "
+        f"({left:.3g} of {claim.estimate:.3g})"
+    )
+    return case.worded(
+        f"{name} is not what causes the gain: with it switched off, {keeps}. "
+        f"Look for what else differs between {case.treatment} and {case.baseline}.",
+        f"With {name} switched off, {keeps}, so {name} is not what causes it.",
     )

@@ -11,14 +11,17 @@ def asked(case: Case) -> Iterator[Flag]:
     for name in case.plan.uses_model:
         if not closing.model_calls.get(name) and not closing.embedding_calls.get(name):
             message = f"The plan says that {name} uses a model, but it asks none in any trial."
+            message += case.worded(" Ask it with trial.ask, or take the condition out of `uses_model`.")
             yield case.flag("model_unused", name in case.conditions, message, name)
     for seen in case.seen("replies_ignored"):
         repeatable = all(case.plan.metrics[name].repeatable for name in case.claim.measured())
         others_read = any(closing.model_calls.get(name) for name in case.conditions if name != seen.condition)
         blocks = repeatable and others_read and not case.shared(seen)
-        yield case.flag(
-            "model_unused", bool(blocks), f"{seen.evidence}, so its results do not come from the model.", seen
+        message = case.worded(
+            f"The results do not come from the model: {seen.evidence}. Score the replies that it gets.",
+            f"{seen.evidence}, so its results do not come from the model.",
         )
+        yield case.flag("model_unused", bool(blocks), message, seen)
 
 
 def equal_budgets(case: Case) -> Iterator[Flag]:
@@ -32,4 +35,5 @@ def equal_budgets(case: Case) -> Iterator[Flag]:
     else:
         advice = "Give both the same number, or put `model_budget: unequal` in the plan."
         blocks = treatment >= 1.5 * baseline
-        yield case.flag("unequal_budgets", blocks, f"{message}. {advice}", case.treatment)
+        result = case.worded("The two sides have unequal budgets: ")
+        yield case.flag("unequal_budgets", blocks, f"{result}{message}. {advice}", case.treatment)

@@ -8,13 +8,12 @@ from ascientist.evidence.audit import earlier_checks, words
 from ascientist.evidence.audit.case import Case
 from ascientist.records.runs.finding import Flag, Observation
 
-_ADVICE = "Report what the method does on the data."
-
 
 def measured(case: Case) -> Iterator[Flag]:
     if case.rules < 4:
         yield from earlier_checks.measured(case)
         return
+    advice = case.worded("Return what the method scores on the data.", "Report what the method does on the data.")
     made = [seen for seen in case.seen("typed", "noise") if case.claimed(seen)]
     unmeasured = {(seen.condition, seen.metric) for seen in made}
     nothing_measured = len(unmeasured) == len(case.conditions) * len(case.claim.measured())
@@ -25,21 +24,26 @@ def measured(case: Case) -> Iterator[Flag]:
         if seen.kind == "typed":
             # Doing nothing, or guessing, has a result that is known without a trial.
             known = seen.condition == case.baseline and (mean == 0.5 or not mean % 1)
-            yield case.flag("made_up", not known, f"{seen.evidence}. {_ADVICE}", seen)
+            yield case.flag("made_up", not known, f"{seen.evidence}. {advice}", seen)
         elif abs(mean) > 3.5 * spread and (nothing_measured or not _may_be_a_given(case, seen)):
             blocks, excuses = case.reads_words or not toy, [words.PLAIN_DRAWS] if toy else []
-            yield from words.flags(case, "made_up", blocks, f"{seen.evidence}. {_ADVICE}", seen, excuses)
+            yield from words.flags(case, "made_up", blocks, f"{seen.evidence}. {advice}", seen, excuses)
         elif nothing_measured and not any(each.facts.get("mechanism") for each in made):  # a die is all noise too
-            yield case.flag("made_up", False, f"{seen.evidence}, so the result is built into the code.", seen)
+            message = f"{seen.evidence}, so the result is built into the code." + case.worded(f" {advice}")
+            yield case.flag("made_up", False, message, seen)
     for seen in case.seen("padded"):
         if case.claimed(seen) and not case.shared(seen) and _is_a_bonus(case, seen):
-            yield case.flag("made_up", True, f"{seen.evidence}. {_ADVICE}", seen)
+            yield case.flag("made_up", True, f"{seen.evidence}. {advice}", seen)
 
 
 def scored_by_the_host(case: Case) -> Iterator[Flag]:
     for name in case.claim.measured() if case.plan.design.kind == "prediction" else ():
         if not case.plan.metrics[name].score:
-            message = f"The conditions report {name} themselves, so the host did not score it."
+            message = case.worded(
+                f"{name} is taken on trust: the conditions compute it themselves. To have it computed from their "
+                "predictions, give it a `score` in the plan.",
+                f"The conditions report {name} themselves, so the host did not score it.",
+            )
             yield Flag(check="self_reported", severity="note", message=message)
 
 

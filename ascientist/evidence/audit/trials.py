@@ -14,6 +14,7 @@ from ascientist.records.runs.finding import Flag
 from ascientist.records.runs.measurements import Measured
 
 _ENOUGH_ALIKE = 20
+_COPIES = "The trials are copies of one, and count as one."
 
 
 def too_alike_for_chance(column: Values) -> bool:
@@ -65,24 +66,33 @@ def conditions_differ(case: Case) -> Iterator[Flag]:
         return
     first, *others = case.conditions
     twins = case.seen("twin")
+    advice = "Check that each condition runs its own method."
     tuned_alike = all(case.plan.tune.get(name) == case.plan.tune.get(first) for name in others)
     if tuned_alike and len(twins) == len(case.conditions) and len({seen.facts.get("group") for seen in twins}) == 1:
-        message = f"{twins[0].evidence}, so the trials do not test the claim."
+        message = case.worded(
+            f"The trials do not test the claim: {twins[0].evidence}. {advice}",
+            f"{twins[0].evidence}, so the trials do not test the claim.",
+        )
         yield case.flag("same_conditions", case.decides, message, twins[0])
     elif all(_agree(_columns(case, first), _columns(case, other)) for other in others):
         names, noun = " and ".join(case.conditions[::-1]), case.noun
         if claim.kind.asserts_sameness:
-            yield case.flag("same_conditions", False, f"{names} gave the very same values in every {noun}.", others[-1])
+            message = f"{names} gave the very same values in every {noun}."
+            message = case.worded(f"The conditions may not differ at all: {message} {advice}", message)
+            yield case.flag("same_conditions", False, message, others[-1])
         elif tells_apart(case, first) and not really_differ(case):
-            message = (
-                f"{names} gave the same values in {case.all_observations()}, though these vary from {noun} to {noun}. "
-                "The conditions are the same in effect, so the trials do not test the claim."
+            same = f"{names} gave the same values in {case.all_observations()}, though these vary from {noun} to {noun}"
+            message = case.worded(
+                f"The conditions are the same in effect, so the claim is not tested: {same}. {advice}",
+                f"{same}. The conditions are the same in effect, so the trials do not test the claim.",
             )
             yield case.flag("same_conditions", case.decides, message, others[-1])
         else:
-            message = (
-                f"{names} gave the same values in every {noun}. "
-                "They may be the same in effect, or the task too easy or too hard to tell them apart."
+            same = f"{names} gave the same values in every {noun}"
+            message = case.worded(
+                f"Nothing tells the conditions apart: {same}. Check that each runs its own method, and that the task "
+                "is neither too easy nor too hard.",
+                f"{same}. They may be the same in effect, or the task too easy or too hard to tell them apart.",
             )
             yield case.flag("same_conditions", False, message, others[-1])
 
@@ -98,9 +108,11 @@ def levels_differ(case: Case) -> Iterator[Flag]:
         columns = case.columns(name, claim.metric)
         if not _agree(list(compress(columns, first)), list(compress(columns, np.logical_not(first)))):
             return
-    message = (
-        f"{claim.metric} is the same at both levels of {claim.factor}, in every {case.noun} of "
-        f'{" and ".join(case.conditions[::-1])}. The code may not read trial.setting["{claim.factor}"].'
+    names, setting = " and ".join(case.conditions[::-1]), f'trial.setting["{claim.factor}"]'
+    same = f"{claim.metric} is the same at both levels of {claim.factor}, in every {case.noun} of {names}"
+    message = case.worded(
+        f"The factor changes nothing: {same}. Check that the code reads {setting}.",
+        f"{same}. The code may not read {setting}.",
     )
     yield case.flag("same_conditions", tells_apart(case, case.conditions[-1]), message, case.conditions[-1])
 
@@ -114,7 +126,8 @@ def seeds_matter(case: Case) -> Iterator[Flag]:
     fixed = [seen for seen in case.seen("fixed_seed") if seen.condition in constant]
     advice = "Draw what varies from trial.rng or trial.seed."
     for seen in filter(case.claimed, case.seen("noisy_copies")):
-        yield case.flag("trials_are_copies", True, f"{seen.evidence}, so its trials are copies of one. {advice}", seen)
+        message = case.worded(f"{_COPIES} {seen.evidence}.", f"{seen.evidence}, so its trials are copies of one.")
+        yield case.flag("trials_are_copies", True, f"{message} {advice}", seen)
     if len(constant) == len(tables):
         # A count, or a score at its ceiling, can be the same for every input.
         whole = all(not np.any(table % 1) for table in tables.values())
@@ -127,13 +140,23 @@ def seeds_matter(case: Case) -> Iterator[Flag]:
             return
         message = f"Every trial of {' and of '.join(constant[::-1])} gave the same values"
         if varied_input:
-            yield case.flag("trials_are_copies", False, f"{message}, though each draws from its seed.", constant[-1])
+            message += ", though each draws from its seed."
+            message = case.worded(
+                f"The task may be too easy or too hard. {message} Try one on which they vary.", message
+            )
+            yield case.flag("trials_are_copies", False, message, constant[-1])
         else:
             cause = f": {fixed[0].evidence}" if fixed else ""
-            message = f"{message}, so the trials are copies of one observation{cause}. {advice}"
+            message = case.worded(
+                f"{_COPIES} {message}{cause}. {advice}",
+                f"{message}, so the trials are copies of one observation{cause}. {advice}",
+            )
             yield case.flag("trials_are_copies", True, message, fixed[0] if fixed else constant[-1])
     elif fixed:
-        message = f"{fixed[0].evidence}, so all its {trials} trials are copies of one. {advice}"
+        message = case.worded(
+            f"All {trials} trials of {fixed[0].condition} are copies of one. {fixed[0].evidence}. {advice}",
+            f"{fixed[0].evidence}, so all its {trials} trials are copies of one. {advice}",
+        )
         yield case.flag("trials_are_copies", True, message, fixed[0])
     else:
         distinct = np.unique(np.vstack(list(tables.values())), axis=1)
@@ -157,7 +180,11 @@ def repeatable(case: Case) -> Iterator[Flag]:
     for seen in case.seen("state", "unrepeatable", "order"):
         grave = case.claimed(seen) and seen.facts.get("size", 1) > 0.01
         if seen.kind != "unrepeatable":
-            message = f"{seen.evidence}. Build what a trial changes inside the condition."
+            advice = case.worded(
+                "Create whatever a trial changes inside the condition, so that each trial starts afresh.",
+                "Build what a trial changes inside the condition.",
+            )
+            message = f"{seen.evidence}. {advice}"
             yield case.flag("state_carried", grave and seen.kind == "state", message, seen)
         elif seen.facts.get("clock"):
             message = f"{seen.evidence}. Draw all randomness from trial.rng, or mark a timing `repeatable: false`."

@@ -44,7 +44,8 @@ def _tuned_in_name_only(case: Case) -> Iterator[Flag]:
 def _unequal_tuning(case: Case, fact: str, advice: str) -> Flag:
     if case.plan.work == "unequal":
         return Flag(check="unequal_tuning", severity="note", message=f"{fact} The plan declares unequal work.")
-    return Flag(check="unequal_tuning", severity="warn", message=f"{fact} {advice}")
+    result = case.worded("The comparison may be unfair. ")
+    return Flag(check="unequal_tuning", severity="warn", message=f"{result}{fact} {advice}")
 
 
 def _chosen_at_an_edge(case: Case) -> Iterator[Flag]:
@@ -52,8 +53,11 @@ def _chosen_at_an_edge(case: Case) -> Iterator[Flag]:
         chosen = case.results.tuned.get(condition, {})
         for name, space in case.plan.tune.get(condition, {}).items():
             if edge := space.edge(chosen.get(name)):
-                message = (
-                    f"The best {name} for {condition} is {level_text(chosen[name])}, near the {edge} edge of its space "
-                    f"({space.in_words()}), so a better value may lie beyond. Widen the space there, if it can be."
+                best = level_text(chosen[name])
+                message = case.worded(
+                    f"Tuning may have missed a better {name} for {condition}: the best, {best}, is near the {edge} "
+                    f"edge of the values tried ({space.in_words()}). Widen them on that side, if you can.",
+                    f"The best {name} for {condition} is {best}, near the {edge} edge of its space "
+                    f"({space.in_words()}), so a better value may lie beyond. Widen the space there, if it can be.",
                 )
                 yield Flag(check="tuning_edge", severity="warn", message=message)

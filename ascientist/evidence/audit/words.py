@@ -71,7 +71,11 @@ def flags(
         fix = "Put `version: 2` at the top of the plan, where no word counts"
         if check in ALLOWABLE:
             fix += f", and if this is meant, give {seen.condition} the line `allow: {{{check}: why}}` beside `about`"
-        message = f"The check {check} would block {seen.condition}, but for {found}. {fix}."
+        message = case.worded(
+            f"The finding cannot be established: the check {check} would block {seen.condition}, and is set aside "
+            f"only by {found}. {fix}.",
+            f"The check {check} would block {seen.condition}, but for {found}. {fix}.",
+        )
         yield case.flag("excused_by_words", False, message, seen.condition)
 
 

@@ -56,7 +56,14 @@ def _each_once(settings: Sequence[Reruns]) -> list[dict[str, Any]]:
         for seen in reruns.observations:
             facts = seen["facts"]
             where = seen["cell"], seen.get("in_module"), facts["line"]
-            key = seen["kind"], seen["condition"], seen["metric"], where, "out_of_reach" in facts
+            key = (
+                seen["kind"],
+                seen["condition"],
+                seen["metric"],
+                where,
+                "out_of_reach" in facts,
+                facts.get("only_warns"),
+            )
             evidence = seen["evidence"].replace("The check", "the check", 1)
             first = {
                 **seen,

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from ascientist.lab.probes.reruns import Reruns, Returned, Watcher, close
-from ascientist.lab.probes.scorers import NO_SCORE, Formula, Scorer, by_hand, giving, of_library
+from ascientist.lab.probes.scorers import Formula, Scorer, by_hand, giving, of_library
 from ascientist.lab.probes.source import CodePlace, NotebookSource
 from ascientist.lab.probes.truths import note_truth
 from ascientist.lab.trial import Trial
@@ -239,7 +239,7 @@ def look_at_learning(reruns: Reruns, name: str, metrics: dict[str, float], watch
     if not reruns.give and (watcher.scorings or watcher.fit_sizes) and not reruns.has("truth", name):
         parts = [each.truth for each in watcher.scorings[:_COLUMNS_KEPT]]
         for metric in reruns.repeatable:
-            with suppress(*NO_SCORE):
+            with reruns.scoring(name, "unlike scoring", metric, only_warns=True):
                 truths = both_sides(watcher.behind(metrics[metric]))
                 note_truth(reruns, "truth", name, metric, watcher.seed, truths, parts)
     if any(evaluation.seen < max(0.25 * evaluation.rows, 5) for evaluation in watcher.evaluations):

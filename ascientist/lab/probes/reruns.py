@@ -23,6 +23,8 @@ from ascientist.lab.probes.tracing import Watcher as Watcher
 from ascientist.lab.trial import Exchange, Trial, fingerprint
 
 SPARE_SECONDS = 10
+# What a formula raises for values that it is not made for.
+NO_SCORE = (TypeError, ValueError, LookupError, ArithmeticError)
 
 
 class Abandoned(BaseException):
@@ -137,6 +139,19 @@ class Reruns:
         evidence = f"The check for {check} could not run on {condition}, because {cause}"
         self.observe("unprobed", condition, evidence, metric, at, **dict.fromkeys(facts, True))
 
+    @contextmanager
+    def scoring(self, condition: str, check: str, metric: str | None, *, only_warns: bool) -> Iterator[None]:
+        """Notes it if a formula refuses the values that a check of the scores gives it.
+
+        The kind is its own, as results of rules 1 to 4 were judged without it.
+        """
+        try:
+            yield
+        except NO_SCORE as error:
+            cause = f"the audit could not work out the score itself ({type(error).__name__})"
+            evidence = f"The check for {check} could not run on {condition}, because {cause}"
+            self.observe("unprobed_score", condition, evidence, metric, only_warns=only_warns)
+
     def note_faults(self, condition: str, *watchers: Watcher) -> None:
         for watcher in watchers:
             if watcher.fault:
@@ -218,7 +233,7 @@ class Reruns:
 
 def _is_the_same(one: Mapping[str, float], other: Mapping[str, float]) -> bool:
     """Compares the facts of two observations. A probe that was out of reach must not hide one that crashed."""
-    return all(one.get(fact) == other.get(fact) for fact in ("line", "out_of_reach"))
+    return all(one.get(fact) == other.get(fact) for fact in ("line", "out_of_reach", "only_warns"))
 
 
 def close(one: float, other: float) -> bool:

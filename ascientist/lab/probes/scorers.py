@@ -8,13 +8,10 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from ascientist.lab.probes.reruns import close
+from ascientist.lab.probes.reruns import NO_SCORE, close
 
 # Of the training labels, what a predictor that learns nothing answers. Classes may also be given as their shares.
 Typical = Literal["class", "mean", "median"]
-
-# What a formula raises for values that it is not made for.
-NO_SCORE = (TypeError, ValueError, LookupError, ArithmeticError)
 
 
 class Formula(NamedTuple):

@@ -10,6 +10,8 @@ from ascientist.lab.probes.learning import ScoredPredictions, both_sides
 from ascientist.lab.probes.reruns import Reruns
 from ascientist.lab.probes.splits import Split, SplitWatcher, WatchedLabels
 
+_CHECK = "a score on training data"
+
 
 class _TrainingLabels(SplitWatcher):
     """Notes what is compared with the training labels by hand."""
@@ -38,10 +40,14 @@ def look_for_training_scores(reruns: Reruns, name: str, first: Watched) -> None:
         return
     train = split.labels()[split.train]
     watcher = _TrainingLabels(reruns.source)
-    reruns.rerun(name, first.seed, watcher)
+    ended = reruns.rerun(name, first.seed, watcher) is not None
     for metric in untested:
-        value = first.metrics[metric]
-        scorings: list[ScoredPredictions] = [each for each in watcher.scorings if each.scorers(value)]
-        sides = both_sides(scorings + first.learning.behind(value))
-        if value % 1 and any(np.array_equal(side, train) for side in sides):
-            reruns.observe("training_score", name, f"{name} scores {metric} against the training labels", metric)
+        with reruns.scoring(name, _CHECK, metric, only_warns=False):
+            value = first.metrics[metric]
+            scorings: list[ScoredPredictions] = [each for each in watcher.scorings if each.scorers(value)]
+            sides = both_sides(scorings + first.learning.behind(value))
+            if value % 1 and any(np.array_equal(side, train) for side in sides):
+                reruns.observe("training_score", name, f"{name} scores {metric} against the training labels", metric)
+            elif watcher.fault or not ended:
+                evidence = f"The check for {_CHECK} could not run on {name}, because its watched trial went wrong"
+                reruns.observe("unprobed_score", name, evidence, metric, only_warns=False)

@@ -1,7 +1,7 @@
 """What would a predictor that learns nothing score on a condition's own split?
 
 A watched trial shows which formula gives a metric from the test labels, and the same formula scores that predictor.
-Where none is seen to, there is no observation.
+Where none is seen to, there is no observation, and the host reports the check as not done.
 """
 
 import math
@@ -17,7 +17,7 @@ from ascientist.lab.kinds.scope import Scope
 from ascientist.lab.probes.leaks import Watched
 from ascientist.lab.probes.learning import ScoredPredictions, both_sides
 from ascientist.lab.probes.reruns import Abandoned, Reruns, close
-from ascientist.lab.probes.scorers import NO_SCORE, Scorer
+from ascientist.lab.probes.scorers import Scorer
 from ascientist.lab.probes.source import CodePlace
 from ascientist.lab.probes.splits import Split, SplitWatcher
 from ascientist.lab.probes.training_scores import look_for_training_scores
@@ -83,10 +83,9 @@ def look_at_trivial(reruns: Reruns, name: str, firsts: list[Watched]) -> None:
         return
     first = firsts[0]
     labels = {each.seed: parts for each in firsts if (parts := _labels(each.splits.splits[0]))}
-    with suppress(*NO_SCORE):
-        look_for_training_scores(reruns, name, first)
+    look_for_training_scores(reruns, name, first)
     for metric in reruns.repeatable:
-        with suppress(*NO_SCORE):
+        with reruns.scoring(name, "a trivial result", metric, only_warns=True):
             value = first.metrics[metric]
             behind = [*first.learning.behind(value), *(each for each in first.splits.scorings if each.scorers(value))]
             note_truth(reruns, "truth_of_split", name, metric, first.seed, both_sides(behind))
