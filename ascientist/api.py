@@ -13,7 +13,8 @@ class Study(StudyCore):
     """A folder of papers, ideas, experiments and runs. Each command has its twin here.
 
     Methods raise InputError for a wrong file, argument or setting, and AscientistError where the work
-    could not be done. Progress goes to standard error unless `quiet`. Paths in records are relative to `folder`.
+    could not be done. Progress goes to standard error, or in a notebook to a bar, unless `quiet`. Paths in records
+    are relative to `folder`.
     """
 
     def workbench(self) -> "Workbench":

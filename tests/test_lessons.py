@@ -63,7 +63,7 @@ def test_the_tour_ends_with_an_answer_and_a_question_is_asked_of_it(student):
     me.runs()
     me.edits(".std()", ".min()")
     (run,) = me.study.status()
-    assert (len(me.study.ideas()), run.status, run.stage, run.verdict) == (6, "completed", "full", "reject")
+    assert (len(me.study.ideas()), run.status, run.stage, run.confirmed) == (6, "completed", "full", False)
     worst = me.study.trials(run.id).groupby("condition")[run.claims[0].metric].min()
     assert len(run.explorations) == 2 and f"{worst.iloc[0]:.3f}"[:-1] in run.explorations[1].model_dump_json()
 

@@ -57,12 +57,19 @@ def test_it_runs_the_demo_with_no_key_and_no_engine_and_shows_the_workbench(whee
     runs = json.loads(done.stdout)["runs"]
     assert [(each["status"], each["stage"], each["sandbox"], each["cost_usd"]) for each in runs] == [
         ("completed", "full", "local", 0)
-    ] * 2
+    ] * 3
+    assert [(each["verdict"], each["established"], [rival["outcome"] for rival in each["rivals"]]) for each in runs] == [
+        ("reject", False, []),
+        ("support", True, ["stands"]),
+        ("support", False, ["falls"]),
+    ]
+    assert "chosen after their outcomes were known" in done.stderr
     for each in runs:
         (claim,), report = each["claims"], Path(each["report"])
         means = pd.read_csv(report.with_name("full-trials.csv")).groupby("condition")[claim["metric"]].mean()
         assert abs(claim["estimate"]) == pytest.approx(abs(means[claim["treatment"]] - means[claim["baseline"]]))
         assert "a recording of a model" in report.read_text()
+        assert "chosen after their outcomes were known" in report.read_text()
 
     origin, script, page = json.loads(run(python, "-c", WORKBENCH, folder=tmp_path).stdout)
     assert Path(origin).is_relative_to(home) and "export default" in script and runs[0]["title"] in page

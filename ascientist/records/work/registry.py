@@ -20,7 +20,7 @@ _METHODS, _WORKBENCH = ("methods",), ("workbench",)
 REGISTRY: dict[str, OperationKind] = {
     # Setting up
     "init": OperationKind("Starting the study"),
-    "classroom": OperationKind("Setting up the lesson"),
+    "classroom": OperationKind("Setting up the tour", _PAPERS),
     "lessons": OperationKind("Copying the lessons"),
     "doctor": OperationKind("Checking the set-up", _WORKBENCH, spends=True, question=True),
     "demo": OperationKind("Running the demo", spends=True, executes=True, long=True),
