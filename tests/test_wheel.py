@@ -58,11 +58,9 @@ def test_it_runs_the_demo_with_no_key_and_no_engine_and_shows_the_workbench(whee
     assert [(each["status"], each["stage"], each["sandbox"], each["cost_usd"]) for each in runs] == [
         ("completed", "full", "local", 0)
     ] * 3
-    assert [(each["verdict"], each["established"], [rival["outcome"] for rival in each["rivals"]]) for each in runs] == [
-        ("reject", False, []),
-        ("support", True, ["stands"]),
-        ("support", False, ["falls"]),
-    ]
+    assert [
+        (each["verdict"], each["established"], [rival["outcome"] for rival in each["rivals"]]) for each in runs
+    ] == [("reject", False, []), ("support", True, ["stands"]), ("support", False, ["falls"])]
     assert "chosen after their outcomes were known" in done.stderr
     for each in runs:
         (claim,), report = each["claims"], Path(each["report"])

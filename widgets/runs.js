@@ -3,6 +3,7 @@ import { badge, composer, empty, meter, onward, opener, picker, remark, STATES, 
 import { result } from "./result.js";
 import { trialPane, trialsButton } from "./trial-pane.js";
 import { button, define, h, link } from "./view.js";
+import { openScratch } from "./scratch.js";
 
 function steps(run) {
   const step = ({ name, state }) => h("li", { class: state, "aria-label": `${name}: ${STATES[state]}` }, name);
@@ -88,7 +89,7 @@ function detail(view, run) {
           title: "Check first that this is the package you mean",
         }),
       run.code && [
-        opener(view, "Open your code", run.code),
+        button("Open your code", () => openScratch(view, id), null, { title: "In a notebook, whose last cell saves it back" }),
         button("Run it as it is now", act("run_again"), "primary", wait),
       ],
       run.can_resume &&

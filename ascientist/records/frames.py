@@ -74,13 +74,15 @@ def _run(run: Run) -> Iterator[Row]:
 _FINDING = {
     **_of_type(_TEXT, "run", "experiment", "title", "outcome"),
     **_of_type(_FLAG, "confirmed", "established"),
-    **_of_type(_NUMBER, "p", "q"),
-    **_of_type(_TEXT, "headline", "by_todays_rules"),
+    **_CLAIM,
+    "q": _NUMBER,
+    **_of_type(_TEXT, "answer", "headline", "by_todays_rules"),
 }
 
 
 def _finding(finding: StudyFinding) -> Iterator[Row]:
-    yield _fields(finding, _FINDING)
+    """The estimate is that of its first claim, and p the whole finding's."""
+    yield {**(_claim(finding.claims[0]) if finding.claims else {}), **_fields(finding, _FINDING)}
 
 
 _IDEA = {

@@ -123,6 +123,10 @@ class RunMonitor(TrialPane):
         return results.by_setting(self.study, id)
 
     @action
+    def _scratch(self, id: str) -> str:
+        return self.study.scratch_notebook(id).relative_to(self.study.folder).as_posix()
+
+    @action
     def _write_report(self, id: str) -> None:
         self._submit("report", id)
 

@@ -15,8 +15,8 @@ MODEL = "recording:tour"  # as it is named in study.toml
 _OFF_THE_PATH = (
     "You have left the recorded path: this step needs a live model, and this study has only a recording. Nothing is "
     "lost. With no key you can plan and run any of the tour's ideas, and change a plan's trials, parameters and "
-    'claims. For an idea of your own, select it and press "By hand" under Plans; then "write it yourself" gives you '
-    "its experiment.py. To go further, give a model under Set-up in the workbench, or in ASCIENTIST_MODEL."
+    'claims. For an idea of your own, select it and press "By hand" under Plans; then "write it yourself" opens '
+    "its code in a notebook. To go further, give a model under Set-up in the workbench, or in ASCIENTIST_MODEL."
 )
 
 

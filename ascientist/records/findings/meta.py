@@ -122,6 +122,8 @@ class StudyFinding(Record):
     p: float
     q: float = Field(description="the least false-discovery rate at which it counts as a discovery")
     headline: str = ""
+    answer: str = ""
+    claims: list[ClaimResult] = Field(default_factory=list)
     established: bool = False
     checks: list[FindingCheck] = Field(default_factory=list)
     by_todays_rules: str | None = Field(default=None, description="the outcome that they would give, if it is another")

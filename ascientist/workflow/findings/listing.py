@@ -5,6 +5,7 @@ from contextlib import suppress
 from ascientist.errors import AscientistError
 from ascientist.evidence.multiplicity import study_findings
 from ascientist.records.findings.meta import StudyFinding
+from ascientist.records.runs.answer import answer
 from ascientist.records.runs.headline import with_claims
 from ascientist.records.runs.run import Run
 from ascientist.records.runs.stage_result import CURRENT_RULES
@@ -18,6 +19,7 @@ def list_findings(store: Store) -> list[StudyFinding]:
     for finding in findings:
         run = runs[finding.run]
         finding.headline = with_claims(run.finding, run.stage)
+        finding.answer, finding.claims = answer(run.plan, run.finding, run.stage), run.claims
         if run.results[-1].rules < CURRENT_RULES and (today := _by_todays_rules(store, run)) != finding.outcome:
             finding.by_todays_rules = today
     return findings

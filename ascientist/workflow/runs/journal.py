@@ -111,6 +111,7 @@ class Journal:
         with store.database.transaction():
             stored = store.runs.get(run.id)  # people add to these while the run is at work
             run.hints, run.reviews = stored.hints, stored.reviews
+            run.comments, run.explorations = stored.comments, stored.explorations
             store.runs.save(run)
 
     def doing(self, activity: str) -> None:

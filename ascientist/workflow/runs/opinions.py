@@ -22,9 +22,10 @@ def ask_opinion(workspace: Workspace, id: str) -> Run:
     if not runs or runs[-1].status != "completed":
         raise InputError(f"{id} has no results to read. Run it first, with `ascientist run {id}`.")
     with store.working_on(runs[-1].id):
-        run = store.runs.get(runs[-1].id)
-        add_opinion(workspace, run)
-        run.usage = store.calls.usage(run.id)
-        store.runs.save(run)
+        read = store.runs.get(runs[-1].id)
+        add_opinion(workspace, read)
+        with store.runs.editing(read.id) as run:  # people may have rated it or commented meanwhile
+            run.opinion, run.opinion_flags = read.opinion, read.opinion_flags
+            run.usage = store.calls.usage(run.id)
         write_reports(store, run)
     return run

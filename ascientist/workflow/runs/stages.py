@@ -74,7 +74,7 @@ def _build(journal: Journal) -> None:
     if isinstance(agent.provider, Player) and not agent.provider.wrote_code_for(run.plan):
         raise RunFailed(
             "You changed the plan's conditions, mechanisms or method, which the recorded code cannot follow, so it was "
-            'not run. Make the same change in the code: "write it yourself" under Plans gives you that code as a file.',
+            'not run. Make the same change in the code: "write it yourself" under Plans opens it in a notebook.',
             Failure(kind="code"),
         )
     if run.awaits_patch:
