@@ -72,7 +72,7 @@ class RunMonitor(TrialPane):
             "idle": idle,
             "proposed": run.proposed_packages if run.status != "running" else [],
             "can_resume": run.stopped or run.status == "failed",
-            "code": f"experiments/{run.experiment}/experiment.py" if run.status == "failed" and not run.built else None,
+            "code": run.status == "failed" and not run.built,
             "can_hint": run.built and run.stage != "full",
             "hints": [hint.model_dump(mode="json") | {"read": n < run.hints_read} for n, hint in enumerate(run.hints)],
             "history": _history(run),

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from ascientist.records.base import Record
 from ascientist.records.runs.checks import FindingCheck
-from ascientist.records.runs.finding import Verdict, p_value
+from ascientist.records.runs.finding import ClaimResult, Verdict, p_value
 from ascientist.text import count, number
 
 
