@@ -116,6 +116,10 @@ export function opener(view, label, file, kind) {
   if (path === null) return h("span.note", `${label}: `, h("code", `${view.get("_place").study}/${file}`));
   const args = { path, kernelPreference: { shouldStart: false, shouldReuse: false } };
   if (file.endsWith(".py")) args.factory = "Editor";
+  if (/^runs\/[^/]+\/report\.html$/.test(file)) {
+    // JupyterLab lets no page in its HTML viewer link to a file. In its Markdown preview, such a link opens a tab.
+    Object.assign(args, { path: path.replace(/html$/, "md"), factory: "Markdown Preview" });
+  }
   const command = { "data-commandlinker-command": "docmanager:open", "data-commandlinker-args": JSON.stringify(args) };
   return h(
     "button",

@@ -38,6 +38,7 @@ class Origin:
     off: str | None
     order: int
     tokens: list[int] = field(default_factory=list, compare=False)  # is given those of each request
+    setting: int = 0  # its place among the plan's settings
 
 
 @dataclass
@@ -181,6 +182,7 @@ def _send(origin: Origin, given: dict[str, Any]) -> dict[str, Any]:
         order = _arm.requests[same]
         _arm.requests[same] += 1
     source = {"condition": origin.condition, "knockout": bool(origin.off), "rehearsal": rehearsal.rehearsing()}
+    source |= {"off": origin.off, "setting": origin.setting}
     with rehearsal.waiting():
         answer = host_channel.exchange({"request": request, "seed": origin.seed, "order": order, **source})
     _arm.sent |= answer["sent"]

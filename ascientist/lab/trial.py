@@ -113,7 +113,9 @@ class Trial:
         return self._call("embed", texts, options)
 
     def _call(self, kind: str, content: Any, options: dict[str, Any]) -> Any:
-        origin = gateway.Origin(self.stage, self.seed, self._condition, self._off, next(self._order), self._tokens)
+        origin = gateway.Origin(
+            self.stage, self.seed, self._condition, self._off, next(self._order), self._tokens, self._setting_place
+        )
         request = fingerprint(content, options)
         try:
             if kind == "ask":

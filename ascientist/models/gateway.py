@@ -20,7 +20,7 @@ from ascientist.models.scope import Scope
 from ascientist.records.base import faults
 from ascientist.records.plans.plan import StageName
 from ascientist.records.settings import Settings
-from ascientist.records.work.call import Call, ConditionUsage, Question, RecordedCall, Step, TrialRequest
+from ascientist.records.work.call import Asker, Call, ConditionUsage, Question, RecordedCall, Step, TrialRequest
 from ascientist.store.calls import Calls
 
 # Concurrent trials meet a rate limit as a matter of course.
@@ -35,6 +35,8 @@ class _Asked(Question):
     condition: str
     knockout: bool
     rehearsal: bool
+    off: str | None = None
+    setting: int = 0
 
 
 def key_of(question: Question) -> str:
@@ -165,6 +167,7 @@ class Gateway:
         self._timed = timed
         self.concurrency = 1 if timed else source.concurrency
         self._used: dict[str, RecordedCall] = {}
+        self._askers: dict[str, list[Asker]] = {}
         self._users: dict[tuple[str, str], RecordedCall] = {}
         self._knockouts: dict[tuple[str, str], RecordedCall] = {}
         self._stop = threading.Event()
@@ -184,6 +187,9 @@ class Gateway:
         if not asked.rehearsal:
             key = key_of(asked)
             self._used[key] = exchange
+            asker = Asker(condition=asked.condition[:200], setting=asked.setting, off=asked.off and asked.off[:200])
+            if asker not in self._askers.setdefault(key, []):
+                self._askers[key].append(asker)
             if asked.knockout:
                 self._knockouts[asked.condition, key] = exchange
             else:
@@ -198,7 +204,8 @@ class Gateway:
         self._stop.set()
 
     def exchanges(self) -> list[RecordedCall]:
-        return list(self._used.values())
+        used = list(self._used.items())
+        return [call.model_copy(update={"asked_by": list(self._askers.get(key, ()))}) for key, call in used]
 
     def usage(self) -> dict[str, ConditionUsage]:
         return {

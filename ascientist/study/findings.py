@@ -28,7 +28,7 @@ class Findings(Base):
         """Every full stage with a claim, and its false-discovery value `q` among them all."""
         from ascientist.workflow.findings.listing import list_findings
 
-        return Listing(list_findings(self._workspace().store))
+        return Listing(list_findings(self._workspace().store), StudyFinding)
 
     def meta(self, id: str) -> Meta:
         """How the runs of an experiment's latest version agree. Writes the page that `report` in the result names."""

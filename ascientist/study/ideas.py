@@ -86,10 +86,10 @@ class Ideas(Base):
     def add_idea(self, hypothesis: str, *, name: str | None = None, description: str = "") -> Idea:
         return storage.add_idea(self._workspace(), hypothesis, name, description)
 
-    def ideas(self, *, all: bool = False) -> list[Idea]:
+    def ideas(self, *, all: bool = False) -> Listing[Idea]:
         """The ideas, without the duplicates and the replaced versions unless `all`."""
         stored = self._workspace().store.ideas.all()
-        return Listing(idea for idea in stored if all or not (idea.duplicate_of or idea.replaced_by))
+        return Listing((idea for idea in stored if all or not (idea.duplicate_of or idea.replaced_by)), Idea)
 
     def idea(self, id: str) -> Idea:
         return self._workspace().store.ideas.get(id)

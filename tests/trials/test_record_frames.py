@@ -4,6 +4,7 @@ import re
 
 import pandas as pd
 import pytest
+from IPython.lib.pretty import pretty
 
 from ascientist.records.runs.answer import answer_in_parts
 from ascientist.records.runs.run import Batch
@@ -11,7 +12,7 @@ from tests.samples import make_run
 from tests.stored import stored_study
 
 
-@pytest.mark.parametrize("listing", ["status", "calls"])
+@pytest.mark.parametrize("listing", ["status", "ideas", "findings", "calls"])
 def test_a_frame_is_flat_and_has_the_same_columns_when_it_is_empty(study, tmp_path, listing):
     records = getattr(stored_study(tmp_path), listing)()
     frame, empty = records.to_frame(), getattr(study, listing)().to_frame()
@@ -31,7 +32,8 @@ def test_the_frames_hold_what_the_records_do(tmp_path):
     study.rate(study.add_idea("Noise hurts.").id, 4)
     row = study.ideas().to_frame().iloc[-1]
     assert (row.hypothesis, row.rating, row.ratings) == ("Noise hurts.", 4, 1)
-    assert study.findings().to_frame()["q"].tolist() == [study.findings()[0].q]
+    (row,) = study.findings().to_frame().itertuples()
+    assert (row.estimate, row.ci_low, row.q) == (claim.estimate, claim.ci[0], study.findings()[0].q)
     assert study.experiments().to_frame()["id"].tolist() == ["exp-1", "exp-2"]
 
 
@@ -40,7 +42,7 @@ def test_a_run_and_a_batch_lead_with_the_answer_and_fold_the_rest_away(tmp_path)
     run = study.status()[0]
     lead = answer_in_parts(run.plan, run.finding, run.stage).lead
     for shown in (run, Batch(runs=[run]), Batch(runs=[run] * 5)):
-        assert lead in shown._repr_html_()
+        assert lead in shown._repr_html_() and f"<run-1: {lead}" in pretty(shown)
     assert re.search("<strong>(.*?)</strong>", run._repr_html_())[1] == lead
     assert run.notebook in run._repr_html_() and run.notebook not in re.sub(
         "<details>.*</details>", "", run._repr_html_()

@@ -222,7 +222,7 @@ def test_a_disagreement_in_one_setting_and_repeat_is_found_and_shown_with_its_ca
         ("tone = verse, repeat 2", ["1", "0"])
     ]
     clever, reply = page["subject"]["arms"][1], f"THINK {wrong.item[1:]} IN VERSE"
-    assert clever["prediction"] == "-1" and reply in [call["reply"] for call in clever["calls"]]
+    assert clever["prediction"] == "-1" and [call["reply"] for call in clever["calls"]] == [reply]
     assert clever["log"] == f"Trial {wrong.seed} got {reply}\n"
     assert browse(viewer, turn=[0, 0])["subject"]["arms"][1]["prediction"] != "-1"
     assert browse(viewer, setting=0)["count"] == 0

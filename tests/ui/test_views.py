@@ -272,8 +272,10 @@ def test_a_key_with_no_model_to_use_it_is_refused(study):
 def test_own_code_that_failed_can_be_mended_and_run_as_it_is_now(study):
     study.run(add_experiment(study, with_boost("return sise")))
     monitor = ui.RunMonitor(study)
-    code = study.folder / monitor._page["run"]["code"]
+    assert monitor._page["run"]["code"]
+    code = study.folder / ask(monitor, "scratch", id="run-1")["value"]
     code.write_text(code.read_text().replace("sise", "1"))
+    study.save_notebook("exp-1")
     ask(monitor, "run_again", id="run-1")
     study.wait("job-1")
     assert [run.status for run in study.status()] == ["failed", "completed"]

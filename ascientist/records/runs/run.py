@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from itertools import pairwise
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field, computed_field
 
@@ -340,6 +340,12 @@ class Run(Provenance):
             return self.standing(self.stage)
         return "running" if self.status == "running" else f"{self.status} {self.where()}"
 
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """One line in place of every field, where IPython shows or saves it as text."""
+        from ascientist.records.run_display import answer_of
+
+        printer.text(f"<{self.id}: {' '.join(answer_of(self)).strip()}>")
+
     def where(self) -> str:
         return f"at the {STAGE_WORDS[self.stage]}" if self.versions else "before any code was written"
 
@@ -369,6 +375,9 @@ class Batch(Record):
     problems: list[str] = Field(default_factory=list, description="work that came to no run, or could not go on")
     digest: Digest | None = Field(default=None, description="of a campaign, in which some runs are expected to fail")
     operations: list[Operation] = Field(default_factory=list, description="those that `resume` went on with")
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.pretty([*self.runs, *self.problems])
 
     @property
     def completed(self) -> bool:

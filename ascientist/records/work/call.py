@@ -116,6 +116,14 @@ class Question(Record):
     order: int = Field(description="how often this run of a condition has sent the same request before")
 
 
+class Asker(Record):
+    """A condition that made a call, in one setting and perhaps with a mechanism off."""
+
+    condition: str
+    setting: int = Field(default=0, description="its place among the plan's settings")
+    off: str | None = None
+
+
 class RecordedCall(Question):
     """One line of a stage's recorded calls."""
 
@@ -123,6 +131,7 @@ class RecordedCall(Question):
     reply: Reply
     cost_usd: float | None
     seconds: float
+    asked_by: list[Asker] = Field(default_factory=list, description="all that share it; empty before format 8")
 
 
 class Usage(Record):
