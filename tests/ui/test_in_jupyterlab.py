@@ -123,7 +123,10 @@ def test_a_whole_study_with_a_restart_of_the_kernel_in_the_middle(workbench):
     expect(findings.locator(".as-remark")).to_contain_text("likely sound")
     assert unlabelled(page) == []
     press(findings, "Open report")
-    expect(page.frame_locator(".jp-HTMLViewer iframe").get_by_text("Yes, but").first).to_be_visible()
+    report = page.locator(".jp-MarkdownViewer")
+    expect(report.get_by_text("Yes, but").first).to_be_visible()
+    report.locator("a[href*='full-trials.csv']").first.click()
+    expect(page.locator(".lm-DockPanel-tabBar").get_by_text("full-trials.csv")).to_be_visible()
     page.locator(".lm-DockPanel-tabBar").get_by_text("workbench.ipynb").click()
     press(findings, "Open notebook")
     expect(page.locator(".jp-NotebookPanel:visible").get_by_role("heading").first).to_contain_text("Does a boost help?")
