@@ -64,6 +64,18 @@ class Datasets:
         files.write(self._records / f"{dataset.name}.json", kept.model_dump_json(indent=2))
         return dataset
 
+    def note_read_whole(self, table: str) -> bool:
+        """Notes that a researcher's notebook has read the table's own file. Returns whether that is news."""
+        was_known = self.was_read_whole(table)
+        files.write(self._mark_of(table), "")
+        return not was_known
+
+    def was_read_whole(self, table: str) -> bool:
+        return self._mark_of(table).exists()
+
+    def _mark_of(self, table: str) -> Path:
+        return self._records / f"{hashlib.sha256(table.encode()).hexdigest()[:16]}.read"
+
     def all(self) -> list[Kept]:
         """Those whose file or folder is still there."""
         found = []

@@ -133,11 +133,23 @@ def test_a_rate_of_failure_that_no_sample_gives_is_refused(blocked, tmp_path):
 
 
 def test_an_answer_in_other_words_fails_only_where_this_release_is_said_to_have_written_it(blocked, tmp_path):
-    edit = ("full.ipynb", "**No answer: the audit blocked this run.**", "**The audit stopped it.**")
+    edit = ("full.ipynb", "blocked this run.**", "blocked this run.** In short:")
     checklist = checked(forged(blocked, tmp_path, edit), tmp_path)
     assert (checklist.differences, list(checklist.unchecked)) == ([], ["full.ipynb"])
     (difference,) = checked(edited(blocked, tmp_path / "b.zip", [edit]), tmp_path / "own").differences
     assert 'the cell "answer", line 3' in difference
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("**No answer: the audit blocked this run.**", "**It does.**"),
+        ("blocked this run.**", "blocked this run.** It is worse."),
+        ("rows = CheckedRows.of(results)", "import os; rows = CheckedRows.of(results)"),
+    ],
+)
+def test_no_release_gives_another_answer_or_other_code(blocked, tmp_path, old, new):
+    assert checked(forged(blocked, tmp_path, ("full.ipynb", old, new)), tmp_path).differences
 
 
 def test_another_picture_is_not_checked_and_a_records_words_are_never_run(blocked, tmp_path):

@@ -43,6 +43,11 @@ def test_a_written_file_stays_only_if_the_code_uses_it():
     assert taken(*used, "%%writefile rival.py\n@lab.condition\ndef other(trial): ...") == used
 
 
+def test_a_text_keeps_lines_that_would_be_magics_outside_it():
+    prompt = 'PROMPT = """Is it prime?\nWhy?\n   \n%pip install x\nAnswer:"""'
+    assert taken(prompt, "len?") == [prompt]
+
+
 def test_a_package_that_a_cell_installs_is_named():
     found = experiment_in([Cell(source="%pip install seaborn\nimport seaborn")], "it")
     assert found.cells == [Cell(source="import seaborn")] and "%pip install seaborn" in found.notices[0]
@@ -52,6 +57,9 @@ def test_a_package_that_a_cell_installs_is_named():
     ("cell", "words"),
     [
         ("@lab.condition\ndef a(trial):\n    return study.trials('run-1')", "`a` uses `study`"),
+        ("p = {'C': 1}\ndef a(trial):\n    return p\np['C'] = study.open_rows().x.std()", "`a` uses `p`"),
+        ("p = {}\np.update(study.open_rows())\n@lab.condition\ndef a(trial):\n    return p", "`a` uses `p`"),
+        ("C = 1\ndef a(trial):\n    return C\nC *= len(study.open_rows())", "`a` uses `C`"),
         ("n = 3; study.init()", "a line of its own"),
         ("study.init(); n = 3", "a line of its own"),
     ],

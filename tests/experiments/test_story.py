@@ -214,4 +214,11 @@ def test_an_authors_html_and_images_stay_text(text):
 def test_an_authors_formatting_and_formulas_are_kept():
     kept = "**Bold**, `a < b`, $x_1 < 2$, [a link](https://example.org) and\n\n$$\\frac{a}{b}$$\n\n> a quotation"
     assert safe_markdown(kept) == kept
+
+
+@pytest.mark.parametrize("text", ["[x](\njavascript:alert(1))", "- [a]: javascript:alert(1)\n\n[a]"])
+def test_a_link_over_two_lines_or_in_a_list_runs_no_script(text):
+    from nbconvert.filters import markdown2html
+
+    assert 'href="java' in markdown2html(text) and 'href="java' not in markdown2html(safe_markdown(text))
     assert safe_markdown(r"\( x^2 \) costs $5 or $6, if a <b") == r"$x^2$ costs \$5 or \$6, if a &lt;b"

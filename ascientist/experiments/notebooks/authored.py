@@ -2,13 +2,14 @@
 
 import ast
 import re
-import symtable
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ascientist.errors import InputError
+from ascientist.experiments.notebooks.cells import lines_inside_strings
+from ascientist.experiments.notebooks.study_names import StudyNames
 from ascientist.records.runs.versions import Cell
 from ascientist.text import as_pasted, one_line, parse_python, read_text
 
@@ -20,14 +21,13 @@ _MAGIC = re.compile(r"^(\s*)(?:[%!]|\?\w|[\w.]+\?+\s*$).*", re.MULTILINE)
 _FOR_THIS_KERNEL = re.compile(r"^%((re)?load_ext +(ascientist|autoreload)|autoreload|matplotlib|pinfo)\b.*|^[\w.]+\?+$")
 _INSTALLS = re.compile(r"^[%!](.* -m )?(uv )?(pip3?|conda|mamba) +install\b.*")
 _HANDS_OVER = re.compile(r"^[^#\n]*\.(add_experiment\(\)|save_notebook\()", re.MULTILINE)
-_DRIVERS = ("Study", "analyse")  # with `ascientist.ui`, all that works on a study and so cannot run in its sandbox
 
 
 @dataclass
 class Authored:
     plan: str | None = None
     cells: list[Cell] = field(default_factory=list)
-    scratch: list[str] = field(default_factory=list)  # the code of the cells that are left out
+    all_code: list[str] = field(default_factory=list)  # with all that is left out
     notices: list[str] = field(default_factory=list)
 
 
@@ -77,7 +77,8 @@ def experiment_in(cells: Sequence[Cell], where: str, to_the_end: bool = False) -
     if len(plans) > 1:
         raise InputError(f"{where} has {len(plans)} %%plan cells. Keep one, or give each a notebook of its own.")
     found = Authored(plans[0] if plans else None)
-    drivers: set[str] = set()
+    found.all_code = [cell.source for cell in cells if cell.kind == "code"]
+    names = StudyNames(where)
     prose: list[Cell] = []  # goes with the cell below it
     for place, cell in enumerate(cells):
         if cell.kind == "markdown":
@@ -85,14 +86,13 @@ def experiment_in(cells: Sequence[Cell], where: str, to_the_end: bool = False) -
             continue
         if _PLAN.match(cell.source):
             found.cells += prose
-        elif _SCRATCH.match(cell.source):
-            found.scratch.append(cell.source)
-        elif source := _own_code(cell.source, drivers, found.notices, where):
+        elif not _SCRATCH.match(cell.source) and (source := _own_code(cell.source, names, found.notices)):
             found.cells += [*prose, Cell(source=source)]
         prose = []
         later = cells[place + 1 :]
         if _HANDS_OVER.search(cell.source) and not to_the_end and not any(map(_marks_a_function, later)):
             break
+    names.check_functions()
     found.cells = [cell for cell in found.cells if not _writes_for_others(cell, found.cells)]
     return found
 
@@ -111,17 +111,23 @@ def _marks_a_function(cell: Cell) -> bool:
     return cell.kind == "code" and bool(re.search(r"^\s*@(lab\.)?(condition|mechanism|prepare)\b", cell.source, re.M))
 
 
-def _own_code(source: str, drivers: set[str], notices: list[str], where: str) -> str:
-    """The cell without what only the researcher's kernel can do. `drivers` are the names that come from a study."""
+def _own_code(source: str, names: StudyNames, notices: list[str]) -> str:
+    """The cell without what only the researcher's kernel can do."""
+    source = source.replace("\r\n", "\n")
+    if source.lstrip("\n").startswith(" "):  # as IPython takes it
+        source = textwrap.dedent(source)
+    quoted = lines_inside_strings(source)
     lines = []
-    for line in textwrap.dedent(source.replace("\r\n", "\n")).split("\n"):
-        if _INSTALLS.match(line):
+    for at, line in enumerate(source.split("\n")):
+        if at in quoted:
+            lines.append(line)
+        elif _INSTALLS.match(line):
             notices.append(f"`{line[:80]}` is left out, since a sandbox is offline. List packages in the plan.")
         elif not _FOR_THIS_KERNEL.match(line):
             lines.append(line)
     kept: list[str | None] = list(lines)
     for statement in statements_of("\n".join(lines)):
-        rest = _without_drivers(statement, drivers, where)
+        rest = names.part_to_keep(statement)
         if rest is not statement:
             kept[statement.lineno - 1 : statement.end_lineno] = [None] * len(_lines_of(statement))
             kept[statement.lineno - 1] = _beside(statement, rest, lines)
@@ -155,42 +161,3 @@ def statements_of(source: str) -> list[ast.stmt]:
         except (SyntaxError, ValueError, RecursionError):
             continue
     return []
-
-
-def _without_drivers(statement: ast.stmt, drivers: set[str], where: str) -> ast.stmt | None:
-    if isinstance(statement, ast.ImportFrom) and re.fullmatch(r"ascientist(\.ui.*)?", statement.module or ""):
-        own = [each for each in statement.names if statement.module == "ascientist" and each.name not in _DRIVERS]
-        drivers |= {each.asname or each.name for each in statement.names if each not in own}
-        if own == statement.names:
-            return statement
-        return ast.ImportFrom(statement.module, own, 0) if own else None
-    read, bound = _names(statement)
-    attributes = {ast.unparse(node) for node in ast.walk(statement) if isinstance(node, ast.Attribute)}
-    used = sorted((read & drivers) | (attributes & {f"ascientist.{name}" for name in (*_DRIVERS, "ui")}))
-    if not used:
-        drivers -= bound
-        return statement
-    if isinstance(statement, ast.FunctionDef | ast.ClassDef) and statement.decorator_list:
-        raise InputError(
-            f"In {where}, `{statement.name}` uses `{used[0]}`, which comes from a study, and a sandbox has none. "
-            "Use what the trial is given, or lab.table(NAME) for a data set."
-        )
-    drivers |= bound
-    return None
-
-
-def _names(statement: ast.stmt) -> tuple[set[str], set[str]]:
-    """The notebook's names that it reads, and those that it binds. A function's own variables are neither."""
-    try:
-        table = symtable.symtable(ast.unparse(statement), "<cell>", "exec")
-    except SyntaxError:
-        return set(), set()
-    symbols = table.get_symbols()
-    read = {each.get_name() for each in symbols if each.is_referenced()} | set(_globals_in(table))
-    return read, {each.get_name() for each in symbols if each.is_assigned() or each.is_imported()}
-
-
-def _globals_in(table: symtable.SymbolTable) -> Iterator[str]:
-    for inner in table.get_children():
-        yield from (each.get_name() for each in inner.get_symbols() if each.is_global() and each.is_referenced())
-        yield from _globals_in(inner)

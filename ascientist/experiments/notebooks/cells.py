@@ -19,7 +19,7 @@ _LOOKS_LIKE_CODE = re.compile(r"@\w|[%!]+[a-z]|(def|class) \w+[(:]|import \w|fro
 def parse_cells(text: str) -> list[Cell]:
     """A file with no marker is one cell. Empty cells are dropped."""
     lines = text.split("\n")
-    quoted = _lines_inside_strings(text)
+    quoted = lines_inside_strings(text)
     groups: list[tuple[bool, list[int]]] = [(False, [])]
     for at, line in enumerate(lines):
         is_prose, own = groups[-1]
@@ -92,7 +92,7 @@ def _unquoted(prose: str) -> str:
     return quoted[2].strip() if quoted else prose
 
 
-def _lines_inside_strings(text: str) -> set[int]:
+def lines_inside_strings(text: str) -> set[int]:
     """Counted from 0."""
     lines: set[int] = set()
     with suppress(tokenize.TokenError, SyntaxError):

@@ -22,7 +22,7 @@ class _Ran:
 
 class LiveCells:
     def __init__(self, shell: Any) -> None:
-        self._shell = shell
+        self.shell = shell
         self._ran: dict[str, _Ran] = {}  # in the order of their first execution
         self._running = ""
         history = shell.history_manager
@@ -31,13 +31,13 @@ class LiveCells:
                 self._ran[f"earlier {count}"] = _Ran(source, has_id=False)
 
     def before_cell(self, info: Any) -> None:
-        metadata = getattr(self._shell, "parent_header", {}).get("metadata", {})
+        metadata = getattr(self.shell, "parent_header", {}).get("metadata", {})
         for id in metadata.get("deletedCells", []):
             self._ran.pop(id, None)
         self._running = ""
         if not info.store_history:  # a front end's own request
             return
-        self._running = info.cell_id or f"later {self._shell.execution_count} {len(self._ran)}"
+        self._running = info.cell_id or f"later {self.shell.execution_count} {len(self._ran)}"
         source = info.raw_cell.strip()
         self._ran = {id: ran for id, ran in self._ran.items() if ran.has_id or ran.source.strip() != source}
         self._ran[self._running] = _Ran(info.raw_cell, has_id=bool(info.cell_id))
@@ -102,6 +102,11 @@ def watch(shell: Any) -> None:
         _watched = LiveCells(shell)
         shell.events.register("pre_run_cell", _watched.before_cell)
         shell.events.register("post_run_cell", _watched.after_cell)
+
+
+def all_that_ran() -> list[str]:
+    """With the cells that have been changed or deleted since."""
+    return list(_watched.shell.history_manager.input_hist_raw) if _watched else []
 
 
 def are_watched() -> bool:

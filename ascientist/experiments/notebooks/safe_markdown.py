@@ -12,7 +12,7 @@ _SIGNS_AS_TEXT = {"<": "&lt;", "$": r"\$"}
 _OPENINGS = [
     r"<(?=[A-Za-z/!?])(?!https?://[^\s<>\"']+>)",  # a tag
     r"!(?=\[)",  # an image
-    r"\](?=\((?!https?://|#)[^)\n]*[:&])",  # a link that may run a script
+    r"\](?=\((?!https?://|#)[^)]*[:&\\])",  # a link that may run a script
     r"\\(?=(?:href|require|style|class|cssId|unicode|data|includegraphics)\b)",  # HTML by way of a formula
 ]
 
@@ -20,7 +20,9 @@ _OPENINGS = [
 def safe_markdown(text: str) -> str:
     text = _PIECES.sub(_piece, printable(text).strip())
     text = re.sub("|".join(_OPENINGS), r"\g<0> ", text)
-    text = re.sub(r"(?m)^([ >]*\[[^\]]+\])(?=:(?!\s*https?://))", r"\1 ", text)  # such a link, defined apart
+    text = re.sub(
+        r"(?m)^([\s>*+\d.)-]*\[(?:\\.|[^\]])+\])(?=:(?!\s*https?://))", r"\1 ", text
+    )  # such a link, defined apart
     return re.sub(r"(?i)(```|~~~)\s*mermaid", r"\1text", text)  # a diagram can hold an image
 
 

@@ -14,8 +14,10 @@ from ascientist.records.base import Record
 _OWN_NAMES = re.compile(
     r"plan\.ya?ml|experiment\.py|readme\.md|requirements\.txt|notes\.md|(run|manifest|ledger|carried)\.json"
     r"|(report|meta)\.\w+|figure-.*|(mini_pilot|pilot|full)[-.].*|(notebook|scratch)\.ipynb|rival-\d.*"
-    r"|ascientist|codeblocks|attempts"
+    r"|ascientist|codeblocks|attempts|explorations\.ipynb"
 )
+# pytest runs or obeys these by itself, and a reviewer may give it a bundle's notebook.
+_OF_PYTEST = re.compile(r"conftest\.py|pytest\.(ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml")
 # A module of one of these names would take its place for the harness as well.
 _HARNESS_MODULES = frozenset(
     "ascientist ipykernel IPython nbclient nbformat numpy pandas papermill psutil sitecustomize usercustomize zmq".split()  # noqa: SIM905, E501
@@ -27,7 +29,6 @@ class Carried(Record):
 
     files: list[str] = Field(default_factory=list, description="modules and settings, which are frozen with the code")
     data: dict[str, str] = Field(default_factory=dict, description="each path, with the data set that has its files")
-    seen: list[str] = Field(default_factory=list, description="the design's tables that the notebook read whole")
 
     @classmethod
     def of(cls, files: Mapping[str, str]) -> "Carried":
@@ -40,7 +41,8 @@ def carried_in(files: Mapping[str, str]) -> dict[str, str]:
 
 
 def is_own_name(path: str) -> bool:
-    return bool(_OWN_NAMES.fullmatch(PurePosixPath(path).parts[0].casefold()))
+    parts = PurePosixPath(path.casefold()).parts
+    return bool(_OWN_NAMES.fullmatch(parts[0]) or _OF_PYTEST.fullmatch(parts[-1]))
 
 
 def hides_a_module(path: str) -> bool:

@@ -105,7 +105,9 @@ def _places(plan: Plan, claim: ClaimResult) -> list[str]:
         setting = deciding_setting(claim)
         return places + (_where(only(setting)) if setting else ["in the setting that decides it"])
     if claim.across:
-        return [*places, f"for a typical one of {claim.trials:,} {_plural(claim.across)}"]
+        # Gaps in both directions can cancel, and then no level is like the middle one.
+        over = "on balance over" if claim.test == "equivalence" else "for a typical one of"
+        return [*places, f"{over} {claim.trials:,} {_plural(claim.across)}"]
     if (settings := len(claim.scope.free_settings(plan.factors))) > 1:
         places.append(f"averaged over {count(settings, 'setting')}")
     return places

@@ -16,6 +16,7 @@ from ascientist.workflow.bundles.reading import Bundle
 from ascientist.workflow.findings.notebook_analysis import analysis_cells, is_of_the_analysis
 
 _PICTURE = "image/png"
+_DIRECTION = re.compile(r"\b(?:better|worse|higher|lower|more|less|rose|fell)\b")
 _STATUS = re.compile(r"^- \*\*(\w+)\*\*, ([\w ]+)\.", re.MULTILINE)
 
 
@@ -53,29 +54,25 @@ def _compare(bundle: Bundle, cell: NotebookNode, wanted: NotebookNode, known: st
     difference = comparing.first_difference(where, _words(cell), _words(wanted))
     if not difference:
         return
-    if bundle.worded_alike or cell.id == VERDICT_CELL:  # whose words belong to the rules
+    has_other_code = cell.cell_type == "code" and cell.source != wanted.source
+    if bundle.worded_alike or has_other_code or cell.id == VERDICT_CELL:  # code and verdict belong to the rules
         checklist.differs(difference)
         return
     checklist.skip(name, f'another release wrote the cell "{cell.id}", in other words')
     stated = cell.source if cell.cell_type == "markdown" else _printed(cell)
     checklist.differs(comparing.unknown_fact(where, stated, known))
-    if cell.id == ANSWER_CELL and _overstates(lead := _lead(cell.source), true := _lead(wanted.source)):
+    if cell.id == ANSWER_CELL and (lead := _lead(cell.source)) != (true := _lead(wanted.source)):
         checklist.differs(f'{where}: it answers "{lead[:80]}", and the trials give "{true}"')
+    elif cell.id == ANSWER_CELL and _DIRECTION.findall(cell.source) != _DIRECTION.findall(wanted.source):
+        checklist.differs(difference)
     if cell.id == CHECKS_CELL and set(_STATUS.findall(cell.source)) - set(_STATUS.findall(wanted.source)):
         checklist.differs(difference)
 
 
 def _lead(answer: str) -> str:
-    """Every release begins the cell's second paragraph with the answer, in bold."""
+    """The answer in bold, with which the second paragraph begins. Its words belong to the rules."""
     found = re.match(r"[^\n]*\n\n\*\*(.+?)\*\*", answer)
     return found[1] if found else ""
-
-
-def _overstates(lead: str, true: str) -> bool:
-    """Whether it has no answer, or a plain yes or no that today's answer is not."""
-    if lead in ("", "Yes.", "No."):
-        return lead != true
-    return lead.startswith("Yes") and not true.startswith("Yes")
 
 
 def _roundings(claim: ClaimResult) -> str:

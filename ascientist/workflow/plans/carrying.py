@@ -10,6 +10,7 @@ from ascientist.errors import InputError
 from ascientist.experiments.notebooks import folders
 from ascientist.lab.datasets import name_of
 from ascientist.lab.protocol import CARRIED_FILE
+from ascientist.lab.tables.formats import FORMATS, ending_of
 from ascientist.records.plans.carried import Carried, can_lie_beside
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.versions import Cell
@@ -45,21 +46,15 @@ def add_declared_data(workspace: Workspace, plan: Plan, root: Path) -> dict[Path
     return found
 
 
-def carry(
-    workspace: Workspace, plan: Plan, cells: Sequence[Cell], root: Path, whole: bool, seen: list[str]
-) -> dict[str, str]:
+def carry(workspace: Workspace, plan: Plan, cells: Sequence[Cell], root: Path, whole: bool) -> dict[str, str]:
     """The files to write beside the experiment's code, by path. Its data are in the study by then."""
     declared = add_declared_data(workspace, plan, root)
-    for name in seen:
-        workspace.progress.notice(
-            f'A scratch cell reads all of "{name}", so the finding counts that as a look at its sealed rows, and '
-            "has a wider interval. study.open_rows() gives the other rows at no such cost."
-        )
     if not cells:
-        return _with_manifest({}, Carried(seen=seen))
+        return {}
     contents = (folders.whole_folder if whole else folders.named_files)(root, cells, list(declared))
     for notice in contents.notices:
         workspace.progress.notice(notice)
+    _take_data_from_sources(workspace, plan, contents)
     entries: dict[str, list[Path]] = {}
     for path in contents.data:
         if not any(path.is_relative_to(entry) for entry in declared):
@@ -72,7 +67,26 @@ def carry(
     if named:
         shown = [*named[:6], f"{len(named) - 6:,} more"] if len(named) > 7 else named
         workspace.progress.notice(f"Carried with the code: {joined(shown)}")
-    return _with_manifest(contents.sources, Carried(data=data, seen=seen))
+    return _with_manifest(contents.sources, Carried(data=data))
+
+
+def _take_data_from_sources(workspace: Workspace, plan: Plan, contents: folders.Contents) -> None:
+    """A short text may be a table of answers. As data it is withheld, or its reading is counted; as a source, never."""
+    known = {digest for item in datasets(workspace.folder) for digest in (item.digest, *(p.digest for p in item.parts))}
+    for name, text in list(contents.sources.items()):
+        path = contents.root / name
+        may_be_a_table = ending_of(path) in FORMATS and (plan.design.owned or text.lstrip().startswith("["))
+        if may_be_a_table or (text.strip() and digest_of(path) in known):
+            del contents.sources[name]
+            contents.data.append(path)
+
+
+def merged(earlier: dict[str, str], later: dict[str, str]) -> dict[str, str]:
+    """An experiment's files, with those of a later version in their place. Nothing that was carried is lost."""
+    before, after = Carried.of(earlier), Carried.of(later)
+    texts = earlier | later
+    sources = {name: texts[name] for name in (*before.files, *after.files)}
+    return texts | _with_manifest(sources, Carried(data=before.data | after.data))
 
 
 def _as_a_data_set(workspace: Workspace, entry: Path, paths: Sequence[Path]) -> str:

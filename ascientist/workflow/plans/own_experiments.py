@@ -1,6 +1,5 @@
 """The researcher's own experiments: from a folder, a notebook's file, or the cells that this kernel has run."""
 
-import ast
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,21 +7,19 @@ from pathlib import Path
 from ascientist.errors import InputError
 from ascientist.experiments.notebooks import authored, live_cells
 from ascientist.experiments.notebooks.cells import format_cells, parse_cells
-from ascientist.experiments.notebooks.folders import spelt_out
 from ascientist.experiments.planning.plan_file import check_plan, read_plan
-from ascientist.lab.datasets import name_of
-from ascientist.lab.tables.formats import FORMATS, ending_of
 from ascientist.records.plans.plan import Experiment, Plan
 from ascientist.records.runs.versions import Cell
 from ascientist.store import files
+from ascientist.store.datasets import Datasets
 from ascientist.store.folder import CODE_FILE, PLAN_FILE, Store
-from ascientist.text import MEGABYTE, joined, one_line, read_text
+from ascientist.text import MEGABYTE, joined, read_text
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.plans.carrying import carried_files, carry, digest_of_texts
 from ascientist.workflow.plans.creation import keep
+from ascientist.workflow.plans.table_readings import check_leaves_the_data, tables_read
 
 THIS_NOTEBOOK = "this notebook"
-_WRITES = re.compile(r"\.(add_data|to_(csv|parquet|excel|json|stata)|write_text|savetxt)\(")
 _MARKS = re.compile(r"@(\w+\.)*(condition|prepare)\b|\blab\.(condition|prepare)\b")
 
 
@@ -33,7 +30,7 @@ class Given:
     cells: list[Cell]
     root: Path  # where its modules and data lie
     whole: bool = False  # whether all of that folder goes with it
-    seen: list[str] = field(default_factory=list)  # the design's tables that its scratch cells read
+    seen: list[str] = field(default_factory=list)  # the design's tables whose file the notebook reads
 
 
 def add_experiment(workspace: Workspace, path: Path) -> Experiment:
@@ -57,6 +54,7 @@ def from_this_kernel(workspace: Workspace) -> Given:
     cells, in_order = live_cells.current()
     found = authored.experiment_in(cells, THIS_NOTEBOOK, to_the_end=not in_order)
     found.plan = plan_of_this_kernel()
+    found.all_code = live_cells.all_that_ran()
     return from_cells(workspace, found, THIS_NOTEBOOK, Path.cwd())
 
 
@@ -77,7 +75,14 @@ def from_cells(workspace: Workspace, found: authored.Authored, where: str, root:
 
 
 def with_its_files(workspace: Workspace, given: Given) -> dict[str, str]:
-    return given.texts | carry(workspace, given.plan, given.cells, given.root, given.whole, given.seen)
+    carried = carry(workspace, given.plan, given.cells, given.root, given.whole)
+    for table in given.seen if given.plan.design.sealed else ():
+        if Datasets(workspace.start_study().folder).note_read_whole(table):
+            workspace.progress.notice(
+                f'The notebook has read all of "{table}". That counts as a look at its sealed rows, so findings on '
+                "them have wider intervals. study.open_rows() gives the other rows at no such cost."
+            )
+    return given.texts | carried
 
 
 def texts_of(store: Store, id: str) -> dict[str, str]:
@@ -154,7 +159,7 @@ def _from_a_plan(workspace: Workspace, plan_path: Path, code: Path | None = None
 def _with_code(workspace: Workspace, given: Given, found: authored.Authored, where: str) -> Given:
     for notice in found.notices:
         workspace.progress.notice(notice)
-    given.seen = _tables_read(given.plan, found.scratch)
+    given.seen = tables_read(given.plan, found.all_code)
     code = [cell for cell in found.cells if cell.kind == "code"]
     if not any(_MARKS.search(cell.source) for cell in code):
         if given.plan.conditions and code:
@@ -163,40 +168,12 @@ def _with_code(workspace: Workspace, given: Given, found: authored.Authored, whe
                 "or add the plan alone to have a model write them."
             )
         return given
-    _check_leaves_the_data(given.plan, code, where)
+    check_leaves_the_data(given.plan, code, where)
     given.cells = found.cells
     given.texts[CODE_FILE] = format_cells(found.cells)
     if len(given.texts[CODE_FILE].encode(errors="replace")) > MEGABYTE:
         raise InputError(f"The cells of {where} are over the limit of 1 MB. Move data and pictures into files.")
     return given
-
-
-def _check_leaves_the_data(plan: Plan, code: list[Cell], where: str) -> None:
-    """The sandbox has no file of the design's table, so this would fail there, and only there."""
-    for cell in code:
-        for line, text in spelt_out(cell.source):
-            if _table_at(plan, text):
-                written = one_line(cell.source.split("\n")[line - 1])[:100]
-                raise InputError(
-                    f"In {where}, `{written}` reads the design's table, part of which is sealed. A condition gets its "
-                    "rows from the trial, and study.open_rows() gives you some to look at. To read the whole file all "
-                    "the same, start that cell with %%scratch."
-                )
-
-
-def _tables_read(plan: Plan, sources: list[str]) -> list[str]:
-    """The design's tables whose file the code names, other than to write it or add it to the study."""
-    statements = [statement for source in sources for statement in authored.statements_of(source)]
-    read = [code for code in map(ast.unparse, statements) if not _WRITES.search(code)]
-    return sorted({table for code in read for _, text in spelt_out(code) if (table := _table_at(plan, text))})
-
-
-def _table_at(plan: Plan, text: str) -> str | None:
-    """The design's table that has the name of the file at this path."""
-    if "\n" in text or ending_of(Path(text)) not in FORMATS:
-        return None
-    name = name_of(Path(text), folder=False)
-    return next((table for table in plan.design.tables if name in (table, name_of(Path(table), folder=False))), None)
 
 
 def _plan_beside(folder: Path) -> Path | None:

@@ -18,6 +18,7 @@ from ascientist.workflow.context.datasets import datasets, shown
 from ascientist.workflow.context.run_status import runs_of
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.plans import own_experiments
+from ascientist.workflow.plans.carrying import merged
 from ascientist.workflow.plans.editing import code_to_start_from
 
 SCRATCH_FILE = "scratch.ipynb"
@@ -30,6 +31,8 @@ version. Earlier runs keep theirs.
 
 **These cells run in your own kernel, outside the sandbox.** Read a model's code before you run it."""
 _SET_UP = '%load_ext ascientist\nfrom ascientist import Study\n\nstudy = Study("../..")'
+_TRY = "study.try_out()"
+_SAVE = 'study.save_notebook("{id}")'
 
 
 class _Base(Record):
@@ -60,8 +63,8 @@ def scratch_notebook(workspace: Workspace, id: str) -> Path:
         v4.new_code_cell(_SET_UP),
         v4.new_code_cell(f"%%plan\n{now.plan.rstrip()}"),
         *own,
-        v4.new_code_cell("study.try_out()"),
-        v4.new_code_cell(f'study.save_notebook("{id}")'),
+        v4.new_code_cell(_TRY),
+        v4.new_code_cell(_SAVE.format(id=id)),
     ]
     files.write(folder / _BASE_FILE, now.model_dump_json())
     return files.write(path, nbformat.writes(notebook) + "\n")
@@ -93,7 +96,7 @@ def save_notebook(workspace: Workspace, id: str) -> Experiment:
         texts[PLAN_FILE] = mine.plan
     if mine.code != base.code:
         _check_unchanged(folder / CODE_FILE, CODE_FILE not in texts or now.code in (base.code, mine.code))
-        texts |= own_experiments.with_its_files(workspace, given) | {PLAN_FILE: texts[PLAN_FILE]}
+        texts = merged(texts, own_experiments.with_its_files(workspace, given) | {PLAN_FILE: texts[PLAN_FILE]})
     title = given.plan.title if mine.plan != base.plan else experiment.title
     saved = own_experiments.replace_texts(store, experiment.id, title, texts)
     files.write(folder / _BASE_FILE, mine.model_dump_json())
@@ -126,7 +129,10 @@ def _in_the_file(path: Path) -> _Base | None:
         found = authored.experiment_in(cells, str(path))
     except InputError:
         return None
-    is_all = len([cell for cell in cells if cell.source.strip()]) <= len(found.cells) + 5
+    id = path.parent.name
+    kept = {cell.source.strip() for cell in found.cells} | {"", f"%%plan\n{found.plan}".strip()}
+    kept |= {_INTRODUCTION.format(id=id), _SET_UP, _TRY, _SAVE.format(id=id)}
+    is_all = all(cell.source.strip() in kept for cell in cells)
     return _Base(plan=found.plan or "", code=_as_formatted(format_cells(found.cells))) if is_all else None
 
 

@@ -3,10 +3,10 @@
 import secrets
 from collections.abc import Iterable, Sequence
 
-from ascientist.records.plans.carried import Carried
 from ascientist.records.plans.resources import Dataset
 from ascientist.records.runs.draw import DataUse
 from ascientist.records.runs.run import Run
+from ascientist.store.datasets import Datasets
 from ascientist.store.folder import Store
 
 
@@ -44,7 +44,7 @@ def settle_look(store: Store, run: Run, uses: Sequence[DataUse]) -> None:
         alike = [each.items for earlier in (*others, own) for each in earlier if _splits_alike(each, use)]
         run.seen_items = max([use.items, *alike])
         looks = sum(any(each.full or not _splits_alike(each, use) for each in earlier) for earlier in (*others, own))
-        if "/".join(filter(None, (use.data, use.file))) in Carried.of(run.files).seen:
+        if Datasets(store.folder).was_read_whole("/".join(filter(None, (use.data, use.file)))):
             looks += 1
         if use.split:
             run.look = max(run.look, 1 + looks)
@@ -53,6 +53,7 @@ def settle_look(store: Store, run: Run, uses: Sequence[DataUse]) -> None:
 def _uses_of(run: Run, wanted: DataUse) -> list[DataUse]:
     """Those of the same data, under any name and after any edit. A run from before format 6 has only its last."""
     uses = [*run.data_uses, *(DataUse(data=item.name, digest=item.digest) for item in run.opened)]
+    uses += [DataUse(data="", digest=part.digest) for item in run.opened for part in item.parts if part.file]
     same = [use for use in uses if wanted.data == use.data or wanted.digest == use.digest]
     return [use for use in same if not (use.file and wanted.file) or use.file == wanted.file]
 

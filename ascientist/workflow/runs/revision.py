@@ -73,7 +73,7 @@ def _has_other_files(store: Store, run: Run) -> bool:
         if cells is None and run.plan.design.kind == "observations":
             cells = []
         same_code = run.built if cells is None else any(version.cells == cells for version in run.versions[-1:])
-        if cells is not None and carried_files(folder) != carried_in(run.files):
+        if cells and carried_files(folder) != carried_in(run.files):
             return True
         return not same_code or read_plan(folder / PLAN_FILE) != run.plan
     except InputError:

@@ -52,7 +52,7 @@ def read_experiment(workspace: Workspace, experiment: str) -> ExperimentFiles:
             cells = []
         if faults := misfits(workspace, plan, has_code=bool(cells)):
             raise InputError(located(folder / PLAN_FILE, faults))
-        carried = carried_files(folder) if cells is not None else {}
+        carried = carried_files(folder) if cells else {}
         modules = [Cell(source=text) for name, text in carried.items() if name.endswith(".py")]
         codeblocks = freeze(workspace.folder, plan.codeblocks, [*(cells or ()), *modules])
         return ExperimentFiles(experiment, plan, cells, codeblocks, carried)

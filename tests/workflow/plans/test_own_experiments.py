@@ -69,10 +69,17 @@ def test_an_exit_is_named_with_its_line_and_remedy(study):
 
 def test_keys_environments_and_studies_stay_out_of_a_folder(study, tmp_path, capsys):
     files = {"plan.yaml": PLAN, "experiment.py": script(CODE), "a.py": "", ".env": "K=1", "secrets.toml": "k = 1"}
-    files |= {"venv/pyvenv.cfg": "", "venv/b.py": "", "old/study.toml": "", "README.md": "Mine", "random.py": ""}
+    files |= {
+        "venv/pyvenv.cfg": "",
+        "venv/b.py": "",
+        "old/study.toml": "",
+        "README.md": "Mine",
+        "conftest.py": "",
+        "random.py": "",
+    }
     folder = write(tmp_path / "mine", files | {"set.yaml": f"key: sk-proj-{'a' * 40}"})
     (folder / "outside.txt").symlink_to(write(tmp_path, {"private.txt": "x"}) / "private.txt")
-    assert carried(study, study.add_experiment(folder)) == {"files": ["a.py"], "data": {}, "seen": []}
+    assert carried(study, study.add_experiment(folder)) == {"files": ["a.py"], "data": {}}
     assert "outside.txt, secrets.toml, random.py, set.yaml" in capsys.readouterr().err
 
 
@@ -133,6 +140,48 @@ def test_a_notebook_that_is_no_experiment_says_why(study, tmp_path, cells, words
     with pytest.raises(InputError, match=words):
         study.add_experiment(write(tmp_path / "mine", {"a.ipynb": notebook(cells)}) / "a.ipynb")
     assert study.experiments() == []
+
+
+def test_a_short_file_of_answers_is_withheld_like_any_table(study, tmp_path):
+    plan = PREDICTION.replace("prediction, data: visits, target: ill", "items, data: quiz, answer: ill")
+    quiz = json.dumps([{"age": age, "ill": str(age % 2)} for age in range(20)])
+    code = "from ascientist import lab\n@lab.condition\ndef a(trial):\n    return open('d/quiz.json').read()"
+    folder = write(tmp_path / "mine", {"plan.yaml": plan, "experiment.py": code, "d/quiz.json": quiz})
+    study.add_data(folder / "d/quiz.json")
+    (run,) = study.run(study.add_experiment(folder).id).runs
+    assert "FileNotFoundError" in run.reason and list(run.files) == ["carried.json"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "is_a_look"),
+    [
+        ("pd.read_csv('visits.csv')", True),
+        ("%%scratch\npd.read_csv(study.folder / 'visits.csv').corr().to_csv('c.csv')", True),
+        ("%%scratch\nmade.to_csv('visits.csv')\nstudy.add_data('visits.csv')", False),
+    ],
+)
+def test_a_notebook_that_read_its_table_has_had_a_look_for_good(study, tmp_path, cell, is_a_look):
+    plan = (
+        "version: 2\ntitle: T\nhypothesis: H\ndesign: {kind: observations, data: visits}\n"
+        "claims: [{test: association, outcome: ill, predictor: age, direction: positive, min_effect: 0.001}]"
+    )
+    files = {"a.ipynb": notebook([f"%%plan\n{plan}", cell]), "b.ipynb": notebook([f"%%plan\n{plan}"])}
+    folder = write(tmp_path / "mine", files | {"visits.csv": VISITS})
+    study.add_experiment(folder / "a.ipynb")
+    later = study.add_experiment(folder / "b.ipynb")
+    assert study.run(later.id, stage="full").runs[0].claims[0].look == 1 + is_a_look
+
+
+def test_saving_a_scratch_notebook_keeps_the_data_and_reopening_it_keeps_an_analysis(study, tmp_path):
+    files = {"plan.yaml": PLAN, "experiment.py": script(CODE), "unnamed.csv": "a\n1\n", "unused.py": ""}
+    experiment = study.add_experiment(write(tmp_path / "mine", files))
+    before, scratch = carried(study, experiment), study.scratch_notebook(experiment.id)
+    edit(scratch, "normal() / 10", "normal() / 20")
+    study.save_notebook(experiment.id)
+    assert carried(study, experiment) == before
+    edit(scratch, "study.try_out()", "study.try_out().describe()")
+    edit(scratch.with_name("plan.yaml"), "trials: 30", "trials: 40")
+    assert "describe()" in study.scratch_notebook(experiment.id).read_text()
 
 
 def edit(path, old, new):
