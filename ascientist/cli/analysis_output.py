@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from ascientist.cli.run_output import claim_lines
 from ascientist.lab.factors import level_text
 from ascientist.records.runs.breakdown import Breakdown
 from ascientist.records.runs.breakdown_words import mean_text, ranking_sentences, with_spread
-from ascientist.records.runs.finding import Analysis
-from ascientist.records.runs.headline import shared_remarks
+from ascientist.records.runs.finding import Analysis, ClaimResult
+from ascientist.records.runs.headline import part_line, shared_remarks
 from ascientist.text import number, one_line
 
 _MOST_SETTINGS = 40
+_MOST_PARTS = 12
 _INDENT = " " * 4
 
 
@@ -20,11 +20,23 @@ def analysis_lines(found: Analysis) -> Iterator[str]:
         yield ""
     shared = shared_remarks(found.claims)
     for claim in found.claims:
-        yield from claim_lines(claim, shared)
+        yield from _claim_lines(claim, shared)
         yield f"            By {claim.method}"
     yield from (f"  Note:     {one_line(remark)}" for remark in shared)
     verdict = f"{found.verdict} (not audited)" if found.verdict else "none, as the plan makes no claim"
     yield f"  Verdict:  {verdict}"
+
+
+def _claim_lines(claim: ClaimResult, shared: Sequence[str]) -> Iterator[str]:
+    """Leaves out the `shared` remarks, which the caller prints once for all claims."""
+    yield f"  Claim:    {one_line(claim.statement())}: {claim.verdict}"
+    details = [f"It tests: {claim.hypothesis}"] if claim.hypothesis else []
+    details.append(claim.figures())
+    details += [f"- {part_line(part)}" for part in claim.parts[:_MOST_PARTS]]
+    if len(claim.parts) > _MOST_PARTS:
+        details.append(f"- and {len(claim.parts) - _MOST_PARTS:,} more; --json has all")
+    details += [remark for remark in claim.remarks() if remark not in shared]
+    yield from (f"{'':12}{one_line(detail)}" for detail in details)
 
 
 def _breakdown_lines(breakdown: Breakdown) -> Iterator[str]:

@@ -15,7 +15,6 @@ from ascientist.cli import table_options as tables
 from ascientist.cli.app import HERE, Encoding, Folder, Json, WorkId, app
 from ascientist.records.findings.bundle import Verification
 from ascientist.records.plans.resources import Dataset
-from ascientist.records.runs import check_words
 from ascientist.text import count, one_line
 
 data = typer.Typer(help="Add and list the data sets that experiments can read.")
@@ -78,7 +77,7 @@ def list_data(folder: Folder = HERE, as_json: Json = False) -> None:
     lines = []
     for item in found:
         lines += [*_dataset(item), *(f"  {remark}" for remark in item.remarks())]
-    lines = lines or ["No data yet. Add some with `data add PATH`."]
+    lines = lines or ["No data yet. Add some with `ascientist data add PATH`."]
     output.emit(as_json, [item.model_dump(mode="json") for item in found], lines)
 
 
@@ -141,22 +140,26 @@ def verify(
 
 def _verification(found: Verification) -> Iterator[str]:
     yield f"\n{found.title}"
-    if not found.reproduced:
+    if found.reproduced:
+        yield from output.labelled("Asked", [found.question])
+        yield from output.labelled("Answer", [found.answer])
+    else:
         yield "  This bundle did NOT reproduce. The differences are below."
+    if found.by_todays_rules or not found.reproduced:
+        yield f"  Verdict:  {found.standing}"
+    if found.by_todays_rules:
+        yield f"            That is by version {found.rules} of the rules. Today's would give: {found.by_todays_rules}."
     for claim in found.claims:
         yield f"  Claim:    {one_line(claim.statement)}: {'reproduced' if claim.reproduced else 'NOT reproduced'}"
         for label, result in (("reported:", claim.reported), ("rerun:", claim.rerun)):
             if result:
                 yield f"            {label:9} {result.verdict}. {result.figures()}"
-    yield from (f"  {flag.label() + ':':9} ({flag.severity}) {one_line(flag.message)}" for flag in found.flags)
-    yield from check_output.check_lines(found.checks, found.flags)
-    yield f"  Verdict:  {found.standing}"
-    if found.by_todays_rules:
-        yield f"            That is by version {found.rules} of the rules. Today's would give: {found.by_todays_rules}."
-    if found.checks and found.reproduced:
-        yield f"            {check_words.establishment(found.confirmed, found.checks)}"
-    elif found.checks:
-        yield "            Not established, since the bundle did not reproduce."
+    yield from check_output.flag_lines(found.flags)
+    if found.reproduced:
+        opening = "Established." if found.established and found.confirmed else "Not established."
+    else:
+        opening = "Not established, since the bundle did not reproduce."
+    yield from check_output.check_lines(found.checks, found.flags, opening if found.checks else "")
     yield from (f"  Note:     {note}" for note in found.notes)
     yield from (f"  Differs:  {difference}" for difference in found.differences)
     if found.report:
@@ -165,6 +168,6 @@ def _verification(found: Verification) -> Iterator[str]:
     if not found.reproduced:
         yield f"NOT reproduced{seeds}: {count(len(found.differences), 'difference')}."
     elif found.unchecked:
-        yield f"Reproduced{seeds}. Not checked: {', '.join(found.unchecked)}. Rely on the report above."
+        yield f"Reproduced{seeds}. Not checked: {', '.join(found.unchecked)}. Rely on the new report, named above."
     else:
         yield f"Reproduced{seeds}."

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from ascientist.cli.output import labelled
 from ascientist.records.runs import check_words
 from ascientist.records.runs.challenge import Query, Rival
 from ascientist.records.runs.checks import FindingCheck
@@ -11,22 +12,23 @@ from ascientist.records.runs.finding import Flag
 from ascientist.text import one_line
 
 INDENT = " " * 12
+_SEVERITIES = {"block": "Blocked", "warn": "Warning", "note": "Note"}
 
 
-def check_lines(checks: Sequence[FindingCheck], flags: Sequence[Flag]) -> Iterator[str]:
-    """Gives one line to all that are in order, and its message to each other. `flags` were printed before them."""
-    in_order = [check for check in checks if check.status in ("passed", "not_applicable")]
-    lines = [check_words.tally(in_order)] if in_order else []
+def flag_lines(flags: Sequence[Flag]) -> Iterator[str]:
+    for flag in flags:
+        yield from labelled(_SEVERITIES[flag.severity], [flag.message])
+
+
+def check_lines(checks: Sequence[FindingCheck], flags: Sequence[Flag], opening: str = "") -> Iterator[str]:
+    """Names the checks that passed, and says why each other did not. `flags` were printed before them."""
+    passed = [check.name for check in checks if check.status == "passed"]
+    first = f"{opening} Passed: {', '.join(passed)}.".strip() if passed else opening
+    lines = [first] if first else []
     flagged = {flag.message for flag in flags}
-    for names, message in check_words.reasons([check for check in checks if check not in in_order]):
-        lines.append(f"{names}: {'See the flag above.' if message in flagged else one_line(message)}")
-    for place, line in enumerate(lines):
-        yield f"{INDENT if place else '  Checks:   '}{line}"
-
-
-def rival_lines(rival: Rival) -> Iterator[str]:
-    yield f"  Rival:    {rival.name} ({one_line(check_words.rival_origin(rival))}): {rival.outcome_words()}"
-    yield from (f"{INDENT}{one_line(sentence)}" for sentence in rival.sentences())
+    for names, message in check_words.reasons([check for check in checks if check.status in ("failed", "not_done")]):
+        lines.append(f"{names}: {'See above.' if message in flagged else message}")
+    return labelled("Checks", lines)
 
 
 def question_lines(number: int, question: Query) -> Iterator[str]:

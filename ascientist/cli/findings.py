@@ -1,5 +1,6 @@
 """Commands on what the runs found."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -10,10 +11,13 @@ from ascientist.cli import output, run_output
 from ascientist.cli import table_options as tables
 from ascientist.cli.app import HERE, Author, Encoding, Folder, Format, Json, Remark, WorkId, app
 from ascientist.cli.completion import work_ids
-from ascientist.records.runs import check_words
+from ascientist.records.findings.meta import StudyFinding
+from ascientist.records.runs import summary
+from ascientist.records.runs.answer import answer as answer_to
+from ascientist.records.runs.answer import question as question_of
 from ascientist.records.runs.exploration import NOTEBOOK
 from ascientist.records.runs.finding import p_value
-from ascientist.text import one_line, read_text
+from ascientist.text import count, one_line, read_text
 
 
 @app.command()
@@ -79,19 +83,33 @@ def meta(id: WorkId, folder: Folder = HERE, as_json: Json = False) -> None:
 @app.command()
 def findings(folder: Folder = HERE, as_json: Json = False) -> None:
     """List the full stages, with a false-discovery rate across them all."""
-    found = Study(folder).findings()
-    lines = []
-    for each in found:
-        lines.append(f"{each.run}  {p_value(each.q, 'q')}  {each.outcome}: {one_line(each.title)}")
-        if each.headline:
-            lines.append(f"  {one_line(each.headline)}")
-        if each.checks:
-            established = "Established" if each.established else "Not established"
-            lines.append(f"  {established}. Checks {check_words.tally(each.checks)}")
-        if each.by_todays_rules:
-            lines.append(f"  An earlier release's rules judged it. Today's would give: {each.by_todays_rules}.")
+    study = Study(folder)
+    found = study.findings()
     values = [each.model_dump(mode="json") for each in found]
-    output.emit(as_json, values, lines or ["No full stage has run. Start one with `run ID --stage full`."])
+    output.emit(as_json, values, _findings_lines(study, found))
+
+
+def _findings_lines(study: Study, found: list[StudyFinding]) -> Iterator[str]:
+    if not found:
+        yield "No findings yet, since no full stage has run. Start one with `ascientist run ID --stage full`."
+        return
+    runs = {run.id: run for run in study.status()}
+    for each in found:
+        run = runs[each.run]
+        standing = summary.in_a_word(run)
+        if each.confirmed and not each.established:
+            standing += ", but not established"
+        yield f"{each.run}  {standing.capitalize()} ({p_value(each.q, 'q')}): {one_line(each.title)}"
+        yield from output.labelled("Asked", [question_of(run.plan)])
+        yield from output.labelled("Answer", [answer_to(run.plan, run.finding, run.stage)])
+        if each.by_todays_rules:
+            earlier = f"An earlier release's rules judged it. Today's would give: {each.by_todays_rules}."
+            yield from output.labelled("Note", [earlier])
+        yield ""
+    yield (
+        f"q allows for the study's {count(len(found), 'full stage')}: of the findings with q under 0.05, "
+        "no more than 1 in 20 should be a fluke."
+    )
 
 
 @app.command()

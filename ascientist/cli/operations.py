@@ -32,7 +32,7 @@ def status(folder: Folder = HERE, as_json: Json = False) -> None:
     lines += [line for run in runs for line in run_output.run_lines(study, run)]
     lines += [f"\n{item.id}  {one_line(item.title)}\n  Not run yet." for item in experiments if item.id not in started]
     if not experiments and not operations:
-        lines.append("No experiments yet. `plan IDEA` makes one.")
+        lines.append("No experiments yet. `ascientist plan IDEA` makes one.")
     jobs = [operation for operation in operations if operation.detached and operation.live]
     value = {
         "runs": [run_output.run_value(study, run) for run in runs],
@@ -86,5 +86,5 @@ def _operation_lines(study: Study, operation: Operation) -> Iterator[str]:
     if detail and operation.status != "cancelled":
         yield f"            {one_line(detail)}"
     if operation.waits:
-        label = "To go on, which may call a model" if REGISTRY[operation.task].spends else "To go on"
+        label = "To resume it, which may call a model" if REGISTRY[operation.task].spends else "To resume it"
         yield f"  {label}: {output.command(study, f'resume {operation.id}')}"

@@ -4,18 +4,24 @@ import json
 import os
 import shlex
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from ascientist.api import Study
-from ascientist.text import printable
+from ascientist.text import one_line, printable
 
 
 def emit(as_json: bool, value: Any, lines: Iterable[str]) -> None:
     text = json.dumps(value, indent=2, allow_nan=False) if as_json else printable("\n".join(lines))
     encoding = sys.stdout.encoding or "utf-8"
     print(text.encode(encoding, errors="replace").decode(encoding))
+
+
+def labelled(label: str, sentences: Iterable[str]) -> Iterator[str]:
+    """Gives each sentence a line, with the label before the first."""
+    for place, sentence in enumerate(sentences):
+        yield f"  {'' if place else f'{label}:':9} {one_line(sentence)}"
 
 
 def near(path: Path) -> str:

@@ -2,26 +2,23 @@
 
 import sys
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import typer
 
 from ascientist.api import Study
 from ascientist.cli import check_output
-from ascientist.cli.output import command, emit, near
+from ascientist.cli.output import command, emit, labelled, near
 from ascientist.records.findings.meta import Meta
-from ascientist.records.runs import check_words, design_words, headline
+from ascientist.records.runs import check_words, design_words, headline, summary
 from ascientist.records.runs.answer import answer, question
 from ascientist.records.runs.challenge import beats_a_baseline
-from ascientist.records.runs.finding import ClaimResult
-from ascientist.records.runs.foresight import foreseen_power
+from ascientist.records.runs.finding import has_fallen
 from ascientist.records.runs.run import Batch, Run
 from ascientist.records.work.campaign import Digest, price
 from ascientist.records.work.operation import Operation
-from ascientist.text import one_line, printable
-
-_MOST_PARTS = 12
+from ascientist.text import count, one_line, printable
 
 
 def batch(as_json: bool, study: Study, made: Batch, resumed: bool = False) -> None:
@@ -86,20 +83,6 @@ def meta_lines(study: Study, meta: Meta) -> Iterator[str]:
         yield f"  Report:   {near(study.folder / meta.report)}"
 
 
-def claim_lines(claim: ClaimResult, shared: Sequence[str] = ()) -> Iterator[str]:
-    """Leaves out the `shared` remarks, which the caller prints once for all claims."""
-    yield f"  Claim:    {one_line(claim.statement())}: {claim.verdict}"
-    details = [f"It tests: {claim.hypothesis}"] if claim.hypothesis else []
-    details.append(claim.figures())
-    details += [f"- {headline.part_line(part)}" for part in claim.parts[:_MOST_PARTS]]
-    if len(claim.parts) > _MOST_PARTS:
-        details.append(f"- and {len(claim.parts) - _MOST_PARTS:,} more; --json has all")
-    details += [remark for remark in claim.remarks() if remark not in shared]
-    if claim.power:
-        details.append(claim.power.sentence())
-    yield from (f"{'':12}{one_line(detail)}" for detail in details)
-
-
 def run_value(study: Study, run: Run) -> dict[str, Any]:
     keys = {"id", "experiment", "status", "stage", "verdict", "confirmed", "claims", "flags", "reason", "sandbox"}
     keys |= {"opinion", "model_usage", "models", "environment", "proposed_packages", "checks", "established"}
@@ -124,44 +107,40 @@ def run_value(study: Study, run: Run) -> dict[str, Any]:
 
 
 def run_lines(study: Study, run: Run) -> Iterator[str]:
+    """Gives the answer, its evidence, what a reader must know, and what to do next. The report has the details."""
     yield f"\n{run.id} of {run.experiment}  {one_line(run.plan.title)}"
     if run.status == "completed":
-        yield f"  Asked:    {question(run.plan)}"
-        yield f"  Answer:   {answer(run.plan, run.finding, run.stage)}"
-    shared = headline.shared_remarks(run.claims)
-    for claim in run.claims:
-        yield from claim_lines(claim, shared)
-        if power := foreseen_power(run, claim):
-            yield f"{'':12}{power}"
-    for flag in run.flags:
-        if flag.check != "rival":  # each rival has lines of its own
-            yield f"  {flag.label() + ':':10}({flag.severity}) {one_line(flag.message)}"
+        yield from labelled("Asked", [question(run.plan)])
+        yield from labelled("Answer", [answer(run.plan, run.finding, run.stage)])
+        yield from labelled("Evidence", summary.evidence(run))
+        yield from labelled("Size", summary.on_its_size(run))
+    else:
+        yield from labelled("Status", [run.outcome(), run.reason or run.activity])
+    yield from check_output.flag_lines([flag for flag in run.flags if flag.check != "rival"])
     for rival in run.rivals:
-        yield from check_output.rival_lines(rival)
+        yield from labelled("Rival", summary.rival_sentences(run, rival))
     for number, query in enumerate(run.questions, 1):
         yield from check_output.question_lines(number, query)
-    if run.stage == "full":
-        yield from check_output.check_lines(run.checks, run.flags)
-    for remark in [*shared, *design_words.scope_of(run), *run.remarks()]:
-        yield f"  Note:     {one_line(remark)}"
-    for remark in run.call_remarks():
-        yield f"  Calls:    {one_line(remark)}"
+    yield from _check_lines(run)
+    for remark in [*summary.cautions(run), *design_words.scope_of(run), *run.remarks()]:
+        yield from labelled("Note", [remark])
+    yield from labelled("Calls", run.call_remarks())
     if run.opinion:
-        yield f"  Opinion:  {run.opinion.summary()}"
+        yield from labelled("Opinion", [run.opinion.summary()])
     if run.built or run.usage.calls:
-        iterations = f"; iterations: {run.iterations}" if run.built else ""
-        yield f"  Cost:     {run.usage}{iterations}"
-    if run.status == "completed":
-        yield f"  Verdict:  {run.outcome()}"
-        if run.confirmed:
-            yield f"{'':12}{check_words.establishment(run.confirmed, run.checks)}"
-    else:
-        yield f"  Status:   {run.outcome()}"
-        yield f"            {one_line(run.reason or run.activity)}"
+        versions = f"; {count(run.iterations, 'version')} of the code" if run.built else ""
+        yield from labelled("Cost", [f"{run.usage}{versions}"])
     for label, path in (("Notebook: ", run.notebook), ("Report:   ", run.report)):
         if path:
             yield f"  {label}{near(study.folder / path)}"
     yield from _next_steps(study, run)
+
+
+def _check_lines(run: Run) -> Iterator[str]:
+    checks = summary.checks_that_matter(run)
+    if has_fallen(run.flags):  # which the rival's lines have said
+        checks = [check for check in checks if check.name != "challenged"]
+    return check_output.check_lines(checks, run.flags, "Established." if run.established else "")
 
 
 def _next_steps(study: Study, run: Run) -> Iterator[str]:
@@ -178,7 +157,7 @@ def _next_steps(study: Study, run: Run) -> Iterator[str]:
     if run.stopped:
         yield f"  To resume it: {again}"
     elif run.failure and run.failure.settings_can_mend:
-        yield f"  To go on after a change of settings: {again}"
+        yield f"  To resume it after a change of settings: {again}"
 
 
 def _steps_to_establish(study: Study, run: Run) -> Iterator[str]:

@@ -5,7 +5,10 @@ from html import escape
 
 from ascientist.records import display
 from ascientist.records.plans.plan import STAGE_WORDS
+from ascientist.records.runs import check_words, headline, summary
 from ascientist.records.runs.answer import answer_in_parts, question
+from ascientist.records.runs.checks import holding_back
+from ascientist.records.runs.claim_answers import claim_question
 from ascientist.records.runs.run import Batch, Run
 from ascientist.text import count, number
 
@@ -31,7 +34,7 @@ def run_html(run: Run) -> str:
     lead, rest = answer_of(run)
     about = f"{run.id} of {run.experiment} · {run.plan.title}"
     if run.status == "completed":
-        about += f" · {run.outcome()}"
+        about += f" · {summary.in_a_word(run)}"
     parts = [
         f"<p>{escape(question(run.plan))}</p>",
         f'<p style="font-size:1.15em;white-space:pre-line"><strong>{escape(lead)}</strong> {escape(rest)}</p>',
@@ -62,10 +65,14 @@ def batch_html(batch: Batch) -> str:
 
 
 def _claims(run: Run) -> str:
+    """Says how sure the answer is. Several claims get a table, which has the figures as they are stored."""
+    if len(run.claims) < 2:
+        return "".join(f"<p>{escape(sentence)}</p>" for sentence in summary.evidence(run))
+    finding = run.finding
     rows = [
         [
-            claim.statement(),
-            claim.verdict,
+            claim_question(run.plan, claim),
+            headline.outcome(claim.verdict, finding, run.stage),
             f"{claim.quantity()} {number(claim.estimate)}",
             claim.interval(),
             claim.chance(),
@@ -73,16 +80,20 @@ def _claims(run: Run) -> str:
         ]
         for claim in run.claims
     ]
-    head = ["claim", "verdict", "estimate", "95% interval", "", ""]
-    return display.html_table(head, [list(map(escape, row)) for row in rows]) if rows else ""
+    head = ["claim", "outcome", "estimate", "95% interval", "p-value", "rests on"]
+    return display.html_table(head, [list(map(escape, row)) for row in rows])
 
 
 def _warnings(run: Run) -> Iterator[str]:
     """What a reader must see without unfolding anything."""
     for flag in run.flags:
-        if flag.severity != "note" and flag.message != run.reason:
+        if flag.severity != "note" and flag.check != "rival" and flag.message != run.reason:
             yield f"{'Blocked' if flag.severity == 'block' else 'Warning'}: {flag.message}"
-    yield from (f"{claim.power.sentence().rstrip('.')}." for claim in run.claims if claim.power)
+    yield from (" ".join(summary.rival_sentences(run, rival)) for rival in run.rivals)
+    if run.established:
+        yield check_words.establishment(run.confirmed, run.checks)
+    yield from summary.on_its_size(run)
+    yield from summary.cautions(run)
     yield from run.remarks()
 
 
@@ -96,8 +107,10 @@ def _next_steps(run: Run) -> Iterator[str]:
     if run.status == "completed" and run.stage == "pilot" and not run.blocked:
         approval = call("run", ', stage="full"')
         steps.append(f"{approval} approves the {STAGE_WORDS['full']}.")
+    if run.confirmed and any(check.name == "challenged" for check in holding_back(run.checks)) and not run.questions:
+        steps.append(f"{call('challenge')} has a model challenge it.")
     if run.stopped:
-        steps.append(f"{call('resume')} goes on with it.")
+        steps.append(f"{call('resume')} resumes it.")
     if steps:
         yield " ".join(steps)
 

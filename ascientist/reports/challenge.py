@@ -5,7 +5,8 @@ from ascientist.records.runs.challenge import Query, Retest, Rival
 from ascientist.records.runs.finding import ClaimResult
 from ascientist.records.runs.run import Run
 from ascientist.reports.exhibits import Drawing, Section
-from ascientist.reports.forest import MOST_LINES, Line, estimates_picture
+from ascientist.reports.forest import MOST_LINES, Line
+from ascientist.reports.readable import effects_picture
 from ascientist.reports.typeset import nodes
 from ascientist.reports.typeset.nodes import Node, heading, paragraph, strong
 from ascientist.text import count, joined
@@ -62,7 +63,7 @@ def _gains_drawing(run: Run, number: int, claim: ClaimResult) -> Drawing | None:
     about = f"The {claim.quantity().lower()} of claim {number} as planned and against {rivals}, with its 95% interval"
     if not all(rival.is_fair for rival, _ in shown):
         about += ". A hollow mark is an unrelated method"
-    return Drawing(about, estimates_picture(claim.statement(), claim.quantity(), lines, least=claim.min_effect))
+    return Drawing(about, effects_picture(run.plan, claim, lines))
 
 
 def _rival(rival: Rival) -> list[Node]:

@@ -7,6 +7,7 @@ from ascientist.evidence.audit.mechanisms import own_mechanisms
 from ascientist.evidence.breakdown import breakdown
 from ascientist.evidence.claims import claim_figure, effect, sample_of
 from ascientist.lab.figures import Figure, metric_title, paired_figure
+from ascientist.lab.kinds.wording import as_words, listed
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.breakdown import Breakdown
 from ascientist.records.runs.breakdown_words import ranking_sentences
@@ -16,6 +17,7 @@ from ascientist.records.runs.stage_result import CURRENT_RULES
 from ascientist.reports import result_tables
 from ascientist.reports.forest import MOST_LINES, Line, estimates_picture
 from ascientist.reports.picture import svg
+from ascientist.reports.readable import effects_picture, metric_axis, readable_breakdown, readable_figure
 from ascientist.reports.result_tables import ResultTable
 from ascientist.reports.settings_picture import SettingsPicture
 from ascientist.reports.typeset.nodes import Node
@@ -87,21 +89,21 @@ def metric_exhibits(plan: Plan, results: Results) -> list[Exhibit]:
     sample, exhibits = sample_of(plan, results), []
     for name, metric in plan.metrics.items():
         columns = {condition: sample.column(condition, name) for condition in plan.conditions}
-        exhibits.append(Exhibit(name, Drawing.of(paired_figure(name, metric.better, columns))))
+        exhibits.append(Exhibit(name, Drawing.of(readable_figure(plan, paired_figure(name, metric.better, columns)))))
     return exhibits
 
 
 def _claim_drawing(plan: Plan, claim: ClaimResult, results: Results) -> Drawing | None:
     if claim.parts:
-        return _parts_drawing(claim)
+        return _parts_drawing(plan, claim)
     if not plan.conditions:
-        return Drawing.of(claim_figure(plan, claim, results), "The rows behind the claim")
+        return Drawing.of(readable_figure(plan, claim_figure(plan, claim, results)), "The rows behind the claim")
     if claim.unit == "trial":
-        return Drawing.of(claim_figure(plan, claim, results))
+        return Drawing.of(readable_figure(plan, claim_figure(plan, claim, results)))
     return None  # single rows and items say little, and its metric's exhibit draws the conditions
 
 
-def _parts_drawing(claim: ClaimResult) -> Drawing:
+def _parts_drawing(plan: Plan, claim: ClaimResult) -> Drawing:
     # A level such as 0.2 says nothing without its factor's name.
     named = not all(isinstance(level, str) for part in claim.parts for level in part.setting.values())
     lines = [Line(result_tables.setting_label(part.setting, named), part.estimate, part.ci) for part in claim.parts]
@@ -109,16 +111,17 @@ def _parts_drawing(claim: ClaimResult) -> Drawing:
     if len(lines) > MOST_LINES:
         about += f", for the first {MOST_LINES} of {len(lines):,}"
     whole = Line("The claim", claim.estimate, claim.ci)
-    picture = estimates_picture(claim.statement(), claim.quantity(), lines[:MOST_LINES], whole, claim.min_effect)
-    return Drawing(about, picture)
+    return Drawing(about, effects_picture(plan, claim, lines[:MOST_LINES], whole))
 
 
 def _by_setting(plan: Plan, results: Results, found: Breakdown) -> Exhibit:
     title = metric_title(found.metric, plan.metrics[found.metric].better)
     measured = results.measured[Place(next(iter(plan.conditions)), found.metric)]
+    axis, factor = metric_axis(plan, found.metric)
+    drawn = readable_breakdown(found, factor)
     exhibit = Exhibit(
         heading=f"{title}, by {joined(found.by)}" if found.by else title,
-        drawing=_settings_drawing(found, title) if found.by else _conditions_drawing(found, title),
+        drawing=_settings_drawing(drawn, axis) if found.by else _conditions_drawing(drawn, axis),
         tables=result_tables.setting_tables(found, measured.sampling.noun, _spread_of(measured)),
         breakdown=found,
     )
@@ -138,13 +141,13 @@ def _spread_of(measured: Measured) -> str:
 
 def _settings_drawing(found: Breakdown, title: str) -> Drawing:
     picture = SettingsPicture(found, title)
-    about = f"Each condition's {found.metric} by {joined(found.by)}, with its 95% interval"
+    about = f"Each condition's {as_words(found.metric)} by {listed(found.by)}, with its 95% interval"
     return Drawing(f"{about}, for {picture.portion()}" if picture.portion() else about, picture.svg())
 
 
 def _conditions_drawing(found: Breakdown, title: str) -> Drawing:
     lines = [Line(name, each.mean, each.ci) for name, each in found.rows[0].conditions.items()]
-    about = f"Each condition's {found.metric}, with its 95% interval"
+    about = f"Each condition's {as_words(found.metric)}, with its 95% interval"
     if len(lines) > MOST_LINES:
         about += f", for the first {MOST_LINES} of {len(lines):,}"
     return Drawing(about, estimates_picture(title, title, lines[:MOST_LINES]))

@@ -7,15 +7,15 @@ from ascientist.records.plans.plan import Plan
 from ascientist.records.runs import check_words
 from ascientist.records.runs.answer import MOST_CLAIMS, answer_in_parts, claim_answer, question
 from ascientist.records.runs.checks import holding_back
-from ascientist.records.runs.claim_answers import claim_question, claim_span
-from ascientist.records.runs.finding import ClaimResult, Finding, Flag
+from ascientist.records.runs.claim_answers import claim_question
+from ascientist.records.runs.finding import Finding, Flag
 from ascientist.records.runs.run import Run
+from ascientist.records.runs.summary import certainty
 from ascientist.reports.content import Report
 from ascientist.reports.exhibits import Exhibit
 from ascientist.reports.run_code import cell_link
 from ascientist.reports.typeset import nodes
 from ascientist.reports.typeset.nodes import Content, Node, Tone, bullets, heading, paragraph, strong
-from ascientist.text import count
 
 
 def asked(plan: Plan) -> Node:
@@ -67,7 +67,7 @@ def figures(plan: Plan, finding: Finding, exhibits: Mapping[str, Exhibit]) -> li
             blocks.append(heading(f"Claim {number}: {claim_question(plan, claim)}", level=2))
         if len(finding.claims) > MOST_CLAIMS:  # of which the answer gives only a count
             blocks.append(paragraph(claim_answer(plan, finding, number)))
-        caption = _certainty(plan, claim, finding.blocked)
+        caption = certainty(plan, claim, finding.blocked)
         if number in pictures and (drawing := exhibits[pictures[number]].drawing):
             blocks.append(nodes.chart(pictures[number], drawing.about))
             caption = f"{drawing.about}. {caption}"
@@ -81,7 +81,9 @@ def checks(report: Report, finding: Finding) -> list[Node]:
     blocks = [heading("Checks", id="checks"), paragraph(f"Verdict: {finding.standing(run.stage)}.")]
     if len({claim.verdict for claim in finding.claims}) > 1:
         blocks.append(
-            nodes.note("That is for the claims together: support needs all of them, and one rejection rejects.")
+            nodes.note(
+                "That is for the claims together. It is support only if all of them hold, and reject if one fails."
+            )
         )
     if finding.checks:
         blocks += [paragraph(strong(check_words.establishment(finding.confirmed, finding.checks)))]
@@ -101,13 +103,6 @@ def _flag(run: Run, flag: Flag) -> list[Node]:
     if link := cell_link(run, flag.cell):
         said.append(Node("web", nodes.inlines([" ", link])))
     return nodes.inlines(said)
-
-
-def _certainty(plan: Plan, claim: ClaimResult, blocked: bool) -> str:
-    """A blocked finding's interval is no guide to the truth, so it stays among the details."""
-    size = count(claim.trials, claim.unit)
-    span = "" if blocked else claim_span(plan, claim)
-    return f"With 95% confidence, {span} ({size}, {claim.chance()})." if span else f"It rests on {size}."
 
 
 def _checks_table(finding: Finding) -> Node:

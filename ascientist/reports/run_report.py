@@ -4,7 +4,7 @@ from ascientist.evidence.trivial import trivial_score
 from ascientist.records.plans.plan import STAGE_WORDS
 from ascientist.records.runs import headline
 from ascientist.records.runs.finding import ClaimResult
-from ascientist.records.runs.foresight import foreseen_power
+from ascientist.records.runs.foresight import power_of
 from ascientist.records.runs.run import Run
 from ascientist.records.runs.work import work_rows
 from ascientist.reports import run_opening
@@ -126,7 +126,7 @@ def _claim(run: Run, claim: ClaimResult, sentences: list[str]) -> list[Node]:
     outcome = headline.outcome(claim.verdict, run.finding, run.stage)
     reading = " ".join([f"{claim.figures()}.", claim.reading(), *sentences])
     blocks.append(paragraph(strong(f"{outcome.capitalize()}."), f" {reading}"))
-    if power := claim.power.sentence() if claim.power else foreseen_power(run, claim):
+    if power := power_of(run, claim):
         blocks.append(paragraph(f"{power}."))
     method = f"The interval comes from {claim.method}."
     if len(run.claims) > 1:

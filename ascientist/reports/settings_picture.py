@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from html import escape
 
 from ascientist.lab.factors import level_text
+from ascientist.lab.kinds.wording import as_words
 from ascientist.records.runs.breakdown import Breakdown, BreakdownRow, Summary
 from ascientist.reports.picture import WIDTH, Scale, clipped, document, round_ticks
 
@@ -67,9 +68,8 @@ class SettingsPicture:
             parts += self._panel(panel, across, start, start + height, slanted)
         bottom = top + (above + height + below) * bands
         if any(panels[0].labels):
-            parts.append(
-                f'<text x="{WIDTH // 2 + 30}" y="{bottom + 12}" text-anchor="middle">{escape(self._along)}</text>'
-            )
+            along = escape(as_words(self._along))
+            parts.append(f'<text x="{WIDTH // 2 + 30}" y="{bottom + 12}" text-anchor="middle">{along}</text>')
         turned = f"translate(14 {(top + bottom - below) // 2}) rotate(-90)"
         parts.append(f'<text transform="{turned}" text-anchor="middle">{escape(clipped(self._title, 44))}</text>')
         return document(self._title, bottom + 22, parts)
@@ -77,11 +77,11 @@ class SettingsPicture:
     def _grouped(self) -> list[_Panel]:
         rows, along = self._breakdown.rows, self._along
         if len(self._breakdown.by) == 1 and not self._ordered and len(rows) <= MOST_PANELS and _differ_in_scale(rows):
-            return [_Panel(f"{along} = {level_text(row.setting[along])}", [""], [row]) for row in rows]
+            return [_Panel(f"{as_words(along)} = {level_text(row.setting[along])}", [""], [row]) for row in rows]
         panels: dict[str, _Panel] = {}
         for row in rows:
             others = {name: level_text(level) for name, level in row.setting.items() if name != along}
-            title = ", ".join(f"{name} = {level}" for name, level in others.items())
+            title = ", ".join(f"{as_words(name)} = {level}" for name, level in others.items())
             panel = panels.setdefault(title, _Panel(title, [], []))
             if len(panel.rows) < MOST_LEVELS:
                 panel.labels.append(level_text(row.setting[along]))

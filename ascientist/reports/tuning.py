@@ -5,6 +5,7 @@ from typing import Any
 
 from ascientist.lab.factors import in_words, level_text
 from ascientist.lab.figures import LINE_COLOURS, Figure, metric_title
+from ascientist.lab.kinds.wording import as_words
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.run import Run
 from ascientist.records.runs.tuning import Try, Tuning
@@ -116,7 +117,10 @@ def _best_so_far_figure(plan: Plan, tuning: Tuning, names: list[str]) -> Figure:
             "showlegend": True,
             "legend": {"orientation": "h", "y": 1.12},
             "xaxis": {"title": {"text": "Tries"}, "tickvals": ticks, "range": [0.5, last + 0.5], "showgrid": False},
-            "yaxis": {"title": {"text": f"Best {metric_title(_metric(plan, names[0]), better)}"}, "zeroline": False},
+            "yaxis": {
+                "title": {"text": f"Best {metric_title(as_words(_metric(plan, names[0])), better)}"},
+                "zeroline": False,
+            },
         },
     }
 

@@ -4,6 +4,7 @@ from nbformat import NotebookNode
 
 from ascientist.experiments.notebooks.layout import prose_cell
 from ascientist.records.plans.plan import StageName
+from ascientist.records.runs import earlier_words, power_words
 from ascientist.records.runs.answer import answer_in_parts, question
 from ascientist.records.runs.finding import ClaimResult, Finding
 from ascientist.records.runs.run import Run
@@ -41,16 +42,18 @@ def standing_cells(run: Run) -> list[NotebookNode]:
 
 def verdict_paragraphs(finding: Finding, stage: StageName, rules: int = CURRENT_RULES) -> list[str]:
     """Stored notebooks are compared with these words, so a change to them needs a new version of the rules."""
+    power = earlier_words.power if rules <= earlier_words.LAST_RULES else power_words.advice
     return [
         f"## Verdict: {finding.standing(stage)}",
         "Computed outside the sandbox from the rows of this execution. Running the notebook again does not change it.",
         *(_verdict_on(claim, rules) for claim in finding.claims),
-        *(f"- {markdown(claim.power.sentence())}." for claim in finding.claims if claim.power),
+        *(f"- {markdown(power(claim))}." for claim in finding.claims if claim.power),
         *(f"- **{flag.severity}**: {markdown(flag.message)}" for flag in finding.flags),
     ]
 
 
 def _verdict_on(claim: ClaimResult, rules: int) -> str:
-    remarks = [markdown(remark) for remark in claim.remarks()] if rules > 2 else []
+    said = earlier_words.remarks(claim) if rules <= earlier_words.LAST_RULES else claim.remarks()
+    remarks = [markdown(remark) for remark in said] if rules > 2 else []
     figures = markdown(claim.figures()) if claim.outcome else claim.figures()  # a column's name may be any text
     return " ".join([f"- {markdown(claim.statement(rules))}: **{claim.verdict}**. {figures}.", *remarks])

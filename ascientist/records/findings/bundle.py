@@ -42,6 +42,8 @@ class Verification(Record):
     unchecked: list[str] = Field(description="the files whose words could not be compared; the notes say why")
     report: str | None = Field(description="a true report, written where one of the bundle's files is not vouched for")
     title: str
+    question: str = ""
+    answer: str = Field(default="", description="the rerun's, in words; empty unless the bundle reproduced")
     claims: list[CheckedClaim]
     verdict: Verdict | None = Field(description="of the rerun, as are the next three")
     confirmed: bool

@@ -4,14 +4,22 @@ from collections.abc import Sequence
 from typing import get_args
 
 from ascientist.lab.factors import in_words
-from ascientist.records.runs.challenge import KIND_WORDS, Query, Rival
+from ascientist.records.runs.challenge import KIND_WORDS, Query, Rival, RivalOutcome
 from ascientist.records.runs.checks import CheckStatus, FindingCheck, holding_back
 from ascientist.text import joined
 
 MEANING = (
-    "A confirmed finding is established when no check failed, and fresh, audited, fair and challenged each passed or "
-    "do not apply."
+    "A finding is confirmed when the full stage supports its claims and nothing blocks it. It is established when, "
+    'besides, no check failed and none of "fresh", "audited", "fair" and "challenged" is left undone.'
 )
+_RIVAL_RESULTS: dict[RivalOutcome, str] = {
+    "stands": "The finding stands against {}.",
+    "falls": "The finding falls to {}.",
+    "undecided": "It is too close to call whether the finding stands against {}.",
+    "note": "The finding was compared with {}, which cannot overturn it.",
+    "not_counted": "The rival {} does not count.",
+    "waiting": "The rival {} has not run yet.",
+}
 
 
 def establishment(confirmed: bool, checks: Sequence[FindingCheck]) -> str:
@@ -48,6 +56,10 @@ def rival_origin(rival: Rival) -> str:
     return f"{KIND_WORDS[rival.kind]}, by {rival.author}"
 
 
+def rival_result(rival: Rival) -> str:
+    return _RIVAL_RESULTS[rival.outcome].format(f"{rival.name} ({rival_origin(rival)})")
+
+
 def rival_terms(rival: Rival) -> list[str]:
     """Says what the rival took the place of, and with which values it ran."""
     sentences = []
@@ -58,7 +70,7 @@ def rival_terms(rival: Rival) -> list[str]:
     elif rival.kind != "split" and rival.replaces:
         sentences.append(f"It takes the place of {joined(rival.replaces)}.")
     if rival.tuned:
-        sentences.append(f"The harness tuned it to {in_words(rival.tuned)}.")
+        sentences.append(f"ascientist tuned it to {in_words(rival.tuned)}.")
     return sentences
 
 

@@ -24,7 +24,7 @@ def scale_of(plan: Plan, claim: Claim) -> Scale:
     if metric is None:
         return Scale(relative=claim.relative)
     sign = 1 if metric.better == "higher" else -1
-    return Scale(sign, _is_a_rate(metric), claim.relative, only_metric=len(plan.metrics) == 1)
+    return Scale(sign, is_a_rate(metric), claim.relative, only_metric=len(plan.metrics) == 1)
 
 
 def claim_question(plan: Plan, claim: Claim) -> str:
@@ -93,7 +93,7 @@ def sentence(words: str, end: str = ".") -> str:
     return words + end
 
 
-def _is_a_rate(metric: Metric) -> bool:
+def is_a_rate(metric: Metric) -> bool:
     if metric.score:
         return metric.score in _RATES
     return metric.binary or metric.range == (0, 1)

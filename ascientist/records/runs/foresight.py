@@ -1,11 +1,11 @@
 """What a run's pilot showed, once the run has gone on to its full stage."""
 
 from ascientist.records.plans.plan import StageName
+from ascientist.records.runs import power_words
 from ascientist.records.runs.design_words import seals
-from ascientist.records.runs.finding import WANTED_POWER, ClaimResult, Finding, Flag, has_fallen
+from ascientist.records.runs.finding import ClaimResult, Finding, Flag, has_fallen
 from ascientist.records.runs.run import Run
 from ascientist.records.runs.stage_result import StageResult
-from ascientist.text import count, number
 
 
 def has_sealed_result(run: Run) -> bool:
@@ -32,19 +32,12 @@ def foreseen_power(run: Run, claim: ClaimResult) -> str:
     if run.stage != "full" or pilot is None:
         return ""
     power = next((each.power for each in pilot.claims if each.statement() == claim.statement()), None)
-    if power is None:
-        return ""
-    chance = "over 99%" if power.chance > 0.99 else f"{power.chance:.0%}"
-    planned = count(power.trials, power.unit)
-    foresaw = f"The pilot foresaw a chance of {chance} that {planned} would detect {number(power.effect)}"
-    if power.chance >= WANTED_POWER:
-        return foresaw
-    if power.suggested_trials is None:
-        return f"{foresaw}, and that no number would give {WANTED_POWER:.0%}"
-    asked = f"{foresaw}, and asked for {power.suggested_trials:,} to reach {WANTED_POWER:.0%}"
-    if claim.trials >= power.suggested_trials or claim.verdict != "inconclusive":
-        return f"{asked}; the full stage ran {claim.trials:,}"
-    return f"{asked}; the full stage ran only {claim.trials:,}, so it could well miss a real effect"
+    return power_words.hindsight(power, claim) if power else ""
+
+
+def power_of(run: Run, claim: ClaimResult) -> str:
+    """Says whether the full stage is large enough for the claim, or was."""
+    return power_words.advice(claim) or foreseen_power(run, claim)
 
 
 def _last_pilot(run: Run) -> StageResult | None:

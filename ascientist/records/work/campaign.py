@@ -15,12 +15,12 @@ Fate = Literal[
 ]
 Ending = Fate | Literal["established", "fallen"]
 MEANINGS: dict[Ending, str] = {
-    "established": "confirmed, and it passed the checks and stood against its rivals",
-    "confirmed": "the full stage supported every claim, with no blocking flag, but a check holds it back",
-    "disputed": "confirmed once, but not by enough of its independent builds",
+    "established": "the full stage supported it, it passed the checks, and it stood against its rivals",
+    "confirmed": "the full stage supported every claim, but a check failed or is not done",
+    "disputed": "it held once, but too seldom when its code was written afresh",
     "fallen": "the full stage supported it, but the gain did not stand against a fairer rival",
     "mixed": "the full stage supported some claims, and not the others",
-    "refuted": "the effect is smaller than the plan claimed",
+    "refuted": "there is no effect as large as the plan claimed",
     "inconclusive": "the full stage could not tell",
     "blocked": "the audit or a veto found a fault, so the verdict does not count",
     "failed": "it could not be planned, built or run",
@@ -130,7 +130,7 @@ class Digest(Record):
 
     def spending(self) -> str:
         budget = "" if self.budget_usd is None else f" of a budget of ${self.budget_usd:g}"
-        return f"{price(self.usage)}{budget}, with {price(self.ideation)} for ideation"
+        return f"{price(self.usage)}{budget}, with {price(self.ideation)} for finding ideas"
 
 
 def price(usage: Usage) -> str:

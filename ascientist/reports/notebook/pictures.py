@@ -5,6 +5,7 @@ import copy
 from dataclasses import dataclass
 from typing import Any
 
+from ascientist.lab.kinds.wording import as_words
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.finding import ClaimResult, Results
 from ascientist.reports.exhibits import Drawing, claim_exhibits, metric_exhibits
@@ -49,7 +50,7 @@ def _with_both_axes_named(drawing: Drawing, name: str) -> Drawing:
     if drawing.figure is None or "title" in drawing.figure["layout"].get("xaxis", {"title": ""}):
         return drawing
     figure = {**drawing.figure, "layout": copy.deepcopy(drawing.figure["layout"])}
-    figure["layout"]["xaxis"]["title"] = {"text": name}
+    figure["layout"]["xaxis"]["title"] = {"text": as_words(name)}
     figure["layout"]["margin"]["b"] = 55
     return Drawing.of(figure, drawing.about)
 

@@ -13,6 +13,7 @@ from ascientist.evidence.saturation import saturated
 from ascientist.experiments.planning.plan_file import read_plan
 from ascientist.lab.protocol import DATA_FOLDER
 from ascientist.records.findings.bundle import FORMAT
+from ascientist.records.runs import earlier_words
 from ascientist.records.runs.finding import Results
 from ascientist.records.runs.versions import changed_keys
 from ascientist.reports.content import Evidence
@@ -151,6 +152,9 @@ def _check_reports(bundle: Bundle, evidence: Evidence, checklist: Checklist) -> 
     if evidence.by_todays_rules:  # a release between the two wrote its reports by its own rules
         standings.add(evidence.by_todays_rules.standing(run.stage))
     known = f"{texts['report.md']}\n{comparing.visible_text(texts['report.html'])}\n{bundle.text(RECORD_FILE)}"
+    if bundle.result.rules <= earlier_words.LAST_RULES:  # whose reports had numbers that today's leave out
+        claims = [*run.claims, *evidence.finding.claims]
+        known = "\n".join([known, *map(earlier_words.power, claims)])
     for name in ("report.html", "report.md"):
         if name in bundle.names and bundle.text(name) != texts[name]:
             checklist.differs(comparing.verdict_line(name, bundle.text(name), standings))

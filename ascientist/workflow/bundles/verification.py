@@ -16,6 +16,7 @@ from ascientist.lab.protocol import DATA_FOLDER, calls_file
 from ascientist.models.gateway import Live, Playback, ReplySource, read_exchanges
 from ascientist.records.findings.bundle import CheckedClaim, Verification
 from ascientist.records.plans.plan import STAGE_WORDS
+from ascientist.records.runs.answer import answer, question
 from ascientist.records.runs.challenge import Rival
 from ascientist.records.runs.finding import Finding, Flag, Results
 from ascientist.records.runs.provenance import Provenance
@@ -90,6 +91,8 @@ class _Rerun:
             unchecked=list(checklist.unchecked),
             report=str(report) if report else None,
             title=one_line(run.plan.title),
+            question=question(run.plan),
+            answer="" if differences else answer(run.plan, finding, run.stage),
             claims=claims,
             verdict=finding.verdict,
             confirmed=finding.confirmed and not (today and today.blocked),

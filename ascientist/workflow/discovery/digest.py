@@ -2,9 +2,10 @@
 
 from ascientist.evidence.multiplicity import study_findings
 from ascientist.evidence.pilot_ranking import fate
-from ascientist.records.runs import check_words, establishment, headline
+from ascientist.records.runs import check_words, establishment, summary
 from ascientist.records.runs.answer import answer, question
 from ascientist.records.runs.checks import holding_back
+from ascientist.records.runs.claim_answers import claim_evidence
 from ascientist.records.runs.design_words import full_stage_data
 from ascientist.records.runs.run import Batch, Run
 from ascientist.records.work.call import less, total
@@ -85,13 +86,9 @@ def _details(entry: RoundEntry, runs: list[Run]) -> list[str]:
     first = runs[0]
     if first.status != "completed":
         return [f"It {first.outcome()}. {first.reason}" if first.status == "failed" else f"{first.outcome()}."]
-    details = []
-    for claim in first.claims:
-        details.append(f"{claim.statement()}: {claim.verdict}. {claim.figures()}.")
-        if remarks := headline.own_remarks(claim, first.claims):
-            details.append(" ".join(remarks))
-    if shared := headline.shared_remarks(first.claims):
-        details.append(f"For each claim: {' '.join(shared)}")
+    details = [*summary.evidence(first), *summary.cautions(first)]
+    if fate(runs) == "disputed":  # which has no answer, since that would speak for the first build alone
+        details = [*(claim_evidence(first.plan, claim, "in the first build") for claim in first.claims), *details]
     flags = [flag for flag in first.flags if flag.severity != "note" and flag.check != "rival"]
     details += [f"{flag.label()}: {flag.message}" for flag in flags]
     if first.stage != "full":
@@ -104,7 +101,9 @@ def _details(entry: RoundEntry, runs: list[Run]) -> list[str]:
         details = [_verdict(runs), *details, *_scrutiny(entry, first)]
     if fate(runs) != "disputed":  # the answer would speak for the first build alone
         details.insert(0, f"{question(first.plan)} {answer(first.plan, first.finding, first.stage)}")
-    if others := [f"{run.id} {'ran out of budget' if run.out_of_budget else run.outcome()}" for run in runs[1:]]:
+    if others := [
+        f"{run.id} {'ran out of budget' if run.out_of_budget else summary.in_a_word(run)}" for run in runs[1:]
+    ]:
         details.append(f"Built again {count(len(others), 'time')}: {'; '.join(others)}.")
     return details
 
@@ -121,7 +120,7 @@ def _scrutiny(entry: RoundEntry, first: Run) -> list[str]:
     if first.confirmed:
         details.append(f"Checks {check_words.tally(first.checks)}.")
         details += [f"Held back by {names}: {why}" for names, why in check_words.reasons(holding_back(first.checks))]
-    details += map(establishment.rival_line, first.rivals)
+    details += [" ".join(summary.rival_sentences(first, rival)) for rival in first.rivals]
     if entry.challenge_problem and (not first.challengers or any(r.outcome == "waiting" for r in first.rivals)):
         details.append(entry.challenge_problem)
     for query in establishment.open_questions(first):

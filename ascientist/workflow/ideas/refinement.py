@@ -12,6 +12,7 @@ from ascientist.ideas.ideator import Ideator
 from ascientist.records.base import Record
 from ascientist.records.ideas.idea import Idea
 from ascientist.records.ideas.paper import Paper
+from ascientist.records.runs import summary
 from ascientist.records.runs.run import Run
 from ascientist.store.folder import Store
 from ascientist.text import count as counted
@@ -104,7 +105,7 @@ def follow_up(workspace: Workspace, id: str, count: int, guidance: str = "") -> 
     keeper = Keeper(workspace)
     ideas = list(keeper.ideas.values())
     ideator = ideator_for(workspace, ideas, guidance)
-    workspace.progress.step(f"Drawing ideas from {run.id}: {run.outcome()}")
+    workspace.progress.step(f"Drawing ideas from {run.id}: {summary.in_a_word(run)}")
     earlier = [idea for idea in ideas if idea.run == run.id]
     return keeper.keep(ideator.follow_up(run, workspace.store.idea_of(run), count, earlier))
 

@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 
 from ascientist.errors import AscientistError, BadReply, InputError, LimitReached, explain, suggest
 from ascientist.records.plans.plan import StageName
+from ascientist.records.runs import summary
 from ascientist.records.runs.run import RESEARCHER, Run, Status, codeblock_files
 from ascientist.records.runs.stage_result import Failure
 from ascientist.records.runs.versions import CodeVersion, PlanVersion
@@ -103,7 +104,7 @@ def advance(workspace: Workspace, id: str, stage: str) -> Run:
         except BaseException as error:
             _note_interruption(journal, stage, error)
             raise
-    workspace.progress.step(f"{run.id}: {run.outcome()}")
+    workspace.progress.step(f"{run.id}: {summary.in_a_line(run)}")
     if stage == "full" and run.status == "completed" and run.stage == "pilot":
         tell_that_it_waits(workspace, run)
     return run

@@ -37,11 +37,11 @@ def _check_study(workspace: Workspace) -> Check:
         return Check(
             name="study", status="warn", message=f"{workspace.folder} is not a study. `ascientist init DIR` starts one."
         )
-    limit = workspace.settings.limits.study_usd
+    limit, used = workspace.settings.limits.study_usd, workspace.store.calls.usage()
     return Check(
         name="study",
         status="ok",
-        message=f"{workspace.folder}; used {workspace.store.calls.usage()}; limit ${limit:g}.",
+        message=f"{workspace.folder} is a study. Its limit is ${limit:g}, and it has used {used}.",
     )
 
 
@@ -63,7 +63,7 @@ def _check_model(workspace: Workspace, model: str | None, uses: list[str]) -> Ch
         return Check(name="model", status="fail" if model else "warn", message=str(error))
     doubts = [doubt] if doubt else []
     if budget.cost(provider.label, 1, 1, workspace.settings) is None:
-        doubts.append("Its price is unknown, so the limits on tokens hold; give one under [prices] in study.toml.")
+        doubts.append("Its price is unknown, so tokens are counted, not dollars. Give it under [prices] in study.toml.")
     message = " ".join([f"{provider.label} answers, for the {', '.join(uses)}.", *doubts])
     return Check(name="model", status="warn" if doubts else "ok", message=message)
 
