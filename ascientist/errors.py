@@ -51,4 +51,4 @@ def explain(error: Exception) -> str:
     if isinstance(error, OSError):
         where = f"{error.filename}: " if error.filename else ""
         return f"{where}{error.strerror or error}. Check the path, its permissions and the disk's room."
-    return f"ascientist met a fault of its own ({type(error).__name__}: {error}). Please report it."
+    return f"This is a bug in ascientist ({type(error).__name__}: {error}). Please report it."

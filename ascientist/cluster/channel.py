@@ -64,7 +64,7 @@ class Channel:
             self._check()
             return None
         if kind == _BYE:
-            raise Lost("the other end closed the line", orderly=True)
+            raise Lost("the other end closed the connection", orderly=True)
         return kind, content
 
     def expect(self) -> Message:

@@ -95,7 +95,7 @@ def _connect(scheduler: object) -> Client:
     try:
         client = outcome.get(timeout=2 * CONNECT_SECONDS)
     except Empty:
-        client = TimeoutError("what is there does not speak as one")
+        client = TimeoutError("another kind of server is there")
     if isinstance(client, Client):
         return client
     tls = " For tls://, set the certificates in Dask's configuration." if "tls" in given else ""

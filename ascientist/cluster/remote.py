@@ -180,11 +180,11 @@ class RemoteSandbox:
                 if losses == _MOST_LOSSES:
                     raise AscientistError(
                         f"{losses} times in a row, a worker was lost before its sandbox had started ({error}). "
-                        "Look at the workers' logs, then `ascientist resume` goes on."
+                        "Look at the workers' logs, then run `ascientist resume`."
                     ) from error
 
     def _pass_over(self, worker: str, reason: str, tell: Tell) -> None:
         self._unfit[worker] = reason
         if self._cluster.workers.keys() <= self._unfit.keys():
             raise Unavailable(f"No worker of the cluster can run the code. {worker}: {reason}")
-        tell(f"The worker {worker} is passed over. {reason}")
+        tell(f"The worker {worker} is not used. {reason}")

@@ -139,7 +139,9 @@ def _sandbox(channel: Channel, recipe: Recipe) -> Sandbox:
                 if other := differing(sandbox):
                     sandbox = prepared(packages.pins(other))
             if other := differing(sandbox):
-                raise Unavailable(f"It cannot have {', '.join(packages.pins(other)[:5])}, which the first worker has.")
+                raise Unavailable(
+                    f"It cannot install {', '.join(packages.pins(other)[:5])}, which the first worker has."
+                )
             _ready[key] = sandbox
         return _ready[key]
 

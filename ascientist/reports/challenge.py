@@ -28,7 +28,11 @@ def challenge_section(run: Run) -> Section:
         section.blocks.append(heading("Questions for the researcher", level=2))
         for number, question in enumerate(run.questions, 1):
             section.blocks += _question(number, question)
-        section.blocks.append(nodes.note("No rival could be run for these doubts, and nothing checks an answer."))
+        section.blocks.append(
+            nodes.note(
+                "No experiment could settle these doubts, so a researcher answers them. The answers are not checked."
+            )
+        )
     return section
 
 

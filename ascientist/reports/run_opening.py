@@ -8,9 +8,10 @@ from ascientist.records.runs import check_words
 from ascientist.records.runs.answer import MOST_CLAIMS, answer_in_parts, claim_answer, question
 from ascientist.records.runs.checks import holding_back
 from ascientist.records.runs.claim_answers import claim_question
+from ascientist.records.runs.establishment import fallen_to
 from ascientist.records.runs.finding import Finding, Flag
 from ascientist.records.runs.run import Run
-from ascientist.records.runs.summary import certainty
+from ascientist.records.runs.summary import certainty, rival_sentences
 from ascientist.reports.content import Report
 from ascientist.reports.exhibits import Exhibit
 from ascientist.reports.run_code import cell_link
@@ -34,7 +35,9 @@ def answer_box(report: Report, finding: Finding) -> Node:
         box += [paragraph(said.caution)] if said.caution else []
     else:
         box = [paragraph(strong(said.lead), f" {' '.join([*said.evidence, said.caution]).strip()}")]
-    box += [Node("flag", _flag(run, flag)) for flag in finding.flags if flag.severity == "block"]
+    faults = [flag for flag in finding.flags if flag.severity == "block" and flag.check != "rival"]
+    box += [Node("flag", _flag(run, flag)) for flag in faults]
+    box += [Node("flag", nodes.text(" ".join(rival_sentences(run, rival)))) for rival in fallen_to(run)]
     if warnings := sum(flag.severity == "warn" for flag in finding.flags):
         link = nodes.page_link("the warning" if warnings == 1 else f"the {warnings} warnings", "checks")
         box.append(paragraph("Read ", link, " under Checks too."))

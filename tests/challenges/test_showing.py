@@ -93,11 +93,13 @@ def test_the_commands_lead_from_a_confirmed_finding_to_an_established_one(found,
     rate = ("rate", "run-1", "--novelty", "not novel")
     text = printed(found, capsys, *rate)
     assert "challenged (not done): No fairer baseline" in text and "ascientist challenge run-1 --code FILE" in text
-    assert "Not established. Checks passed: fresh" in printed(found, capsys, "findings")
+    assert "run-1  Confirmed, but not established" in printed(found, capsys, "findings")
 
     challenged(found, met("clipped", "stands", 0.2), questions=["In which units?"])
     text = printed(found, capsys, *rate)
-    assert "clipped (the baseline, tuned, by a model): the finding stands" in text and "1. In which units?" in text
+    assert (
+        "The finding stands against clipped (the baseline, tuned, by a model)." in text and "1. In which units?" in text
+    )
     (step,) = [line for line in text.splitlines() if "To answer" in line]
     (run,) = json.loads(printed(found, capsys, *shlex.split(step.partition("ascientist ")[2]), "--json"))["runs"]
     assert run["established"] and [check["name"] for check in run["checks"]] == list(CHECK_NAMES)
@@ -106,6 +108,26 @@ def test_the_commands_lead_from_a_confirmed_finding_to_an_established_one(found,
     (listed,) = json.loads(printed(found, capsys, "findings", "--json"))
     assert listed["established"] and listed["checks"] == run["checks"]
     assert "ascientist challenge" not in printed(found, capsys, *rate)
+
+
+def test_a_summary_gives_the_result_once_and_in_the_answers_words(found, capsys):
+    run = challenged(found, met("clipped", "stands", 0.2))
+    text = printed(found, capsys, "status")
+    labels = [line[:12].strip() for line in text.splitlines()[3:] if line[:12].strip()]
+    assert labels[:5] == ["Asked:", "Answer:", "Evidence:", "Rival:", "Checks:"]
+    assert "Checks:   Established." in text and "support" not in text and "Established" in run._repr_html_()
+
+    run = challenged(found, met("clipped", "falls", -0.2))
+    for shown in (printed(found, capsys, "status"), run._repr_html_().partition("<details>")[0]):
+        assert shown.count("falls to clipped") == 1 and "0.2 worse" in shown and "Established" not in shown
+
+
+def test_a_refuted_claim_is_not_said_to_lack_a_challenge(found, capsys):
+    with Store(found.folder).runs.editing("run-1") as run:
+        refuted = claim(estimate=-0.2, ci=(-0.3, -0.1), verdict="reject")
+        run.results[-1] = run.results[-1].model_copy(update={"verdict": "reject", "claims": [refuted]})
+    text = printed(found, capsys, "status")
+    assert "Answer:   No." in text and "challenge" not in text.partition("Notebook:")[0]
 
 
 def test_a_report_shows_each_rival_and_what_it_says_stays_text(found):

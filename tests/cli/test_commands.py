@@ -38,7 +38,7 @@ def test_a_study_step_by_step(command, model):
     experiment = command("plan", "idea-1")["id"]
     assert "ascientist run run-1 --stage full --study study" in command("run", experiment, as_json=False)
     assert "Smaller." in model.prompt(2)
-    assert "$0.01] run-1: reflecting" in command.err
+    assert "$0.01] run-1: a model reviews" in command.err
     batch = command("run", experiment, "--stage", "full")
     (run,) = batch["runs"]
     assert (run["status"], run["stage"], run["verdict"], run["confirmed"]) == ("completed", "full", "support", True)

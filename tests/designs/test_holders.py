@@ -39,7 +39,7 @@ def test_no_pilot_gets_a_sealed_row_and_no_stage_a_sealed_target():
     assert list(sealed) == ["row", "patient", "pulse"] and len(sealed) == 90
     assert not sealed["row"].is_monotonic_increasing
     assert set(asked(pilot, "open", 0)["row"]) == set(asked(full, "open", 0)["row"]) == {*range(300)} - {*sealed["row"]}
-    assert asked(pilot, "sealed", 0) == "This stage may not have those rows."
+    assert asked(pilot, "sealed", 0) == "This stage may not use those rows. Use trial.train and trial.test."
     ill = (table["diagnosis"] == "ill").to_numpy()
     assert abs(ill[sealed["row"]].sum() - 0.3 * ill.sum()) <= 1
 
@@ -58,9 +58,8 @@ def test_a_forecast_gets_later_rows_only_once_the_earlier_forecasts_are_in():
     held = holder(plan_text(FORECAST, MAE, full="all"), "full", weather())
     assert held.trials == 34 and asked(held, "known", 0, 0, 0)["day"].tolist() == list(range(84))
     assert asked(held, "ahead", 0, 0).to_dict("list") == {"day": [84, 85, 86]}
-    assert (
-        asked(held, "known", 0, 1, 0) == asked(held, "open", 0) == "A forecast may have no row later than its origin."
-    )
+    assert asked(held, "known", 0, 1, 0) == asked(held, "open", 0)
+    assert asked(held, "open", 0).startswith("A forecast may not see rows from after")
     assert hand_over(held, 0, np.zeros(3)) == {}
     assert asked(held, "known", 0, 1, 84)["day"].tolist() == [84]
     assert "already" in hand_over(held, 0, np.ones(3))["error"]
@@ -74,7 +73,7 @@ def test_a_full_stage_covers_the_sealed_periods_however_few_trials_it_asks_for()
 
 @pytest.mark.parametrize("values", [np.zeros(89, np.int16), np.full(90, 2, np.int16), np.zeros(90)])
 def test_the_host_checks_predictions_itself(values):
-    assert "could not read" in hand_over(holder(plan_text(CLASSES, ACCURACY), "full", visits()), 0, values)["error"]
+    assert "unreadable message" in hand_over(holder(plan_text(CLASSES, ACCURACY), "full", visits()), 0, values)["error"]
 
 
 def test_no_two_stages_share_an_item_nor_the_full_stage_one_of_another_runs_pilot():

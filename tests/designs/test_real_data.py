@@ -58,7 +58,7 @@ def test_a_year_of_forecasts_of_seattles_rain_shows_no_better_window(study):
     assert (claim.verdict, claim.trials) == ("inconclusive", 365)
     assert (claim.estimate, claim.textbook.p) == pytest.approx((fit.params[0], fit.pvalues[0]))
     assert claim.p > claim.textbook.p > 0.1
-    assert claim.remarks()[-1].startswith("365 forecasts, of which 13 in a series do not overlap, cannot rule out")
+    assert "365 forecasts, of which 13 in a series do not overlap, cannot rule out" in claim.remarks()[-1]
     # The sealed periods set the size of the sample, and a pilot's few origins overlap less than the full stage's.
     assert run.results[-2].stage == "pilot" and run.results[-2].claims[0].power is None
 

@@ -293,7 +293,7 @@ def test_predictions_are_scored_and_paired_by_row(saved):
         found = analyse(plan(PREDICTION, MAE), table)
         claim = found.claims[0]
         assert (claim.estimate, claim.standard_error) == pytest.approx((errors(wide).mean(), errors(wide).sem()))
-        assert (claim.trials, claim.unit) == (60, "row") and told(found, "The host did not hold these data")
+        assert (claim.trials, claim.unit) == (60, "row") and told(found, "ascientist did not split these data")
 
 
 def test_more_seeds_on_the_same_rows_add_no_rows():

@@ -104,7 +104,7 @@ def test_a_whole_study_with_a_restart_of_the_kernel_in_the_middle(workbench):
     jupyterlab.restart_kernel(page)
     expect(page.get_by_text("The kernel was restarted.")).to_be_visible()
     jupyterlab.run_first_cell(page)
-    expect(runs.get_by_role("status")).to_contain_text("reflecting")
+    expect(runs.get_by_role("status")).to_contain_text("a model reviews")
     press(runs, "Send hint")  # the draft is still there
     expect(runs.locator(".as-remark")).to_contain_text("It is spelt size.")
     model.say(scripted.patch(2, CODE[1], "A misspelt key."), scripted.accept())

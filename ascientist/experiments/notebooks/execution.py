@@ -150,13 +150,15 @@ def execute_stage(
     try:
         closing = closing_record(execution.notebook)
         if holder and closing.held != [Holding(**each) for each in holder.held]:
-            raise BrokenResults("the notebook's account of the data is not the host's")
+            raise BrokenResults("the notebook reports other data than it was given")
         tables = holder.files if holder else outcome.files
         opened = [item for item in data if item.name in execution.data and item.record != "{}"]
         records = [Dataset.model_validate_json(item.record) for item in opened if item.name not in plan.design.datasets]
         results = read_results(closing, tables, plan, stage, draw, records)
     except BrokenResults as broken:
-        execution.fail("code", f"There are no results: {broken}. Do not exit, or touch the harness, from a cell.")
+        execution.fail(
+            "code", f"There are no results: {broken}. A cell must not exit, or change anything inside `lab`."
+        )
         return execution
     if fault := _unfit_rows(plan, results):
         execution.fail("code", f"The rows do not fit a claim: {fault}")
@@ -196,7 +198,9 @@ def execute_tuning(
     )
     execution = _execution_of(outcome, sent, sandbox, plan, "pilot", data, gateway, seconds, tuning=True)
     if search.pending and not execution.problem:
-        execution.fail("code", "Tuning ended before its last try. Do not exit, or touch the harness, from a cell.")
+        execution.fail(
+            "code", "Tuning ended before its last try. A cell must not exit, or change anything inside `lab`."
+        )
     if execution.problem:
         execution.problem = f"{execution.problem} {search.place()}".strip()
     return execution

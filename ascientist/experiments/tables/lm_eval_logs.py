@@ -95,7 +95,7 @@ def _of_samples(
         f"Each question of {wording.names(taken)} is one {'trial' if item_columns is None else 'item'}."
     )
     if passed := dict.fromkeys(task for name in others if (task := name.partition("/")[0]) not in taken):
-        cells.notices.append(f"Passed over the tasks {wording.names(passed)}, which have no metric of the plan.")
+        cells.notices.append(f"Skipped the tasks {wording.names(passed)}, which have no metric of the plan.")
     return cells
 
 

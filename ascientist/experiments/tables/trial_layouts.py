@@ -155,7 +155,7 @@ def _metric_of_each_row(table: GivenTable, wanted: Wanted, notices: list[str]) -
             notices.append(f'The metric "{found[0]}" was taken for {name}.')
         metrics[found[0]] = name
     if others := [line for label, line in zip(labels, table.cells.lines, strict=True) if label not in metrics]:
-        notices.append(f"Passed over {table.lines(others)}: metrics that no claim needs.")
+        notices.append(f"Skipped {table.lines(others)}: metrics that no claim needs.")
     return list(map(metrics.get, labels))
 
 
@@ -214,7 +214,7 @@ def _wide(
     unnamed = any(metric is None for _, metric in wide)
     row_metrics = _sole_metric(table, wanted, notices) if unnamed else [None] * len(cells.rows)
     if passed := [cells.names[at] for at in others if columns.plain(cells.names[at]) != "metric"]:
-        notices.append(f"Passed over the columns {wording.names(passed)}, which no claim needs.")
+        notices.append(f"Skipped the columns {wording.names(passed)}, which no claim needs.")
     seeds = [f"{cells.noun} {line}" for line in cells.lines] if seed is None else table.texts(seed)
     notes = []
     written = list(zip(*map(table.texts, wide.values()), strict=True))
@@ -239,7 +239,7 @@ def _by_seed(
     read = {condition, *seeds, *_key_columns(table, wanted)}
     others = [name for at, name in enumerate(cells.written) if name and at not in read]
     if passed := [name for name in others if columns.plain(name) != "metric"]:
-        notices.append(f"Passed over the columns {wording.names(passed)}, which are not named as seeds are.")
+        notices.append(f"Skipped the columns {wording.names(passed)}, which are not named as seeds are.")
     metrics = _sole_metric(table, wanted, notices)
     for label, row, line, metric in zip(table.texts(condition), cells.rows, cells.lines, metrics, strict=True):
         if metric:

@@ -103,7 +103,7 @@ def _counted(table: GivenTable, own: Sequence[Measurement], though: str) -> str:
     lines = table.lines(each.line for each in own)
     return (
         f'The {table.key} "{own[0].seed[:40]}" ({lines}) counts as {_one(table)}, though {though}. '
-        "If it is none, give --skip."
+        "If it is not one, give --skip."
     )
 
 

@@ -39,7 +39,7 @@ def checked_trials(table: GivenTable, plan: Plan, wanted: Wanted, options: Optio
     told = len(notices)
     found, strangers = of_the_plan(table, found, wanted, notices)
     if listed := [f'"{one_line(label)[:60]}" ({table.lines(lines)})' for label, lines in strangers.items()]:
-        notices.insert(told, f"Passed over what is no condition of the plan: {'; '.join(listed)}.")
+        notices.insert(told, f"Skipped what is no condition of the plan: {'; '.join(listed)}.")
     found = with_seeds_alike(found)
     found = without_unfinished(table, found, notices)
     check_seeds(table, found)
@@ -95,7 +95,7 @@ def of_the_plan(
         elif each.metric in wanted.metrics_of[condition]:
             kept.append(each if condition == each.label else each._replace(label=condition))
     if unclaimed:
-        notices.append(f"Passed over {table.lines(unclaimed)}: conditions that no claim is about.")
+        notices.append(f"Skipped {table.lines(unclaimed)}: conditions that no claim is about.")
     return kept, strangers
 
 

@@ -57,7 +57,7 @@ class Search:
                     if isinstance(mean := scored.get("mean"), float) and math.isfinite(mean):
                         self._end_try(mean)
                         return {}
-        return {"error": "The host could not read a message of the harness. Do not touch it from a cell."}
+        return {"error": "The sandbox sent an unreadable message. A cell must not change anything inside `lab`."}
 
     @property
     def must_pass(self) -> bool:

@@ -40,7 +40,7 @@ class ArmHolder(Holder):
     def take(self, part: Message) -> None:
         variant, index = Variant(part["condition"], part["setting"], part["off"]), part["index"]
         if type(index) is not int or not 0 <= index < self.trials or index in self.metrics[variant]:
-            raise Refused(f"The host has the result of {variant.condition} in this trial already.")
+            raise Refused(f"{variant.condition} has been scored in this trial already.")
         reported = {name: float(part["metrics"][name]) for name in self.plan["metrics"] if name not in self.scores}
         if not all(map(math.isfinite, reported.values())):
             raise ValueError
@@ -80,7 +80,7 @@ class ArmHolder(Holder):
 
     def _check_complete(self) -> None:
         if self.complete < self.trials:
-            raise Refused("The host has not been given every trial. Do not touch the harness from a cell.")
+            raise Refused("Some trials were never scored. A cell must not change anything inside `lab`.")
 
     def _rows(self) -> Iterator[tuple[str | None, dict[str, Any]]]:
         for index, seed in enumerate(self.seeds()):

@@ -89,7 +89,7 @@ class ForecastHolder(PredictionHolder):
                 return self.tables[place].with_target(line.rows[:end][start:])
             case ["ahead", int(place), int(index)] if 0 <= index <= self.complete:
                 return self.tables[place].without_target(self._tested(place, index))
-        raise Refused("A forecast may have no row later than its origin.")
+        raise Refused("A forecast may not see rows from after the time at which it is made. Use trial.train.")
 
     def labels(self, index: int, variant: Variant) -> dict[str, Any]:
         place = self._table_of(variant)

@@ -53,7 +53,9 @@ class Holder:
             except Refused as refused:
                 return {"error": str(refused)}
             except (LookupError, ValueError, TypeError, AttributeError):
-                return {"error": "The host could not read a message of the harness. Do not touch it from a cell."}
+                return {
+                    "error": "The sandbox sent an unreadable message. A cell must not change anything inside `lab`."
+                }
 
     def _answer(self, message: Message) -> Message:
         match message:
@@ -73,7 +75,7 @@ class Holder:
                 shown = self.finish()
                 digests = {name: hashlib.sha256(content).hexdigest() for name, content in self.files.items()}
                 return {"files": digests, "held": self.held, **shown}
-        raise Refused("The stage's results are with the host already, and cannot be changed.")
+        raise Refused("The stage's results are handed in already, and cannot be changed.")
 
     def check(self) -> None:
         """Raises Misfit where the stage could run, and would give no result."""

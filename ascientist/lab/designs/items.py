@@ -83,7 +83,7 @@ class ItemHolder(ArmHolder):
                     raise Misfit(
                         ("design", "answer"),
                         f"the answer in row {row + 1:,} of {self._data} cannot be scored by {score}: "
-                        f"{fault.rstrip('.')}. Mend the table, or choose another score.",
+                        f"{fault.rstrip('.')}. Correct the table, or choose another score.",
                     )
 
     def _of_the_stage(self, order: Rows, seen: int, wanted: int | str) -> Rows:

@@ -80,7 +80,7 @@ class PredictionHolder(ArmHolder):
                 return self.tables[place].without_target(self.tables[place].sealed)
             case ["tested", int(place), int(index)] if not self.on_sealed_rows:
                 return pd.DataFrame({"tested": self.tables[place].resampled(self._seeds[index])})
-        raise Refused("This stage may not have those rows.")
+        raise Refused("This stage may not use those rows. Use trial.train and trial.test.")
 
     def paths(self) -> list[str]:
         cells: list[str] = []

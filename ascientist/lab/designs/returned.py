@@ -20,7 +20,7 @@ def item_prediction(returned: object) -> tuple[Any, float]:
     """The prediction as JSON has it, and a number that differs where it does."""
     if isinstance(returned, Mapping):
         if "prediction" not in returned:
-            raise UnusablePrediction('did not return "prediction", which the host scores. Add it to the dict.')
+            raise UnusablePrediction('did not return "prediction", which ascientist scores. Add it to the dict.')
         returned = returned["prediction"]
     if isinstance(returned, float) and not np.isfinite(returned):
         returned = None

@@ -87,7 +87,7 @@ class TargetTable:
             raise Misfit(
                 ("design", "target"),
                 f'"{self.target}" in {self.name} does not hold finite numbers alone, which the plan\'s scores need. '
-                "Mend the column, or choose a score of classes, such as accuracy.",
+                "Correct the column, or choose a score of classes, such as accuracy.",
             )
         numbers: NDArray[Any] = target.to_numpy(float, na_value=np.nan)
         return numbers

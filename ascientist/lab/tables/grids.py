@@ -105,7 +105,7 @@ def dialects(path: Path, options: Options) -> list[Delimited]:
     if not declared and sample and separator not in sample[0] and all(map(numbers.marks_of, sample[1:])):
         separator = NO_SEPARATOR  # one column of numbers with decimal commas
     if separator == " " and not options.separator and ending_of(path) == ".csv":
-        notices.append("Spaces were taken to part its cells. If it has one column, give --separator none.")
+        notices.append("Its cells were split at spaces. If it has one column, give --separator none.")
     spaced = separator == " " or any(f"{separator} " in line for line in sample)
     usual = Delimited(path, encoding, separator, spaced=spaced, notices=notices)
     ways = [usual]

@@ -115,7 +115,7 @@ def _files(notice: Callable[[str], None]) -> list[Path]:
     try:
         # Asked first with a short timeout, since the download itself waits and retries for long.
         hub.get_hf_file_metadata(hub.hf_hub_url(REPOSITORY, FILES[0], revision=REVISION), token=False, timeout=3)
-        notice(f"Downloading the embedder {REPOSITORY} (24 MB), once.")
+        notice(f"Downloading {REPOSITORY} (24 MB), which compares texts by meaning. This happens once.")
         return [Path(hub.hf_hub_download(REPOSITORY, name, revision=REVISION, token=False)) for name in FILES]
     except Exception as error:  # its errors come from the network library, the file system and itself
         with suppress(OSError):

@@ -59,7 +59,7 @@ class History(Record):
             if self.runs > len(others) + 1:
                 others.append("and others")
             sentences.append(
-                f"When this was written, the question had had {count(self.runs, 'run')}, and "
+                f"When this was written, this question had been tested in {count(self.runs, 'run')}, and "
                 f"{count(self.full_attempts, 'attempt')} at a full stage. The other runs: {'; '.join(others)}."
             )
         if self.q is not None and self.findings > 1:

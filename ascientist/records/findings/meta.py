@@ -55,7 +55,7 @@ class Synthesis(Record):
         if self.unpooled:
             return f"Nothing is pooled: {self.unpooled}."
         if self.pooled is None:
-            return "Nothing is pooled: that takes two runs that are not blocked and whose trials vary."
+            return "The runs cannot be combined: that takes two that are not blocked and whose trials vary."
         differ = self.pooled.p_heterogeneity < 0.05
         spread = "differ by more than their trials explain" if differ else "differ no more than chance allows"
         chance = f"Cochran's Q = {number(self.pooled.q)}, {p_value(self.pooled.p_heterogeneity)}"

@@ -290,7 +290,10 @@ class Plan(Written):
         if design.kind == "items" and scored and not design.answer:
             yield (), f'the score {scored[0]} needs "answer": the column that holds each item\'s right answer.'
         if design.kind == "prediction" and not scored:
-            yield (), "no metric is scored by the host; give one a score, as in accuracy: {score: accuracy}."
+            yield (
+                (),
+                "no metric has a score for ascientist to compute; give one a score, as in accuracy: {score: accuracy}.",
+            )
         if design.kind == "prediction" and len({SCORES[design.kind][name].reads == "numbers" for name in scored}) > 1:
             yield (), f"the scores {', '.join(scored)} are of both classes and numbers; keep those that fit the target."
         taken = {"prediction", "probabilities"} if scored else set()
@@ -347,7 +350,7 @@ def _as_scored(name: str, metric: Any, kind: str) -> Any:
         return metric
     if kind not in SCORES:
         raise ValueError(
-            f'the metric "{name}" has a score, which the host computes only in a design of prediction or items; '
+            f'the metric "{name}" has a score, which ascientist computes only in a design of prediction or items; '
             'declare one, or give the metric "better" instead'
         )
     known = score_name(metric["score"])

@@ -94,7 +94,8 @@ class Dataset(Record):
             if part.reading:
                 where = f"{self.entry} {part.name}".strip()
                 yield from (
-                    f"{where}: In doubt, so no experiment gets it yet. {doubt}" for doubt in part.reading.doubts
+                    f"{where}: It is unclear how to read it, so no experiment can use it yet. {doubt}"
+                    for doubt in part.reading.doubts
                 )
                 yield from (f"{where}: {notice}" for notice in part.reading.notices)
 

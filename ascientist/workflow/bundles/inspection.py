@@ -47,10 +47,10 @@ def inspect(bundle: Bundle) -> Checklist:
         _check_reports(bundle, with_results(bundle.run, results), checklist)
     if bundle.run.plan.design.owned and bundle.run.stage == "full":
         checklist.notes.append(
-            f"That this was look {bundle.run.look} at its rows is the study's own count, which a bundle cannot show."
+            f"The study counts this as look {bundle.run.look} at its sealed rows. A bundle cannot show if that is so."
         )
     if bundle.run.challengers:
-        checklist.notes.append("That it lists every rival and question is its author's word.")
+        checklist.notes.append("Nothing can show that its author left out no rival or question.")
     history = bundle.contents.history
     if history.runs > 1 or history.findings > 1 or any(each.run != bundle.run.id for each in history.tries):
         checklist.notes.append("What it says of the study's other runs was not checked, since it lacks their rows.")
@@ -145,7 +145,7 @@ def _check_reports(bundle: Bundle, evidence: Evidence, checklist: Checklist) -> 
     try:
         texts = export.reports(bundle.contents, evidence)
     except Exception:  # a stranger's record can break a report in any way
-        checklist.differs(f"No report can be made from {RECORD_FILE}, so the bundle's was not.")
+        checklist.differs(f"No report can be made from {RECORD_FILE}, so the bundle's report cannot come from it.")
         return
     run = bundle.run
     standings = {run.outcome()}

@@ -83,7 +83,7 @@ def check_outputs(bundle: Bundle, rerun: NotebookNode, checklist: Checklist) -> 
         if not difference:
             continue
         if id.startswith(OWN_PREFIX) or id == TRIALS_CELL:  # the experiment's own code is free to print the time
-            checklist.skip(name, f"{_place(bundle, id)} shows something else than in the rerun")
+            checklist.skip(name, f"{_place(bundle, id)} shows something else in the rerun")
             checklist.notes.append(difference)
         elif bundle.worded_alike and bundle.result.rules == CURRENT_RULES:
             checklist.differs(difference)
@@ -115,7 +115,7 @@ def _check_verdict(bundle: Bundle, source: str, checklist: Checklist) -> None:
     remarks = verdict_paragraphs(Finding(flags=run.remarked_flags()), run.stage)[2:]
     vetoes = [paragraph for paragraph in stored if _VETO.fullmatch(paragraph)]
     if any(veto not in remarks for veto in vetoes):
-        checklist.skip(f"{run.stage}.ipynb", "its verdict cell has a veto that the record has not")
+        checklist.skip(f"{run.stage}.ipynb", "its verdict cell has a veto that is not in the record")
     wanted = verdict_paragraphs(finding, run.stage, result.rules)
     if vetoes:
         vetoed = finding.with_flags([Flag(check="veto", severity="block", message="")], run.stage)

@@ -29,7 +29,7 @@ def check_the_hosts_cells(
         analysis = analysis_cells(CheckedRows(run.plan, results, run.claims), run.versions[-1].cells) if results else []
         wanted = {cell.id: cell for cell in [*standing_cells(run), *analysis]}
     except Exception:  # a stranger's record can break them in any way
-        checklist.differs(f"No answer can be made from the record, so that of {name} was not.")
+        checklist.differs(f"No answer can be made from the record, so that of {name} cannot come from it.")
         return [cell for cell in cells if cell.get("id") != VERDICT_CELL]
     known = "\n".join([*map(_words, wanted.values()), *map(_roundings, run.claims)])
     others = []

@@ -235,7 +235,7 @@ class _Rerun:
             else:
                 self._checklist.notes.append(sentence)
         if execution.results and execution.results.closing.held != getattr(run.attempts[-1].closing, "held", []):
-            self._checklist.differs("The data are not divided as is reported.")
+            self._checklist.differs("The rerun split the data into other open and sealed rows than are reported.")
         if self._fresh and run.plan.design.owned:
             self._checklist.notes.append("The seeds are fresh, and the data are those that the run had.")
         if self._fresh:

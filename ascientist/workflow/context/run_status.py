@@ -30,7 +30,7 @@ def as_it_stands(store: Store, run: Run) -> Run:
         run = store.runs.get(run.id)  # it may have ended since it was read
         if run.status == "running":
             run.status = "interrupted"
-            run.reason = "The process that ran it ended."
+            run.reason = "The process that ran it ended before it was done."
             run.activity = ""
             run.trials_done = None
     return run

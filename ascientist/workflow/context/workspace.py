@@ -105,7 +105,7 @@ class Workspace:
                 )
             elif budget.cost(provider.label, 1, 1, self.settings) is None:
                 self.progress.notice(
-                    f"{provider.label} has no known price, so it is held to the limits on tokens. "
+                    f"{provider.label} has no known price, so its tokens are counted and limited instead. "
                     f"To count dollars, give its price under [prices] in {SETTINGS_FILE}."
                 )
         return self._providers[model]

@@ -75,7 +75,7 @@ def run_campaign(
         if not (store.papers.all() or store.ideas.all()):
             raise InputError(NO_PAPERS)
         if operation.record.subject:
-            workspace.progress.notice(f"Going on with {operation.record.subject}.")
+            workspace.progress.notice(f"Resuming {operation.record.subject}.")
         else:
             operation.record.subject = _new_id(store)
         operation.set_budget(budget_usd or operation.record.budget_usd)
@@ -151,14 +151,16 @@ class _Campaign:
             elif not operation.record.runs:
                 problems.append(f"A budget of ${self._budget:g} pays for no run. Give a larger --budget.")
             else:
-                self._workspace.progress.notice("The budget is spent. The same command with a larger one goes on.")
+                self._workspace.progress.notice(
+                    "The budget is spent. To resume, give the same command a larger --budget."
+                )
         except Cancelled:
             status = "cancelled"
             operation.end_early("cancelled", "It was cancelled.")
-            problems.append(f"{id} was cancelled. `ascientist resume {id}`, or the same command, goes on with it.")
+            problems.append(f"{id} was cancelled. `ascientist resume {id}`, or the same command, resumes it.")
         except BaseException:
             status = "interrupted"
-            self._workspace.progress.notice(f"`ascientist resume` goes on with {id}.")
+            self._workspace.progress.notice(f"Run `ascientist resume` to finish {id}.")
             raise
         finally:
             self._save()
@@ -307,7 +309,7 @@ class _Campaign:
     def _pass_over(self, entry: RoundEntry, setback: Setback) -> None:
         entry.problem = setback.message
         self._save()
-        self._workspace.progress.step(f"Passing over {entry.idea}. {setback.message}")
+        self._workspace.progress.step(f"Skipping {entry.idea}. {setback.message}")
 
     def _best(self, this: Round) -> list[RoundEntry]:
         """Those that were chosen before a stop stay chosen, whatever their full stage showed."""

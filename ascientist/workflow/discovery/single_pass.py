@@ -88,7 +88,7 @@ def _next_runs(
         if isinstance(run, Run):
             yield run.id
         else:
-            workspace.progress.step(f"Passing over {idea}. {run.message}")
+            workspace.progress.step(f"Skipping {idea}. {run.message}")
             if run.kind in ("infeasible", "bad_reply"):
                 last_setback = [run.message]
             else:  # the researcher has something to mend

@@ -23,7 +23,7 @@ _MOST_PACKAGES = 10
 def compare(store: Store, a: str, b: str) -> Comparison:
     first, second = latest_run(store, a), latest_run(store, b)
     if first.id == second.id:
-        raise InputError(f"Both are {first.id}. Name two different runs; `ascientist status` lists them.")
+        raise InputError(f"Both names stand for {first.id}. Name two different runs; `ascientist status` lists them.")
     changed_cells = diffs.cells(_cells(first), _cells(second), (_cell_names(first), _cell_names(second)))
     return Comparison(
         runs=(_side(first), _side(second)),

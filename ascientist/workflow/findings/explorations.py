@@ -135,4 +135,6 @@ def _add_to_notebook(workspace: Workspace, run: Run, place: int, outputs: Sequen
             answers.cells += notebook.answer_cells(run, run.explorations[place], outputs)
             files.write(path, nbformat.writes(answers))
     if not answers:
-        workspace.progress.notice(f"{path} is no valid notebook, so the answer was not added to it. Mend or delete it.")
+        workspace.progress.notice(
+            f"{path} is no valid notebook, so the answer was not added to it. Repair or delete it."
+        )

@@ -200,12 +200,14 @@ def _manuscript(workspace: Workspace, folder: Path, material: Material, guidance
     basis = hashlib.sha256(repr([_basis(source) for source in material.sources]).encode()).hexdigest()
     kept = None if rewrite else _kept(path)
     if kept and (kept.basis != basis or guidance not in ("", kept.guidance)):
-        workspace.progress.notice("The kept text is of other results or other guidance, so it is not used.")
+        workspace.progress.notice("The saved text was written for other results or guidance, so it is not used.")
         kept = None
     if kept and kept.finished:
         return kept
     if not workspace.settings.models.of("planner") and not rewrite:
-        workspace.progress.notice("No model is set, so the paper is assembled from the records, with no argument.")
+        workspace.progress.notice(
+            "No model is set, so the paper has the methods and results, and no discussion of them."
+        )
         return assembled()
 
     def keep(manuscript: Manuscript) -> None:

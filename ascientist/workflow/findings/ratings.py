@@ -60,7 +60,7 @@ def _judge(store: Store, id: str, author: str | None, changes: dict[str, Any]) -
     name = signature(author)
     with store.runs.editing(latest_run(store, id).id) as run:
         if run.status != "completed":
-            raise InputError(f"{run.id} has no finding to judge until it has completed a stage.")
+            raise InputError(f"{run.id} has no finding to judge yet. Run its pilot first.")
         own = next((rating for rating in run.reviews if rating.author == name), Rating(author=name))
         own = Rating(**own.model_dump(exclude={"time"}) | changes)
         run.reviews = [rating for rating in run.reviews if rating.author != name]

@@ -81,7 +81,7 @@ def generate_ideas(
             kept = f"{len(search.made):,} of {counted(request.count, 'idea')} are made and kept"
             if not (isinstance(error, LimitReached) and error.source == operation.id):
                 if search.made:
-                    workspace.progress.notice(f"{kept}. `ascientist ideas generate --resume` goes on.")
+                    workspace.progress.notice(f"{kept}. Run `ascientist ideas generate --resume` for the rest.")
                 raise
             spent = operation.usage(pending=True).priced_usd
             advice = (
@@ -148,7 +148,7 @@ class _Search:
     def run(self, workers: int) -> None:
         progress, wanted = self._workspace.progress, self._request.count
         if self.made:
-            progress.notice(f"Going on with an unfinished batch, which has {len(self.made):,} of its {wanted:,} ideas.")
+            progress.notice(f"Resuming an unfinished batch, which has {len(self.made):,} of its {wanted:,} ideas.")
         for _, ideas in concurrently(self._next, self._breed, workers, progress.step):
             self._operation.note(self._mark)
             for idea in self._keeper.keep([idea.model_copy(update={"batch": self._mark.batch}) for idea in ideas]):

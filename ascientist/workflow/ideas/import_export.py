@@ -47,7 +47,7 @@ def import_ideas(workspace: Workspace, path: Path, options: Options) -> list[Ide
             _link(store, new, ids)
     repeats = sum(1 for row in new if row.idea.duplicate_of)
     workspace.progress.notice(
-        f"{count(len(new), 'new idea')}, with {repeats:,} folded as duplicates; {len(rows) - len(new):,} known already."
+        f"{count(len(new), 'new idea')}, with {repeats:,} marked as duplicates; {len(rows) - len(new):,} known already."
     )
     if refused:
         raise PartlyAdded(ideas, refused)

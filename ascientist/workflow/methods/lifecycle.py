@@ -104,7 +104,7 @@ def run_method(
             progress = operation.state(_Redo)
             new_sources = set(sources) - set(method.given_repositories) if operation.resumed else sources
             if new_sources and "repositories" in method.done and again != "repositories":
-                raise InputError("The repositories have been chosen. To add one, give --redo repositories too.")
+                raise InputError("The repositories have been chosen already. To add one, give --redo repositories too.")
             if last != "repositories":
                 workspace.connect_all_roles()
             method.given_repositories = list(dict.fromkeys([*method.given_repositories, *sources]))

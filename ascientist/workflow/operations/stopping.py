@@ -25,7 +25,7 @@ def operations_named(store: Store, id: str) -> list[Operation] | None:
     if not re.fullmatch(r"(method|campaign)-\d+", subject):
         return None
     if not (found := store.operations.about(subject)):
-        raise InputError(f"No work on {subject} has been begun. `ascientist status` lists what has.")
+        raise InputError(f"There is no work on {subject}. `ascientist status` lists the work that there is.")
     return [as_it_stands(store, operation) for operation in found]
 
 

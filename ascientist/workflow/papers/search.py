@@ -22,7 +22,7 @@ def embedder_for(workspace: Workspace, work: str) -> Embedder | None:
     try:
         return Embedder(workspace.folder / ".cache", workspace.progress.notice)
     except NoEmbedder as why:
-        workspace.progress.notice(f"{work} by words alone, not by meaning. There is no embedder: {why}.")
+        workspace.progress.notice(f"{work} by words alone, not by meaning. The model for meaning is missing: {why}.")
         return None
 
 
@@ -58,7 +58,8 @@ def search_papers(workspace: Workspace, text: str, limit: int) -> list[Hit]:
     hits = library.search(text, limit)
     if left := library.index.unembedded:
         workspace.progress.notice(
-            f"{count(left, 'passage')} could be searched by words alone so far. `ascientist papers index` embeds them."
+            f"{count(left, 'passage')} could be searched by words alone so far. "
+            "Run `ascientist papers index` to search them by meaning too."
         )
     return hits
 

@@ -103,7 +103,7 @@ def import_codeblocks(workspace: Workspace, paths: Sequence[Path], encoding: str
             except InputError as error:
                 if path == given:
                     raise
-                workspace.progress.notice(f"Passed over: {error}")
+                workspace.progress.notice(f"Skipped: {error}")
                 continue
             name = re.sub(r"^(?=\d)", "block_", re.sub(r"\W+", "_", path.stem).strip("_").lower())
             if sources.setdefault(name, source) != source:
@@ -126,7 +126,7 @@ def promote(workspace: Workspace, id: str, helper: str, name: str, summary: str)
     confirmed = [run for run in runs_of(workspace.store, id) if run.confirmed]
     if not confirmed:
         raise InputError(
-            f"{id} has no confirmed finding, so its code is not vetted. Copy the helper into a file under "
+            f"{id} has no confirmed finding, so nothing shows that its code works. Copy the helper into a file under "
             f"{library.FOLDER}/ yourself if you vouch for it."
         )
     return _add(workspace, {name: authoring.from_run(confirmed[-1], helper, name, summary)})[0]

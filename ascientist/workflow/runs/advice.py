@@ -26,7 +26,7 @@ SHARE_OF_LIMITS = 0.5
 def take_advice(workspace: Workspace, run: Run) -> Run:
     """Revises the experiment's plan.yaml and the run as the pilot advises. A run that needs nothing stays as it is."""
     if run.status != "completed" or run.stage != "pilot" or not run.result:
-        raise InputError(f"{run.id} does not wait after a pilot, so there is no advice to take. Leave the option out.")
+        raise InputError(f"{run.id} has no advice to take: only a finished pilot gives any. Leave --take-advice out.")
     source = read_experiment(workspace, run.experiment)
     if not source.are_those_of(run) or not can_revise(workspace.store, run, source):
         raise InputError(
@@ -42,7 +42,7 @@ def add_trials(workspace: Workspace, run: Run, goal: StageName = "pilot") -> Run
     advised, planned = run.advised_trials, run.plan.stages.full.count
     if advised is None:
         size = count(planned, "trial") if planned else "trials"
-        workspace.progress.step(f"{run.id}: the pilot asks for no more than the {size} of the plan")
+        workspace.progress.step(f"{run.id}: the plan keeps its {size}, since the pilot does not ask for more")
         return run
     trials = min(advised, affordable_trials(run, workspace.settings.limits))
     reason = f"The pilot asked for {advised:,}."
@@ -83,7 +83,7 @@ def _change_the_task(workspace: Workspace, run: Run) -> Run:
             f"{problems} More trials would not help, and the code is yours: change the task in {run.experiment}, "
             "and run that again."
         )
-    workspace.progress.step(f"{run.id}: back to the planner. {problems}")
+    workspace.progress.step(f"{run.id}: a model revises the plan. {problems}")
     agent = workspace.agent("planner", run.id)
     agent.recall = True
     fit = partial(fit_a_models_plan, workspace)

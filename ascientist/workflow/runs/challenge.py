@@ -84,7 +84,7 @@ def _finding(store: Store, id: str) -> Run:
             f"{run.id} has no finding until its full stage has run: `ascientist run {run.id} --stage full`."
         )
     if not any(claim.verdict == "support" for claim in full[-1].claims):
-        raise InputError(f"No claim of {full[-1].id} is supported, and a challenge can only weaken a finding.")
+        raise InputError(f"No claim of {full[-1].id} is supported, so there is nothing to challenge.")
     return full[-1]
 
 
@@ -103,7 +103,7 @@ def _challenge(
             contest.run_waiting()
         except KeyboardInterrupt:
             if contest.waiting():
-                workspace.progress.notice(f"`ascientist resume` goes on with the challenge of {id}.")
+                workspace.progress.notice(f"Run `ascientist resume` to finish the challenge of {id}.")
             raise
         finally:
             write_reports(store, contest.save())

@@ -71,7 +71,7 @@ class Contest:
 
     def ask_the_challenger(self) -> None:
         agent, brief = self._agent, self._brief
-        self._say("a model looks for fairer rivals")
+        self._say("a model looks for fairer baselines to test the finding against")
         rivals, questions = challenger.object_to(agent, self._run, brief)
         asked = {question.text for question in self._run.questions}
         self._run.questions += [question for question in questions if question.text not in asked]
@@ -136,7 +136,7 @@ class Contest:
             except NotCounted as problem:
                 if repairs == MOST_REPAIRS:
                     raise
-                self._say(f"mending {rival.name}. {problem}")
+                self._say(f"repairing {rival.name}. {problem}")
                 self._run.rivals[place] = self._mended(rival, problem)
                 self.save()
         return None
@@ -264,7 +264,7 @@ class Contest:
         seconds = self._workspace.settings.limits.seconds(stage)
         execution = self._executor.execute(run, stage, seconds, self._data, on_trials)
         if execution.ending == "crashed":  # which is no fault of the rival's, so it goes on waiting
-            raise AscientistError(f"{execution.problem} `ascientist resume` goes on with the challenge.")
+            raise AscientistError(f"{execution.problem} Run `ascientist resume` to finish the challenge.")
         rival.seconds += execution.seconds
         self._seconds += execution.seconds
         if execution.results is None:

@@ -152,7 +152,7 @@ class Journal:
             return ended
         label = STAGE_WORDS[stage]
         if run.built and stage != "full":
-            label += f" of iteration {run.iterations}"
+            label += f" on version {run.iterations} of the code"
         self.doing(f"running the {label}")
 
         def on_trials(done: int, total: int) -> None:

@@ -110,4 +110,4 @@ def _check_disk(run: Run) -> None:
     """Raises if the host's temporary folder, where a local sandbox works, is full. That is no fault of the code."""
     folder = tempfile.gettempdir()
     if run.sandbox == "local" and shutil.disk_usage(folder).free < MEGABYTE:
-        raise AscientistError(f"The disk of {folder} is full. Make room, then `ascientist resume` goes on.")
+        raise AscientistError(f"The disk of {folder} is full. Make room, then run `ascientist resume`.")

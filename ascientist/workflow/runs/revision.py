@@ -92,7 +92,7 @@ def revise(workspace: Workspace, id: str, plan: Plan, reason: str = "", goal: St
             if run.plan == plan:
                 return run
             if run.stage == "full":
-                raise InputError(f"{run.id} has begun its full stage, so its plan is frozen.")
+                raise InputError(f"{run.id} has begun its full stage, so its plan cannot change. Start a new run.")
             version = PlanVersion(
                 plan=plan,
                 reason=reason,

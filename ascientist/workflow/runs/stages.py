@@ -84,7 +84,7 @@ def _build(journal: Journal) -> None:
         if execution.problem:
             workspace.progress.step(f"{run.id}: {execution.problem}")
             _check_room(journal, execution.problem)
-        journal.doing("reflecting on the outcome")
+        journal.doing("a model reviews how it went")
         flags = conclude(run.plan, execution.results).flags if execution.results else []
         decision = _with_hints(journal, partial(builder.reflect, agent, run, brief, execution, flags))
         if decision.action == "accept":
@@ -111,7 +111,7 @@ def _briefing(journal: Journal) -> dict[str, Any]:
 def _patch_for_the_revision(journal: Journal, agent: Agent, brief: dict[str, Any]) -> None:
     run = journal.run
     run.code_unseen = True
-    journal.doing("patching the code for the revised plan")
+    journal.doing("changing the code to fit the revised plan")
     decision = _with_hints(journal, partial(builder.follow_revision, agent, run, brief))
     if decision.action != "accept":
         _apply(journal, decision)
@@ -128,9 +128,9 @@ def _apply(journal: Journal, decision: builder.Decision) -> None:
         message = f"The builder found that the plan cannot be done here: {decision.reason}"
         raise RunFailed(message, Failure(kind="infeasible"))
     _check_room(journal, decision.reason)
-    what = "patching"
+    what = "repairing the code"
     if decision.parent:
-        what += f" iteration {decision.parent}, since the repairs after it went round in circles"
+        what += f" from version {decision.parent}, since the later repairs made no progress"
     journal.workspace.progress.step(f"{run.id}: {what}. {decision.reason}")
     run.deviations = decision.deviations
     journal.add_version(decision.cells, decision.reason, decision.parent)
@@ -161,7 +161,7 @@ def _have_it_read(journal: Journal) -> None:
         raise
     except AscientistError as error:
         workspace.progress.notice(
-            f"{run.id} has no model's opinion; `ascientist opinion {run.id}` tries again. {error}"
+            f"{run.id} got no opinion from a model. Run `ascientist opinion {run.id}` to try again. {error}"
         )
 
 

@@ -139,7 +139,7 @@ def _take_to(workspace: Workspace, id: str, stage: str, turn: _Turn) -> Run | Se
             return run
         if run.advised_trials and _takes_advice(workspace, run, again=True):
             advice.add_trials(workspace, run, goal="full")
-        workspace.progress.step(f"{run.id}: the pilot passed with no blocking flag, which approves the full stage")
+        workspace.progress.step(f"{run.id}: nothing blocks the pilot, so the full stage starts")
     turn.over.set()
     return advance_when_free(workspace, id, "full")
 
@@ -161,7 +161,7 @@ def _may_be_approved(workspace: Workspace, run: Run) -> bool:
     if run.stage == "full" or not (run.status == "completed" or _has_only_more_trials(run)):
         return False
     if run.blocked:
-        workspace.progress.step(f"{run.id}: the audit blocks the pilot, so the full stage waits for a person")
+        workspace.progress.step(f"{run.id}: the audit found a fault in the pilot, so the full stage waits for you")
         return False
     if waits_for_a_person(workspace, run):
         tell_that_it_waits(workspace, run)

@@ -53,7 +53,7 @@ def finished(tmp_path_factory):
         patch.setenv("ASCIENTIST_SANDBOX", "local")
         (pilot,) = study.run(experiment).runs
         assert all(claim.power.trials == 80 for claim in pilot.claims)
-        assert "The full stage's 80 trials would detect" in study.report(experiment, format="md").read_text()
+        assert "80 trials are enough for the full stage" in study.report(experiment, format="md").read_text()
         study.run(experiment, stage="full")
     return study
 

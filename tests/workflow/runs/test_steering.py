@@ -49,7 +49,7 @@ def test_a_veto_of_the_pilot_holds_for_the_same_code_in_the_full_stage(finished)
     ("act", "words"),
     [
         (lambda study: study.hint("run-1", "Too late."), "frozen"),
-        (lambda study: study.hint("run-2", "To nobody."), "no builder"),
+        (lambda study: study.hint("run-2", "To nobody."), "no model could act on a hint"),
         (lambda study: study.veto("run-1", " "), "reason for the veto is empty"),
         (lambda study: study.rate_finding("run-1", soundness="sound"), "did you mean"),
         (lambda study: study.rate_finding("run-1"), "Give a rating"),

@@ -98,9 +98,9 @@ def passed_over(table: GivenTable, what: str, lines: Mapping[str, Collection[int
     """A notice of the rows with each label. Where they are many, it gives their number in place of their lines."""
     every = {line for own in lines.values() for line in own}
     if len(wording.runs(every)) > 30 or len(lines) > 30:
-        return f"Passed over {len(every):,} {table.cells.noun}s of what is no {what}: {wording.names(lines)}."
+        return f"Skipped {len(every):,} {table.cells.noun}s of what is no {what}: {wording.names(lines)}."
     listed = (f"{wording.names([label])} ({table.lines(own)})" for label, own in lines.items())
-    return f"Passed over what is no {what}: {'; '.join(listed)}."
+    return f"Skipped what is no {what}: {'; '.join(listed)}."
 
 
 def lacking(table: GivenTable, factor: str, levels: Sequence[Level], strangers: Collection[str]) -> str:

@@ -17,7 +17,7 @@ from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.measurements import Measurements
 
 _NOT_HELD = (
-    "The host did not hold these data, so no rows were sealed, and nothing checked that the test rows were kept out "
+    "ascientist did not split these data, so no rows were sealed, and nothing checked that the test rows were kept out "
     "of training and tuning."
 )
 
