@@ -12,11 +12,11 @@ from ascientist.reports.readable import effects_picture
 from tests.evidence.measuring import DIFFERENCE, plan_of, results_of
 from tests.reports.test_answer import RATE, around
 
-CLAIM = DIFFERENCE | {"treatment": "drop_out", "baseline": "weight_decay", "metric": "test_score", "min_effect": 0.01}
+CLAIM = DIFFERENCE | {"treatment": "drop_out", "baseline": "weight_decay", "min_effect": 0.01}
 
 
 def measured(metric=RATE):
-    plan = plan_of(CLAIM, metrics={"test_score": {"better": "higher"} | metric})
+    plan = plan_of(CLAIM, metrics={"y": {"better": "higher"} | metric})
     results = results_of(plan, drop_out=around(0.75), weight_decay=around(0.7))
     return plan, judge_claims(plan, results)[0], results
 
@@ -49,12 +49,12 @@ def test_a_verdict_of_earlier_rules_keeps_the_words_that_it_was_stored_with():
 
 @pytest.mark.parametrize(
     ("metric", "title", "means"),
-    [(RATE, "Test score, in % (higher is better)", [70, 75]), ({}, "Test score (higher is better)", [0.7, 0.75])],
+    [(RATE, "y, in % (higher is better)", [70, 75]), ({}, "y (higher is better)", [0.7, 0.75])],
 )
 def test_a_figure_has_names_in_words_and_only_a_rate_in_percent(metric, title, means):
     plan, claim, results = measured(metric)
-    results.trials.add("weight_decay", ["test_score"], {0: [0.7]})
-    results.trials.add("drop_out", ["test_score"], {0: [0.75]})
+    results.trials.add("weight_decay", ["y"], {0: [0.7]})
+    results.trials.add("drop_out", ["y"], {0: [0.75]})
     figure = claim_exhibits(plan, [claim], results)[0].drawing.figure
     assert figure["layout"]["yaxis"]["title"]["text"] == title and figure["data"][1]["y"] == pytest.approx(means)
     assert figure["layout"]["xaxis"]["ticktext"] == ["weight decay", "drop out"]
