@@ -221,7 +221,7 @@ def discover(
 
 def show_ideas(as_json: bool, found: Sequence[Idea], *, whole: bool = False, nearest: bool = False) -> None:
     lines = [line for idea in found for line in idea_lines(idea, whole, nearest)]
-    empty = ["No ideas to show. Make some with `ideas generate`, `ideas add` or `ideas import`."]
+    empty = ["No ideas to show. Make some with `ascientist ideas generate`, `ideas add` or `ideas import`."]
     output.emit(as_json, list(map(_json_of, found)) if as_json else None, lines or empty)
 
 

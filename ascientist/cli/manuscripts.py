@@ -50,7 +50,7 @@ def review(
 
 
 def _scored(found: Scored) -> Iterator[str]:
-    yield f"{found.paper}: {'passes' if found.passes else 'does not pass'} the least bar for soundness and novelty"
+    yield f"{found.paper}: {'passes' if found.passes else 'does not pass'} the minimum bar for soundness and novelty"
     for scale, median in (("soundness", found.soundness), ("novelty", found.novelty)):
         spread = ", ".join(f"{times} {word}" for word, times in found.spread[scale].items())
         yield f"  {scale.capitalize()}: {median} ({spread})"

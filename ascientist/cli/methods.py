@@ -71,7 +71,7 @@ def show(id: MethodId, folder: Folder = HERE, as_json: Json = False) -> None:
 def list_methods(folder: Folder = HERE, as_json: Json = False) -> None:
     """List the methods."""
     found = Study(folder).methods()
-    lines = [_line(method) for method in found] or ["There is no method. Start one with `ascientist method new`."]
+    lines = [_line(method) for method in found] or ["No methods yet. Start one with `ascientist method new`."]
     output.emit(as_json, [_value(method) for method in found], lines)
 
 

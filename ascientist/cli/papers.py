@@ -97,7 +97,7 @@ def find(
 
 
 def show_papers(
-    as_json: bool, found: Sequence[Paper], empty: str = "No papers yet. Add some with `papers add`."
+    as_json: bool, found: Sequence[Paper], empty: str = "No papers yet. Add some with `ascientist papers add`."
 ) -> None:
     output.emit(as_json, list(map(_json_of, found)), [line for paper in found for line in _lines(paper)] or [empty])
 

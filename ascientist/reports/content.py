@@ -176,7 +176,7 @@ class Report:
             return []
         if "stands" in outcomes:
             return ["Only the rivals that were run are ruled out. A stronger baseline may still undo the result."]
-        return ["It has stood against no fairer baseline, so a weak one could explain the result."]
+        return ["It has not stood up to a fairer baseline, so a weak baseline could explain the result."]
 
     def provenance(self) -> dict[str, str]:
         run = self.run

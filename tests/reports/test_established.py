@@ -121,5 +121,5 @@ def test_a_digest_tells_the_established_from_the_confirmed_the_disputed_and_the_
     established, confirmed, fallen, disputed = (" ".join(line.details) for line in made.lines)
     assert f"Checks passed: {', '.join(CHECK_NAMES)}." in established and "simulated" in established
     assert "not done: challenged" in confirmed and "To answer it: ascientist answer run-2 1" in confirmed
-    assert "Against deeper (the baseline, tuned, by Ada): the finding falls" in fallen
+    assert "The finding falls to deeper (the baseline, tuned, by Ada)." in fallen
     assert "not established" in disputed and "Established" not in disputed

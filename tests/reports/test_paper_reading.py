@@ -52,7 +52,7 @@ def test_the_body_has_words_and_the_appendix_has_the_run_its_cells_and_its_names
     assert "over plain draw" in body and "Mean accuracy ↑" in body and "We study mean accuracy" in body
     assert "10 trials, with the interval and p-value from the paired t-test" in body and "is one draw" in body
     figure = (study.write_paper(run.id, format="md").parent / "run-1-figure1.svg").read_text()
-    assert "mean accuracy (higher" in figure and "mean_accuracy" not in figure
+    assert "Mean accuracy (higher" in figure and "mean_accuracy" not in figure
     assert "runs/run-1/pilot.ipynb" in appendix and "mean accuracy mean_accuracy" in appendix
     estimate = f"{run.claims[0].estimate:.3g}"
     count, place = re.search(rf"{estimate} Gain of claim 1 (?:\[(\d+)\]|(\d+) from the top)", appendix).groups()

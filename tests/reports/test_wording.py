@@ -16,7 +16,7 @@ CLAIM = DIFFERENCE | {"treatment": "drop_out", "baseline": "weight_decay", "min_
 
 
 def measured(metric=RATE):
-    plan = plan_of(CLAIM, metrics={"y": {"better": "higher"} | metric})
+    plan = plan_of(CLAIM, metric=metric, conditions={"weight_decay": "decays", "drop_out": "drops"})
     results = results_of(plan, drop_out=around(0.75), weight_decay=around(0.7))
     return plan, judge_claims(plan, results)[0], results
 
@@ -58,7 +58,7 @@ def test_a_figure_has_names_in_words_and_only_a_rate_in_percent(metric, title, m
     figure = claim_exhibits(plan, [claim], results)[0].drawing.figure
     assert figure["layout"]["yaxis"]["title"]["text"] == title and figure["data"][1]["y"] == pytest.approx(means)
     assert figure["layout"]["xaxis"]["ticktext"] == ["weight decay", "drop out"]
-    (by_condition,) = metric_exhibits(plan, results)
+    by_condition = next(each for each in metric_exhibits(plan, results) if each.breakdown.metric == "y")
     assert ">drop out<" in by_condition.drawing.svg and f">{means[1]} (" in by_condition.drawing.svg
     assert by_condition.breakdown.rows[0].conditions["drop_out"].mean == pytest.approx(0.75)
 

@@ -49,7 +49,7 @@ class Acquisition:
         for repository in [*given, *(each for each in usable if each not in given)][: max(CHOSEN, len(given))]:
             self._keep(repository)
         if len(usable) < CHOSEN:
-            self._note(f"Only {len(usable)} could be had. Give more with --repo.")
+            self._note(f"Only {len(usable)} could be fetched. Give more with --repo.")
         return sorted(ranked, key=lambda each: not each.chosen)
 
     def _candidates(self) -> list[Repository]:

@@ -76,7 +76,7 @@ def bench(
     bare = sum(not store.papers.get(id).full_text for id in method.references)
     notes = [method.reason]
     if bare:
-        notes.append(f"The full text of {count(bare, 'reference')} could not be had.")
+        notes.append(f"The full text of {count(bare, 'reference')} could not be fetched.")
     pairwise = None
     if method.paper:
         if not target_text:
@@ -147,6 +147,6 @@ def _target_text(workspace: Workspace, task: Task) -> tuple[str, str]:
     except InputError as error:
         workspace.progress.notice(str(error))
     if not task.abstract:
-        return "", "There is no pairwise rating, since the target could not be had. Give it with --target."
+        return "", "There is no pairwise rating, since the target could not be fetched. Give it with --target."
     note = "The rating is against the target's abstract alone, and so says little. Give the paper with --target."
     return f"{task.target}\n\nAbstract (no more of this paper is at hand)\n\n{task.abstract}", note
