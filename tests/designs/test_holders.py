@@ -63,7 +63,7 @@ def test_a_forecast_gets_later_rows_only_once_the_earlier_forecasts_are_in():
     assert hand_over(held, 0, np.zeros(3)) == {}
     assert asked(held, "known", 0, 1, 84)["day"].tolist() == [84]
     assert "already" in hand_over(held, 0, np.ones(3))["error"]
-    assert "every trial" in held.answer({"holder": "finish"})["error"]
+    assert "never scored" in held.answer({"holder": "finish"})["error"]
 
 
 def test_a_full_stage_covers_the_sealed_periods_however_few_trials_it_asks_for():

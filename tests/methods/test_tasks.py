@@ -66,7 +66,7 @@ def test_level_1_reports_its_three_measures_and_only_the_reviewer_sees_the_targe
     result = study.bench(task, follow_ups=1, judges=2, **given)
     assert (result.status, result.completeness, result.correctness) == ("completed", True, 4)
     assert (result.pairwise.rating, result.pairwise.order_effect, len(result.pairwise.comparisons)) == (0, 1, 4)
-    assert result.notes == ["The full text of 1 reference could not be had."]
+    assert result.notes == ["The full text of 1 reference could not be fetched."]
     assert "zorblax" not in team.everything("compare").lower() and TARGET in team.asked["compare"][0]
     assert [each.problem for each in study.method(result.method).repositories][1].startswith("withheld")
     assert [(run.stage, run.status) for run in study.status()] == [("full", "completed")] * 2

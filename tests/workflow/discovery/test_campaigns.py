@@ -87,7 +87,7 @@ def test_a_challenge_goes_on_when_there_is_money_and_a_fall_is_followed_up_and_n
     assert "It fell to the rival `shifted`: The plain draw, moved" in model.prompt(-2)
     assert digest.summary().endswith("1 fallen, 1 failed")
     page = (study.folder / digest.report).with_suffix(".md").read_text()
-    assert "Against shifted" in page and "in one unit?" in page and "ascientist answer run-1 1" in page
+    assert "The finding falls to shifted" in page and "in one unit?" in page and "ascientist answer run-1 1" in page
     (row, _) = study.outcomes()
     assert (row.confirmed, row.established, row.blocked) == (False, False, True)
 

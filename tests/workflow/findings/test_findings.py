@@ -89,7 +89,7 @@ def test_findings_and_meta_have_commands(copy, capsys):
     assert finding["q"] == max(claim.p for claim in copy.status()[0].claims)
     meta = command(capsys, copy, "meta", "exp-1")
     assert (meta["classification"], len(meta["claims"])) == ("limited", 4)
-    assert "Nothing is pooled" in (copy.folder / meta["report"]).read_text()
+    assert "The runs cannot be combined" in (copy.folder / meta["report"]).read_text()
 
 
 def test_an_opinion_adds_a_labelled_flag_that_a_second_opinion_does_not_clear(copy, model):
