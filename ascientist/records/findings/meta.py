@@ -53,7 +53,7 @@ class Synthesis(Record):
     def reading(self) -> str:
         left_out = ", ".join(each.run for each in self.estimates if each.weight is None)
         if self.unpooled:
-            return f"Nothing is pooled: {self.unpooled}."
+            return f"The runs cannot be combined: {self.unpooled}."
         if self.pooled is None:
             return "The runs cannot be combined: that takes two that are not blocked and whose trials vary."
         differ = self.pooled.p_heterogeneity < 0.05

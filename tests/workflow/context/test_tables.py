@@ -30,10 +30,10 @@ def test_options_are_stored_and_add_up(study, tmp_path, capsys, monkeypatch):
     path = tmp_path / "prices.csv"
     path.write_text(DOUBTFUL)
     status, said = command(capsys, study, "data", "add", path)
-    assert status == 0 and "In doubt" in said and "--decimal" in said and "Left out line 1" in said
+    assert status == 0 and "unclear how to read it" in said and "--decimal" in said and "Left out line 1" in said
     command(capsys, study, "data", "add", path, "--decimal", ".")
     status, said = command(capsys, study, "data", "add", path, "--skip", "5")
-    assert "Declared: skip [5], decimal '.'" in said and "shape 2 x 2" in said and "In doubt" not in said
+    assert "Declared: skip [5], decimal '.'" in said and "shape 2 x 2" in said and "unclear how to read it" not in said
     status, said = command(capsys, study, "data", "add", path, "--header", "9")
     assert status == 2 and "line 9" in said
     monkeypatch.chdir(study.folder)
