@@ -117,7 +117,7 @@ def _next_steps(run: Run) -> Iterator[str]:
 
 def _folded(run: Run) -> Iterator[str]:
     remarks = [flag.message for flag in run.flags if flag.severity == "note"]
-    remarks += [remark for claim in run.claims for remark in claim.remarks()]
+    remarks += [remark for claim in run.claims for remark in [f"{claim.figures()}.", *claim.remarks()]]
     for title, names in _FOLDED.items():
         fields = {name: getattr(run, name) for name in names}
         if title == "Checks":

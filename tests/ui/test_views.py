@@ -229,7 +229,7 @@ def test_records_have_a_static_form_in_which_text_stays_text(tmp_path):
     for shown in (study, idea, study.ideas(), run, study.status(), study.run("run-1")):
         html = DisplayFormatter().format(shown)[0]["text/html"]
         assert "<img" not in html and "&lt;img src=x onerror=alert(1)&gt;" in html
-    assert "With 95% confidence" in run._repr_html_()
+    assert run.claims[0].interval() in run._repr_html_()
     for shown in (study.papers(), study.calls(), run.plan, study.read_plan("exp-1"), study.experiments()):
         assert "<table>" in (shown[0] if type(shown) is list else shown)._repr_html_()
 
