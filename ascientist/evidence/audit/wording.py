@@ -65,6 +65,7 @@ _PLAINER = (
         r"\1hen only the test rows are changed, the training rows of \2 change too, in",
     ),
     (r"(uses \S+), which (.*?) learns from the labels", r"\1, which is learned in \2 from the labels"),
+    (r"\. The trials change ", ". What the trials change: "),
     (r"from typed numbers and random draws", "from numbers written in the code and random draws"),
     (r"reports the typed number (\S+) as its (\w+)", r"always reports \2 = \1, a number that is written in the code"),
     (r"seeds its own randomness, with", "ignores the trial's seed and sets its own, with"),
