@@ -276,7 +276,7 @@ class _FormulaReader:
             case ast.Name() | ast.Attribute() if variable := self._variable(node, scope):
                 return self._global(variable)
             case ast.Name(name) if name not in self._changing_names:
-                return scope[name]
+                return scope.get(name)
             case ast.Attribute(owner, "seed" | "params" as name) if self._value(owner, scope) is _TRIAL:
                 return Formula(noisy=True) if name == "seed" else {key: Formula() for key in self._params}
             case ast.Attribute(owner, "setting") if self._value(owner, scope) is _TRIAL:
