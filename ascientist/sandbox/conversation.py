@@ -129,7 +129,7 @@ def execute(
     """
     harness = {p.relative_to(PACKAGE.parent).as_posix(): p.read_text("utf-8") for p in (PACKAGE / "lab").rglob("*.py")}
     harness[DATA_RECORDS_FILE] = f"[{', '.join(item.record for item in data)}]"
-    job = {"seconds": seconds, "concurrency": answerer.concurrency, "standby": bool(standby)}
+    job: dict[str, Any] = {"seconds": seconds, "concurrency": answerer.concurrency, "standby": bool(standby)}
     job["other_folders"] = [folder for folder in WRITABLE if folder != WORK and sandbox.name != "local"]
     payload = json.dumps([job, {**files, **harness, "ascientist/__init__.py": ""}]).encode() + b"\n"
     kept: dict[str, int] = {}

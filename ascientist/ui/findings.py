@@ -50,9 +50,10 @@ class FindingsBoard(TrialPane):
 
     def _make_page(self) -> Page:
         findings = self._findings()
-        is_paired = self.current in findings and self.compared in self._now.runs.keys() - {self.current}
+        current, compared = self.current or "", self.compared or ""
+        is_paired = current in findings and compared in self._now.runs.keys() - {current}
         return {
-            "comparison": comparisons.page(self.study, self._now, self.current, self.compared) if is_paired else None,
+            "comparison": comparisons.page(self.study, self._now, current, compared) if is_paired else None,
             "rows": [_row(run) for run in findings.values()],
             "finding": self._detail(findings[self.current]) if self.current in findings else None,
             "any": any(run.status == "completed" for run in self._now.runs.values()),

@@ -9,7 +9,7 @@ from ascientist.records.runs import check_words, design_words, headline
 from ascientist.records.runs.answer import answer_in_parts, question
 from ascientist.records.runs.claim_remarks import interval_text
 from ascientist.records.runs.finding import ClaimResult, has_fallen
-from ascientist.records.runs.foresight import foreseen_power
+from ascientist.records.runs.foresight import power_of
 from ascientist.records.runs.run import Run
 from ascientist.records.work.call import Usage
 from ascientist.study import StudyCore
@@ -67,7 +67,7 @@ def _details(run: Run, claim: ClaimResult) -> Page:
     return {
         "hypothesis": claim.hypothesis,
         "labels": {"zero": _zero(claim), "least": f"least effect, {claim.min_effect:g}"},
-        "power": claim.power.sentence() if claim.power else foreseen_power(run, claim),
+        "power": power_of(run, claim),
         "remarks": headline.own_remarks(claim, run.claims),
         "parts": parts,
         "tally": headline.parts_tally(claim),

@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import nbformat
-from nbformat import v4
+from nbformat import NotebookNode, v4
 
 from ascientist.experiments.planning.plan_file import plan_text
 from ascientist.experiments.proposing.cell_faults import in_the_experiment
@@ -22,7 +22,11 @@ _WARNING = (
     "them first.** The last two try a few trials, and add the experiment to the study. A cell that starts with "
     "`%%scratch` stays out of the experiment. The notes below cite cells by their place in {name}."
 )
-_NEW_CELL = {"code": v4.new_code_cell, "markdown": v4.new_markdown_cell, "raw": v4.new_raw_cell}
+_NEW_CELL: dict[str, Callable[[str], NotebookNode]] = {
+    "code": v4.new_code_cell,
+    "markdown": v4.new_markdown_cell,
+    "raw": v4.new_raw_cell,
+}
 
 
 def framed(

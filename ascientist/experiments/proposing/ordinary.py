@@ -53,7 +53,7 @@ def read_ordinary(path: Path) -> Ordinary:
     sources = (cell.source for cell in read)
     notebook = Ordinary(path, [], dict(whole.metadata.get("kernelspec", {})), {})
     for number, node in enumerate(whole.cells, 1):
-        kind = node.cell_type if node.cell_type in ("code", "markdown") else "raw"
+        kind: Any = node.cell_type if node.cell_type in ("code", "markdown") else "raw"
         source = node.source if kind == "raw" else next(sources)
         notebook.cells.append(CellChange(action="kept", old_number=number, kind=kind, before=source, after=source))
         if kind == "markdown" and node.get("attachments"):

@@ -20,6 +20,7 @@ from tests.reports.test_reviewer import scoring
 from tests.samples import add_experiment
 from tests.stored import stored_study
 from tests.waiting import eventually
+from tests.workflow.plans.proposals import conversion, ordinary_notebook
 
 WORDS = "alpha bravo charlie delta echo foxtrot golf hotel india juliet kilo lima mike november oscar papa".split()  # noqa: SIM905
 
@@ -41,6 +42,7 @@ class GatedServer(AnsweringServer):
             Written=lambda _: {"text": "We add a boost."},
             Revision=lambda _: {"checklist": [], "sections": []},
             AnsweringCell=lambda prompt: scripted.cell("trials.shape" if "which failed" in prompt else "trials.sise"),
+            Conversion=lambda _: conversion(),
             Scoring=lambda _: scoring("likely sound"),
         )
         self.allowed, self.held, self._dropped = allowed, 0, threading.Event()
@@ -95,6 +97,12 @@ CASES = {
     ),
     "write_paper": ("paper run-1 --rewrite", None, 2, lambda study: any(study.folder.glob("manuscripts/*/paper.html"))),
     "ask": ("ask run-1 Why?", None, 1, lambda study: [each.error for each in study.status()[0].explorations] == [None]),
+    "propose_experiment": (
+        "experiment propose ages.ipynb",
+        lambda study: ordinary_notebook(study.folder),
+        0,
+        lambda study: len(list(study.folder.glob("ages-experiment*"))) == 1,
+    ),
     "review": ("review boosting.md --judges 2", with_paper, 1, lambda study: study.operations(all=True)[-1].result),
 }
 

@@ -8,17 +8,8 @@ from nbformat import v4
 from ascientist import Study
 from ascientist.cli import main
 from ascientist.errors import BadReply, Infeasible, InputError, LimitReached
-from ascientist.experiments.proposing.proposer import Conversion
-from ascientist.workflow.setup import live_check
 from tests.samples import configure
 from tests.workflow.plans.proposals import CELLS, CONDITIONS, EDITS, VISITS, conversion, edit, ordinary_notebook
-
-
-@pytest.fixture(autouse=True, scope="module")
-def _known_to_the_live_check():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(live_check.TASKS["planner"], "propose", Conversion)
-        yield
 
 
 @pytest.fixture
