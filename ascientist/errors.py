@@ -7,6 +7,10 @@ from difflib import get_close_matches
 class AscientistError(Exception):
     """The work could not be done. Commands print the message and exit with status 1."""
 
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows: the message says all, and our frames would bury it."""
+        return [f"\x1b[31m{type(self).__name__}\x1b[0m: {self}"]
+
 
 class InputError(AscientistError):
     """A file, argument or setting is wrong. Commands print the message and exit with status 2."""

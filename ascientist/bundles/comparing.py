@@ -52,8 +52,9 @@ def _alike(name: str, stored: bytes, rerun: bytes, rules: int) -> bool:
             if len(stored) > len(rerun):
                 return False
             first, second = (np.load(io.BytesIO(content), allow_pickle=False) for content in (stored, rerun))
-            # The trivial predictor came with version 4 of the rules.
+            # The trivial predictor came with version 4 of the rules, and each series' last value with version 5.
             keys = [key for key in second if rules >= 4 or not key.startswith(("typical_", "shares_"))]
+            keys = [key for key in keys if rules >= 5 or not key.startswith("last_")]
             return all(np.allclose(first[key], second[key], rtol=TOLERANCE, atol=1e-9) for key in keys)
         return _same_values(list(map(json.loads, stored.splitlines())), list(map(json.loads, rerun.splitlines())))
     except (ValueError, LookupError, TypeError, EOFError, MemoryError, RecursionError, BadZipFile):

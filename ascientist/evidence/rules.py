@@ -2,8 +2,8 @@
 
 A version is all that `conclude` returns for given rows: numbers, verdicts, and flags with their words. To change any
 of that, raise CURRENT_RULES, and keep the earlier behaviour for the earlier number: in a module as second_rules.py
-does or, in the audit, by `Case.rules` and `Case.worded`. The probes' evidence is part of those words. So are the code of
-a notebook's host cells and the bold lead of its answer.
+does or, in the audit, by `Case.rules` and `Case.worded`. The probes' evidence is part of those words. So are the
+code of a notebook's host cells and the bold lead of its answer.
 """
 
 from ascientist.evidence import second_rules

@@ -180,6 +180,12 @@ def _hand_over_logs(results: StageRows) -> None:
     )
 
 
+def forget() -> None:
+    """Unmarks all that a kernel's cells have marked."""
+    global _current
+    _current = _Notebook()
+
+
 def try_out(plan: dict[str, Any], stage: str, seed: int) -> Any:
     """Runs the functions that a kernel has defined already, with no probes, and returns the rows."""
     global _current

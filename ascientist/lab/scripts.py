@@ -11,18 +11,14 @@ SCRIPT = "experiment.py"
 
 
 def act_as_a_script(shell: Any) -> None:
-    """The code then has a `__file__`, no arguments, and an `asyncio.run` that works. For a kernel of its own."""
+    """The code then has a `__file__`, no arguments, and an `asyncio.run` that works."""
     shell.user_ns.setdefault("__file__", str(Path(SCRIPT).absolute()))
     sys.argv = [SCRIPT]
-    allow_asyncio_run()
+    if not hasattr(asyncio.run, "__wrapped__"):
+        asyncio.run = _beside_the_kernels_loop(asyncio.run)
     show = functools.partial(type(shell).showtraceback, shell)
     # IPython shows an exit with no traceback, and so with no line.
     shell.showtraceback = lambda *arguments, **options: show(*arguments, **options | {"exception_only": False})
-
-
-def allow_asyncio_run() -> None:
-    if not hasattr(asyncio.run, "__wrapped__"):
-        asyncio.run = _beside_the_kernels_loop(asyncio.run)
 
 
 def _beside_the_kernels_loop(run: Callable[..., Any]) -> Callable[..., Any]:

@@ -36,7 +36,7 @@ from ascientist.text import MEGABYTE, count, one_line
 _PROGRAMS = ("bin", "sbin", "lib", "lib32", "lib64", "libexec")
 _SYSTEM = (
     *(f"{root}/{name}" for root in ("", "/usr") for name in _PROGRAMS),
-    *("/usr/share", "/usr/include", "/etc/alternatives", "/etc/ld.so.cache", "/nix/store"),
+    *("/usr/share", "/usr/include", "/etc/alternatives", "/etc/fonts", "/etc/ld.so.cache", "/nix/store"),
 )
 _NETWORK = (
     *("/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf"),

@@ -126,7 +126,7 @@ def _of_predictions(
 
     @cache
     def of_the_trivial(number: int, score: str) -> Measured:
-        key = keys[number]
+        key = keys[number] if rules >= 5 else replace(keys[number], last=None)
         return tables[number].scored(score, trivial_predictions(key, score), len(key.sizes))
 
     measured: Measurements = {}

@@ -43,7 +43,7 @@ class Experiments(Base):
         return propose_experiment(self._workspace(), as_path(notebook))
 
     def try_out(self, *, stage: str = "mini_pilot") -> "pd.DataFrame":
-        """Runs this notebook's conditions in its own kernel, on open data, and returns their rows.
+        """Runs this notebook's experiment from the top in its own kernel, on open data, and returns the rows.
 
         An error has its real traceback. `stage="pilot"` runs more trials. Nothing is tuned, audited or judged.
         """

@@ -153,3 +153,14 @@ def test_items_meet_the_commonest_answer_where_answers_recur_and_differ(answers,
     table = questions().assign(answer=pd.Series(answers))
     plan, held = finished(plan_text(ITEMS, ACCURACY, full="all"), "full", table, lambda *_: "yes")
     assert [(each.predictor, each.beaten) for each in conclude(plan, results_of(plan, held)).trivial] == expected
+
+
+@pytest.mark.parametrize("columns", [["store"], ["town", "aisle"]])
+def test_a_forecast_of_several_series_meets_the_last_value_of_each(columns):
+    stores = [weather().assign(store=n, town=n // 2, aisle=n % 2, level=100 * n) for n in range(4)]
+    table = pd.concat([each.assign(rain=each["rain"] + each["level"]) for each in stores], ignore_index=True)
+    table = table[["date", "day", "rain", *columns]]
+    finding, held = judged(plan_text(FORECAST, "mae: {score: mae}"), "full", table, lambda rows, _: np.zeros(len(rows)))
+    rain = weather().sort_values("day")["rain"].to_numpy()
+    errors = [np.abs(rain[origin : origin + 3] - rain[origin - 1]).mean() for origin in held.origins(0)]
+    assert finding.trivial[0].trivial == pytest.approx(np.mean(errors))

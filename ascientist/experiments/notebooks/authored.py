@@ -126,11 +126,17 @@ def _own_code(source: str, names: StudyNames, notices: list[str]) -> str:
         elif not _FOR_THIS_KERNEL.match(line):
             lines.append(line)
     kept: list[str | None] = list(lines)
-    for statement in statements_of("\n".join(lines)):
-        rest = names.part_to_keep(statement)
+    parts = [(statement, names.part_to_keep(statement)) for statement in statements_of("\n".join(lines))]
+    for statement, rest in parts:
         if rest is not statement:
+            sharing = [part for other, part in parts if other is not statement and _share_a_line(other, statement)]
+            if any(sharing) or (sharing and rest):
+                raise InputError(
+                    f"`{lines[statement.lineno - 1][:80]}` works on a study and has other code on the same line. "
+                    "Give each statement a line of its own."
+                )
             kept[statement.lineno - 1 : statement.end_lineno] = [None] * len(_lines_of(statement))
-            kept[statement.lineno - 1] = _beside(statement, rest, lines)
+            kept[statement.lineno - 1] = ast.unparse(rest) if rest else None
     left = [line for line in kept if line is not None]
     was_cut = left != source.split("\n")
     if was_cut and not any(line.strip() and not line.lstrip().startswith(("#", "%%")) for line in left):
@@ -142,15 +148,8 @@ def _lines_of(statement: ast.stmt) -> range:
     return range(statement.lineno, (statement.end_lineno or statement.lineno) + 1)
 
 
-def _beside(statement: ast.stmt, rest: ast.stmt | None, lines: list[str]) -> str | None:
-    """What takes the statement's place. One that shares its line would take the other statement with it."""
-    after = lines[_lines_of(statement)[-1] - 1].encode()[statement.end_col_offset :].decode().strip("; ")
-    if statement.col_offset or (after and not after.startswith("#")):
-        raise InputError(
-            f"`{lines[statement.lineno - 1][:80]}` works on a study and has more code on the same line. "
-            "Give each statement a line of its own."
-        )
-    return ast.unparse(rest) if rest else None
+def _share_a_line(one: ast.stmt, other: ast.stmt) -> bool:
+    return not set(_lines_of(one)).isdisjoint(_lines_of(other))
 
 
 def statements_of(source: str) -> list[ast.stmt]:

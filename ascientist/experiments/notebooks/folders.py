@@ -64,9 +64,14 @@ def data_named(root: Path, name: str) -> Path | None:
 
     entries = [path for path in sorted(root.glob("[!.]*")) if name_of(path) == name and not is_study(path)]
     found = [path for path in entries if ending_of(path) in FORMATS] or [path for path in entries if path.is_dir()]
+    if not found:  # as data/visits.csv
+        inner = [
+            path for path in sorted(root.glob("data*/[!.]*")) if name_of(path) == name and ending_of(path) in FORMATS
+        ]
+        found = [path for path in inner if not is_study(root) and not is_study(path.parent)]
     if len(found) > 1:
         raise InputError(
-            f'Both {found[0].name} and {found[1].name} could be the plan\'s data set "{name}". '
+            f'Both {found[0]} and {found[1]} could be the plan\'s data set "{name}". '
             "Add the right one with `ascientist data add PATH`."
         )
     return found[0] if found else None

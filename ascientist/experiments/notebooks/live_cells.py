@@ -109,6 +109,11 @@ def all_that_ran() -> list[str]:
     return list(_watched.shell.history_manager.input_hist_raw) if _watched else []
 
 
+def kernel_shell() -> Any:
+    assert _watched
+    return _watched.shell
+
+
 def are_watched() -> bool:
     return _watched is not None
 

@@ -1,11 +1,14 @@
 """A prediction that is split by time. Each trial is one origin, and rows are handed out only as the origins pass."""
 
 import math
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from ascientist.lab.designs import trivial
 from ascientist.lab.designs.arm_holder import Variant
 from ascientist.lab.designs.holder import Message, Misfit, Refused
 from ascientist.lab.designs.prediction import PredictionHolder
@@ -16,6 +19,7 @@ from ascientist.lab.protocol import MAX_TRIALS, ORIGIN_COLUMN
 # A full stage has enough origins for its forecasts to cover the sealed periods, unless that takes more than these.
 MOST_ADDED_ORIGINS = 1000
 _FEWEST_ORIGINS = 2
+_MOST_PAIRED = 12
 
 
 class _Timeline:
@@ -40,6 +44,22 @@ class _Timeline:
                 f"in {table.name} the {part} too few periods ({max(0, self.possible + horizon - 1):,}) for two "
                 f'forecasts of {horizon:,}. Shorten "horizon", change "sealed", or add data.',
             )
+
+
+def _series_of(table: TargetTable) -> Rows | None:
+    """Numbers each row's series, by the one or two columns of few values that tell a period's rows apart."""
+    assert table.periods is not None
+    periods = table.periods[table.open]
+    most_at_once = np.bincount(periods).max()
+    if most_at_once == 1:
+        return None
+    others = [name for name in table.table.columns if name != table.target]
+    few = [name for name in others if 1 < table.table[name].iloc[table.open].nunique() <= 2 * most_at_once]
+    for columns in [*combinations(few, 1), *combinations(few[:_MOST_PAIRED], 2)]:
+        series: Rows = table.table.groupby(list(columns), dropna=False, sort=False).ngroup().to_numpy()
+        if not pd.DataFrame({"period": periods, "series": series[table.open]}).duplicated().any():
+            return series
+    return None
 
 
 class ForecastHolder(PredictionHolder):
@@ -71,6 +91,21 @@ class ForecastHolder(PredictionHolder):
         """The last period before the origin."""
         line, origin = self._lines[place], self._origin_of(place, tested)
         return line.rows[line.starts[origin - 1] : line.starts[origin]]
+
+    def last_values(self, place: int) -> NDArray[Any] | None:
+        table, line = self.tables[place], self._lines[place]
+        series = _series_of(table)
+        if series is None:
+            return None
+        latest = pd.Series(np.nan, index=range(series.max() + 1))
+        values, passed = [], 0
+        for index, origin in enumerate(self._origins[place]):
+            known, passed = line.rows[passed : line.starts[origin]], line.starts[origin]
+            latest.update(pd.Series(table.truth[known]).groupby(series[known]).last())
+            tested = self._tested(place, index)
+            of_all = trivial.typical(table.truth[self.typical_rows(place, tested)], len(table.classes))[1]
+            values.append(latest.iloc[series[tested]].fillna(of_all).to_numpy())
+        return np.concatenate(values)
 
     def test_rows(self, place: int) -> float:
         line = self._lines[place]

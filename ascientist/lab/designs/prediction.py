@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ascientist.lab.designs import predictions, trivial
 from ascientist.lab.designs.arm_holder import ArmHolder, Variant
@@ -56,6 +57,10 @@ class PredictionHolder(ArmHolder):
     def training_rows(self, place: int, tested: Rows) -> Rows:
         """The rows that a trial with these test rows learns from."""
         return np.setdiff1d(self.tables[place].open, tested, assume_unique=True)
+
+    def last_values(self, place: int) -> NDArray[Any] | None:
+        """For each test row, the latest target of its own series, where a table holds several."""
+        return None
 
     def typical_rows(self, place: int, tested: Rows) -> Rows:
         """Those of them from which the trivial predictor takes its answer."""
@@ -149,6 +154,7 @@ class PredictionHolder(ArmHolder):
             classes = len(table.classes)
             key = AnswerKey(table.truth[rows], rows, sizes, classes, len(table.open), groups, self.origins(place))
             key.typical = np.array([trivial.typical(table.truth[self.typical_rows(place, s)], classes) for s in sets])
+            key.last = self.last_values(place)
             if self._reads_probabilities:
                 key.shares = np.array(
                     [trivial.shares(table.truth[self.training_rows(place, s)], classes) for s in sets]

@@ -4,7 +4,7 @@ The file is NumPy's .npz. For the table at place T of the design it has `truth_T
 `groups_T` or `origins_T` where the split has them. For the variant at place V it has `values_V`, and
 `probabilities_V` where a score reads them. Each holds its trials one after another.
 
-`typical_T` and `shares_T` are what the trivial predictor learned. Files of earlier releases lack them.
+`typical_T`, `shares_T` and `last_T` are what the trivial predictor learned. Files of earlier releases lack them.
 """
 
 import io
@@ -31,6 +31,7 @@ class AnswerKey:
     origins: NDArray[Any] | None = None  # of each trial, the first period that it forecasts
     typical: NDArray[Any] | None = None  # for each of `sizes`, of its training rows: see trivial.py
     shares: NDArray[Any] | None = None  # of the classes in those rows, where a score reads probabilities
+    last: NDArray[Any] | None = None  # for each row of forecasts of several series, the last value of its own
 
     def by_trial(self, predicted: Predicted, trials: int) -> list[tuple[NDArray[Any], Predicted]]:
         """Each trial's right answers and predictions."""
@@ -107,6 +108,7 @@ def read(content: bytes, tables: int, variants: int) -> tuple[list[AnswerKey], l
             origins=arrays.get(f"origins_{number}"),
             typical=arrays.get(f"typical_{number}"),
             shares=arrays.get(f"shares_{number}"),
+            last=arrays.get(f"last_{number}"),
         )
         for number in range(tables)
     ]

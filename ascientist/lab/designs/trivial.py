@@ -27,4 +27,6 @@ def trivial_predictions(key: AnswerKey, score: str) -> Predicted:
     if key.typical is None:
         raise ValueError("the file has no trivial predictor")
     values = np.repeat(key.typical[:, int(score in BY_THE_MEDIAN)], key.sizes)
+    if key.last is not None:
+        values = key.last
     return Predicted(values, None if key.shares is None else np.repeat(key.shares, key.sizes, axis=0))

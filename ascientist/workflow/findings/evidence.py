@@ -13,6 +13,7 @@ from ascientist.evidence.finding import conclude
 from ascientist.experiments.notebooks.layout import notebook_bytes
 from ascientist.experiments.notebooks.rendering import code_digest
 from ascientist.experiments.notebooks.standing import STANDING_CELLS, restate
+from ascientist.lab.protocol import logs_file
 from ascientist.records.runs.cell_numbers import STORY_RULES
 from ascientist.records.runs.finding import Results
 from ascientist.records.runs.run import Run
@@ -88,6 +89,8 @@ def edited_copies(store: Store, run: Run) -> list[str]:
     edited = [path.relative_to(folder).as_posix() for path in store.edited_codeblocks(run)]
     for name, digest in run.result.evidence.items():
         path = folder / name
+        if name == logs_file(run.stage):  # which has no copy
+            continue
         if not path.is_file() or (files.sha256(path) != digest and not _is_restated(store, run, path)):
             edited.append(name)
     return edited

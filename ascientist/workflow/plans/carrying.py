@@ -63,7 +63,9 @@ def carry(workspace: Workspace, plan: Plan, cells: Sequence[Cell], root: Path, w
     if len(entries) > _MOST_DATA_SETS:
         entries = {".": [path for paths in entries.values() for path in paths]}
     data = {entry: _as_a_data_set(workspace, root / entry, paths) for entry, paths in entries.items()}
-    data |= {path.name: name for path, name in declared.items() if name not in plan.design.datasets or path.is_dir()}
+    for path, name in declared.items():
+        if name not in plan.design.datasets or path.is_dir():
+            data[path.relative_to(root).as_posix()] = name
     if named:
         shown = [*named[:6], f"{len(named) - 6:,} more"] if len(named) > 7 else named
         workspace.progress.notice(f"Carried with the code: {joined(shown)}")

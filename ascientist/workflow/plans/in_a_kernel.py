@@ -10,7 +10,7 @@ from ascientist.experiments.codeblocks.library import FOLDER
 from ascientist.experiments.notebooks import live_cells
 from ascientist.experiments.planning.plan_file import check_plan
 from ascientist.lab import datasets
-from ascientist.lab.scripts import allow_asyncio_run
+from ascientist.lab.scripts import act_as_a_script
 from ascientist.records.plans.plan_file import PlanFile
 from ascientist.shipped import shipped
 from ascientist.store.folder import is_study
@@ -23,9 +23,9 @@ _codeblock_folders = [str(shipped(FOLDER))]
 
 
 def begin(shell: Any) -> None:
-    """From now on the cells that run are known, and they can import the codeblocks as they would in a sandbox."""
+    """From now on the cells that run are known, and they run and import codeblocks as in a sandbox."""
     live_cells.watch(shell)
-    allow_asyncio_run()
+    act_as_a_script(shell)
     if FOLDER not in sys.modules:
         package = module_from_spec(ModuleSpec(FOLDER, None, is_package=True))
         package.__path__ = _codeblock_folders

@@ -14,6 +14,7 @@ from ascientist.store import files
 from ascientist.store.datasets import Datasets
 from ascientist.store.folder import CODE_FILE, PLAN_FILE, Store
 from ascientist.text import MEGABYTE, joined, read_text
+from ascientist.workflow.context.datasets import datasets
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.plans.carrying import carried_files, carry, digest_of_texts
 from ascientist.workflow.plans.creation import keep
@@ -76,6 +77,10 @@ def from_cells(workspace: Workspace, found: authored.Authored, where: str, root:
 
 def with_its_files(workspace: Workspace, given: Given) -> dict[str, str]:
     carried = carry(workspace, given.plan, given.cells, given.root, given.whole)
+    known = [item.name for item in datasets(workspace.folder)]
+    for name in (*given.plan.design.datasets, *given.plan.design.fixed):
+        if name not in known:
+            workspace.progress.notice(f'The plan needs the data set "{name}". Add it with `ascientist data add PATH`.')
     for table in given.seen if given.plan.design.sealed else ():
         if Datasets(workspace.start_study().folder).note_read_whole(table):
             workspace.progress.notice(

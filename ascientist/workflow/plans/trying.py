@@ -11,7 +11,9 @@ import pandas as pd
 
 from ascientist import lab
 from ascientist.errors import InputError, suggest
+from ascientist.experiments.notebooks import afresh, live_cells
 from ascientist.experiments.notebooks.execution import held_and_shown
+from ascientist.experiments.notebooks.folders import named_files
 from ascientist.experiments.notebooks.handover import WithHolder
 from ascientist.experiments.notebooks.rendering import for_harness
 from ascientist.lab import datasets as lab_data
@@ -25,7 +27,7 @@ from ascientist.store.folder import PLAN_FILE
 from ascientist.workflow.context.datasets import datasets, shown
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.plans.in_a_kernel import check_cell
-from ascientist.workflow.plans.own_experiments import from_this_kernel, plan_of_this_kernel
+from ascientist.workflow.plans.own_experiments import Given, from_this_kernel, plan_of_this_kernel
 
 _OPEN_STAGES = ("mini_pilot", "pilot")
 _DRAW = Draw(0, spread=True)  # a run's seed is its number, from 1
@@ -40,11 +42,21 @@ def try_out(workspace: Workspace, stage: str) -> pd.DataFrame:
         workspace.connect_trials()
     with _as_in_a_sandbox(workspace, plan, cast(StageName, stage)):
         try:
+            _define_afresh(workspace, given)
             return pd.DataFrame(harness.try_out(for_harness(plan, _DRAW), stage, _DRAW.seed))
         except ExperimentError as error:
             raise InputError(" ".join([str(error), *getattr(error, "__notes__", [])])) from None
         except Exception as error:
             raise error.with_traceback(_from_the_code(error.__traceback__))  # noqa: B904
+
+
+def _define_afresh(workspace: Workspace, given: Given) -> None:
+    """So that what is tried is what a sandbox would run, whatever the kernel has come to hold."""
+    shell = live_cells.kernel_shell()
+    modules = {given.root / name for name in named_files(given.root, given.cells, []).sources}
+    harness.forget()
+    for difference in afresh.differences(afresh.run_from_the_top(shell, given.cells, modules), shell.user_ns):
+        workspace.progress.notice(difference)
 
 
 def open_rows(workspace: Workspace) -> pd.DataFrame:

@@ -53,7 +53,8 @@ def settle_look(store: Store, run: Run, uses: Sequence[DataUse]) -> None:
 def _uses_of(run: Run, wanted: DataUse) -> list[DataUse]:
     """Those of the same data, under any name and after any edit. A run from before format 6 has only its last."""
     uses = [*run.data_uses, *(DataUse(data=item.name, digest=item.digest) for item in run.opened)]
-    uses += [DataUse(data="", digest=part.digest) for item in run.opened for part in item.parts if part.file]
+    if not run.plan.design.owned:  # whose code is kept from any table in a folder that may hold its answers
+        uses += [DataUse(data="", digest=part.digest) for item in run.opened for part in item.parts if part.file]
     same = [use for use in uses if wanted.data == use.data or wanted.digest == use.digest]
     return [use for use in same if not (use.file and wanted.file) or use.file == wanted.file]
 

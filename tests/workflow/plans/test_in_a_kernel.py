@@ -20,6 +20,7 @@ stages: {mini_pilot: {trials: 2}, pilot: {trials: 3}, full: {trials: 2}}
 NEVER = """@lab.condition
 def never(trial):
     seen.update(trial.train.age, trial.test.age)
+    print([len(seen)])
     return [0] * len(trial.test)"""
 BY_AGE = "@lab.condition\ndef by_age(trial):\n    return (trial.test.age > LIMIT).astype(int)"
 
@@ -32,6 +33,7 @@ def run(tmp_path):
 
 
 def test_an_experiment_is_written_tried_mended_and_handed_over(run, tmp_path):
+    (tmp_path / "helper.py").write_text("LIMIT = 50")
     run("before", "seen = set()")
     run("load", "%load_ext ascientist\nfrom ascientist import Study, lab\nstudy = Study('study')")
     assert "no plan yet" in run("try", "study.try_out()")
@@ -48,8 +50,14 @@ def test_an_experiment_is_written_tried_mended_and_handed_over(run, tmp_path):
     run("gone", "LIMIT = 10")
     run("limit", "LIMIT = 50", deleted=["gone"])
     assert "[1.0, 1.0]" in run("try", "rows = study.try_out()\nlist(rows[rows.condition == 'by_age'].accuracy)")
-    assert "[70]" in run("count", "%%scratch\nstudy.try_out(stage='pilot')\n[len(seen)]")
-    assert "Only open data" in run("full", "study.try_out(stage='full')")
+    assert re.findall(r"\[\d+\]", run("count", "rows = study.try_out(stage='pilot'); rows.size"))[-1] == "[70]"
+    run("other", "%%scratch\nLIMIT = 90")
+    shown = run("try", "rows = study.try_out()\nlist(rows[rows.condition == 'by_age'].accuracy)")
+    assert "`LIMIT` is 90 in your kernel, but 50" in shown and "[1.0, 1.0]" in shown
+    run("helper", "%%time\nimport helper\nLIMIT = helper.LIMIT")
+    (tmp_path / "helper.py").write_text("LIMIT = 1000")
+    assert "but 1000" in run("try", "study.try_out();")
+    assert "Only open data" in run("full", "study.try_out(stage='full')", deleted=["helper"])
 
     saved = [v4.new_markdown_cell("Who is old?"), v4.new_code_cell("stale", id="limit"), v4.new_code_cell(id="by_age")]
     nbformat.write(v4.new_notebook(cells=saved), tmp_path / "mine.ipynb")

@@ -55,7 +55,7 @@ class Trials(Subjects):
         self._origins = grid.labels.get(ORIGIN_COLUMN) if len(evidence.plan.design.tables) == 1 else None
 
     def title(self, place: int) -> str:
-        return f"Forecast from {self._origins[place]}" if self._origins else f"{self.noun.capitalize()} {place + 1:,}"
+        return str(self._origins[place]) if self._origins else f"{self.noun.capitalize()} {place + 1:,}"
 
     def fields(self, places: Sequence[int]) -> list[dict[str, Any]]:
         return [{"seed": self.keys[place]} for place in places]
