@@ -131,3 +131,18 @@ def test_a_study_of_format_7_keeps_its_tuning_its_rivals_and_its_answers(tmp_pat
 def test_a_bundle_of_format_6_verifies(tmp_path):
     found = Study(tmp_path).verify(shutil.copy(ROOT / "tests/fixtures/bundle-format-6.zip", tmp_path))
     assert (found.differences, found.established, found.rules) == ([], True, 4)
+
+
+def test_a_study_of_format_8_keeps_its_folder_its_logs_its_remarks_and_its_look(tmp_path):
+    """Its notebook had a module and a table beside it, printed in a trial, and had read the design's table."""
+    study = stored_study(tmp_path, 8)
+    (run,) = study.status()
+    assert (run.established, run.claims[0].look, sorted(run.files)) == (True, 2, ["carried.json", "rule.py"])
+    assert (run.comments[0].text, run.explorations[0].code) == ("Try the young too.", "len(trials)")
+    assert "limit 50" in study.view(run.id)._repr_mimebundle_()[0]["text/html"]
+    assert study.run("exp-1", stage="full").runs[0].claims[0].look == 3
+
+
+def test_a_bundle_of_format_7_verifies(tmp_path):
+    found = Study(tmp_path).verify(shutil.copy(ROOT / "tests/fixtures/bundle-format-7.zip", tmp_path))
+    assert (found.differences, found.established, found.rules) == ([], True, 5)

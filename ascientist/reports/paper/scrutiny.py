@@ -58,7 +58,7 @@ def tuning_of(run: Run, place: Place) -> tuple[Table | None, dict[str, Value]]:
 
 def _without_its_cell(message: str) -> str:
     """The appendix has the whole flag."""
-    return re.sub(r"^In cell \d+: ", "", message)
+    return re.sub(r"^In (cell|\S+\.py, line) \d+: ", "", message)
 
 
 def _rival(rival: Rival) -> str:
