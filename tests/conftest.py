@@ -35,6 +35,11 @@ def pytest_make_parametrize_id(val, argname):
     return argname if isinstance(val, bytes) else None
 
 
+def pytest_collection_modifyitems(items):
+    """The longest go first. Left to the end, they would keep one worker busy while the others idle."""
+    items.sort(key=lambda item: item.path.name not in ("test_lessons.py", "test_wheel.py", "test_in_cells.py"))
+
+
 def lacking(reason):
     (pytest.fail if os.environ.get("ASCIENTIST_TEST_REQUIRE_TOOLS") else pytest.skip)(reason)
 

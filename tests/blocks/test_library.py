@@ -34,6 +34,7 @@ def write(study, name, text):
     (study.folder / f"codeblocks/{name}.py").write_text(text)
 
 
+@pytest.mark.slow
 def test_every_shipped_block_says_when_to_use_it_and_its_example_runs_in_the_sandbox(study):
     configure(study, "[limits]\nmini_pilot_seconds = 600")
     blocks = study.codeblocks()

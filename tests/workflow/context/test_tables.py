@@ -78,6 +78,7 @@ def test_a_doubt_stops_the_run_before_a_model_can_guess(study, model, tmp_path):
     assert (run.status, run.iterations) == ("completed", 1)
 
 
+@pytest.mark.slow
 def test_a_sandbox_and_a_reviewer_get_the_same_tables(bubblewrap_sandbox, study, tmp_path, monkeypatch):
     """The workbook needs a package that the sandbox lacks, and the folder's last file was not looked into."""
     monkeypatch.setenv("ASCIENTIST_SANDBOX", "bubblewrap")

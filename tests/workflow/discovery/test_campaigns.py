@@ -22,6 +22,7 @@ def built(cells=CODE):
     return scripted.code(cells), scripted.accept()
 
 
+@pytest.mark.slow
 def test_two_rounds_end_in_a_digest_and_a_crash_between_pays_for_nothing_twice(study, model, capsys):
     model.say(scripted.ideas("alpha", "bravo", "charlie"), scripted.plan(), *built(HARMFUL))
     model.say(scripted.plan(), *built(), scripted.error(401, "No such key."))
@@ -69,6 +70,7 @@ def test_the_budget_is_never_passed_and_a_larger_one_goes_on(study, model):
     assert len(study.status()) == 1
 
 
+@pytest.mark.slow
 def test_a_challenge_goes_on_when_there_is_money_and_a_fall_is_followed_up_and_not_built_again(study, model):
     broken = scripted.objections(scripted.rival("1 / 0"), questions=["Are both scores in one unit?"])
     model.declines_challenges = False

@@ -123,7 +123,7 @@ def started(study, words):
     return subprocess.Popen(arguments, cwd=study.folder, stderr=subprocess.PIPE, text=True)
 
 
-SLOW = ("campaign", "discover", "batch", "ask")
+SLOW = ("campaign", "discover", "batch", "ask", "propose_experiment")
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,7 @@ def worker_of(study, job):
     return worker
 
 
+@pytest.mark.slow
 def test_a_run_is_cancelled_while_it_waits_for_its_model_then_killed_then_resumed(study, served):
     experiment = add_experiment(study, cells=None)
     job = study.submit("run", experiment, stage="full")

@@ -21,6 +21,7 @@ def sources(path):
     return [cell.source for cell in nbformat.read(path, as_version=4).cells]
 
 
+@pytest.mark.slow
 def test_the_proposed_notebook_runs_from_top_to_bottom_and_its_experiment_too(study, notebook, model, monkeypatch):
     monkeypatch.setenv("IPYTHONDIR", str(notebook.parents[1] / ".ipython"))
     before = notebook.read_bytes()

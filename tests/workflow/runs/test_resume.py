@@ -98,6 +98,7 @@ def stop_at(monkeypatch, stage):
     return pytest.raises(KeyboardInterrupt)
 
 
+@pytest.mark.slow
 def test_an_approval_of_two_runs_outlives_a_command_that_finishes_one(study, monkeypatch):
     study.run(add_experiment(study), repeats=2)
     with stop_at(monkeypatch, "full"):

@@ -109,6 +109,7 @@ def test_a_stage_that_shares_an_anchor_gets_its_own_trials():
     assert check_plan(edited)[0] == plan and (plan.stages.pilot.trials, plan.stages.full.trials) == (10, 50)
 
 
+@pytest.mark.slow
 def test_unattended_builds_take_the_first_pilots_advice_as_far_as_the_limits_go(study, model):
     configure(study, "[limits]\nfull_seconds = 100000")
     model.say(scripted.plan(), *[scripted.code(FAINT), scripted.accept()] * 2)
@@ -169,6 +170,7 @@ def add_a_condition(study, model):
     model.say(scripted.patch(4, HALVED), scripted.accept())
 
 
+@pytest.mark.slow
 def test_a_hint_to_patched_code_goes_to_the_builder_and_approves_nothing(study, model):
     piloted(study, model)
     add_a_condition(study, model)
@@ -202,6 +204,7 @@ def test_runs_of_two_versions_are_not_pooled(study):
 
 
 @pytest.mark.parametrize("ids", [(), ("run-1",)])
+@pytest.mark.slow
 def test_resume_follows_an_edit_and_a_pilot_that_nobody_accepted_counts_as_seen(study, model, ids):
     model.say(scripted.code(), KeyboardInterrupt(), scripted.accept())
     with pytest.raises(KeyboardInterrupt):

@@ -27,7 +27,7 @@ def shorten(study, experiment):
     assert not study.save_plan(experiment, json.dumps(plan)).faults
 
 
-# The demo's test runs the first and the fourth.
+# The demo's test runs the first, and lesson 1's the fourth.
 @pytest.mark.slow
 @pytest.mark.parametrize("idea", ["idea-2", "idea-3", "idea-5", "idea-6"])
 def test_every_idea_of_the_tour_runs_also_with_an_edited_plan(tour, idea):
