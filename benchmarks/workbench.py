@@ -43,6 +43,7 @@ KEYS = f"""async ([keys, words]) => {{ {UNTIL}
     for (const key of keys) list.dispatchEvent(new KeyboardEvent("keydown", {{key, bubbles: true}}));
     return until(start, () => (document.querySelector(".as-bulk")?.textContent ?? "nothing").startsWith(words));
 }}"""
+IMPORTS = "from ascientist import Study; from ascientist.ui import Workbench"
 IN_BULK = {"tick all": ["a", "10,000 ticked"], "dismiss all": ["x", "Dismissed 10,000"], "undo that": ["u", "nothing"]}
 
 
@@ -70,7 +71,7 @@ def main() -> None:
         with jupyterlab.lab(study.folder) as address, jupyterlab.browser(shutil.which("chromium")) as browser:
             page = jupyterlab.open_workbench(browser, address)
             for _ in range(ROUNDS):
-                for name, imported in (("first rows, with imports", "pass"), ("first rows", "import ascientist.ui")):
+                for name, imported in (("first rows, with imports", "pass"), ("first rows", IMPORTS)):
                     jupyterlab.restart_kernel(page)  # so that no idea is in memory
                     jupyterlab.command(page, "notebook:clear-all-cell-outputs")
                     jupyterlab.execute(page, imported)
