@@ -138,6 +138,7 @@ def test_a_scheduler_that_is_not_there_is_bad_input(study, server, address, caps
     assert not study.status()
 
 
+@pytest.mark.slow
 def test_builds_side_by_side_all_take_the_first_pilots_advice(network, study, monkeypatch):
     faint = with_boost("return 0.15 + trial.rng.normal() / 2")
     replies = {"Planning": scripted.plan(), "Code": scripted.code(faint), "Reflection": scripted.accept()}

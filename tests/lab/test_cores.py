@@ -85,6 +85,7 @@ def test_forks_print_in_the_order_of_the_trials(isolated):
     assert forked[0] == "False" and forked[-1] == "True"
 
 
+@pytest.mark.slow
 def test_an_error_or_a_loop_in_a_fork_is_shown_at_its_place():
     sandbox, last = LocalSandbox(SandboxSettings()), "trial.index == 11"
     assert "ZeroDivisionError in cell 2, line 4" in spread(sandbox, f"return 1 / (1 - ({last}))").problem

@@ -11,6 +11,7 @@ from tests.methods.samples import CELLS, MODULE, advice, profile, score
 from tests.reports.test_paper import pdf_text
 
 
+@pytest.mark.slow
 def test_from_references_to_a_paper_with_the_advisors_finding_mended_on_the_way(study, team, method):
     team.say("build", scripted.code([MODULE.replace("/ 10", "/ 11"), *CELLS[1:]]))
     team.say("advise", advice(cell=9), advice("deviates", "Divide the noise by ten."))

@@ -125,6 +125,7 @@ print(json.dumps({{
     assert not Path(left).exists()
 
 
+@pytest.mark.slow
 def test_an_engine_that_cannot_see_this_machine_gets_a_copy_of_the_data(docker_sandbox, tmp_path, monkeypatch):
     (tmp_path / "rows.csv").write_text("[1, 2]")
     monkeypatch.setattr(docker_sandbox, "_sees_host", False)

@@ -42,6 +42,7 @@ def test_lightgbm_fits_on_a_machine_without_openmp(bubblewrap_sandbox, monkeypat
     assert score > 0.95 and copy.startswith(SITE)
 
 
+@pytest.mark.slow
 def test_a_slim_base_gets_its_standard_library_compiled(docker_sandbox, monkeypatch, tmp_path):
     monkeypatch.setattr(packages, "unpack_standard", lambda *_: None)
     client = docker_sandbox.engine.client

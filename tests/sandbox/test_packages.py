@@ -83,6 +83,7 @@ def test_an_image_gives_every_marker(docker_sandbox):
     assert linux.markers == printed(docker_sandbox, program)
 
 
+@pytest.mark.slow
 def test_an_allowed_import_is_installed_and_another_waits_for_approval(study, publish, monkeypatch, tmp_path):
     monkeypatch.setitem(allowed._BY_IMPORT, "wellknown", "wellknown")
     monkeypatch.setattr(allowed, "ALLOWED", ("wellknown",))

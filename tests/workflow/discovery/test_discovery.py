@@ -8,6 +8,7 @@ from tests.samples import CODE, ROOT, configure
 PAPERS = ROOT / "demo/papers"
 
 
+@pytest.mark.slow
 def test_from_papers_to_reports_past_an_infeasible_idea_an_empty_account_and_a_blocked_pilot(study, model):
     unused = CODE[2].replace("boost(trial)}", "1 + trial.rng.normal() / 10}")
     model.say(scripted.ideas(*"abc"), scripted.ideas(*"def"), {"plan": None, "obstacle": "It needs a GPU."})

@@ -65,6 +65,7 @@ def test_a_changed_claim_keeps_the_code_and_is_disclosed_to_a_reviewer(study, mo
     assert (found.differences, found.unchecked) == ([], [])
 
 
+@pytest.mark.slow
 def test_changed_conditions_are_patched_and_the_new_code_waits_for_approval(study, model):
     configure(study, "[limits]\niterations = 1")  # each version of the plan has the whole limit
     pilot = piloted(study, model)
@@ -125,6 +126,7 @@ def test_advice_is_cut_to_the_limits(study):
     assert run.plan.stages.full.trials <= 75 < run.results[0].claims[0].power.suggested_trials
 
 
+@pytest.mark.slow
 def test_a_pilot_at_the_ceiling_goes_back_to_the_planner(study, model):
     harder = {"params": [{"name": "size", "value": 4}]}
     stages = {stage: {"trials": trials} | harder for stage, trials in (("mini_pilot", 3), ("pilot", 10), ("full", 30))}

@@ -12,6 +12,7 @@ from tests.waiting import eventually
 
 
 @pytest.mark.usefixtures("docker_sandbox")
+@pytest.mark.slow
 def test_scaling_helps_knn_in_docker(study, monkeypatch):
     monkeypatch.delenv("ASCIENTIST_SANDBOX")
     configure(study, "seed = 1")

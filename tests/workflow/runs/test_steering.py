@@ -6,6 +6,7 @@ from tests.samples import CODE, add_experiment, boost
 from tests.stored import stored_study
 
 
+@pytest.mark.slow
 def test_a_hint_is_never_missed_and_after_the_pilot_it_reopens_the_code(study, model):
     class HintsWhileItThinks(list):
         def pop(self, index):
