@@ -133,7 +133,6 @@ def test_a_whole_study_with_a_restart_of_the_kernel_in_the_middle(workbench):
     assert (page.strays, page.evaluate("window.ran")) == ([], None)
 
 
-@pytest.mark.slow
 def test_a_dropped_table_shows_its_doubt_which_a_button_settles(workbench):
     page, study, _ = workbench
     press(page, "Set-up")
