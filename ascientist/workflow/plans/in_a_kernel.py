@@ -13,7 +13,6 @@ from ascientist.lab import datasets
 from ascientist.lab.scripts import act_as_a_script
 from ascientist.records.plans.plan_file import PlanFile
 from ascientist.shipped import shipped
-from ascientist.store.folder import is_study
 from ascientist.text import as_pasted
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.plans import editing
@@ -47,6 +46,5 @@ def check_cell(study: Path | None, text: str) -> PlanFile:
     workspace = Workspace(study)
     add_declared_data(workspace, plan, Path.cwd())
     datasets.withhold(plan.design.tables)
-    if not is_study(study):
-        workspace.start_study()
+    workspace.start_study()
     return editing.check(workspace, text)

@@ -54,13 +54,17 @@ def add_this_notebook(workspace: Workspace) -> Experiment:
 def from_this_kernel(workspace: Workspace) -> Given:
     cells, in_order = live_cells.current()
     found = authored.experiment_in(cells, THIS_NOTEBOOK, to_the_end=not in_order)
-    found.plan = plan_of_this_kernel()
+    found.plan = _plan_among(cells)
     found.all_code = live_cells.all_that_ran()
     return from_cells(workspace, found, THIS_NOTEBOOK, Path.cwd())
 
 
 def plan_of_this_kernel() -> str:
-    plans = authored.plans_in(live_cells.current()[0])
+    return _plan_among(live_cells.current()[0])
+
+
+def _plan_among(cells: list[Cell]) -> str:
+    plans = authored.plans_in(cells)
     if not plans:
         raise InputError("This notebook has no plan yet. Write one in a cell that starts with %%plan, and run it.")
     return plans[0]

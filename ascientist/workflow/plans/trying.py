@@ -68,7 +68,6 @@ def open_rows(workspace: Workspace) -> pd.DataFrame:
 
 
 def _fitting(workspace: Workspace, text: str) -> Plan:
-    workspace.start_study()
     checked = check_cell(workspace.folder, text)
     if checked.plan is None:
         lines = [f"Line {fault.line + 1} of the %%plan cell: {fault.message}" for fault in checked.faults]
