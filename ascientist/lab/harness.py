@@ -4,7 +4,7 @@ import functools
 import itertools
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
@@ -192,8 +192,8 @@ def try_out(plan: dict[str, Any], stage: str, seed: int) -> Any:
     written = _current
     try:
         _start(plan, stage, seed, None)
-        _current.conditions = {name: each for name, each in written.conditions.items() if name in plan["conditions"]}
-        _check_conditions(written.conditions)
+        _current.conditions = written.conditions
+        _check_conditions()
         holder = _current.holder
         if holder and plan["design"]["kind"] == "observations":
             from ascientist.lab.preparing import prepared_rows
@@ -269,13 +269,13 @@ def _trials(variants: list[tuple[str, str | None]], places: Sequence[int], seeds
     return cores.spread(lambda seed: list(arms_of([seed])), seeds, list(_current.conditions.values()))
 
 
-def _check_conditions(defined: Iterable[str] = ()) -> None:
+def _check_conditions() -> None:
     planned = set(_current.plan["conditions"])
     written = set(_current.conditions)
     if missing := sorted(planned - written):
         raise ExperimentError(
             f"The plan's condition {missing[0]!r} is not in the code. Put @lab.condition on a function "
-            f"of that name. The code defines: {', '.join(sorted({*written, *defined})) or 'none'}."
+            f"of that name. The code defines: {', '.join(sorted(written)) or 'none'}."
         )
     if extra := sorted(written - planned):
         raise ExperimentError(f"The condition {extra[0]!r} is not in the plan. Add it there, or unmark it.")

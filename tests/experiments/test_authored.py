@@ -48,6 +48,16 @@ def test_a_text_keeps_lines_that_would_be_magics_outside_it():
     assert taken(prompt, "len?") == [prompt]
 
 
+def test_words_about_handing_over_end_nothing():
+    cells = ["K = 1\nprint('then study.add_experiment()')", "K = 2"]
+    assert taken(*cells) == cells
+
+
+def test_a_timed_line_is_read_like_any_other():
+    start = "from ascientist import Study\nstudy = Study()"
+    assert taken(start, "%time K = 2\n%time rows = study.try_out()\nrows.head()") == ["%time K = 2"]
+
+
 def test_a_package_that_a_cell_installs_is_named():
     found = experiment_in([Cell(source="%pip install seaborn\nimport seaborn")], "it")
     assert found.cells == [Cell(source="import seaborn")] and "%pip install seaborn" in found.notices[0]

@@ -17,7 +17,7 @@ _MOST_PARTS = 100
 def run_from_the_top(shell: Any, cells: Sequence[Cell], modules: Collection[Path]) -> dict[str, Any]:
     """Returns the cells' variables. `modules` are imported anew, as a sandbox would import them."""
     for name, module in list(sys.modules.items()):
-        if name.startswith("codeblocks.") or Path(vars(module).get("__file__") or "") in modules:
+        if name.startswith("codeblocks.") or Path(getattr(module, "__dict__", {}).get("__file__") or "") in modules:
             package, _, inner = name.rpartition(".")
             vars(sys.modules.get(package, module)).pop(inner, None)
             del sys.modules[name]

@@ -20,7 +20,7 @@ _SCRATCH = re.compile(r"\s*%%scratch\b")
 _MAGIC = re.compile(r"^(\s*)(?:[%!]|\?\w|[\w.]+\?+\s*$).*", re.MULTILINE)
 _FOR_THIS_KERNEL = re.compile(r"^%((re)?load_ext +(ascientist|autoreload)|autoreload|matplotlib|pinfo)\b.*|^[\w.]+\?+$")
 _INSTALLS = re.compile(r"^[%!](.* -m )?(uv )?(pip3?|conda|mamba) +install\b.*")
-_HANDS_OVER = re.compile(r"^[^#\n]*\.(add_experiment\(\)|save_notebook\()", re.MULTILINE)
+_TIMED = re.compile(r"^([ \t]*)%time +", re.MULTILINE)
 
 
 @dataclass
@@ -89,12 +89,20 @@ def experiment_in(cells: Sequence[Cell], where: str, to_the_end: bool = False) -
         elif not _SCRATCH.match(cell.source) and (source := _own_code(cell.source, names, found.notices)):
             found.cells += [*prose, Cell(source=source)]
         prose = []
-        later = cells[place + 1 :]
-        if _HANDS_OVER.search(cell.source) and not to_the_end and not any(map(_marks_a_function, later)):
+        if not to_the_end and _hands_over(cell) and not any(map(_marks_a_function, cells[place + 1 :])):
             break
     names.check_functions()
     found.cells = [cell for cell in found.cells if not _writes_for_others(cell, found.cells)]
     return found
+
+
+def _hands_over(cell: Cell) -> bool:
+    for statement in statements_of(cell.source):
+        for node in ast.walk(statement):
+            match node:
+                case ast.Call(ast.Attribute(_, "add_experiment"), [], []) | ast.Call(ast.Attribute(_, "save_notebook")):
+                    return True
+    return False
 
 
 def _writes_for_others(cell: Cell, cells: Sequence[Cell]) -> bool:
@@ -153,8 +161,9 @@ def _share_a_line(one: ast.stmt, other: ast.stmt) -> bool:
 
 
 def statements_of(source: str) -> list[ast.stmt]:
-    """Those of a cell, with its magics passed over. A cell that is no Python has none."""
-    for text in (source, _MAGIC.sub(r"\1pass", source)):
+    """Those of a cell, with what `%time` runs and no other magic. A cell that is no Python has none."""
+    untimed = _TIMED.sub(r"\1", source)
+    for text in (source, _MAGIC.sub(r"\1pass", untimed), _MAGIC.sub(r"\1pass", source)):
         try:
             return parse_python(text).body
         except (SyntaxError, ValueError, RecursionError):

@@ -51,7 +51,9 @@ def test_an_experiment_is_written_tried_mended_and_handed_over(run, tmp_path):
     run("limit", "LIMIT = 50", deleted=["gone"])
     assert "[1.0, 1.0]" in run("try", "rows = study.try_out()\nlist(rows[rows.condition == 'by_age'].accuracy)")
     assert re.findall(r"\[\d+\]", run("count", "rows = study.try_out(stage='pilot'); rows.size"))[-1] == "[70]"
-    run("other", "%%scratch\nLIMIT = 90")
+    run("extra", "import sys\nsys.modules['absent'] = None\n@lab.condition\ndef extra(trial):\n    return []")
+    assert "'extra' is not in the plan" in run("try", "study.try_out()")
+    run("other", deleted=["extra"], source="%%scratch\nLIMIT = 90")
     shown = run("try", "rows = study.try_out()\nlist(rows[rows.condition == 'by_age'].accuracy)")
     assert "`LIMIT` is 90 in your kernel, but 50" in shown and "[1.0, 1.0]" in shown
     run("helper", "%%time\nimport helper\nLIMIT = helper.LIMIT")

@@ -156,6 +156,7 @@ def test_a_short_file_of_answers_is_withheld_like_any_table(study, tmp_path):
     ("cell", "is_a_look"),
     [
         ("pd.read_csv('visits.csv')", True),
+        ("%time rows = pd.read_csv('visits.csv')", True),
         ("%%scratch\npd.read_csv(study.folder / 'visits.csv').corr().to_csv('c.csv')", True),
         ("%%scratch\nmade.to_csv('visits.csv')\nstudy.add_data('visits.csv')", False),
     ],
