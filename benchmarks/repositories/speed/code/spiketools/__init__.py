@@ -1,0 +1,3 @@
+from .ccg import correlograms
+
+__all__ = ["correlograms"]

@@ -1,0 +1,4 @@
+design:
+  kind: prediction
+  data: dwellings
+  target: heat_mwh
