@@ -1,6 +1,7 @@
 """What was checked of a finding, and what was not. The challenge is the one check that the rows do not decide."""
 
 from ascientist.evidence.audit.case import cases_of
+from ascientist.evidence.audit.commands import has_commands, reads_fixed_data, why_not_fresh
 from ascientist.evidence.audit.mechanisms import own_mechanisms
 from ascientist.evidence.audit.wording import FAULTS, PLAIN_RULES
 from ascientist.evidence.trivial import predicts
@@ -49,7 +50,7 @@ def checks_of(plan: Plan, results: Results, finding: Finding, rules: int = CURRE
 def is_simulated(plan: Plan, results: Results) -> bool:
     """Tells whether the code read none of the study's data sets, and none of scikit-learn's."""
     probes = results.closing.probes
-    if plan.design.owned or results.opened or probes is None:
+    if plan.design.owned or plan.has_unknown_test_data or results.opened or probes is None:
         return False
     return not any(seen.kind == "bundled" for seen in probes.observations)
 
@@ -63,6 +64,8 @@ def _fresh(plan: Plan, results: Results, finding: Finding) -> _Outcome:
     design = plan.design
     if results.closing.stage != "full":
         return "not_done", "This is the pilot. Only the full stage has data or draws that nothing has seen."
+    if plan.has_unknown_test_data:
+        return "failed" if reads_fixed_data(results) else "not_done", why_not_fresh(results)
     if not design.owned:
         if _raised(finding, "fixed_data") or any(claim.resampled for claim in finding.claims):
             return "failed", "Every trial uses data that the pilots saw too. A declared design keeps rows sealed."
@@ -88,6 +91,8 @@ def _audited(plan: Plan, results: Results, finding: Finding, rules: int) -> _Out
         return "not_done", "Part of the audit could not run on this code."
     if _raised(finding, "excused_by_words"):
         return "not_done", "Words in the plan set a check aside. Only an `allow` line can excuse it here."
+    if has_commands(results):
+        return "passed", "Only the probes that need no sight of the code apply to a command. They ran, and none blocks."
     return "passed", _AUDIT_PASSED
 
 
@@ -112,6 +117,8 @@ def _nontrivial(plan: Plan, results: Results, finding: Finding, rules: int) -> _
         return "passed", f"{result}{finding.trivial[0].sentence()}."
     if predicts(plan, results):
         return "not_done", "A predictor that learns nothing could not be scored in the way that the code scores."
+    if has_commands(results):
+        return "not_done", "A command's predictions are out of sight, so none was compared with a simple guess."
     return "not_applicable", _NO_PREDICTIONS
 
 

@@ -1,7 +1,7 @@
 """The harness: all that runs inside the sandbox. It imports nothing from the host's side.
 
-An experiment uses `condition`, `mechanism`, `prepare`, `data` and `table`. The notebook's own cells call `begin`
-and `run_trials`. These are imported on first use, so that the host can read `lab.kinds` without waiting for NumPy.
+An experiment uses `condition`, `mechanism`, `prepare`, `command`, `data` and `table`. The notebook's own cells call
+`begin` and `run_trials`. These are imported on first use, so that the host can read `lab.kinds` without NumPy.
 """
 
 from importlib import import_module
@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ascientist.lab.commands.running import command
     from ascientist.lab.datasets import data, table
     from ascientist.lab.gateway import ModelError
     from ascientist.lab.harness import begin, condition, mechanism, prepare, run_trials
@@ -20,6 +21,7 @@ __all__ = [
     "ModelError",
     "Trial",
     "begin",
+    "command",
     "condition",
     "curve",
     "data",
@@ -32,6 +34,7 @@ __all__ = [
 ]
 
 _EXPORTS = {
+    "commands.running": ("command",),
     "datasets": ("data", "table"),
     "gateway": ("ModelError",),
     "harness": ("begin", "condition", "mechanism", "prepare", "run_trials"),

@@ -49,6 +49,8 @@ class Arm:
     prediction: Any = None
     error: str = ""  # of a knock-out that no claim needs. The arm then has the values with the mechanism on
     log: ArmLog | None = None
+    ran_a_command: bool = False
+    bundled: tuple[str, ...] = ()  # scikit-learn's data sets that its commands loaded
 
 
 _running: Arm | None = None

@@ -17,14 +17,17 @@ _NEVER_READ = 1  # as a time of access. The system moves it at the first reading
 _modules: dict[str, str] = {}
 
 
-def lay_out(folder: Path, data_sets: Mapping[str, Path]) -> dict[str, list[Path]]:
+def lay_out(
+    folder: Path, data_sets: Mapping[str, Path], paths: Mapping[str, str] | None = None
+) -> dict[str, list[Path]]:
     """Puts the data at their paths in the folder, and returns the new files of each data set.
 
+    `paths` has each path with the name of its data set, unless the folder's own list is meant.
     A data set that is not among those given is withheld, and a file that is there already is left as it is.
     """
     placed: dict[str, list[Path]] = {}
     room = _COPIED_BYTES
-    for path, name in _manifest(folder)["data"].items():
+    for path, name in (_manifest(folder)["data"] if paths is None else paths).items():
         entry = data_sets.get(name)
         if entry is None or not (folder / path).resolve().is_relative_to(folder.resolve()):
             continue

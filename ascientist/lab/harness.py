@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from ascientist.lab import carried, cores, datasets, gateway, logs, scripts
 from ascientist.lab.arms import PREDICTION, Arm, Condition, ExperimentError, measure, reporting_failure, running
+from ascientist.lab.commands import running as commands
+from ascientist.lab.commands.racing import run_calls
 from ascientist.lab.factors import settings_of
 from ascientist.lab.ledger import LedgerClient
 from ascientist.lab.params import params_of
@@ -72,6 +74,9 @@ def _start(plan: dict[str, Any], stage: str, seed: int, trials: int | None) -> N
         raise ExperimentError(f"There is no stage {stage!r}; choose from {', '.join(plan['stages'])}.")
     _current = _Notebook(plan, stage, settings=settings_of(plan.get("over", {})))
     datasets.withhold([])
+    commands.begin(plan)
+    for name, planned in plan.get("commands", {}).items():
+        _current.conditions[name] = commands.as_a_condition(**planned)
     if plan.get("design", {}).get("kind", "simulation") != "simulation":
         from ascientist.lab.designs.client import HolderClient
 
@@ -83,6 +88,10 @@ def _start(plan: dict[str, Any], stage: str, seed: int, trials: int | None) -> N
 
 def condition(function: Condition) -> Condition:
     """Marks `name(trial) -> dict of metrics` as the plan's condition of that name."""
+    if function.__name__ in _current.plan.get("commands", {}):
+        raise ExperimentError(
+            f"The condition {function.__name__!r} has a command in the plan, and a function in the code. Keep one."
+        )
     _current.conditions[function.__name__] = function
     return function
 
@@ -192,7 +201,7 @@ def try_out(plan: dict[str, Any], stage: str, seed: int) -> Any:
     written = _current
     try:
         _start(plan, stage, seed, None)
-        _current.conditions = written.conditions
+        _current.conditions |= written.conditions
         _check_conditions()
         holder = _current.holder
         if holder and plan["design"]["kind"] == "observations":
@@ -224,6 +233,19 @@ def tune() -> None:
     snapshot = SavedState(_current.namespace, _current.conditions.values())
     with reporting_failure():
         run_tries(_current.plan, trials_of, _current.holder, snapshot)
+
+
+def race() -> None:
+    """Runs the versions of the plan's one command that the host asks for, in place of the trials."""
+    ((name, planned),) = _current.plan["commands"].items()
+    if _current.holder:
+        _current.holder.fetch()
+
+    def arm_of(condition: Condition, index: int) -> Arm:
+        _current.conditions[name] = condition
+        return _measure(name, list(_current.seeds)[index], None, 0)
+
+    run_calls(planned, arm_of, _current.holder)
 
 
 def _observe(holder: "HolderClient") -> ObservedRows:

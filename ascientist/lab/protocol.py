@@ -24,6 +24,8 @@ KEPT_SUFFIX = ".kept"  # of an output that the host gets while the notebook runs
 KEPT_LOGS = f"logs{KEPT_SUFFIX}"  # what the trials printed and drew
 MAX_LOG_BYTES = 12_000_000
 CARRIED_FILE = "carried.json"  # which files came from the experiment's folder, and where its data lay
+REPOSITORY_FOLDER = "repository"  # beside a notebook: the frozen files on which its commands run
+SECONDS_METRIC = "seconds"  # a command's time by the clock, unless it gives a metric of this name itself
 DATA_FOLDER = "datasets"
 # The data sets' records: beside a sandbox's harness, in a study's data folder, and in a bundle.
 DATA_RECORDS_FILE = "ascientist/datasets.json"

@@ -19,7 +19,7 @@ from typing import Any
 import nbformat
 
 from ascientist.lab import kernel, runner
-from ascientist.lab.protocol import NOTEBOOK_FILE
+from ascientist.lab.protocol import NOTEBOOK_FILE, REPOSITORY_FOLDER
 
 # Slow to import, and known to work in a fork that is made afterwards.
 LIBRARIES = {
@@ -64,7 +64,8 @@ def main(job: dict[str, Any], files: dict[str, str]) -> None:
 def imported(files: dict[str, str]) -> Iterator[str]:
     """The libraries' modules that the cells import, and those that codeblocks import at their top."""
     cells = ["".join(cell["source"]) for cell in json.loads(files[NOTEBOOK_FILE])["cells"]]
-    blocks = [text for name, text in files.items() if name.endswith(".py") and not name.startswith("ascientist/")]
+    apart = ("ascientist/", f"{REPOSITORY_FOLDER}/")  # a repository's files run in processes of their own
+    blocks = [text for name, text in files.items() if name.endswith(".py") and not name.startswith(apart)]
     if any("trial.split(" in source for source in cells + blocks):
         yield "sklearn.model_selection"
     nodes: list[ast.AST] = []

@@ -1,6 +1,7 @@
 """The report's sections on a run's code and its files."""
 
-from ascientist.lab.protocol import CARRIED_FILE
+from ascientist.lab.protocol import CARRIED_FILE, REPOSITORY_FOLDER
+from ascientist.records.plans.carried import repository_in
 from ascientist.records.plans.plan import STAGE_WORDS
 from ascientist.records.runs.cell_numbers import positions
 from ascientist.records.runs.run import CODEBLOCKS_FOLDER, Run
@@ -8,6 +9,7 @@ from ascientist.reports.typeset import nodes
 from ascientist.reports.typeset.from_markdown import blocks_of
 from ascientist.reports.typeset.nodes import Content, Node, heading, strong
 from ascientist.store.results import files_of_the_result
+from ascientist.text import count
 
 
 def cell_link(run: Run, number: int | None) -> Node | None:
@@ -19,9 +21,13 @@ def cell_link(run: Run, number: int | None) -> Node | None:
 
 def code_section(run: Run) -> list[Node]:
     cells, numbers = run.versions[-1].cells, _numbers(run)
-    if not cells:
+    if not cells and not run.plan.command:
         return []
-    blocks = [heading("Code", id="code"), nodes.note("Flags and questions cite the cells by these numbers.")]
+    blocks = [heading("Code", id="code")]
+    for name, command in run.plan.command.items():
+        blocks += [nodes.note(strong(f"The command of {name}")), nodes.listing(command, "")]
+    if cells:
+        blocks.append(nodes.note("Flags and questions cite the cells by these numbers."))
     for position, cell in enumerate(cells, 1):
         if position in numbers:
             label = nodes.note(strong(f"Cell {numbers[position]}"))
@@ -32,10 +38,14 @@ def code_section(run: Run) -> list[Node]:
             blocks += blocks_of(cell.source)
     for name, source in run.codeblocks.items():
         blocks.append(nodes.folded(f"The codeblock {name}", nodes.listing(source, "python")))
+    in_the_repository = {f"{REPOSITORY_FOLDER}/{path}" for path in repository_in(run.files)}
     for path, source in run.files.items():
-        if not path.startswith(f"{CODEBLOCKS_FOLDER}/") and path != CARRIED_FILE:
+        if not path.startswith(f"{CODEBLOCKS_FOLDER}/") and path != CARRIED_FILE and path not in in_the_repository:
             language = "python" if path.endswith(".py") else ""
             blocks.append(nodes.folded(f"The file {path}", nodes.listing(source, language)))
+    if in_the_repository:
+        files = count(len(in_the_repository), "file")
+        blocks.append(nodes.note(f"The repository's {files} of code lie beside this report, in {REPOSITORY_FOLDER}/."))
     return blocks
 
 

@@ -16,6 +16,7 @@ from ascientist.study.methods import MethodCommands
 from ascientist.study.operations import Operations
 from ascientist.study.papers import Papers
 from ascientist.study.runs import Runs
+from ascientist.study.searches import Searches
 from ascientist.study.trials import Trials
 from ascientist.workflow.context.workspace import Workspace
 
@@ -28,6 +29,7 @@ class StudyCore(
     Experiments,
     Runs,
     Batches,
+    Searches,
     Findings,
     Trials,
     Manuscripts,

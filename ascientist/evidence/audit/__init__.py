@@ -4,6 +4,7 @@ A check blocks only where sound code could hardly give the same evidence. Where 
 """
 
 from ascientist.evidence.audit import (
+    commands,
     errors,
     freshness,
     leaks,
@@ -44,6 +45,7 @@ _FROM_RULES_4 = (
     work.like_work,
     tuning.same_tuning,
     scoring.worth_scoring,
+    commands.out_of_sight,
 )
 _ORDER = ("block", "warn", "note")
 

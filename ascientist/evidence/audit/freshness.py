@@ -17,7 +17,7 @@ _DESIGNS = "`version: 2` with a design of the kind prediction, items or observat
 
 
 def fixed_data(case: Case) -> Iterator[Flag]:
-    if case.rules < 3 or case.plan.design.owned:
+    if case.rules < 3 or case.plan.design.owned or case.plan.has_unknown_test_data:
         return
     read = [dataset.name for dataset in case.results.opened] + [str(seen.metric) for seen in case.seen("bundled")]
     names = sorted(set(read) - set(case.plan.design.fixed))

@@ -106,6 +106,8 @@ def _plan(run: Run, rival: Rival) -> Plan:
     names = [name for name in plan.conditions if any(name in claim.compared() for claim in plan.claims)]
     plan.conditions = {name: plan.conditions[name] for name in names}
     plan.tune = {name: spaces for name, spaces in plan.tune.items() if name in names}
+    plan.command = {name: command for name, command in plan.command.items() if name in names}
+    plan.metrics_file = {name: path for name, path in plan.metrics_file.items() if name in names}
     plan.uses_model = [name for name in plan.uses_model if name in names]
     plan.allow = {name: allowed for name, allowed in plan.allow.items() if name in names and allowed}
     return plan

@@ -144,7 +144,7 @@ def execute_stage(
         on_kept,
         standby,
     )
-    execution = _execution_of(outcome, sent, sandbox, plan, stage, data, gateway, seconds)
+    execution = execution_of(outcome, sent, sandbox, plan, stage, data, gateway, seconds)
     if execution.problem:
         return execution
     try:
@@ -196,7 +196,7 @@ def execute_tuning(
         shown,
         standby=standby,
     )
-    execution = _execution_of(outcome, sent, sandbox, plan, "pilot", data, gateway, seconds, tuning=True)
+    execution = execution_of(outcome, sent, sandbox, plan, "pilot", data, gateway, seconds, tuning=True)
     if search.pending and not execution.problem:
         execution.fail(
             "code", "Tuning ended before its last try. A cell must not exit, or change anything inside `lab`."
@@ -206,7 +206,7 @@ def execute_tuning(
     return execution
 
 
-def _execution_of(
+def execution_of(
     outcome: conversation.SandboxOutput,
     sent: NotebookNode,
     sandbox: Sandbox,

@@ -20,7 +20,9 @@ MAX_SOURCE_FILES, MAX_SOURCE_MB = 500, 4  # these are stored in each run's recor
 _SOURCE_ENDINGS = (".py", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".j2", ".jinja", ".sql", ".sh", ".md", ".rst")
 _SHORT_TEXT_ENDINGS, _SHORT_BYTES = (".json", ".txt", ""), 10_000  # settings and prompts; longer ones are data
 _NOT_WORK = ("__pycache__", "node_modules", "__MACOSX")
-_OF_A_STUDY = re.compile(r"study\.(db.*|toml)|runs|experiments|datasets|papers|manuscripts|campaigns|methods|prompts")
+_OF_A_STUDY = re.compile(
+    r"study\.(db.*|toml)|runs|experiments|datasets|papers|manuscripts|campaigns|methods|prompts|searches"
+)
 _KEYS = re.compile(r".*\.(pem|key|p12|pfx|env)|id_(rsa|ecdsa|ed25519)|(secrets?|credentials?|kaggle|token)\.(?!py)\w+")
 
 
@@ -93,7 +95,7 @@ def _named(root: Path, cells: Sequence[Cell]) -> list[Path]:
             if path not in found:
                 found.append(path)
                 modules = [file for file in _walk(path, root, []) if file.suffix == ".py"][:MAX_SOURCE_FILES]
-                unread += [_text(module) or "" for module in modules]
+                unread += [text_in(module) or "" for module in modules]
     return found
 
 
@@ -124,14 +126,9 @@ def _imported(source: str) -> Iterator[str]:
 def _walk(path: Path, root: Path, left_out: list[Path]) -> Iterator[Path]:
     """Its files, without those that could give a sandbox a secret, and without studies and environments."""
     if path != root:
-        if path.name.startswith(".") or path.name in _NOT_WORK or path.suffix in (".ipynb", ".pyc"):
+        if is_no_work(path, root) or path.suffix == ".ipynb":
             return
-        if path.is_dir() and (is_study(path) or (path / "pyvenv.cfg").exists() or (path / "conda-meta").exists()):
-            return
-        if is_study(root) and _OF_A_STUDY.fullmatch(path.relative_to(root).parts[0]):
-            return
-        leads_out = not path.resolve().is_relative_to(root.resolve()) or (path.is_dir() and path.is_symlink())
-        if leads_out or _KEYS.fullmatch(path.name.casefold()) or not os.access(path, os.R_OK):
+        if is_unsafe(path, root):
             left_out.append(path)
             return
     if path.is_file():
@@ -139,6 +136,21 @@ def _walk(path: Path, root: Path, left_out: list[Path]) -> Iterator[Path]:
     elif path.is_dir():
         for inner in sorted(path.iterdir()):
             yield from _walk(inner, root, left_out)
+
+
+def is_no_work(path: Path, root: Path) -> bool:
+    """Tells whether it is hidden, a cache, an environment, or a study or a part of one."""
+    if path.name.startswith(".") or path.name in _NOT_WORK or path.suffix == ".pyc":
+        return True
+    if path.is_dir() and (is_study(path) or (path / "pyvenv.cfg").exists() or (path / "conda-meta").exists()):
+        return True
+    return is_study(root) and bool(_OF_A_STUDY.fullmatch(path.relative_to(root).parts[0]))
+
+
+def is_unsafe(path: Path, root: Path) -> bool:
+    """Tells whether it is named like a key, leads out of the folder, or cannot be read."""
+    leads_out = not path.resolve().is_relative_to(root.resolve()) or (path.is_dir() and path.is_symlink())
+    return leads_out or bool(_KEYS.fullmatch(path.name.casefold())) or not os.access(path, os.R_OK)
 
 
 def _sorted_out(root: Path, starts: Sequence[Path], cells: Sequence[Cell], declared: Sequence[Path]) -> Contents:
@@ -155,7 +167,7 @@ def _sorted_out(root: Path, starts: Sequence[Path], cells: Sequence[Cell], decla
                 contents.notices.append("requirements.txt is not read. List what it needs under packages in the plan.")
         elif not can_lie_beside(name) and not is_declared:
             left_out.append(path)
-        elif not is_declared and _is_source(path) and (text := _text(path)) is not None:
+        elif not is_declared and is_source(path) and (text := text_in(path)) is not None:
             if API_KEY.search(text.encode(errors="replace")):
                 left_out.append(path)
             else:
@@ -185,12 +197,12 @@ def _within_limits(root: Path, starts: Sequence[Path], left_out: list[Path]) -> 
     return sorted(sizes)
 
 
-def _is_source(path: Path) -> bool:
+def is_source(path: Path) -> bool:
     ending, size = path.suffix.lower(), path.stat().st_size
     return (ending in _SOURCE_ENDINGS and size <= MEGABYTE) or (ending in _SHORT_TEXT_ENDINGS and size <= _SHORT_BYTES)
 
 
-def _text(path: Path) -> str | None:
+def text_in(path: Path) -> str | None:
     """None for a file that must travel byte for byte, since code may open it in an encoding of its own."""
     if path.suffix == ".py":
         return re.sub(r"\A(.*\n)?#.*coding[:=].*", r"\1#", read_text(path))  # it is now UTF-8, whatever it declared

@@ -38,6 +38,12 @@ def for_harness(plan: Plan, draw: Draw) -> dict[str, Any]:
     if plan.tune or draw.tuned:  # the middle values stand in until there are chosen ones
         tuned = {**{name: middle_values(spaces) for name, spaces in plan.tune.items()}, **draw.tuned}
         values["tuned"] = {name: dict(chosen) for name, chosen in tuned.items()}
+    if plan.command:
+        values["commands"] = {
+            name: {"text": text, "metrics_file": plan.metrics_file.get(name)} for name, text in plan.command.items()
+        }
+    if plan.repository:
+        values["repository"] = plan.repository.model_dump(include={"edit", "check", "timeout"}, exclude_defaults=True)
     if switched_off := plan.switched_off(draw.rules):
         values["switched_off"] = switched_off
     if not draw.probed:
@@ -68,11 +74,22 @@ def render(plan: Plan, cells: Sequence[Cell], stage: StageName, draw: Draw, rule
 
 def render_tuning(plan: Plan, cells: Sequence[Cell], draw: Draw) -> NotebookNode:
     """The pilot's notebook, with the host's tries in the place of its trials and their analysis."""
+    return _with_other_trials(plan, cells, draw, "## Tuning", _TUNING_PROSE, "harness.tune()")
+
+
+def render_race(plan: Plan, draw: Draw) -> NotebookNode:
+    """The pilot's notebook of a plan with one command, whose versions the host races."""
+    return _with_other_trials(plan, [], draw, "## Race", "The host names each version and trial.", "harness.race()")
+
+
+def _with_other_trials(
+    plan: Plan, cells: Sequence[Cell], draw: Draw, heading: str, prose: str, call: str
+) -> NotebookNode:
     notebook = render(plan, cells, "pilot", draw)
     results = [cell.id for cell in notebook.cells].index("results")
     notebook.cells[results:] = [
-        prose_cell("results", "## Tuning", numbered(trials_number(cells), _TUNING_PROSE)),
-        code_cell(TRIALS_CELL, "from ascientist.lab import harness\n\nharness.tune()"),
+        prose_cell("results", heading, numbered(trials_number(cells), prose)),
+        code_cell(TRIALS_CELL, f"from ascientist.lab import harness\n\n{call}"),
     ]
     return notebook
 

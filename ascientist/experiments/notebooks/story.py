@@ -24,7 +24,7 @@ from ascientist.records.plans.plan import Plan, StageName
 from ascientist.records.runs import design_words
 from ascientist.records.runs.cell_numbers import positions, trials_number
 from ascientist.records.runs.versions import Cell
-from ascientist.text import joined, markdown
+from ascientist.text import fenced, joined, markdown
 
 _WIDTH, _ROOM_FOR_A_KEY = 104, 12
 _MEANS = "Prints each condition's mean, and what each claim is about."
@@ -72,6 +72,10 @@ def _method(plan: Plan) -> list[str]:
         " ".join([f"**One observation** is {markdown(plan.unit).rstrip('.')}.", *map(markdown, design)]),
         "**Conditions**" if plan.conditions else "",
         "\n".join(f"- `{name}`: {markdown(about)}" for name, about in plan.conditions.items()),
+        *(
+            f"`{name}` runs, in a copy of the repository:\n\n{fenced(text, 'sh')}"
+            for name, text in plan.command.items()
+        ),
         "**Claims**" if claims else "",
         "\n".join(claims),
     ]

@@ -78,6 +78,26 @@ class ArmHolder(Holder):
             values = [metrics[metric] for taken in self.metrics.values() for metrics in taken.values()]
             return {"mean": math.fsum(value / len(values) for value in values)}
 
+    def begin_call(self, condition: str, index: int) -> None:
+        """For a race on open data: forgets all results, and from now on takes that of this one trial."""
+        self.begin_try(condition, [0])
+        self.complete = index
+
+    def score_of_the_call(self, metric: str, index: int) -> float:
+        """Raises Refused where the trial's result is missing, or has no score."""
+        (variant,) = self.variants
+        if index not in self.metrics[variant]:
+            raise Refused("Its result never reached the host.")
+        if metric not in self.scores:
+            return self.metrics[variant][index][metric]
+        try:
+            value = self.score_of(self.scores[metric], self.predictions[variant][index], index)
+        except ValueError as error:
+            raise Refused(f"Its predictions cannot be scored by {self.scores[metric]}: {error}") from error
+        if not math.isfinite(value):
+            raise Refused("Its predictions are too large to score.")
+        return value
+
     def _check_complete(self) -> None:
         if self.complete < self.trials:
             raise Refused("Some trials were never scored. A cell must not change anything inside `lab`.")
@@ -95,6 +115,10 @@ class ArmHolder(Holder):
 
     def score(self) -> dict[str, bytes]:
         """Adds the scores to `metrics`, and returns the file from which they can be computed again."""
+        raise NotImplementedError
+
+    def score_of(self, name: str, prediction: Any, index: int) -> float:
+        """The score of one trial, in the first setting."""
         raise NotImplementedError
 
     def labels(self, index: int, variant: Variant) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from ascientist.lab.designs.arm_holder import ArmHolder, Variant
 from ascientist.lab.designs.holder import Message, Misfit, Refused, table_of
 from ascientist.lab.designs.predictions import AnswerKey
 from ascientist.lab.designs.scores import PREDICTION_SCORES
-from ascientist.lab.designs.scoring import Predicted
+from ascientist.lab.designs.scoring import Predicted, score
 from ascientist.lab.designs.splitting import Rows
 from ascientist.lab.designs.targets import TargetTable
 from ascientist.lab.protocol import predictions_file
@@ -138,6 +138,12 @@ class PredictionHolder(ArmHolder):
                 for index, value in enumerate(scores):
                     self.metrics[variant][index][metric] = value
         return {predictions_file(self.stage): predictions.write(self._keys, joined)}
+
+    def score_of(self, name: str, prediction: Any, index: int) -> float:
+        key = self._keys[0]
+        truth = np.split(key.truth, np.cumsum(key.sizes)[:-1])[index]
+        chances = None if prediction.probabilities is None else predictions.for_each_class(prediction.probabilities)
+        return float(score(name, truth, Predicted(prediction.values, chances), key.classes))
 
     @cached_property
     def _seeds(self) -> list[int]:

@@ -7,6 +7,7 @@ number of trials and from what they see, never from a clock, so that a rerun of 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from ascientist.lab.factors import in_words
 from ascientist.lab.probes import predictions
 from ascientist.lab.probes.cells import defined_in_modules, look_for_unread_code
 from ascientist.lab.probes.chance import look_for_memorising
+from ascientist.lab.probes.commands import look_at_commands, runs_a_command
 from ascientist.lab.probes.fixed_data import look_at_fixed_data
 from ascientist.lab.probes.formulas import look_at_formulas, look_for_twins
 from ascientist.lab.probes.repeats import last_seeds, repeat, telling_repeats
@@ -35,11 +37,13 @@ def probe(settings: Sequence[Reruns], snapshot: SavedState, scored: Sequence[str
             if snapshot.whole:
                 reruns.reset = snapshot.restore
             reruns.made.add("repeats" if snapshot.whole else "repeats without a reset")
-            if reruns.give:
+            _probe_commands(reruns, snapshot)
+            if reruns.conditions and reruns.give:
                 _probe_an_owned_design(reruns, snapshot)
-                reruns.observations = predictions.of_the_scores(reruns.observations, list(scored))
-            else:
+            elif reruns.conditions:
                 _probe_a_simulation(reruns, snapshot)
+            if reruns.give:
+                reruns.observations = predictions.of_the_scores(reruns.observations, list(scored))
     return {
         "reruns": sum(reruns.count for reruns in settings),
         "made": sorted({name for reruns in settings for name in reruns.made}),
@@ -72,6 +76,17 @@ def _each_once(settings: Sequence[Reruns]) -> list[dict[str, Any]]:
             }
             found.setdefault(key, first)["facts"]["settings"] += 1
     return list(found.values())
+
+
+def _probe_commands(reruns: Reruns, snapshot: SavedState) -> None:
+    """Probes the conditions that run a command, and takes them out of those that the other probes get."""
+    commands = {name: function for name, function in reruns.conditions.items() if runs_a_command(reruns, name)}
+    if commands:
+        of_commands = replace(reruns, conditions=commands)  # which shares the observations
+        with _recording_errors(of_commands, commands, "repeatable trials"):
+            look_at_commands(of_commands, snapshot)
+        reruns.count = of_commands.count
+        reruns.conditions = {name: function for name, function in reruns.conditions.items() if name not in commands}
 
 
 def _probe_an_owned_design(reruns: Reruns, snapshot: SavedState) -> None:

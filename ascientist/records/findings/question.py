@@ -31,6 +31,8 @@ def question_keys(run: Run, idea: str | None) -> QuestionKeys:
     if run.versions:
         statements = [_statements(cell.source) for cell in run.versions[-1].cells if cell.kind == "code"]
         code = _digest("".join(statements))
+        if plan.has_a_repository:
+            code = _digest([code, plan.command, carried_in(run.files)])
     return QuestionKeys(
         origin=idea or run.experiment,
         code=code,

@@ -7,7 +7,8 @@ from pathlib import PurePosixPath
 
 from pydantic import Field
 
-from ascientist.lab.protocol import CARRIED_FILE
+from ascientist.lab.edits import is_inside
+from ascientist.lab.protocol import CARRIED_FILE, REPOSITORY_FOLDER
 from ascientist.records.base import Record
 
 # What a run's folder, a bundle or a sandbox has of its own, at the top.
@@ -22,6 +23,20 @@ _OF_PYTEST = re.compile(r"conftest\.py|pytest\.(ini|toml)|tox\.ini|setup\.cfg|py
 _HARNESS_MODULES = frozenset(
     "ascientist ipykernel IPython nbclient nbformat numpy pandas papermill psutil sitecustomize usercustomize zmq".split()  # noqa: SIM905, E501
 )
+_CODE_ENDINGS = frozenset(
+    ".py .pyx .pyi .ipynb .r .jl .m .c .h .cc .cpp .hpp .cu .f .f90 .rs .go .java .scala .js .ts .lua .pl .rb .sh .sql "  # noqa: SIM905
+    ".stan .j2 .jinja .yaml .yml .toml .ini .cfg .conf .gin .mk".split()
+)
+
+
+class CarriedRepository(Record):
+    """How the files under repository/ are laid out for a command."""
+
+    name: str
+    data: dict[str, str] = Field(default_factory=dict, description="each path, with the data set that has its files")
+    folders: list[str] = Field(default_factory=list)
+    executable: list[str] = Field(default_factory=list)
+    packages: list[str] = Field(default_factory=list, description="its requirements")
 
 
 class Carried(Record):
@@ -29,10 +44,29 @@ class Carried(Record):
 
     files: list[str] = Field(default_factory=list, description="modules and settings, which are frozen with the code")
     data: dict[str, str] = Field(default_factory=dict, description="each path, with the data set that has its files")
+    repository: CarriedRepository | None = None
 
     @classmethod
     def of(cls, files: Mapping[str, str]) -> "Carried":
         return cls.model_validate_json(files.get(CARRIED_FILE, "{}"))
+
+    def may_list(self, path: str) -> bool:
+        """A repository's files lie in a folder of their own, where no name is taken."""
+        is_of_the_repository = self.repository is not None and path.startswith(f"{REPOSITORY_FOLDER}/")
+        return is_inside(path) if is_of_the_repository else can_lie_beside(path)
+
+
+def repository_in(files: Mapping[str, str]) -> dict[str, str]:
+    """Of the files beside a run's code, the repository's, by their paths in it."""
+    prefix = f"{REPOSITORY_FOLDER}/"
+    inside = {path.removeprefix(prefix): text for path, text in files.items() if path.startswith(prefix)}
+    return inside if Carried.of(files).repository else {}
+
+
+def is_code(path: str) -> bool:
+    """Tells whether it is a program or its settings. Any other file may hold data."""
+    file = PurePosixPath(path.casefold())
+    return file.suffix in _CODE_ENDINGS or file.name == "makefile"
 
 
 def carried_in(files: Mapping[str, str]) -> dict[str, str]:
@@ -54,5 +88,4 @@ def hides_a_module(path: str) -> bool:
 
 def can_lie_beside(path: str) -> bool:
     """Whether a file of this path can be put beside a notebook, and stays inside its folder."""
-    is_plain = all(re.fullmatch(r"[^\x00-\x1f\\:.][^\x00-\x1f\\:]*", part) for part in path.split("/"))
-    return is_plain and not is_own_name(path) and not hides_a_module(path)
+    return is_inside(path) and not is_own_name(path) and not hides_a_module(path)

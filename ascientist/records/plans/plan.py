@@ -28,6 +28,7 @@ from ascientist.records.base import Location, Record, Text
 from ascientist.records.plans.claim import Claim as Claim
 from ascientist.records.plans.claim_faults import claim_faults
 from ascientist.records.plans.design import Design
+from ascientist.records.plans.repository import Repository, command_faults
 from ascientist.records.plans.space import Space, TuningBudget, combinations
 from ascientist.records.plans.written import Written
 
@@ -38,7 +39,7 @@ MAX_SETTINGS = 1000
 # The checks of the audit that a condition may be excused from.
 ALLOWABLE = ("leak", "scored_on_training_data", "swallowed_error", "dropped_failures", "unprobed")
 # What a plan writes under a condition, and holds apart from it.
-CONDITION_KEYS = ("allow", "tune")
+CONDITION_KEYS = ("command", "metrics_file", "allow", "tune")
 _UNITS = {
     "simulation": "one trial with data of its own",
     "prediction": "one test row",
@@ -124,6 +125,9 @@ class Plan(Written):
     design: Design = Field(default_factory=Design)
     over: dict[MetricName, list[Level]] = Field(default_factory=dict, description="factor: its levels")
     conditions: dict[FunctionName, Annotated[Text, BeforeValidator(_about)]]
+    command: dict[str, Text] = Field(default_factory=dict, description="condition: what it runs in the repository")
+    metrics_file: dict[str, Text] = Field(default_factory=dict, description="condition: where its command reports")
+    repository: Repository | None = None
     allow: dict[str, dict[str, Text]] = Field(default_factory=dict, description="condition: check: why it may fail")
     tune: dict[str, dict[Text, Space]] = Field(default_factory=dict, description="condition: parameter: its space")
     tuning: TuningBudget = Field(default_factory=TuningBudget)
@@ -153,7 +157,11 @@ class Plan(Written):
         if kind == "observations":
             values = {"conditions": {}, "metrics": {}, "stages": {name: {"trials": 1} for name in STAGES}, **values}
         if values.get("version") == 2 and isinstance(values.get("conditions"), dict):
+            of_all_commands = values.pop("metrics_file") if isinstance(values.get("metrics_file"), str) else None
             values |= _with_their_keys_apart(values["conditions"])
+            if of_all_commands and isinstance(values.get("command"), dict):
+                own = values.get("metrics_file", {})
+                values["metrics_file"] = dict.fromkeys(values["command"], of_all_commands) | own
         if isinstance(values.get("metrics"), dict):
             values["metrics"] = {name: _as_scored(name, metric, kind) for name, metric in values["metrics"].items()}
         return values
@@ -164,6 +172,19 @@ class Plan(Written):
         if isinstance(self.design.data, list) and self.design.data:
             return {DATASET: list(self.design.data), **self.over}
         return self.over
+
+    @property
+    def has_a_repository(self) -> bool:
+        return bool(self.command) or self.repository is not None
+
+    @property
+    def needs_code(self) -> bool:
+        """Whether a condition is left that is no command of the plan."""
+        return any(name not in self.command for name in self.conditions)
+
+    @property
+    def has_unknown_test_data(self) -> bool:
+        return self.repository is not None and self.repository.test_data == "unknown" and not self.design.owned
 
     def settings(self) -> list[Setting]:
         return settings_of(self.factors)
@@ -235,6 +256,7 @@ class Plan(Written):
                 if check not in ALLOWABLE:
                     yield ("conditions", name, "allow"), f'"{check}" cannot be allowed; {suggest(check, ALLOWABLE)}'
         yield from self._faults_of_the_tuning()
+        yield from command_faults(self)
         for name, metric in self.metrics.items():
             low, high = metric.range or (None, None)
             if low is not None and high is not None and low >= high:
@@ -333,9 +355,11 @@ def _unit(kind: str, design: dict[str, Any]) -> str:
 
 
 def _with_their_keys_apart(conditions: dict[Any, Any]) -> dict[str, Any]:
-    """A condition may be written as `{about: ..., allow: {check: why}, tune: {parameter: space}}`."""
+    """A condition may be written as `{about: ..., command: ..., allow: {check: why}, tune: {parameter: space}}`."""
     apart: dict[str, Any] = {"conditions": dict(conditions)}
     for name, written in conditions.items():
+        if isinstance(written, dict) and isinstance(written.get("command"), str):
+            written = {"about": written["command"], **written}
         if isinstance(written, dict) and "about" in written and written.keys() <= {"about", *CONDITION_KEYS}:
             apart["conditions"][name] = written["about"]
             for key in CONDITION_KEYS:

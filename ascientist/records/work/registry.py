@@ -15,7 +15,7 @@ class OperationKind:
 
 
 _PAPERS, _IDEAS, _PLANS, _FINDINGS = ("papers",), ("ideas",), ("plans",), ("findings",)
-_METHODS, _WORKBENCH = ("methods",), ("workbench",)
+_METHODS, _SEARCHES, _WORKBENCH = ("methods",), ("searches",), ("workbench",)
 
 REGISTRY: dict[str, OperationKind] = {
     # Setting up
@@ -109,6 +109,10 @@ REGISTRY: dict[str, OperationKind] = {
     "verify": OperationKind("Verifying a bundle", _FINDINGS, spends=True, executes=True),
     "write_paper": OperationKind("Writing the paper of", _METHODS, spends=True, long=True),
     "review": OperationKind("Reviewing", _METHODS, spends=True, long=True),
+    # Searches for improvements
+    "improve": OperationKind("Improving", _SEARCHES, spends=True, executes=True, long=True),
+    "comment_on_search": OperationKind("Commenting on", _SEARCHES),
+    "searches": OperationKind("Listing the searches", _SEARCHES),
     # Methods
     "new_method": OperationKind("Starting a method", _METHODS),
     "run_method": OperationKind("Working on", _METHODS, spends=True, executes=True, long=True),

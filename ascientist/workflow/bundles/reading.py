@@ -18,7 +18,7 @@ from ascientist.lab.protocol import CARRIED_FILE
 from ascientist.records.base import faults
 from ascientist.records.findings.bundle import FORMAT, Contents, Manifest
 from ascientist.records.findings.history import History, TrySummary
-from ascientist.records.plans.carried import Carried, can_lie_beside
+from ascientist.records.plans.carried import Carried
 from ascientist.records.runs.run import Run, codeblock_files
 from ascientist.records.runs.stage_result import CURRENT_RULES, StageResult
 from ascientist.store.migrations.format_4 import split_run
@@ -129,11 +129,11 @@ def _is_whole(run: Run) -> bool:
 def _has_only_own_files(run: Run) -> bool:
     """Codeblocks, and the researcher's files as their list names them. Each is written to a sandbox by its path."""
     try:
-        listed = Carried.of(run.files).files
+        manifest = Carried.of(run.files)
     except ValidationError:
         return False
-    known = {*codeblock_files(run.codeblocks), *listed}
-    plain = all(map(str.isidentifier, run.codeblocks)) and all(map(can_lie_beside, listed))
+    known = {*codeblock_files(run.codeblocks), *manifest.files}
+    plain = all(map(str.isidentifier, run.codeblocks)) and all(map(manifest.may_list, manifest.files))
     return plain and run.files.keys() - {CARRIED_FILE} == known and not run.files.get("codeblocks/__init__.py")
 
 

@@ -54,31 +54,45 @@ def carry(workspace: Workspace, plan: Plan, cells: Sequence[Cell], root: Path, w
     contents = (folders.whole_folder if whole else folders.named_files)(root, cells, list(declared))
     for notice in contents.notices:
         workspace.progress.notice(notice)
-    _take_data_from_sources(workspace, plan, contents)
-    entries: dict[str, list[Path]] = {}
-    for path in contents.data:
-        if not any(path.is_relative_to(entry) for entry in declared):
-            entries.setdefault(path.relative_to(root).parts[0], []).append(path)
-    named = [*contents.sources, *entries]
+    take_data_from_sources(workspace, plan, contents)
+    data = keep_as_data_sets(workspace, plan, contents, declared)
+    if named := [*contents.sources, *_undeclared_entries(contents, declared)]:
+        shown = [*named[:6], f"{len(named) - 6:,} more"] if len(named) > 7 else named
+        workspace.progress.notice(f"Carried with the code: {joined(shown)}")
+    return with_manifest(contents.sources, Carried(data=data))
+
+
+def keep_as_data_sets(
+    workspace: Workspace, plan: Plan, contents: folders.Contents, declared: dict[Path, str]
+) -> dict[str, str]:
+    """Returns each path at which the code is to find data, with the name of its data set."""
+    root, entries = contents.root, _undeclared_entries(contents, declared)
     if len(entries) > _MOST_DATA_SETS:
         entries = {".": [path for paths in entries.values() for path in paths]}
     data = {entry: _as_a_data_set(workspace, root / entry, paths) for entry, paths in entries.items()}
     for path, name in declared.items():
         if name not in plan.design.datasets or path.is_dir():
             data[path.relative_to(root).as_posix()] = name
-    if named:
-        shown = [*named[:6], f"{len(named) - 6:,} more"] if len(named) > 7 else named
-        workspace.progress.notice(f"Carried with the code: {joined(shown)}")
-    return _with_manifest(contents.sources, Carried(data=data))
+    return data
 
 
-def _take_data_from_sources(workspace: Workspace, plan: Plan, contents: folders.Contents) -> None:
+def _undeclared_entries(contents: folders.Contents, declared: dict[Path, str]) -> dict[str, list[Path]]:
+    entries: dict[str, list[Path]] = {}
+    for path in contents.data:
+        if not any(path.is_relative_to(entry) for entry in declared):
+            entries.setdefault(path.relative_to(contents.root).parts[0], []).append(path)
+    return entries
+
+
+def take_data_from_sources(
+    workspace: Workspace, plan: Plan, contents: folders.Contents, but: Sequence[str] = ()
+) -> None:
     """A short text may be a table of answers. As data it is withheld, or its reading is counted; as a source, never."""
     known = {digest for item in datasets(workspace.folder) for digest in (item.digest, *(p.digest for p in item.parts))}
     for name, text in list(contents.sources.items()):
         path = contents.root / name
         may_be_a_table = ending_of(path) in FORMATS and (plan.design.owned or text.lstrip().startswith("["))
-        if may_be_a_table or (text.strip() and digest_of(path) in known):
+        if text.strip() and ((may_be_a_table and name not in but) or digest_of(path) in known):
             del contents.sources[name]
             contents.data.append(path)
 
@@ -88,7 +102,9 @@ def merged(earlier: dict[str, str], later: dict[str, str]) -> dict[str, str]:
     before, after = Carried.of(earlier), Carried.of(later)
     texts = earlier | later
     sources = {name: texts[name] for name in (*before.files, *after.files)}
-    return texts | _with_manifest(sources, Carried(data=before.data | after.data))
+    return texts | with_manifest(
+        sources, Carried(data=before.data | after.data, repository=after.repository or before.repository)
+    )
 
 
 def _as_a_data_set(workspace: Workspace, entry: Path, paths: Sequence[Path]) -> str:
@@ -116,15 +132,15 @@ def carried_files(folder: Path) -> dict[str, str]:
             manifest = Carried.model_validate_json(read_text(folder / CARRIED_FILE))
         except ValueError as error:
             raise InputError(f"{folder / CARRIED_FILE} is damaged. Add the experiment again.") from error
-    names += [name for name in manifest.files if can_lie_beside(name) and (folder / name).is_file()]
-    return _with_manifest({name: read_text(folder / name) for name in names}, manifest)
+    names += [name for name in manifest.files if manifest.may_list(name) and (folder / name).is_file()]
+    return with_manifest({name: read_text(folder / name) for name in names}, manifest)
 
 
-def _with_manifest(sources: dict[str, str], manifest: Carried) -> dict[str, str]:
+def with_manifest(sources: dict[str, str], manifest: Carried) -> dict[str, str]:
     manifest.files = sorted(sources)
     if manifest == Carried():
         return {}
-    return {**sources, CARRIED_FILE: manifest.model_dump_json(indent=1) + "\n"}
+    return {**sources, CARRIED_FILE: manifest.model_dump_json(indent=1, exclude_none=True) + "\n"}
 
 
 def digest_of_texts(texts: dict[str, str]) -> str:

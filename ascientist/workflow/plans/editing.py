@@ -108,6 +108,8 @@ def code_to_start_from(store: Store, id: str) -> str:
             f'def {name}(value):\n    raise NotImplementedError("Write the mechanism {name}.")'
         )
     for name, about in plan.conditions.items():
+        if name in plan.command:
+            continue
         cells.append(
             f"# {one_line(about)}\n@lab.condition\ndef {name}(trial):\n"
             f"    # {_what_a_condition_does(plan)}\n"

@@ -62,8 +62,9 @@ def _of_building(workspace: Workspace, plan: Plan | None, has_code: bool) -> Cos
         return CostEstimate(
             model=None, tokens=(0, 0), cost_usd=(0, 0), basis="the code is yours, so no model builds it"
         )
-    if plan and plan.design.kind == "observations":
-        return CostEstimate(model=None, tokens=(0, 0), cost_usd=(0, 0), basis="a plan of observations needs no code")
+    if plan and not plan.needs_code:
+        basis = f"a plan of {'commands' if plan.command else 'observations'} needs no code"
+        return CostEstimate(model=None, tokens=(0, 0), cost_usd=(0, 0), basis=basis)
     model = settings.models.of("builder")
     built = [run.usage for run in store.runs.all() if run.author == model and run.status in ("completed", "failed")]
     used = sorted(((usage.input_tokens, usage.output_tokens) for usage in built if usage.calls), key=sum)

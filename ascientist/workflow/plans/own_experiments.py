@@ -16,8 +16,9 @@ from ascientist.store.folder import CODE_FILE, PLAN_FILE, Store
 from ascientist.text import MEGABYTE, joined, read_text
 from ascientist.workflow.context.datasets import datasets
 from ascientist.workflow.context.workspace import Workspace
-from ascientist.workflow.plans.carrying import carried_files, carry, digest_of_texts
+from ascientist.workflow.plans.carrying import carried_files, carry, digest_of_texts, merged
 from ascientist.workflow.plans.creation import keep
+from ascientist.workflow.plans.repository import carry_repository
 from ascientist.workflow.plans.table_readings import check_leaves_the_data, tables_read
 
 THIS_NOTEBOOK = "this notebook"
@@ -80,7 +81,10 @@ def from_cells(workspace: Workspace, found: authored.Authored, where: str, root:
 
 
 def with_its_files(workspace: Workspace, given: Given) -> dict[str, str]:
-    carried = carry(workspace, given.plan, given.cells, given.root, given.whole)
+    has_a_repository = given.plan.has_a_repository
+    carried = carry(workspace, given.plan, given.cells, given.root, given.whole and not has_a_repository)
+    if has_a_repository:
+        carried = merged(carried, carry_repository(workspace, given.plan, given.root).files)
     known = [item.name for item in datasets(workspace.folder)]
     for name in (*given.plan.design.datasets, *given.plan.design.fixed):
         if name not in known:
@@ -153,7 +157,8 @@ def _from_a_file(workspace: Workspace, path: Path) -> Given:
 def _from_a_plan(workspace: Workspace, plan_path: Path, code: Path | None = None) -> Given:
     given = Given(read_plan(plan_path), {PLAN_FILE: read_text(plan_path)}, [], plan_path.parent)
     code = code or _code_beside(plan_path.parent)
-    if code is None:
+    # A repository may have a script of that name, for its commands to run.
+    if code is None or (given.plan.has_a_repository and not _MARKS.search(read_text(code, 200))):
         return given
     if code.suffix == ".py":
         given.texts[CODE_FILE] = read_text(code)
@@ -171,7 +176,7 @@ def _with_code(workspace: Workspace, given: Given, found: authored.Authored, whe
     given.seen = tables_read(given.plan, found.all_code)
     code = [cell for cell in found.cells if cell.kind == "code"]
     if not any(_MARKS.search(cell.source) for cell in code):
-        if given.plan.conditions and code:
+        if given.plan.needs_code and code:
             raise InputError(
                 f"In {where}, no function is marked with @lab.condition. Mark one for each of the plan's conditions, "
                 "or add the plan alone to have a model write them."

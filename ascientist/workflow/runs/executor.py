@@ -8,7 +8,7 @@ from ascientist.experiments.notebooks.execution import Execution, execute_stage,
 from ascientist.experiments.notebooks.handover import Assignment
 from ascientist.experiments.tuning.search import Search
 from ascientist.models.gateway import Gateway, ReplySource
-from ascientist.records.plans.plan import StageName
+from ascientist.records.plans.plan import Plan, StageName
 from ascientist.records.runs.run import Run
 from ascientist.sandbox.base import MountedData
 from ascientist.sandbox.conversation import Standby
@@ -70,7 +70,7 @@ class Executor:
                 standby,
             )
 
-        return self._with_installs(run, once)
+        return self.with_installs(run.plan, once)
 
     def search(
         self,
@@ -89,7 +89,7 @@ class Executor:
                 self.sandbox, run.plan, cells, run.files, draw, seconds, on_tries, gateway, data, search, standby
             )
 
-        return self._with_installs(run, once)
+        return self.with_installs(run.plan, once)
 
     def _standby(self, repairing: bool) -> Standby | None:
         """A run's result gets a new sandbox, and a cluster's worker is not held while a model thinks."""
@@ -98,8 +98,8 @@ class Executor:
         self.standby.close()
         return None
 
-    def _with_installs(self, run: Run, once: Callable[[Gateway], Execution]) -> Execution:
-        timed = not all(metric.repeatable for metric in run.plan.metrics.values())
+    def with_installs(self, plan: Plan, once: Callable[[Gateway], Execution]) -> Execution:
+        timed = not all(metric.repeatable for metric in plan.metrics.values())
         installs = 0
         self.proposed = None
         while True:

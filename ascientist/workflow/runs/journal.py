@@ -22,6 +22,7 @@ from ascientist.lab.factors import in_words
 from ascientist.lab.protocol import calls_file, logs_file
 from ascientist.lab.seeds import seeds
 from ascientist.models.gateway import write_exchanges
+from ascientist.records.plans.carried import carried_in
 from ascientist.records.plans.plan import STAGE_WORDS, Plan, StageName
 from ascientist.records.plans.resources import Dataset, Resources
 from ascientist.records.runs.draw import DataUse, Draw
@@ -38,6 +39,7 @@ from ascientist.store.training import Training
 from ascientist.workflow.context.datasets import datasets, shown
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.findings.notebook_analysis import add_analysis
+from ascientist.workflow.plans.carrying import carried_files
 from ascientist.workflow.runs import looks
 from ascientist.workflow.runs.executor import Executor
 from ascientist.workflow.runs.packages import waiting
@@ -74,6 +76,14 @@ class Journal:
         if run.versions and not run.awaits_patch:
             return run.codeblocks
         return freeze(self.workspace.folder, run.plan.codeblocks) | run.codeblocks
+
+    @cached_property
+    def repository(self) -> dict[str, str]:
+        """The files that a builder's code has beside it. They are frozen with its first version."""
+        run = self.run
+        if run.versions or not run.plan.has_a_repository:
+            return carried_in(run.files)
+        return carried_files(self.workspace.store.experiment_folder(run.experiment))
 
     @cached_property
     def _executor(self) -> Executor:
@@ -121,7 +131,7 @@ class Journal:
 
     def add_version(self, cells: list[Cell], reason: str, parent: int | None = None) -> None:
         run = self.run
-        beside = codeblock_files(self.codeblocks)
+        beside = self.repository | codeblock_files(self.codeblocks)
         changed_files = None if beside == run.files else beside
         run.versions.append(CodeVersion(cells=cells, files=changed_files, reason=reason, parent=parent))
         run.built_for_plan = len(run.plans)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import closing, suppress
 
 from ascientist.errors import AscientistError, BadReply, InputError, LimitReached, explain, suggest
+from ascientist.records.plans.carried import Carried
 from ascientist.records.plans.plan import StageName
 from ascientist.records.runs import summary
 from ascientist.records.runs.run import RESEARCHER, Run, Status, codeblock_files
@@ -50,6 +51,8 @@ def start_run(workspace: Workspace, files: ExperimentFiles, stage: str, owner: A
         sandbox=workspace.sandbox.name,
         goal=_as_goal(stage),
     )
+    if repository := Carried.of(files.carried).repository:
+        run.added_packages = repository.packages
     if files.cells is not None:
         run.versions.append(CodeVersion(cells=files.cells, files=files.carried | codeblock_files(files.codeblocks)))
     store = workspace.store

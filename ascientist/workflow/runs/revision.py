@@ -70,10 +70,10 @@ def _has_other_files(store: Store, run: Run) -> bool:
         return False
     try:
         cells = parse_cells(read_text(folder / CODE_FILE)) if (folder / CODE_FILE).exists() else None
-        if cells is None and run.plan.design.kind == "observations":
+        if cells is None and not run.plan.needs_code:
             cells = []
         same_code = run.built if cells is None else any(version.cells == cells for version in run.versions[-1:])
-        if cells and carried_files(folder) != carried_in(run.files):
+        if (cells or (run.versions and run.plan.has_a_repository)) and carried_files(folder) != carried_in(run.files):
             return True
         return not same_code or read_plan(folder / PLAN_FILE) != run.plan
     except InputError:

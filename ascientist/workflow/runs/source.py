@@ -7,7 +7,8 @@ from ascientist.errors import InputError
 from ascientist.experiments.codeblocks.library import freeze, same_blocks
 from ascientist.experiments.notebooks.cells import format_cells, parse_cells
 from ascientist.experiments.planning.plan_file import located, plan_text, read_plan
-from ascientist.records.plans.carried import carried_in
+from ascientist.lab.protocol import REPOSITORY_FOLDER
+from ascientist.records.plans.carried import Carried, carried_in
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.run import CODEBLOCKS_FOLDER, Run
 from ascientist.records.runs.versions import Cell
@@ -33,7 +34,7 @@ class ExperimentFiles:
 
     def has_the_code_of(self, run: Run) -> bool:
         same_cells = self.cells is None if run.built else self.cells == run.versions[0].cells
-        same_cells = same_cells and self.carried == carried_in(run.files)
+        same_cells = same_cells and (not run.versions or self.carried == carried_in(run.files))
         return same_cells and (
             self.plan.codeblocks != run.plan.codeblocks or same_blocks(run.codeblocks, self.codeblocks)
         )
@@ -48,12 +49,19 @@ def read_experiment(workspace: Workspace, experiment: str) -> ExperimentFiles:
     try:
         plan = read_plan(folder / PLAN_FILE, resources)
         cells = parse_cells(read_text(folder / CODE_FILE)) if (folder / CODE_FILE).exists() else None
-        if cells is None and plan.design.kind == "observations":  # which needs no code, and so no builder
+        if cells is None and not plan.needs_code:  # and so no builder
             cells = []
         if faults := misfits(workspace, plan, has_code=bool(cells)):
             raise InputError(located(folder / PLAN_FILE, faults))
-        carried = carried_files(folder) if cells else {}
-        modules = [Cell(source=text) for name, text in carried.items() if name.endswith(".py")]
+        carried = carried_files(folder) if cells or plan.has_a_repository else {}
+        if plan.has_a_repository and not Carried.of(carried).repository:
+            raise InputError(
+                f"The plan of {experiment} runs commands in a repository, and the experiment has none. Put the plan "
+                "into that folder as plan.yaml, and add it with `ascientist experiment add FOLDER`."
+            )
+        beside = {name: text for name, text in carried.items() if not name.startswith(f"{REPOSITORY_FOLDER}/")}
+        own = beside if plan.has_a_repository else carried
+        modules = [Cell(source=text) for name, text in own.items() if name.endswith(".py")]
         codeblocks = freeze(workspace.folder, plan.codeblocks, [*(cells or ()), *modules])
         return ExperimentFiles(experiment, plan, cells, codeblocks, carried)
     except InputError as error:

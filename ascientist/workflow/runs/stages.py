@@ -13,7 +13,7 @@ from ascientist.models.agent import Agent
 from ascientist.models.providers.recording import Player
 from ascientist.records.runs.run import Run
 from ascientist.records.runs.stage_result import Failure
-from ascientist.store.folder import CODE_FILE
+from ascientist.store.folder import CODE_FILE, PLAN_FILE
 from ascientist.text import count, read_text
 from ascientist.workflow.runs.journal import Journal, RunFailed
 from ascientist.workflow.runs.opinions import add_opinion
@@ -192,6 +192,8 @@ def _publish(journal: Journal, execution: Execution) -> None:
     run = journal.run
     code = f"the study's experiments/{run.experiment}/{CODE_FILE}"
     edit = f"copy {CODE_FILE} to {code} and edit it there" if run.built else f"edit {code}"
+    if run.plan.has_a_repository and not run.versions[-1].cells:
+        edit = f"edit the study's experiments/{run.experiment}/{PLAN_FILE} or the repository beside it"
     message = f"{execution.problem} To change the code, {edit}, then run {run.experiment} again."
     raise RunFailed(message, execution.failure or Failure(kind="code"))
 

@@ -1,0 +1,1 @@
+"""Conditions that are commands. Each call runs in a new copy of the experiment's repository."""

@@ -1,0 +1,1 @@
+"""A search for changes that improve a repository."""

@@ -1,0 +1,74 @@
+"""What a search found, in the sentences that the terminal, the report and the workbench share."""
+
+from ascientist.records.improving.search import Change, Gain, Search
+from ascientist.records.runs.answer import answer as answer_of_a_run
+from ascientist.records.runs.claim_remarks import interval_text
+from ascientist.records.runs.run import Run
+from ascientist.text import count, number
+
+
+def question(search: Search) -> str:
+    goal = search.goal
+    return f"Can {goal.name} be changed so that its {goal.metric} is {'lower' if goal.lower else 'higher'}?"
+
+
+def answer(search: Search, run: Run | None) -> str:
+    """`run` is the one in which the result met the original. Only that can confirm a gain."""
+    tried, best = count(len(search.changes), "change"), len(search.best)
+    if run is None and search.stage == "done":
+        if any(change.gain for change in search.changes):
+            return f"No gain was found. Of {tried} tried, none did better than the original by more than its noise."
+        return f"No gain was found, since no change could be raced: {len(search.changes):,} tried."
+    if run is None or (run.status != "failed" and run.passed != "full"):
+        return f"Nothing is confirmed yet. Of {tried} tried so far, {best:,} won a race."
+    if run.status == "failed":
+        return f"No gain is confirmed, since the final run failed. {run.reason}"
+    if not run.confirmed:
+        held = answer_of_a_run(run.plan, run.finding, run.stage)
+        return f"No gain is confirmed. {count(best, 'change')} looked better in the search. In the final run: {held}"
+    claim = run.claims[0]
+    after, before = claim.means
+    share = f", or {claim.estimate / abs(before):.0%}" if before and claim.estimate >= abs(before) / 10 else ""
+    data = "sealed rows" if run.plan.design.owned and run.plan.design.sealed else "new seeds"
+    sentences = [
+        f"Yes. With {best:,} of {tried} tried, {search.goal.metric} went from {value(before)} to {value(after)} on "
+        f"{data}: a gain of {number(claim.estimate)}{share} (95% interval {claim.interval()})."
+    ]
+    if not any(check.name == "fresh" and check.status == "passed" for check in run.checks):
+        sentences.append("It is not fresh, so the gain may be smaller on other data, or none.")
+    return " ".join(sentences)
+
+
+def noise(search: Search) -> str:
+    """Empty until the original has been measured."""
+    original = search.original
+    if original is None:
+        return ""
+    return (
+        f"The original has {search.goal.metric} {value(original.mean)}, with a standard deviation of "
+        f"{number(original.noise)} over {count(original.runs, 'run')} of {number(original.seconds)} s."
+    )
+
+
+def gain_words(gain: Gain) -> str:
+    direction = "better" if gain.estimate >= 0 else "worse"
+    if gain.ci == (None, None):
+        return f"{number(abs(gain.estimate))} {direction}"
+    return f"{number(abs(gain.estimate))} {direction} (gain {interval_text(gain.ci)})"
+
+
+def measured_gain(search: Search, change: Change) -> str:
+    """What a change of the result is worth, by the final run."""
+    if change.final_gain is None:
+        return "Its own gain could not be measured, since the other changes do not run without it."
+    against = "the other changes without it" if len(search.best) > 1 else "the original"
+    gain = change.final_gain
+    return (
+        f"Gain in {search.goal.metric} against {against}: {number(gain.estimate)}, "
+        f"95% interval {interval_text(gain.ci)}."
+    )
+
+
+def value(score: float) -> str:
+    """A digit more than a gain has, so that two scores can be told apart."""
+    return f"{score:,.0f}" if 9999.5 <= abs(score) < 1e9 else f"{score + 0.0:.4g}"

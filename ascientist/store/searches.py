@@ -1,0 +1,28 @@
+"""Each search is a folder, searches/ID/, with its record in search.json."""
+
+import re
+from pathlib import Path
+
+from ascientist.records.improving.search import Search
+from ascientist.store.folder import Store
+from ascientist.store.record_folders import RecordFolders
+
+
+def is_search(id: str) -> bool:
+    return bool(re.fullmatch(r"search-[0-9]{1,9}", id.strip().lower()))
+
+
+class SearchFiles(RecordFolders[Search]):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, Search, "searches", "`ascientist status` lists them.")
+
+    def originals(self, id: str) -> Path:
+        """The editable files byte for byte, against which the patch is written."""
+        return self.folder(id) / "originals"
+
+    def patch_files(self, id: str) -> Path:
+        return self.folder(id) / "patches"
+
+    def _note_that_it_stopped(self, record: Search) -> None:
+        record.status = "stopped"
+        record.activity = ""

@@ -1,0 +1,40 @@
+"""Keeps a frozen copy of the researcher's repository: its code beside the experiment, and its data as data sets."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from ascientist.experiments.repository.freezing import Frozen, freeze
+from ascientist.experiments.repository.requirements import requirements_of
+from ascientist.lab.protocol import REPOSITORY_FOLDER
+from ascientist.records.plans.carried import Carried, CarriedRepository
+from ascientist.records.plans.plan import Plan
+from ascientist.records.plans.repository import Repository
+from ascientist.text import count
+from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.plans import carrying
+
+
+class Copy(NamedTuple):
+    files: dict[str, str]  # to write beside the experiment's code
+    frozen: Frozen
+
+
+def carry_repository(workspace: Workspace, plan: Plan, root: Path) -> Copy:
+    """Nothing is written to `root`."""
+    wanted = plan.repository or Repository()
+    packages, remarks = requirements_of(root)
+    declared = carrying.add_declared_data(workspace, plan, root)
+    frozen = freeze(root, wanted, list(declared))
+    carrying.take_data_from_sources(workspace, plan, frozen, but=[*wanted.edit, "requirements.txt"])
+    about = CarriedRepository(
+        name=root.resolve().name,
+        data=carrying.keep_as_data_sets(workspace, plan, frozen, declared),
+        folders=frozen.folders,
+        executable=frozen.executable,
+        packages=packages,
+    )
+    sizes = f"{count(len(frozen.sources), 'file')} of code and {len(frozen.data):,} of data"
+    for notice in (f"Froze a copy of {about.name}, with {sizes}.", *frozen.notices, *remarks):
+        workspace.progress.notice(notice)
+    sources = {f"{REPOSITORY_FOLDER}/{name}": text for name, text in frozen.sources.items()}
+    return Copy(carrying.with_manifest(sources, Carried(repository=about)), frozen)
