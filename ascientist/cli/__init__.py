@@ -26,6 +26,7 @@ for _part in (
     "runs",
     "operations",
     "batches",
+    "searches",
     "findings",
     "trials",
     "challenges",

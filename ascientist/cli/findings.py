@@ -134,10 +134,13 @@ def compare(
 
 @app.command()
 def comment(id: WorkId, text: Remark, author: Author = None, folder: Folder = HERE, as_json: Json = False) -> None:
-    """Comment on a finding. For an idea, see `ideas comment`."""
-    run = Study(folder).comment_on_finding(id, text, author=author)
-    lines = [f"{each.author}, {each.time:%Y-%m-%d %H:%M} UTC: {each.text}" for each in run.comments]
-    output.emit(as_json, {"run": run.id, **run.model_dump(mode="json", include={"comments"})}, lines)
+    """Comment on a finding, or steer a search (search-1) while it works. For an idea, see `ideas comment`."""
+    study = Study(folder)
+    is_a_search = id.strip().lower().startswith("search-")
+    record = (study.comment_on_search if is_a_search else study.comment_on_finding)(id, text, author=author)
+    lines = [f"{each.author}, {each.time:%Y-%m-%d %H:%M} UTC: {each.text}" for each in record.comments]
+    value = {"search" if is_a_search else "run": record.id, **record.model_dump(mode="json", include={"comments"})}
+    output.emit(as_json, value, lines)
 
 
 @app.command()

@@ -8,13 +8,14 @@ from typer import Argument
 from ascientist.api import Study
 from ascientist.cli import output, run_output
 from ascientist.cli.app import HERE, Folder, Json, Scheduler, app
+from ascientist.cli.searches import search_lines
 from ascientist.records.work.operation import Operation
 from ascientist.records.work.registry import REGISTRY
 from ascientist.text import one_line
 
 Ids = Annotated[
     list[str] | None,
-    Argument(metavar="[ID]...", help="Operations (op-1, job-2), runs, experiments, methods or campaigns."),
+    Argument(metavar="[ID]...", help="Operations (op-1, job-2), runs, experiments, methods, campaigns or searches."),
 ]
 
 
@@ -31,7 +32,9 @@ def status(folder: Folder = HERE, as_json: Json = False) -> None:
     lines += [line for operation in operations for line in _operation_lines(study, operation)]
     lines += [line for run in runs for line in run_output.run_lines(study, run)]
     lines += [f"\n{item.id}  {one_line(item.title)}\n  Not run yet." for item in experiments if item.id not in started]
-    if not experiments and not operations:
+    searches = study.searches()
+    lines += [line for search in searches for line in search_lines(study, search)]
+    if not experiments and not operations and not searches:
         lines.append("No experiments yet. `ascientist plan IDEA` makes one.")
     jobs = [operation for operation in operations if operation.detached and operation.live]
     value = {

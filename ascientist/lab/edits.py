@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
+_EMPTY_NOTEBOOK = '{"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}'
 _MARK = re.compile(r"^# %% \[(code|markdown|raw)\]\n", re.MULTILINE)
 
 
@@ -71,7 +72,7 @@ def content_of(path: str, text: str, before: str | None) -> str:
     """Gives the file that has this text. A notebook keeps its layout, and all that its unchanged cells had."""
     if not path.endswith(".ipynb"):
         return text
-    notebook = json.loads(before) if before else {"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
+    notebook = json.loads(before or _EMPTY_NOTEBOOK)
     opening, *parts = _MARK.split(text)
     wanted = [(kind, source.removesuffix("\n")) for kind, source in zip(parts[::2], parts[1::2], strict=True)]
     if opening.strip():

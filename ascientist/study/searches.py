@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from ascientist.records.display import Listing
@@ -37,17 +38,19 @@ class Searches(Base):
         A model proposes the changes, unless `patches` names a folder of them. `design` is a plan's design, a YAML file
         that has one, or "simulation". Called again after it was cut short, it goes on.
         """
-        from ascientist.workflow.discovery.improving.command import Request, improve
+        from ascientist.workflow.discovery.improving.command import improve
+        from ascientist.workflow.discovery.improving.request import Request
 
-        is_a_file = isinstance(design, str | PathLike) and design != "simulation"
-        request = Request(
+        if isinstance(design, str | PathLike) and design != "simulation":
+            design = str(as_path(design))
+        request = Request.of(
             command=command,
             metric=metric,
             lower=lower,
-            edit=several(edit) or [],
-            include=several(include) or [],
+            edit=several(edit),
+            include=several(include),
             check=check,
-            design=str(as_path(design)) if is_a_file else design,  # type: ignore[arg-type]
+            design=design,
             metrics_file=metrics_file,
             patches=None if patches is None else as_path(patches),
             attempts=attempts,
@@ -57,6 +60,12 @@ class Searches(Base):
         )
         with self._workspace().on(scheduler) as workspace:
             return improve(workspace, as_path(source), request)
+
+    @staticmethod
+    def _folder_to_improve_from(source: AnyPath) -> Path:
+        from ascientist.workflow.discovery.improving.starting import usual_study
+
+        return usual_study(as_path(source))
 
     def searches(self) -> Listing[Search]:
         """Every search of `improve` as it stands now, also one that another process is at work on."""

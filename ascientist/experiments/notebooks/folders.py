@@ -205,7 +205,7 @@ def is_source(path: Path) -> bool:
 def text_in(path: Path) -> str | None:
     """None for a file that must travel byte for byte, since code may open it in an encoding of its own."""
     if path.suffix == ".py":
-        return re.sub(r"\A(.*\n)?#.*coding[:=].*", r"\1#", read_text(path))  # it is now UTF-8, whatever it declared
+        return re.sub(r"\A(.*\n)?#.*coding[:=](?!\s*(?i:utf-?8)).*", r"\1#", read_text(path))  # it is now UTF-8
     with suppress(UnicodeError):
         if "\0" not in path.read_bytes().decode():
             return read_text(path)

@@ -26,11 +26,15 @@ class Frozen(folders.Contents):
     executable: list[str] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)  # by git
     unsafe: list[str] = field(default_factory=list)
+    only: Sequence[str] | None = None
+
+    def wants(self, name: str) -> bool:
+        return self.only is None or matches(name, self.only) or any(each.startswith(f"{name}/") for each in self.only)
 
 
-def freeze(root: Path, wanted: Repository, declared: Sequence[Path]) -> Frozen:
-    """`declared` are the data that the plan names."""
-    frozen = Frozen(root)
+def freeze(root: Path, wanted: Repository, declared: Sequence[Path], only: Sequence[str] | None = None) -> Frozen:
+    """`declared` are the data that the plan names. `only` has patterns for the files to take, if not all."""
+    frozen = Frozen(root, only=only)
     size = 0
     for path in _walk(root, frozen, wanted.include, git.ignored(root), is_ignored=False):
         name = path.relative_to(root).as_posix()
@@ -77,7 +81,7 @@ def _walk(folder: Path, frozen: Frozen, include: Sequence[str], ignored: set[Pat
     """Of an ignored folder only the name is kept, and what `include` names."""
     for path in sorted(folder.iterdir()):
         name = path.relative_to(frozen.root).as_posix()
-        if folders.is_no_work(path, frozen.root):
+        if not frozen.wants(name) or folders.is_no_work(path, frozen.root):
             continue
         stays_out = (is_ignored or path in ignored) and not matches(name, include)
         if stays_out and not is_ignored:

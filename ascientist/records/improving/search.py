@@ -51,6 +51,7 @@ class Original(FrozenRecord):
     noise: float = Field(description="the standard deviation between runs")
     runs: int
     seconds: float = Field(description="of one run")
+    slowest: float = Field(description="the seconds of the slowest run, with its check")
     repeatable: bool = Field(description="whether a seed gave the same value again")
 
 
@@ -80,6 +81,7 @@ class Change(Record):
         default=None, description="in its race against the best so far; a winner's is too hopeful"
     )
     gain_again: Gain | None = Field(default=None, description="when it was taken out of the best, on new seeds")
+    needed: bool = Field(default=False, description="the other changes of the result do not run without it")
     final_gain: Gain | None = Field(default=None, description="in the final run, on which nothing was chosen")
     runs: int = Field(default=0, description="of the command in its race, those of the best so far included")
     seconds: float = Field(default=0.0, description="of its race")
@@ -99,6 +101,8 @@ class Search(Record):
     seconds: float = 0.0
     usage: Usage = Field(default_factory=Usage)
     editable: list[str] = Field(default_factory=list, description="the files that changes may edit")
+    data: list[str] = Field(default_factory=list, description="the repository's files that are no code")
+    ignored: list[str] = Field(default_factory=list, description="some of what was left out, since git ignores it")
     notices: list[str] = Field(default_factory=list, description="what the reader of its result must know")
     patch_files: list[str] | None = Field(default=None, description="to try in this order; None where a model proposes")
     packages: list[str] = Field(default_factory=list, description="installed since the original lacked them")

@@ -1,5 +1,6 @@
 """Keeps a frozen copy of the researcher's repository: its code beside the experiment, and its data as data sets."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,12 +20,12 @@ class Copy(NamedTuple):
     frozen: Frozen
 
 
-def carry_repository(workspace: Workspace, plan: Plan, root: Path) -> Copy:
-    """Nothing is written to `root`."""
+def carry_repository(workspace: Workspace, plan: Plan, root: Path, only: Sequence[str] | None = None) -> Copy:
+    """Nothing is written to `root`. `only` has patterns for the files to take, if not all."""
     wanted = plan.repository or Repository()
     packages, remarks = requirements_of(root)
     declared = carrying.add_declared_data(workspace, plan, root)
-    frozen = freeze(root, wanted, list(declared))
+    frozen = freeze(root, wanted, list(declared), only)
     carrying.take_data_from_sources(workspace, plan, frozen, but=[*wanted.edit, "requirements.txt"])
     about = CarriedRepository(
         name=root.resolve().name,

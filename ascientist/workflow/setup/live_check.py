@@ -10,6 +10,7 @@ from ascientist.errors import AscientistError
 from ascientist.experiments.building import advisor, builder, opinion
 from ascientist.experiments.challenging import challenger
 from ascientist.experiments.exploring import cell_writer
+from ascientist.experiments.improving import proposer as improving
 from ascientist.experiments.planning import planner
 from ascientist.experiments.proposing import proposer
 from ascientist.ideas import directions, ideator
@@ -61,7 +62,12 @@ TASKS: dict[Role, dict[str, type[BaseModel]]] = {
         "review": reviewer.Scoring,
         "compare": reviewer.Comparing,
     },
-    "builder": {"build": builder.Code, "reflect": builder.Reflection, "answering_cell": cell_writer.AnsweringCell},
+    "builder": {
+        "improve": improving.Suggestion,
+        "build": builder.Code,
+        "reflect": builder.Reflection,
+        "answering_cell": cell_writer.AnsweringCell,
+    },
 }
 _SHORTEST = [Message(role="user", content="This tests the connection. Give the shortest reply that is valid.")]
 _SCHEMA_TOKENS = 64  # a schema is accepted or refused before the first token, so the reply may be cut

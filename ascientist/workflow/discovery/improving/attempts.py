@@ -1,0 +1,232 @@
+"""The search proper: one change after another is made, vetted and raced."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+
+from ascientist.errors import BadReply, InputError, LimitReached
+from ascientist.evidence import racing
+from ascientist.experiments.improving import patch_files, proposer
+from ascientist.experiments.improving.calls import Failed
+from ascientist.experiments.improving.patch_files import Patch
+from ascientist.experiments.improving.policy import Policy
+from ascientist.experiments.improving.races import Race
+from ascientist.experiments.improving.versions import Texts, diff, edits_between, merged
+from ascientist.experiments.repository.showing import texts_of
+from ascientist.lab.edits import BadEdit
+from ascientist.models.failures import PromptCut, Rejected
+from ascientist.records.improving.search import OUTCOME_WORDS, Change, Outcome
+from ascientist.records.improving.search_words import gain_words
+from ascientist.records.plans.carried import Carried
+from ascientist.records.runs.run import RESEARCHER
+from ascientist.text import count, read_text, shorten
+from ascientist.workflow.context.datasets import datasets
+from ascientist.workflow.discovery.improving.at_work import SearchAtWork
+from ascientist.workflow.discovery.improving.confirming import seconds_to_close, stumble
+from ascientist.workflow.discovery.improving.starting import MOST_PATCH_MB
+
+_MOST_BAD_REPLIES = 3  # in a row
+_USUAL_RUNS = 10  # of a race
+_MOST_DIFF = 100_000
+_OUTCOMES: dict[racing.Decision | None, Outcome] = {
+    "wins": "kept",
+    "loses": "lost",
+    "same": "same",
+    "undecided": "promising",
+    None: "unfinished",
+}
+
+
+class Attempts:
+    def __init__(self, work: SearchAtWork, most: int, seconds: float, policy: Policy) -> None:
+        self._work = work
+        self._search = work.search
+        self._most = most
+        self._seconds = seconds
+        self._policy = policy
+        self._bad_replies = 0
+
+    def make_all(self) -> None:
+        search = self._search
+        while True:
+            if search.changes and search.changes[-1].outcome == "racing":
+                self._race(search.changes[-1])
+            search.ending = search.ending or self._reason_to_end()
+            if search.ending:
+                break
+            if search.patch_files is None:
+                self._ask_the_model()
+            else:
+                self._read_the_next_patch(search.patch_files)
+        self._work.workspace.progress.step(f"{search.id}: {search.ending}")
+        self._work.end_race(with_new_seeds=True)
+        search.stage = "pruning"
+        self._work.save()
+
+    def _reason_to_end(self) -> str:
+        search, original = self._search, self._search.original
+        assert original
+        if search.patch_files is not None and len(search.changes) == len(search.patch_files):
+            return "All the patches were tried."
+        if len(search.changes) >= self._most:
+            return f"It made its {count(self._most, 'attempt')}."
+        if self._work.seconds + _USUAL_RUNS * original.seconds > self._deadline():
+            return "The time that is left is needed to confirm the result."
+        if self._bad_replies == _MOST_BAD_REPLIES:
+            return f"The model gave no usable change {_MOST_BAD_REPLIES} times in a row."
+        return ""
+
+    def _deadline(self) -> float:
+        return self._seconds - seconds_to_close(self._search, len(self._search.best) + 1)
+
+    def _ask_the_model(self) -> None:
+        work, search = self._work, self._search
+        agent, base = work.workspace.agent("builder"), self._policy(search)
+        work.say(f"a model looks for change {len(search.changes) + 1}")
+        shown = search.model_copy()  # comments may come while it thinks
+        change = Change(number=len(search.changes) + 1, name="No usable reply", author=agent.provider.label, base=base)
+        try:
+            proposal = proposer.propose(agent, shown, base, work.versions.texts(base), self._background())
+        except LimitReached as limit:
+            search.ending = "Its budget is spent." if limit.source == work.operation.id else str(limit)
+            return
+        except (BadReply, Rejected, PromptCut) as error:
+            self._bad_replies += 1
+            self._add(change, "failed", str(error))
+            return
+        self._bad_replies = 0
+        search.comments_read = len(shown.comments)
+        if proposal.texts is None:
+            work.save()
+            if len(search.comments) == search.comments_read:
+                search.ending = f"The model saw nothing more to try: {proposal.reason}"
+            return
+        change.name, change.reason = proposal.name, proposal.reason
+        self._enter(change, proposal.texts)
+
+    def _background(self) -> proposer.Background:
+        work, store = self._work, self._work.workspace.store
+        repository, design = Carried.of(work.files).repository, self._search.goal.design
+        own = {*(repository.data.values() if repository else ()), *(design.datasets if design else ())}
+        data = [item for item in datasets(store.folder) if item.name in own]
+        machine = work.executor.sandbox.machine()
+        return proposer.Background(machine, data, store.papers.all(), store.ideas.all(), work.timeout)
+
+    def _read_the_next_patch(self, names: list[str]) -> None:
+        search = self._search
+        name = names[len(search.changes)]
+        change = Change(number=len(search.changes) + 1, name=name, author=RESEARCHER, base=list(search.best))
+        try:
+            change.diff = shorten(self._patch_text(name), _MOST_DIFF)
+            patch = self._patch(name)
+            change.reason = patch.subject
+            if refusal := self._work.guard.refusal_of_paths(filter(self._is_known, patch.paths())):
+                self._add(change, "refused", refusal)
+            else:
+                self._enter(change, self._with_the_patch(patch, names[: len(search.changes)]))
+        except (BadEdit, InputError) as error:
+            self._add(change, "failed", f"The patch does not apply: {str(error).rstrip('.')}.")
+
+    def _is_known(self, path: str) -> bool:
+        return path in self._work.versions.original or path in self._search.data
+
+    def _patch_text(self, name: str) -> str:
+        return read_text(self._work.searches.patch_files(self._search.id) / name, MOST_PATCH_MB)
+
+    def _patch(self, name: str) -> Patch:
+        known = {*self._work.versions.texts(self._search.best), *self._work.versions.original, *self._search.data}
+        return patch_files.read_patch(self._patch_text(name), known, self._search.patch_prefix)
+
+    def _with_the_patch(self, patch: Patch, earlier: list[str]) -> Texts:
+        """The best so far with the patch, from the first version that the patch fits."""
+        best, errors = self._work.versions.texts(self._search.best), []
+        for contents in self._what_it_may_be_written_against(earlier):
+            try:
+                after = patch_files.applied(patch, contents)
+                return merged(texts_of(contents), texts_of(after), best)
+            except BadEdit as error:
+                errors.append(error)
+            except (ValueError, LookupError, TypeError):
+                errors.append(BadEdit("it leaves a notebook that is no valid JSON"))
+        raise errors[0]
+
+    def _what_it_may_be_written_against(self, earlier: list[str]) -> Iterator[Texts]:
+        """The original, the best so far, or the original after all earlier patches, as in a series of commits."""
+        work, search = self._work, self._search
+        folder = work.searches.originals(search.id)
+        notebooks = {path: read_text(folder / path, 200) for path in search.editable if path.endswith(".ipynb")}
+
+        def as_files(texts: Texts) -> dict[str, str]:
+            return {path: text for path, text in texts.items() if not path.endswith(".ipynb")} | notebooks
+
+        yield (series := as_files(work.versions.original))
+        yield as_files(work.versions.texts(search.best))
+        for name in earlier:
+            with suppress(BadEdit, InputError):
+                series = patch_files.applied(self._patch(name), series)
+        yield series
+
+    def _enter(self, change: Change, texts: Texts) -> None:
+        before = self._work.versions.texts(change.base)
+        change.edits, change.diff = (
+            edits_between(before, texts),
+            shorten(diff(before, texts), _MOST_DIFF) or change.diff,
+        )
+        try:
+            refusal = self._work.guard.refusal(before, texts)
+        except BadEdit as error:
+            self._add(change, "failed", f"It cannot run, since {error}.")
+            return
+        if refusal:
+            self._add(change, "refused", refusal)
+        elif not change.edits:
+            self._add(change, "same", "The best version so far has it already.")
+        else:
+            self._search.changes.append(change)
+            self._work.save()
+
+    def _add(self, change: Change, outcome: Outcome, message: str) -> None:
+        self._search.changes.append(change)
+        self._end(change, outcome, message)
+
+    def _end(self, change: Change, outcome: Outcome, message: str) -> None:
+        change.outcome, change.message = outcome, message
+        self._work.say(f"{change.name}: {OUTCOME_WORDS[outcome]}. {message}")
+
+    def _race(self, change: Change) -> None:
+        work, search = self._work, self._search
+        search.activity = f"racing change {change.number}, {change.name}"
+        work.save()
+        while True:
+            standing = [number for number in change.base if search.change(number).outcome != "failed"]
+            version, started = [*standing, change.number], time.monotonic()
+            race = work.race(version, search.best, racing.TO_KEEP)
+            runs, failed = work.run(race, self._deadline())
+            change.runs += runs
+            change.seconds += time.monotonic() - started
+            if not failed or failed.side is not race.best:
+                break
+            stumble(work, failed)
+        outcome, message = self._judged(change, race, failed)
+        if outcome == "kept":
+            for number in version[len(search.best) : -1]:
+                search.change(number).outcome = "kept"
+                search.change(number).message = f"It won together with change {change.number}."
+            search.best = version
+        work.end_race(with_new_seeds=outcome == "kept")
+        self._end(change, outcome, message)
+
+    def _judged(self, change: Change, race: Race, failed: Failed | None) -> tuple[Outcome, str]:
+        if failed:
+            change.output = failed.output
+            return "failed", failed.problem
+        outcome = _OUTCOMES[race.decision()]
+        if outcome == "kept" and not race.repeats():
+            return "failed", "It gave another value when a seed was run again, so nobody could check it. Seed it."
+        if not race.gains:
+            return outcome, "The time ran out before its first pair of runs."
+        change.gain = racing.gain_of(race.gains)
+        seeds = count(len(race.gains), "seed")
+        if outcome == "same":
+            return outcome, f"It gave the very values of the best so far on {seeds}."
+        return outcome, f"On {seeds} it was {gain_words(change.gain)}."

@@ -1,0 +1,130 @@
+"""`improve`: takes a search from where it stands to its end."""
+
+import math
+import shutil
+from contextlib import closing, suppress
+from pathlib import Path
+
+from ascientist.errors import AscientistError, InputError, LimitReached
+from ascientist.experiments.improving.policy import greedy_with_branches
+from ascientist.records.improving import search_words
+from ascientist.records.improving.search import Improvement
+from ascientist.records.runs.run import Run
+from ascientist.store.searches import SearchFiles
+from ascientist.text import joined
+from ascientist.workflow.context.active_operation import current_operation
+from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.discovery.improving import confirming
+from ascientist.workflow.discovery.improving.at_work import SearchAtWork
+from ascientist.workflow.discovery.improving.attempts import Attempts
+from ascientist.workflow.discovery.improving.measuring import OriginalFails, measure
+from ascientist.workflow.discovery.improving.reporting import write_report
+from ascientist.workflow.discovery.improving.request import Request, goal_of
+from ascientist.workflow.discovery.improving.starting import Source, check_study_is_outside, start
+from ascientist.workflow.ideas.generation import check_price
+from ascientist.workflow.operations.lifecycle import begin
+from ascientist.workflow.runs.challenge import challenge_unattended
+
+_FOR_THE_CHALLENGER = 0.15  # of the budget
+
+
+def improve(workspace: Workspace, path: Path, request: Request) -> Improvement:
+    """The same call goes on with a search that was cut short, unless the folder has changed since."""
+    held = current_operation(workspace.folder)
+    is_resumed = held is not None and held.record.task == "improve" and held.record.subject is not None
+    source = None if is_resumed else Source(path, goal_of(path, request), request.patches)
+    if source:
+        check_study_is_outside(workspace.folder, path)
+    if request.patches is None:
+        _check_the_model(workspace, request)
+    store = workspace.start_study()
+    terms = source and [path, source.goal, source.digest]
+    with begin(workspace, "improve", [path], request.model_dump(), terms) as operation:
+        searches = SearchFiles(store)
+        if operation.record.subject:
+            workspace.progress.notice(f"Resuming {operation.record.subject}.")
+        else:
+            assert source
+            workspace.prepare_sandbox()
+            operation.record.subject = start(workspace, source).id
+            operation.save()
+        with store.working_on(operation.record.subject):
+            search = searches.get(operation.record.subject)
+            search.status = "running"
+            with closing(SearchAtWork(workspace, operation, search)) as work:
+                improvement = _to_its_end(work, request)
+        operation.end_with(improvement)
+    return improvement
+
+
+def _check_the_model(workspace: Workspace, request: Request) -> None:
+    if workspace.settings.models.of("builder") is None:
+        raise InputError(
+            "No model is set to propose changes. Set ASCIENTIST_MODEL, or give your own with --patches DIR."
+        )
+    for role in ("builder", workspace.settings.models.reviewing_role()):
+        model = workspace.provider(role).label
+        if request.budget_usd:
+            check_price(workspace, model)
+
+
+def _to_its_end(work: SearchAtWork, request: Request) -> Improvement:
+    search, store = work.search, work.workspace.store
+    try:
+        run = _take_the_steps(work, request)
+    except OriginalFails:
+        shutil.rmtree(work.searches.folder(search.id))
+        work.operation.record.subject = None
+        work.operation.record.unfinished = False
+        raise
+    except BaseException:
+        search.status, search.activity = "stopped", ""
+        with suppress(AscientistError, OSError):  # on a full disk, its free lock says as much
+            work.save()
+            write_report(store, search)
+        work.workspace.progress.notice(f"`ascientist resume {search.id}` goes on with it.")
+        raise
+    if run and run.stopped:
+        search.status = "stopped"
+    else:
+        search.status, search.stage = "completed", "done"
+        search.scores = {}
+    search.activity = ""
+    work.save()
+    report = store.relative(write_report(store, search))
+    work.workspace.progress.step(f"{search.id}: {search_words.answer(search, run)}")
+    return Improvement(runs=[run] if run else [], search=search, report=report)
+
+
+def _take_the_steps(work: SearchAtWork, request: Request) -> Run | None:
+    search, workspace, operation = work.search, work.workspace, work.operation
+    seconds = 3600 * request.hours if request.hours else math.inf
+    if search.stage == "measuring":
+        shown = [*search.editable[:8], *([f"{len(search.editable) - 8:,} more"] if search.editable[8:] else [])]
+        for notice in (f"{search.id} may edit {joined(shown)}. All else is frozen.", *search.notices):
+            workspace.progress.notice(notice)
+        measure(work)
+    operation.set_budget(request.budget_usd)
+    if search.stage == "searching":
+        if request.budget_usd:
+            operation.scope.budget_usd = (1 - _FOR_THE_CHALLENGER) * request.budget_usd
+        Attempts(work, request.most_attempts, seconds, greedy_with_branches).make_all()
+        operation.set_budget(request.budget_usd)
+    if search.stage == "pruning":
+        confirming.prune(work)
+    if not search.best:
+        return None
+    run = confirming.confirm(work, seconds - work.seconds)
+    if run.stopped:
+        return run
+    if search.patch_files is None and run.confirmed:
+        work.say(f"a challenger reads {run.id}")
+        try:
+            challenge_unattended(workspace, run)
+        except LimitReached as limit:
+            workspace.progress.notice(
+                f"{run.id} was not challenged; `ascientist challenge {run.id}` does that. {limit}"
+            )
+        run = workspace.store.runs.get(run.id)
+    confirming.write_patch(work, run)
+    return run

@@ -1,0 +1,172 @@
+"""The end of a search: each change is taken out in turn, and what is left meets the original once."""
+
+from ascientist.errors import InputError
+from ascientist.evidence import racing
+from ascientist.evidence.claims import judge_claims
+from ascientist.experiments.improving import plans
+from ascientist.experiments.improving.calls import Failed
+from ascientist.experiments.improving.commits import Commit, mailbox
+from ascientist.experiments.notebooks.cells import format_cells
+from ascientist.experiments.planning.plan_file import plan_text
+from ascientist.lab.protocol import CARRIED_FILE
+from ascientist.records.improving import search_words
+from ascientist.records.improving.search import Change, Gain, Search
+from ascientist.records.plans.carried import Carried
+from ascientist.records.plans.plan import STAGES, Experiment, Plan
+from ascientist.records.runs.finding import Results
+from ascientist.records.runs.run import Run
+from ascientist.store import files
+from ascientist.store.folder import CODE_FILE, PLAN_FILE
+from ascientist.text import count
+from ascientist.workflow.discovery.improving.at_work import SearchAtWork
+from ascientist.workflow.findings.evidence import evidence_of
+from ascientist.workflow.plans.carrying import with_manifest
+from ascientist.workflow.plans.creation import keep
+from ascientist.workflow.runs.lifecycle import advance_when_free, start_run
+from ascientist.workflow.runs.source import read_experiment
+
+_USUAL_PAIRS = 10  # to take one change out
+_USUAL_TRIALS = 20
+_SPARE_TRIALS = 12  # for the audit's reruns, and a rival's rehearsal
+_MOST_ORIGINS = 1000
+
+
+def seconds_to_close(search: Search, changes: int) -> float:
+    """About how long it takes to prune and confirm so many changes."""
+    assert search.original
+    conditions = 2 + changes if changes > 1 else 2
+    return search.original.seconds * ((changes + 1) * _USUAL_PAIRS + conditions * _USUAL_TRIALS)
+
+
+def stumble(work: SearchAtWork, failed: Failed) -> None:
+    """The best so far has failed on a seed. It is forgiven once; then its latest change goes."""
+    search = work.search
+    search.stumbles += 1
+    work.end_race(with_new_seeds=True)
+    if search.stumbles == 1:
+        work.say(f"the best version so far failed on a new seed, so the race starts again. {failed.problem}")
+        return
+    if not search.best:
+        raise InputError(f"The original fails on some seeds, so no gain could be confirmed. {failed.problem}")
+    change = search.change(search.best.pop())
+    change.outcome, change.output = "failed", failed.output
+    change.message = f"It won its race, and then failed on other seeds. {failed.problem}"
+    search.stumbles = 0
+    work.say(f"{change.name}: {change.message}")
+
+
+def prune(work: SearchAtWork) -> None:
+    """The seeds are new, so a change that won by luck is not missed."""
+    search = work.search
+    while change := next((each for each in search.best_changes() if not (each.gain_again or each.needed)), None):
+        others = [number for number in search.best if number != change.number]
+        if work.versions.texts(others) == work.versions.texts(search.best):
+            _drop(work, change, "A later change has replaced it.")
+            continue
+        work.say(f"taking out {change.name}")
+        race = work.race(search.best, others, racing.TO_STAY)
+        _, failed = work.run(race)
+        if failed and (failed.side is not race.best or not others):
+            stumble(work, failed)
+            continue
+        if failed:
+            change.needed = True
+        else:
+            change.gain_again = racing.gain_of(race.gains)
+            if race.decision() != "wins" and not _is_likely(race.gains):
+                _drop(work, change, f"On new seeds it was {search_words.gain_words(change.gain_again)}.")
+        work.end_race(with_new_seeds=False)
+    search.stage = "confirming"
+    work.save()
+
+
+def confirm(work: SearchAtWork, seconds_left: float) -> Run:
+    """Runs the experiment in which the result meets the original, or goes on with it."""
+    workspace, search, operation = work.workspace, work.search, work.operation
+    work.close()
+    if search.experiment is None:
+        search.experiment = _experiment(work, seconds_left).id
+        work.save()
+    if not operation.record.runs:
+        start_run(workspace, read_experiment(workspace, search.experiment), "full", operation)
+    search.run = operation.record.runs[0]
+    work.say(f"the result meets the original in {search.run}")
+    _allow_the_time(work, workspace.store.runs.get(search.run).plan)
+    run = advance_when_free(workspace, search.run, "full")
+    if run.passed == "full":
+        results = evidence_of(workspace.store, run).results
+        for change in search.best_changes():
+            change.final_gain = _final_gain(run, results, change)
+    return run
+
+
+def write_patch(work: SearchAtWork, run: Run) -> None:
+    search = work.search
+    commits = []
+    for place, change in enumerate(search.best_changes(), 1):
+        subject = (change.reason if search.patch_files else "") or change.name
+        paragraphs = [search_words.measured_gain(search, change), _standing(search, run)]
+        reason = "" if search.patch_files else change.reason
+        commits.append(Commit(subject, paragraphs, reason, work.versions.texts(search.best[:place])))
+    originals = work.searches.originals(search.id)
+    saved = {name: (originals / name).read_bytes() for name in search.editable}
+    content = mailbox(work.versions.original, saved, commits, search.patch_prefix, search.started)
+    name = "improvement.patch" if run.confirmed else "unconfirmed.patch"
+    search.patch = work.workspace.store.relative(files.write(work.searches.folder(search.id) / name, content))
+
+
+def _is_likely(gains: list[float]) -> bool:
+    """Of a race that ended undecided."""
+    return len(gains) > 1 and racing.odds(gains, racing.TO_STAY.effect) > 1
+
+
+def _drop(work: SearchAtWork, change: Change, why: str) -> None:
+    work.search.best.remove(change.number)
+    change.outcome, change.message = "dropped", f"{change.message} {why}"
+    for other in work.search.best_changes():
+        other.needed = False  # it may have been needed by this one alone
+    work.say(f"{change.name} is dropped. {why}")
+
+
+def _experiment(work: SearchAtWork, seconds_left: float) -> Experiment:
+    search = work.search
+    assert search.original
+    changes = search.best_changes()
+    taken_out = [change for change in changes if not change.needed] if len(changes) > 1 else []
+    trials = plans.final_trials(search)
+    affordable = seconds_left / (search.original.seconds * (2 + len(taken_out)))
+    trials = int(min(trials, max(plans.FEWEST_TRIALS, affordable)))
+    plan = plans.final_plan(search, work.versions, taken_out, trials, work.timeout)
+    manifest = Carried.of(work.files)
+    assert manifest.repository
+    manifest.repository.packages += search.packages
+    sources = {name: text for name, text in work.files.items() if name != CARRIED_FILE}
+    code = format_cells(plans.final_cells(search, work.versions, taken_out))
+    texts = {PLAN_FILE: plan_text(plan), CODE_FILE: code, **with_manifest(sources, manifest)}
+    return keep(work.workspace.store, Experiment(title=plan.title), texts)
+
+
+def _allow_the_time(work: SearchAtWork, plan: Plan) -> None:
+    """Each command has a time limit of its own, so a stage may take as long as all of them together."""
+    settings = work.workspace.settings.model_copy(deep=True)
+    for stage in STAGES:
+        trials = _MOST_ORIGINS if plan.design.split.by == "time" else plan.stage(stage).count + _SPARE_TRIALS
+        needed = trials * len(plan.conditions) * work.timeout
+        setattr(settings.limits, f"{stage}_seconds", max(settings.limits.seconds(stage), needed))
+    work.workspace.settings = settings
+
+
+def _final_gain(run: Run, results: Results, change: Change) -> Gain | None:
+    if change.needed:
+        return None
+    baseline = plans.without(change) if plans.without(change) in run.plan.conditions else plans.ORIGINAL
+    claim = run.plan.claims[0].model_copy(update={"baseline": baseline})
+    (judged,) = judge_claims(run.plan.model_copy(update={"claims": [claim]}), results)
+    return Gain(estimate=judged.estimate, ci=judged.ci, pairs=judged.trials)
+
+
+def _standing(search: Search, run: Run) -> str:
+    if not run.confirmed:
+        return f"Not confirmed: see {run.id} of the study."
+    size = count(run.claims[0].trials, run.claims[0].unit)
+    return f"{search_words.answer(search, run).removeprefix('Yes. ')} Measured by ascientist in {run.id}, on {size}."
