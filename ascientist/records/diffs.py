@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import Any
 
 from ascientist.records.runs.versions import Cell
@@ -44,6 +44,20 @@ def lines(old: list[str], new: list[str]) -> list[list[str]]:
     near = {index + step for index, (mark, _) in enumerate(every) if mark != "=" for step in reach}
     kept = [line if index in near else ["~", ""] for index, line in enumerate(every)]
     return [line for index, line in enumerate(kept) if line[0] != "~" or not index or kept[index - 1][0] != "~"]
+
+
+def of_unified(diff: str) -> list[list[str]]:
+    """The lines of a unified diff. One that names a file or a place in it is whole, and has the mark "@"."""
+    every = diff.rstrip("\n").split("\n") if diff else []
+    names = set()
+    for index, (line, following) in enumerate(pairwise(every)):
+        if line.startswith("--- ") and following.startswith("+++ "):
+            names |= {index, index + 1}
+    marks = {"+": "+", "-": "-", " ": "=", "": "="}
+    return [
+        [marks[line[:1]], line[1:]] if line[:1] in marks and index not in names else ["@", line]
+        for index, line in enumerate(every)
+    ]
 
 
 def marked(old: list[str], new: list[str], old_keys: list[str], new_keys: list[str]) -> list[tuple[str, list[str]]]:

@@ -23,6 +23,7 @@ _COLUMNS = {
     "Run": ("id", "title", "answer", "outcome", "established", "flags"),
     "StudyFinding": ("run", "experiment", "title", "outcome", "established", "p", "q", "headline", "by_todays_rules"),
     "Method": ("id", "title", "status", "done", "correctness", "paper"),
+    "Search": ("id", "question", "status", "stage", "tried", "run", "activity"),
     "Operation": ("id", "task", "status", "activity", "reason"),
     "Call": ("time", "run", "task", "model", "prompt", "replied", "tokens", "cost_usd", "error"),
     "DataPart": ("name", "shape", "columns", "detail", "problem"),
@@ -55,8 +56,14 @@ class Listing(list[T]):
 
 def card(record: Any) -> str:
     from ascientist.records import run_display  # whose records import this module
+    from ascientist.records.improving import search_display
 
-    own: dict[str, Callable[[Any], str]] = {"Run": run_display.run_html, "Batch": run_display.batch_html}
+    own: dict[str, Callable[[Any], str]] = {
+        "Run": run_display.run_html,
+        "Batch": run_display.batch_html,
+        "Search": search_display.search_html,
+        "Improvement": search_display.improvement_html,
+    }
     return without_math((_for_kind(own, record) or shown)(record))
 
 
@@ -99,6 +106,12 @@ def _value(record: Any, name: str) -> Any:
             from ascientist.records.run_display import answer_of
 
             return " ".join(answer_of(record))
+        case "Search", "question":
+            from ascientist.records.improving.search_words import question
+
+            return question(record)
+        case "Search", "tried":
+            return len(record.changes)
         case "Call", "task":
             return f"{record.step.task}: {record.step.subject}"
         case "Call", "prompt":

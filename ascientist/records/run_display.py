@@ -39,7 +39,7 @@ def run_html(run: Run) -> str:
         f"<p>{escape(question(run.plan))}</p>",
         f'<p style="font-size:1.15em;white-space:pre-line"><strong>{escape(lead)}</strong> {escape(rest)}</p>',
         _claims(run),
-        *(f"<p>{escape(warning)}</p>" for warning in _warnings(run)),
+        *(f"<p>{escape(warning)}</p>" for warning in warnings(run)),
         *(f"<p>{step}</p>" for step in _next_steps(run)),
         *_folded(run),
         f'<p style="opacity:.7">{escape(about)}</p>',
@@ -84,7 +84,7 @@ def _claims(run: Run) -> str:
     return display.html_table(head, [list(map(escape, row)) for row in rows])
 
 
-def _warnings(run: Run) -> Iterator[str]:
+def warnings(run: Run) -> Iterator[str]:
     """What a reader must see without unfolding anything."""
     for flag in run.flags:
         if flag.severity != "note" and flag.check != "rival" and flag.message != run.reason:

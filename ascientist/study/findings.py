@@ -11,15 +11,20 @@ from ascientist.records.findings.plots import Plot
 from ascientist.records.runs.exploration import Exploration
 from ascientist.records.runs.finding import Analysis
 from ascientist.records.runs.run import Batch, Run
+from ascientist.store.searches import is_search
 from ascientist.study.base import AnyPath, Base, as_path
 
 
 class Findings(Base):
     def report(self, id: str, *, format: str = "html") -> Path:
-        """Writes the report of a run, or of an experiment's latest run, and returns its path.
+        """Writes the report of a run, of an experiment's latest run, or of a search, and returns its path.
 
         It rests on the evidence that the study keeps, whatever has become of the copies in the run's folder.
         """
+        if is_search(id):
+            from ascientist.workflow.discovery.improving import reporting
+
+            return reporting.report(self._workspace(), id, format)
         from ascientist.workflow.findings.run_reports import report
 
         return report(self._workspace(), id, format)

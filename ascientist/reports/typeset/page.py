@@ -8,6 +8,7 @@ import markupsafe
 from jinja2.utils import htmlsafe_json_dumps
 from pydantic_core import to_json
 
+from ascientist.records.diffs import of_unified
 from ascientist.reports.typeset import formulas
 from ascientist.reports.typeset.nodes import Document, Node
 from ascientist.reports.typeset.writing import FormatWriter
@@ -84,7 +85,8 @@ class Page(FormatWriter):
         return f"<table>\n{rows}</table>\n"
 
     def listing(self, node: Node) -> str:
-        return f"<pre{self._attribute('class', node.label)}>{self.text(node)}</pre>\n"
+        content = self._coloured_diff(node.text) if node.label == "diff" else self.text(node)
+        return f"<pre{self._attribute('class', node.label)}>{content}</pre>\n"
 
     def folded(self, node: Node) -> str:
         summary, *blocks = node.children
@@ -119,6 +121,10 @@ class Page(FormatWriter):
 
     def cell(self, node: Node) -> str:
         return f'<section class="cell" id="{node.label}">{self.write(node.children)}</section>\n'
+
+    def _coloured_diff(self, diff: str) -> str:
+        patterns = {"+": "<ins>+%s</ins>", "-": "<del>-%s</del>", "=": " %s", "@": '<span class="place">%s</span>'}
+        return "\n".join(patterns[mark] % self.escape(line) for mark, line in of_unified(diff))
 
     def _items(self, node: Node) -> str:
         return "".join(f"<li>{self.write(item.children)}</li>" for item in node.children)
