@@ -42,6 +42,19 @@ export function meter(label, text, value, max) {
   );
 }
 
+/** A row of stages, each with one of the STATES. */
+export function stages(steps) {
+  const step = ({ name, state }) => h("li", { class: state, "aria-label": `${name}: ${STATES[state]}` }, name);
+  return h("ol.steps", { "aria-label": "Stages" }, steps.map(step));
+}
+
+/** Lines of code as `[mark, text]`, where "~" stands for lines left out and "@" names a file or a place. */
+export function diff(lines, coloured = true) {
+  const tags = { "+": "ins", "-": "del", "=": "span", "@": "span.gap" };
+  const line = ([mark, text]) => (mark === "~" ? h("span.gap", "⋯") : h(coloured ? tags[mark] : "span", text || " "));
+  return h("pre.diff", lines.map(line));
+}
+
 export function choice(label, value, options, onchange) {
   const items = Object.entries(options).map(([key, text]) => h("option", { value: key }, text));
   return h(
@@ -116,7 +129,7 @@ export function opener(view, label, file, kind) {
   if (path === null) return h("span.note", `${label}: `, h("code", `${view.get("_place").study}/${file}`));
   const args = { path, kernelPreference: { shouldStart: false, shouldReuse: false } };
   if (file.endsWith(".py")) args.factory = "Editor";
-  if (/^runs\/[^/]+\/report\.html$/.test(file)) {
+  if (/^(runs|searches)\/[^/]+\/report\.html$/.test(file)) {
     // JupyterLab lets no page in its HTML viewer link to a file. In its Markdown preview, such a link opens a tab.
     Object.assign(args, { path: path.replace(/html$/, "md"), factory: "Markdown Preview" });
   }

@@ -1,14 +1,9 @@
 import { charts } from "./curves.js";
-import { badge, composer, empty, meter, onward, opener, picker, remark, STATES, section, titled, when } from "./parts.js";
+import { badge, composer, diff, empty, meter, onward, opener, picker, remark, section, stages, titled, when } from "./parts.js";
 import { result } from "./result.js";
 import { trialPane, trialsButton } from "./trial-pane.js";
 import { button, define, h, link } from "./view.js";
 import { openScratch } from "./scratch.js";
-
-function steps(run) {
-  const step = ({ name, state }) => h("li", { class: state, "aria-label": `${name}: ${STATES[state]}` }, name);
-  return h("ol.steps", { "aria-label": "Stages" }, run.steps.map(step));
-}
 
 function meters(run) {
   const [done, total] = run.trials_done ?? [run.status === "completed" ? run.trials : 0, run.trials];
@@ -22,11 +17,7 @@ function meters(run) {
 }
 
 function version(view, { iteration, title, reason, cells, attempts }) {
-  const line = ([mark, text]) =>
-    mark === "~"
-      ? h("span.gap", "⋯")
-      : h(iteration > 1 ? { "+": "ins", "-": "del", "=": "span" }[mark] : "span", text || " ");
-  const code = cells.map((cell) => h(".cell", h("p.note", cell.title), h("pre.diff", cell.lines.map(line))));
+  const code = cells.map((cell) => h(".cell", h("p.note", cell.title), diff(cell.lines, iteration > 1)));
   const attempt = ({ stage, seconds, notebook, problem, detail }) =>
     h(
       "li",
@@ -74,7 +65,7 @@ function detail(view, run) {
     { key: id },
     h("p.note", `${id} · of `, link(view, "plans", run.experiment), ` · code by ${run.author} · `, when(run.started)),
     h(".line", h("h3", run.title), badge(run.badge)),
-    steps(run),
+    stages(run.steps),
     meters(run),
     h(
       ".actions",

@@ -2,7 +2,7 @@ import { count, opener, section } from "./parts.js";
 import { chooser, dropping } from "./upload.js";
 import { button, define, h } from "./view.js";
 
-const TABS = { papers: "Papers", ideas: "Ideas", plans: "Plans", runs: "Runs", findings: "Findings", methods: "Methods" };
+const TABS = { papers: "Papers", ideas: "Ideas", plans: "Plans", runs: "Runs", findings: "Findings", methods: "Methods", searches: "Improve" };
 const CHECKED = { study: "The study", model: "The model", sandbox: "The sandbox", jupyterlab: "JupyterLab" };
 const OUTCOMES = { ok: "is ready", warn: "needs a look", fail: "does not work" };
 
@@ -19,7 +19,7 @@ function dataset(view, { name, parts, notices, doubts }) {
 }
 
 function tabs(view) {
-  const { counts, busy, awaiting, failures } = view.page;
+  const { counts, busy, searching, awaiting, failures } = view.page;
   const names = Object.keys(TABS);
   const onkeydown = (event) => {
     const step = { ArrowRight: 1, ArrowLeft: names.length - 1 }[event.key];
@@ -36,6 +36,7 @@ function tabs(view) {
       TABS[name],
       counts[name] > 0 && h("span.count", counts[name].toLocaleString("en")),
       failures[name] > 0 && h("span.failure", { title: `${count(failures[name], "error")} to read` }, "!"),
+      name === "searches" && searching && h("span.spinner", { title: "A search is under way" }),
       name === "runs" && (busy ? h("span.spinner", { title: "A run is under way" }) : awaiting > 0 && h("span.attention", { title: "A pilot waits for your approval" })),
     );
   };

@@ -23,6 +23,15 @@ class SearchFiles(RecordFolders[Search]):
     def patch_files(self, id: str) -> Path:
         return self.folder(id) / "patches"
 
+    def stamps(self) -> dict[str, object]:
+        """For each search, a value that changes when its record is written or its process ends."""
+        stamps: dict[str, object] = {}
+        for record in sorted(self._root.glob("*/search.json"), key=lambda path: (len(path.parent.name), path)):
+            if is_search(id := record.parent.name):
+                status = record.stat()
+                stamps[id] = status.st_ino, status.st_mtime_ns, self._store.is_worked_on(id)
+        return stamps
+
     def _note_that_it_stopped(self, record: Search) -> None:
         record.status = "stopped"
         record.activity = ""

@@ -74,3 +74,9 @@ class Searches(Base):
     def comment_on_search(self, id: str, text: str, *, author: str | None = None) -> Search:
         """Leaves a comment that the model reads before it proposes its next change."""
         return comments.comment(self._workspace().store, id, text, author)
+
+    def _search(self, id: str) -> Search:
+        return SearchFiles(self._workspace().store).get(id)
+
+    def _search_stamps(self) -> dict[str, object]:
+        return SearchFiles(self._workspace().store).stamps()

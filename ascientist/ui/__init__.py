@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ascientist.ui.papers import PaperShelf
     from ascientist.ui.plans import PlanEditor
     from ascientist.ui.runs import RunMonitor
+    from ascientist.ui.searches import SearchMonitor
     from ascientist.ui.trials import TrialViewer
     from ascientist.ui.workbench import Workbench
 
@@ -20,6 +21,7 @@ __all__ = [
     "PaperShelf",
     "PlanEditor",
     "RunMonitor",
+    "SearchMonitor",
     "TrialViewer",
     "Workbench",
 ]
@@ -30,6 +32,7 @@ _MODULES = {
     "PaperShelf": "papers",
     "PlanEditor": "plans",
     "RunMonitor": "runs",
+    "SearchMonitor": "searches",
     "TrialViewer": "trials",
     "Workbench": "workbench",
 }

@@ -19,13 +19,24 @@ from ascientist.ui.methods import MethodTrack
 from ascientist.ui.papers import PaperShelf
 from ascientist.ui.plans import PlanEditor
 from ascientist.ui.runs import RunMonitor
+from ascientist.ui.searches import SearchMonitor
 from ascientist.ui.uploads import DropTarget
 from ascientist.ui.view import Page, action
 
-_VIEWS = {view._name: view for view in (PaperShelf, IdeaBrowser, PlanEditor, RunMonitor, FindingsBoard, MethodTrack)}
+_VIEWS = {
+    view._name: view
+    for view in (PaperShelf, IdeaBrowser, PlanEditor, RunMonitor, FindingsBoard, MethodTrack, SearchMonitor)
+}
+
+
+def _is_searching(now: Snapshot) -> bool:
+    return any(job.task == "improve" and job.live for job in now.operations.values())
 
 
 def _first_tab(now: Snapshot) -> str:
+    latest = next(reversed(now.operations.values()), None)
+    if _is_searching(now) or (latest and latest.task == "improve"):
+        return "searches"
     if any(run.status == "running" or run.stopped or run.passed == "pilot" for run in now.runs.values()):
         return "runs"
     if now.ideas:
@@ -46,6 +57,7 @@ class Workbench(DropTarget):
     runs = WidgetTrait().tag(sync=True)
     findings = WidgetTrait().tag(sync=True)
     methods = WidgetTrait().tag(sync=True)
+    searches = WidgetTrait().tag(sync=True)
 
     def __init__(self, study: StudyCore, **traits: Any) -> None:
         views = {name: view(study, _within=self._turn_to) for name, view in _VIEWS.items()}
@@ -85,6 +97,7 @@ class Workbench(DropTarget):
                 "findings": len(done),
             },
             "busy": any(run.status == "running" for run in now.runs.values()),
+            "searching": _is_searching(now),
             "awaiting": sum(run.stage == "pilot" for run in done),
             "spending": results.spending(now.usage, limits.study_usd, limits.study_tokens),
             "failures": {name: self._failures(name) for name in _VIEWS},

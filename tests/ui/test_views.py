@@ -219,7 +219,8 @@ def test_each_view_stands_alone_and_has_a_static_form(view, tmp_path):
         data, _ = DisplayFormatter().format(shown)
         assert (shown._problem, bool(shown._page)) == ("", True)
         assert "application/vnd.jupyter.widget-view+json" in data
-        assert ("<table>" in data["text/html"]) == (study.folder.name == "stored" and view is not ui.MethodTrack)
+        has_rows = study.folder.name == "stored" and view not in (ui.MethodTrack, ui.SearchMonitor)
+        assert ("<table>" in data["text/html"]) == has_rows
 
 
 def test_records_have_a_static_form_in_which_text_stays_text(tmp_path):
