@@ -27,7 +27,7 @@ def a_search(lower=False, **fields):
     ]
     usual = {
         "goal": Goal(name="toy", command="python train.py --seed {seed}", metric="score", lower=lower),
-        "original": Original(mean=0.7, noise=0.02, runs=5, seconds=1.5, repeatable=True),
+        "original": Original(mean=0.7, noise=0.02, runs=5, seconds=1.5, slowest=2, repeatable=True),
         "stage": "searching",
         "editable": ["model.py", "data.py"],
         "changes": changes,

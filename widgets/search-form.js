@@ -45,6 +45,6 @@ export function searchForm(view) {
       h("button.button.primary", "Start the search"),
       view.page.rows.length > 0 && button("Cancel", () => view.keep({ adding: false })),
     ),
-    h("p.note", "It goes on when you close this tab. For your own patches, sealed rows or a notebook, see ", h("code", "ascientist improve --help"), "."),
+    h("p.note", "With no budget and no hours it tries 20 changes. It goes on when you close this tab. For your own patches, sealed rows or a notebook, see ", h("code", "ascientist improve --help"), "."),
   );
 }

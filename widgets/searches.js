@@ -13,7 +13,7 @@ function answer({ answer: [lead, rest], final }) {
     h(".callout", { class: final?.tone }, h("p.lead", h("strong", lead), " ", rest), final?.establishment && h("p", final.establishment)),
     final?.flags.map(flag),
     final?.apply && [
-      h("p.note", "In your git repository, this adds a commit for each change:"),
+      h("p.note", "In your folder, this adds a commit for each change:"),
       h("pre.apply", final.apply),
       final.commit_first && h("p.callout.warn", final.commit_first),
     ],

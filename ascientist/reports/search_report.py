@@ -101,7 +101,7 @@ def _how_to_apply(search: Search, run: Run, study: Path) -> list[Node]:
         return []
     first = result_words.commit_first(search)
     return [
-        paragraph("Your files are as you left them. In your git repository, this adds a commit for each change:"),
+        paragraph("Your files are as you left them. In your folder, this adds a commit for each change:"),
         nodes.listing(command),
         *([paragraph(strong(first))] if first else []),
     ]

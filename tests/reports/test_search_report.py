@@ -25,8 +25,14 @@ def test_only_winners_move_the_line_and_a_huge_loss_does_not_stretch_the_axis(lo
     assert found.high - found.low < 0.2
 
 
+def test_a_change_that_won_together_with_a_later_one_is_not_counted_twice():
+    changes = [attempt(1, "kept", 0.01, won_with=2), attempt(2, "kept", 0.05, base=[1])]
+    found = course(a_search(changes=changes, best=[1, 2]), None)
+    assert [point.best for point in found.points] == pytest.approx([0.7, 0.75])
+
+
 def test_with_no_noise_and_no_winner_the_usual_losses_are_still_on_the_axis():
-    exact = Original(mean=1, noise=0, runs=5, seconds=1, repeatable=True)
+    exact = Original(mean=1, noise=0, runs=5, seconds=1, slowest=1, repeatable=True)
     losses = [attempt(1, "lost", -0.1), attempt(2, "lost", -0.2), attempt(3, "lost", -500)]
     found = course(a_search(original=exact, changes=losses, best=[]), None)
     assert (found.low, found.high) == pytest.approx((0.79, 1))

@@ -64,7 +64,7 @@ def _points(search: Search, start: float) -> list[Point]:
         if gain := _gain_to_show(change):
             score = best + sign * gain.estimate
             interval = _scores_of(gain.ci, best, sign)
-            if change.won:
+            if change.won and change.won_with is None:
                 best = score
         points.append(Point(change.number, change.outcome, best, score, interval))
     return points

@@ -80,6 +80,7 @@ class Change(Record):
     gain: Gain | None = Field(
         default=None, description="in its race against the best so far; a winner's is too hopeful"
     )
+    won_with: int | None = Field(default=None, description="the later change whose winning gain includes its own")
     gain_again: Gain | None = Field(default=None, description="when it was taken out of the best, on new seeds")
     needed: bool = Field(default=False, description="the other changes of the result do not run without it")
     final_gain: Gain | None = Field(default=None, description="in the final run, on which nothing was chosen")

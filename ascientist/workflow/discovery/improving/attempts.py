@@ -211,6 +211,7 @@ class Attempts:
         if outcome == "kept":
             for number in version[len(search.best) : -1]:
                 search.change(number).outcome = "kept"
+                search.change(number).won_with = change.number
                 search.change(number).message = f"It won together with change {change.number}."
             search.best = version
         work.end_race(with_new_seeds=outcome == "kept")
