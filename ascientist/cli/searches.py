@@ -12,7 +12,8 @@ from ascientist.api import Study
 from ascientist.cli import output, run_output
 from ascientist.cli.app import Json, Scheduler, app
 from ascientist.records.improving import search_words
-from ascientist.records.improving.search import OUTCOME_WORDS, Improvement, Search
+from ascientist.records.improving.search import Improvement, Search
+from ascientist.records.runs.run import Run
 from ascientist.text import joined, one_line
 
 _MOST_LISTED = 30
@@ -89,7 +90,7 @@ def _lines(study: Study, made: Improvement) -> Iterator[str]:
     for run in made.runs:
         yield from run_output.run_lines(study, run)
     yield from search_lines(study, search, made)
-    yield from output.labelled("Tried", _attempts(search))
+    yield from output.labelled("Tried", _attempts(search, made.run))
     yield from output.labelled("Ended", [search.ending])
     yield from output.labelled("Note", search.notices)
     if made.confirmed:
@@ -113,9 +114,9 @@ def search_lines(study: Study, search: Search, made: Improvement | None = None) 
     yield from output.labelled("Answer", [search_words.answer(search, runs[0] if runs else None)])
 
 
-def _attempts(search: Search) -> Iterator[str]:
+def _attempts(search: Search, run: Run | None) -> Iterator[str]:
     for change in search.changes[:_MOST_LISTED]:
         why = f" {change.message}" if change.outcome in ("refused", "failed") else ""
-        yield f"{change.name}: {OUTCOME_WORDS[change.outcome]}.{why}"
+        yield f"{change.name}: {search_words.outcome(change, run)}.{why}"
     if len(search.changes) > _MOST_LISTED:
         yield f"The report has the other {len(search.changes) - _MOST_LISTED:,}."

@@ -26,7 +26,7 @@ class Rule(NamedTuple):
     odds_to_lose: float
 
 
-TO_KEEP = Rule(effect=0.8, odds_to_win=100, odds_to_lose=0.1)
+TO_KEEP = Rule(effect=0.8, odds_to_win=100, odds_to_lose=0.2)
 # A change that has won once is taken out on new seeds, and needs less to stay.
 TO_STAY = Rule(effect=0.6, odds_to_win=12, odds_to_lose=0.1)
 

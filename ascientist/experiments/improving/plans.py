@@ -117,7 +117,9 @@ def _shared(goal: Goal, repeatable: bool) -> dict[str, Any]:
         "metrics": {goal.metric: _metric(goal, repeatable)},
         "repository": repository,
     }
-    return values | {"design": goal.design.model_dump(exclude_defaults=True)} if goal.design else values
+    if goal.design is None:
+        return values | {"unit": "one run of the command, on a seed of its own"}
+    return values | {"design": goal.design.model_dump(exclude_defaults=True)}
 
 
 def _metric(goal: Goal, repeatable: bool) -> dict[str, Any]:
@@ -132,7 +134,7 @@ def _metric(goal: Goal, repeatable: bool) -> dict[str, Any]:
 def _method(search: Search) -> str:
     tried = count(len(search.changes), "change")
     sentences = [
-        f"The search {search.id} raced {tried} on seeds of its own, and {len(search.best):,} of them were left.",
+        f"{search.id} tried {tried} on seeds of its own, and {len(search.best):,} of them were left.",
         "Each trial runs the same command in a new copy of the repository, with and without those changes.",
         "Nothing was chosen on the trials of this run.",
     ]

@@ -1,6 +1,6 @@
 """What a search found, in the sentences that the terminal, the report and the workbench share."""
 
-from ascientist.records.improving.search import Change, Gain, Search
+from ascientist.records.improving.search import OUTCOME_WORDS, Change, Gain, Search
 from ascientist.records.runs.answer import answer as answer_of_a_run
 from ascientist.records.runs.claim_remarks import interval_text
 from ascientist.records.runs.run import Run
@@ -28,15 +28,25 @@ def answer(search: Search, run: Run | None) -> str:
         return f"No gain is confirmed. {count(best, 'change')} looked better in the search. In the final run: {held}"
     claim = run.claims[0]
     after, before = claim.means
-    share = f", or {claim.estimate / abs(before):.0%}" if before and claim.estimate >= abs(before) / 10 else ""
+    share = f", or {claim.estimate / abs(before):.1%}" if before and claim.estimate >= abs(before) / 10 else ""
     data = "sealed rows" if run.plan.design.owned and run.plan.design.sealed else "new seeds"
     sentences = [
-        f"Yes. With {best:,} of {tried} tried, {search.goal.metric} went from {value(before)} to {value(after)} on "
-        f"{data}: a gain of {number(claim.estimate)}{share} (95% interval {claim.interval()})."
+        f"A gain is {'established' if run.established else 'confirmed'}.",
+        f"With {best:,} of {tried} tried, {search.goal.metric} went from {value(before)} to {value(after)} on "
+        f"{data}: {number(claim.estimate)} better{share} (95% interval {claim.interval()}).",
     ]
     if not any(check.name == "fresh" and check.status == "passed" for check in run.checks):
         sentences.append("It is not fresh, so the gain may be smaller on other data, or none.")
+    if unanswered := sum(question.answer is None for question in run.questions):
+        sentences.append(f"The challenger has {count(unanswered, 'question')} on it: read that before you apply it.")
     return " ".join(sentences)
+
+
+def outcome(change: Change, run: Run | None) -> str:
+    """A change is kept only if the final run confirms the result that it is part of."""
+    if change.outcome == "kept" and not (run and run.confirmed):
+        return "won its race"
+    return OUTCOME_WORDS[change.outcome]
 
 
 def noise(search: Search) -> str:

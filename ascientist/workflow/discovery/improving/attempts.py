@@ -15,8 +15,8 @@ from ascientist.experiments.improving.versions import Texts, diff, edits_between
 from ascientist.experiments.repository.showing import texts_of
 from ascientist.lab.edits import BadEdit
 from ascientist.models.failures import PromptCut, Rejected
-from ascientist.records.improving.search import OUTCOME_WORDS, Change, Outcome
-from ascientist.records.improving.search_words import gain_words
+from ascientist.records.improving import search_words
+from ascientist.records.improving.search import Change, Outcome
 from ascientist.records.plans.carried import Carried
 from ascientist.records.runs.run import RESEARCHER
 from ascientist.text import count, read_text, shorten
@@ -191,7 +191,7 @@ class Attempts:
 
     def _end(self, change: Change, outcome: Outcome, message: str) -> None:
         change.outcome, change.message = outcome, message
-        self._work.say(f"{change.name}: {OUTCOME_WORDS[outcome]}. {message}")
+        self._work.say(f"{change.name}: {search_words.outcome(change, None)}. {message}")
 
     def _race(self, change: Change) -> None:
         work, search = self._work, self._search
@@ -230,4 +230,4 @@ class Attempts:
         seeds = count(len(race.gains), "seed")
         if outcome == "same":
             return outcome, f"It gave the very values of the best so far on {seeds}."
-        return outcome, f"On {seeds} it was {gain_words(change.gain)}."
+        return outcome, f"On {seeds} it was {search_words.gain_words(change.gain)}."

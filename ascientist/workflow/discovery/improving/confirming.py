@@ -169,4 +169,4 @@ def _standing(search: Search, run: Run) -> str:
     if not run.confirmed:
         return f"Not confirmed: see {run.id} of the study."
     size = count(run.claims[0].trials, run.claims[0].unit)
-    return f"{search_words.answer(search, run).removeprefix('Yes. ')} Measured by ascientist in {run.id}, on {size}."
+    return f"{search_words.answer(search, run)} Measured by ascientist in {run.id}, on {size}."
