@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument
+from typer import Argument, Option
 
 from ascientist.api import Study
 from ascientist.cli import output
@@ -19,10 +19,23 @@ ExperimentId = Annotated[str, Argument(metavar="ID", help="An experiment, such a
 
 
 @app.command()
-def plan(idea: IdeaId, folder: Folder = HERE, as_json: Json = False) -> None:
+def plan(
+    idea: IdeaId,
+    repository: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Test it in a frozen copy of this code, which the models read.")
+    ] = None,
+    edit: Annotated[
+        list[str] | None, Option(metavar="GLOB", help="Files that a condition may patch in the copy. Repeatable.")
+    ] = None,
+    include: Annotated[
+        list[str] | None, Option(metavar="GLOB", help="Files to copy though git ignores them. Repeatable.")
+    ] = None,
+    folder: Folder = HERE,
+    as_json: Json = False,
+) -> None:
     """Turn an idea and its comments into a plan."""
     study = Study(folder)
-    _show(as_json, study, study.plan(idea))
+    _show(as_json, study, study.plan(idea, repository=repository, edit=edit, include=include))
 
 
 @experiment.command("add")

@@ -49,7 +49,7 @@ class Arm:
     prediction: Any = None
     error: str = ""  # of a knock-out that no claim needs. The arm then has the values with the mechanism on
     log: ArmLog | None = None
-    ran_a_command: bool = False
+    commands: tuple[str, ...] = ()  # a digest of each that it ran, with the code that it ran on
     bundled: tuple[str, ...] = ()  # scikit-learn's data sets that its commands loaded
 
 

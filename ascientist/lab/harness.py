@@ -68,13 +68,13 @@ def begin(plan: dict[str, Any], stage: str, seed: int, trials: int | None = None
     seed_globals(0)  # what the cells draw outside any trial is the same at every stage
 
 
-def _start(plan: dict[str, Any], stage: str, seed: int, trials: int | None) -> None:
+def _start(plan: dict[str, Any], stage: str, seed: int, trials: int | None, beside: Path | None = None) -> None:
     global _current
     if stage not in plan["stages"]:
         raise ExperimentError(f"There is no stage {stage!r}; choose from {', '.join(plan['stages'])}.")
     _current = _Notebook(plan, stage, settings=settings_of(plan.get("over", {})))
     datasets.withhold([])
-    commands.begin(plan)
+    commands.begin(plan, beside)
     for name, planned in plan.get("commands", {}).items():
         _current.conditions[name] = commands.as_a_condition(**planned)
     if plan.get("design", {}).get("kind", "simulation") != "simulation":
@@ -195,13 +195,14 @@ def forget() -> None:
     _current = _Notebook()
 
 
-def try_out(plan: dict[str, Any], stage: str, seed: int) -> Any:
+def try_out(plan: dict[str, Any], stage: str, seed: int, beside: Path | None = None) -> Any:
     """Runs the functions that a kernel has defined already, with no probes, and returns the rows."""
     global _current
     written = _current
     try:
-        _start(plan, stage, seed, None)
-        _current.conditions |= written.conditions
+        _start(plan, stage, seed, None, beside)
+        for function in written.conditions.values():
+            condition(function)
         _check_conditions()
         holder = _current.holder
         if holder and plan["design"]["kind"] == "observations":
@@ -219,6 +220,7 @@ def try_out(plan: dict[str, Any], stage: str, seed: int) -> Any:
         return holder.finish()["rows"] if holder else results.rows
     finally:
         _current = written
+        commands.begin(written.plan)
 
 
 def tune() -> None:

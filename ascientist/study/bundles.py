@@ -32,7 +32,7 @@ class Bundles(Base):
         The options after `name` say how its tables are read, as the command's do. They are stored with it.
         """
         from ascientist.experiments.tables.declaring import declared
-        from ascientist.workflow.context.datasets import add_data
+        from ascientist.workflow.context.datasets import add_data, remarks_on_code
 
         options = declared(
             encoding=encoding,
@@ -47,7 +47,7 @@ class Bundles(Base):
         with self._operation("add_data", *as_stored_paths([source]), name=name, **options.declared()) as workspace:
             notice = workspace.progress.notice
             added = add_data(self.folder, notice, workspace.start_study, os.fspath(source), name, options)
-            for remark in added.remarks():
+            for remark in (*added.remarks(), *remarks_on_code(self.folder, added, os.fspath(source))):
                 notice(remark)
         return added
 

@@ -1,5 +1,6 @@
 """Plans."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,6 +8,7 @@ from ascientist.records.display import Listing
 from ascientist.records.plans.plan import Experiment
 from ascientist.records.plans.plan_file import CostEstimate, PlanFile
 from ascientist.records.plans.proposal import ProposedExperiment
+from ascientist.study.arguments import several
 from ascientist.study.base import AnyPath, Base, as_path
 from ascientist.text import decoding
 
@@ -15,12 +17,25 @@ if TYPE_CHECKING:
 
 
 class Experiments(Base):
-    def plan(self, idea: str) -> Experiment:
-        """A new experiment, whose plan can be edited at experiments/ID/plan.yaml."""
+    def plan(
+        self,
+        idea: str,
+        *,
+        repository: AnyPath | None = None,
+        edit: Sequence[str] | None = None,
+        include: Sequence[str] | None = None,
+    ) -> Experiment:
+        """A new experiment, whose plan can be edited at experiments/ID/plan.yaml.
+
+        With `repository`, its conditions run in a frozen copy of that folder, whose code the models read. `edit` names
+        the files that they may patch in the copy, and `include` those to take along though git ignores them.
+        """
         from ascientist.workflow.plans.creation import plan_idea
 
-        with self._operation("plan", idea) as workspace:
-            return plan_idea(workspace, idea)
+        root = None if repository is None else as_path(repository)
+        options = {"repository": root, "edit": several(edit), "include": several(include)}
+        with self._operation("plan", idea, **{key: value for key, value in options.items() if value}) as workspace:
+            return plan_idea(workspace, idea, root=root, edit=several(edit), include=several(include))
 
     def add_experiment(self, folder: AnyPath | None = None, *, encoding: str | None = None) -> Experiment:
         """Copies in a folder with all its modules and data, or a notebook with those that its code names.

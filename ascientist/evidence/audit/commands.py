@@ -6,8 +6,9 @@ from ascientist.evidence.audit.case import Case
 from ascientist.records.runs.finding import Flag, Results
 
 _HOW_TO_DECLARE = (
-    "To have ascientist split, seal and score, declare the design: `--design design.yaml`, with the kind prediction, "
-    "the data and the target. If each seed makes new test data, give `--design simulation`."
+    "To have ascientist split, seal and score, declare a design of the kind prediction, with its data and target: in "
+    "the plan, or with `improve --design design.yaml`. If each seed makes new test data, remove `test_data: unknown` "
+    "from the plan, or give `improve --design simulation`."
 )
 
 
@@ -25,12 +26,12 @@ def why_not_fresh(results: Results) -> str:
     """For a command that scores itself, with no declared design."""
     if reads_fixed_data(results):
         return (
-            "The finding is not fresh: the command scores itself on fixed data, on which the changes were chosen. "
+            "The finding is not fresh: the command scores itself on fixed data, which the pilots and any search saw. "
             "Only the seeds were new, so the gain may be smaller on other data, or none."
         )
     return (
         "The finding is not fresh as far as can be told: the command scores itself, and nothing says that its test "
-        "data change with the seed. If they are fixed, the changes were chosen on them."
+        "data change with the seed. If they are fixed, the pilots and any search saw them too."
     )
 
 

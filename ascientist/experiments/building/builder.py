@@ -15,6 +15,7 @@ from ascientist.experiments.codeblocks.library import read_codeblock
 from ascientist.experiments.notebooks.cells import patch_cells
 from ascientist.experiments.notebooks.execution import Execution
 from ascientist.experiments.planning.plan_file import plan_text
+from ascientist.experiments.repository.showing import Shown
 from ascientist.lab.designs.scores import SCORES
 from ascientist.lab.factors import in_words
 from ascientist.lab.kinds.scope import only
@@ -146,7 +147,12 @@ def _code(cells: Sequence[Cell]) -> list[str]:
 
 
 def briefing(
-    plan: Plan, codeblocks: Mapping[str, str], resources: Resources, comments: Sequence[Comment], notes: str = ""
+    plan: Plan,
+    codeblocks: Mapping[str, str],
+    resources: Resources,
+    comments: Sequence[Comment],
+    notes: str = "",
+    repository: Shown | None = None,
 ) -> dict[str, Any]:
     """What every prompt of the builder starts with."""
     blocks = [read_codeblock(name, source, name) for name, source in codeblocks.items() if name[0] != "_"]
@@ -158,6 +164,7 @@ def briefing(
         "codeblocks": blocks,
         "comments": comments,
         "notes": notes,
+        "repository": repository,
     }
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from ascientist.experiments.planning.plan_file import plan_text
+from ascientist.experiments.repository.showing import shown_with
 from ascientist.models.agent import Agent
 from ascientist.models.replies import Unusable
 from ascientist.records.base import Text
@@ -29,14 +30,18 @@ class Reading(BaseModel):
 
 def read_code(agent: Agent, run: Run) -> Opinion:
     cells, rules = run.versions[-1].cells, run.draw(run.stage).rules
+    first = 0 if run.plan.has_a_repository else 1  # 0 stands for its files and commands
 
     def accept(reply: Reading) -> Opinion:
         if (reply.faithfulness == "faithful") == bool(reply.points):
             raise Unusable('Give points with "deviations" or "errors", and none with "faithful".')
-        if any(not 1 <= point.cell <= len(cells) for point in reply.points):
-            raise Unusable(f"The cells are numbered from 1 to {len(cells)}.")
+        if any(not first <= point.cell <= len(cells) for point in reply.points):
+            raise Unusable(f"The cells are numbered from {first} to {len(cells)}.")
         concerns = [
-            Concern(cell=shown_number(cells, point.cell, rules), problem=one_line(point.problem)[:600])
+            Concern(
+                cell=shown_number(cells, point.cell, rules) if point.cell else None,
+                problem=one_line(point.problem)[:600],
+            )
             for point in reply.points[:5]
         ]
         return Opinion(
@@ -49,4 +54,5 @@ def read_code(agent: Agent, run: Run) -> Opinion:
         )
 
     step = Step(task="opinion", subject=run.plan.title, iteration=run.iterations)
-    return agent.ask(step, Reading, accept, run=run, plan=plan_text(run.plan), cells=cells)
+    repository = shown_with(run.plan, run.files, " ".join(cell.source for cell in cells))
+    return agent.ask(step, Reading, accept, run=run, plan=plan_text(run.plan), cells=cells, repository=repository)

@@ -13,6 +13,7 @@ from pyflakes import checker, messages
 from ascientist import lab
 from ascientist.errors import suggest
 from ascientist.experiments.building.design_misuses import design_misuses
+from ascientist.experiments.building.edit_faults import edit_faults
 from ascientist.records.plans.plan import STAGES, Plan
 from ascientist.records.runs.versions import Cell
 from ascientist.text import parse_python
@@ -55,6 +56,7 @@ def faults(plan: Plan, cells: Sequence[Cell], codeblocks: Mapping[str, str]) -> 
         return found[:MOST_FAULTS]
     module = ast.Module(body, [])
     checks = [_interface_faults(module, codeblocks), _params_faults(module, plan), design_misuses(module, plan)]
+    checks.append(edit_faults(module, plan))
     if not opaque:
         checks += [_undefined_names(module), _registration_faults(module, plan)]
     with suppress(RecursionError):  # code that nests too deeply to be read may still run
@@ -89,13 +91,15 @@ def _registration_faults(module: ast.Module, plan: Plan) -> _Faults:
         if mentions > len(marked):  # some are registered in another way
             continue
         for name in planned:
-            if name not in marked:
+            if name not in marked and name not in plan.command:
                 advice = f"Put @lab.{kind} on a function of that name."
                 yield None, f"The plan's {kind} {name!r} is not in the code. {advice}"
         if kind == "condition":
             for name, function in marked.items():
                 if name not in planned:
                     yield function, f"the condition {name!r} is not in the plan; {suggest(name, planned)}"
+                elif name in plan.command:
+                    yield function, f"the condition {name!r} has a command in the plan. Remove this function."
 
 
 def _is_reference(node: ast.AST) -> bool:

@@ -10,6 +10,7 @@ from ascientist.experiments.challenging.rival_code import fault_of
 from ascientist.experiments.challenging.rival_runs import baselines_of, claims_at_stake, meeting
 from ascientist.experiments.challenging.vetting import problem_in_its_code
 from ascientist.experiments.planning.plan_file import plan_text
+from ascientist.experiments.repository.showing import shown_with
 from ascientist.models.agent import Agent
 from ascientist.models.replies import Unusable
 from ascientist.records.base import Text, faults
@@ -83,6 +84,7 @@ def briefing(run: Run, results: Results, resources: Resources) -> dict[str, Any]
         "plan": plan_text(plan),
         "planned": plan,
         "cells": cells,
+        "repository": shown_with(plan, run.files, " ".join(cell.source for cell in cells)),
         "flags": [flag.model_copy(update={"message": by_position(flag.message, cells, rules)}) for flag in flags],
         "sealed": has_sealed_result(run),
         "means": means,
@@ -109,7 +111,8 @@ def object_to(agent: Agent, run: Run, brief: dict[str, Any]) -> tuple[list[Rival
                 wanted = " or ".join(claim.baselines())
                 raise Unusable(f'Give a rival in place of {wanted}, of another kind than "unrelated".')
         if any(draft.cell is not None and not 1 <= draft.cell <= len(cells) for draft in reply.questions):
-            raise Unusable(f"The cells are numbered from 1 to {len(cells)}.")
+            numbered = f"The cells are numbered from 1 to {len(cells)}." if cells else "There are no cells."
+            raise Unusable(f'{numbered} For a fault elsewhere, give "cell" as null.')
         return rivals, [_query(run, draft, author) for draft in reply.questions]
 
     return agent.ask(Step(task="challenge", subject=run.plan.title), Objections, accept, **brief)

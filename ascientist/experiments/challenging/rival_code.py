@@ -7,6 +7,7 @@ import symtable
 from collections.abc import Iterable, Iterator
 
 from ascientist.errors import InputError
+from ascientist.experiments.building.edit_faults import edit_faults
 from ascientist.experiments.challenging.rival_runs import baselines_of, claims_at_stake, treatments_of
 from ascientist.records.runs.challenge import Rival, RivalKind
 from ascientist.records.runs.run import Run
@@ -23,7 +24,7 @@ def fault_of(run: Run, rival: Rival) -> str | None:
     except SyntaxError as error:
         return f"Its code is no valid Python, in line {error.lineno}: {error.msg}."
     faults = _faults_of_a_split(run, rival, module) if rival.kind == "split" else _faults(run, rival, module)
-    return next(faults, None)
+    return next(faults, None) or next((fault for _, fault in edit_faults(module, run.plan)), None)
 
 
 def calls_the_treatment(run: Run, rival: Rival) -> str | None:
@@ -101,7 +102,10 @@ def _faults(run: Run, rival: Rival, module: ast.Module) -> Iterator[str]:
     if [function.name for function in _conditions(module)] != [rival.name]:
         yield f"It must define one function under @lab.condition, named {rival.name}."
     experiment = _experiment(run)
-    taken = {name for statement in experiment for name in _bound(statement)} | run.plan.conditions.keys()
+    defined = {name for statement in experiment for name in _bound(statement)}
+    taken = defined | run.plan.conditions.keys()
+    for name in sorted(_globals_read(rival.code) & (run.plan.command.keys() - defined)):
+        yield f"It calls {name}, which is a command and no function. Give that command's text to lab.command."
     imports = {binding for statement in experiment for binding in _imports(statement)}
     for statement in module.body:
         again = {name for name, _ in set(_imports(statement)) & imports}

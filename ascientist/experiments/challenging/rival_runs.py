@@ -1,5 +1,7 @@
 """A rival's executions, each as a run that is never stored: the finding's frozen code, and the rival's cell."""
 
+import re
+
 from ascientist.records.plans.claim import AnyOf, Claim
 from ascientist.records.plans.plan import Plan, Stage, StageName
 from ascientist.records.plans.space import TuningBudget
@@ -106,8 +108,9 @@ def _plan(run: Run, rival: Rival) -> Plan:
     names = [name for name in plan.conditions if any(name in claim.compared() for claim in plan.claims)]
     plan.conditions = {name: plan.conditions[name] for name in names}
     plan.tune = {name: spaces for name, spaces in plan.tune.items() if name in names}
-    plan.command = {name: command for name, command in plan.command.items() if name in names}
-    plan.metrics_file = {name: path for name, path in plan.metrics_file.items() if name in names}
+    anew = re.findall(r"^def (\w+)", rival.code, re.MULTILINE)  # by a stricter split
+    plan.command = {name: command for name, command in plan.command.items() if name in names and name not in anew}
+    plan.metrics_file = {name: path for name, path in plan.metrics_file.items() if name in plan.command}
     plan.uses_model = [name for name in plan.uses_model if name in names]
     plan.allow = {name: allowed for name, allowed in plan.allow.items() if name in names and allowed}
     return plan

@@ -15,7 +15,7 @@ from ascientist.experiments.challenging.rival_code import (
 from ascientist.experiments.challenging.rival_runs import claims_at_stake, crediting_the_rival, treatments_of
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.challenge import Rival
-from ascientist.records.runs.finding import Flag, Results
+from ascientist.records.runs.finding import Closing, Flag, Results
 from ascientist.records.runs.run import Run
 from ascientist.text import joined
 
@@ -93,6 +93,10 @@ def _disguised(run: Run, rival: Rival, results: Results) -> str | None:
     for seen in probes.observations if probes and not shared_before else ():
         if seen.kind == "twin" and seen.condition == rival.name:
             return f"{DISGUISE}: {seen.evidence}. If the sides differ only in their budget, the gain is the budget's."
+    for treatment in treatments_of(run, rival):
+        as_the_baseline_did = closing and any(_runs_commands_of(closing, name, treatment) for name in rival.replaces)
+        if _runs_commands_of(results.closing, rival.name, treatment) and not as_the_baseline_did:
+            return f"{DISGUISE}: it runs the very command and edits of {treatment}."
     if closing is None or switches_a_mechanism_off(rival):
         return None
     calls, own_calls = closing.mechanism_calls, results.closing.mechanism_calls.get(rival.name, {})
@@ -103,6 +107,11 @@ def _disguised(run: Run, rival: Rival, results: Results) -> str | None:
             if idea and idea <= own_calls.keys():
                 return f"{DISGUISE}: it calls {joined(sorted(idea))}, the idea that is claimed."
     return None
+
+
+def _runs_commands_of(closing: Closing, condition: str, other: str) -> bool:
+    observations = closing.probes.observations if closing.probes else ()
+    return any((seen.kind, seen.condition, seen.metric) == ("same_command", condition, other) for seen in observations)
 
 
 def _one_sided(run: Run, plan: Plan, rows: PilotRows) -> str | None:

@@ -10,6 +10,13 @@ from ascientist.errors import Infeasible, InputError
 from ascientist.experiments.codeblocks.library import retrieve
 from ascientist.experiments.planning.plan_draft import PlanDraft
 from ascientist.experiments.planning.plan_file import Fit, plan_faults, plan_text, unavailable
+from ascientist.experiments.planning.repository_draft import (
+    RepositoryBrief,
+    RepositoryPlanDraft,
+    RepositoryPlanning,
+    settings_for,
+)
+from ascientist.experiments.repository.showing import shown_with
 from ascientist.lab.designs.scores import SCORES
 from ascientist.models.agent import Agent
 from ascientist.models.replies import Unusable
@@ -17,9 +24,11 @@ from ascientist.records.base import Location
 from ascientist.records.ideas.idea import Idea
 from ascientist.records.ideas.paper import Paper
 from ascientist.records.plans.plan import Plan
+from ascientist.records.plans.repository import Repository
 from ascientist.records.plans.resources import BUNDLED, Resources
 from ascientist.records.runs.run import Run
 from ascientist.records.work.call import Step
+from ascientist.sandbox.environments.packages import package_name
 
 
 class Planning(BaseModel):
@@ -28,19 +37,25 @@ class Planning(BaseModel):
 
 
 def make_plan(
-    agent: Agent, idea: Idea, papers: Sequence[Paper], resources: Resources, iteration: int, fit: Fit
+    agent: Agent,
+    idea: Idea,
+    papers: Sequence[Paper],
+    resources: Resources,
+    iteration: int,
+    fit: Fit,
+    repository: RepositoryBrief | None = None,
 ) -> Plan:
     """Raises Infeasible where the planner finds no honest test that the sandbox can run."""
-    return _ask(agent, idea, papers, resources, iteration, fit)
+    return _ask(agent, idea, papers, resources, iteration, fit, repository)
 
 
 def revise_plan(agent: Agent, run: Run, idea: Idea | None, resources: Resources, fit: Fit) -> Plan:
     """A plan whose task can tell the conditions apart. The planner is not told which of them did better."""
-    assert run.result
     idea = idea or Idea(id=run.experiment, name=run.plan.title, hypothesis=run.plan.hypothesis)
     idea = idea.model_copy(update={"codeblocks": run.plan.codeblocks})
-    piloted = {"plan": plan_text(run.plan), "problems": [each.sentence() for each in run.result.saturated]}
-    return _ask(agent, idea, [], resources, len(run.plans) + 1, fit, piloted)
+    shown = shown_with(run.plan, run.files)
+    repository = RepositoryBrief(run.plan.repository or Repository(), shown, {}) if shown else None
+    return _ask(agent, idea, [], resources, len(run.plans) + 1, fit, repository, run)
 
 
 def _ask(
@@ -50,9 +65,10 @@ def _ask(
     resources: Resources,
     iteration: int,
     fit: Fit,
-    piloted: dict[str, Any] | None = None,
+    repository: RepositoryBrief | None,
+    piloted: Run | None = None,
 ) -> Plan:
-    def accept(reply: Planning) -> Plan:
+    def accept(reply: Planning | RepositoryPlanning) -> Plan:
         if reply.plan is None:
             if not reply.obstacle:
                 raise Unusable("Give a plan, or say in `obstacle` what is missing.")
@@ -64,7 +80,12 @@ def _ask(
             )
         reply.plan.codeblocks = _own_names(reply.plan.codeblocks, resources)
         try:
-            plan = Plan.model_validate(reply.plan.as_plan())
+            values = reply.plan.as_plan()
+            if repository and isinstance(reply.plan, RepositoryPlanDraft):
+                values["repository"] = settings_for(reply.plan, repository.settings, piloted.plan if piloted else None)
+                required = set(map(package_name, repository.shown.packages))  # which need no approval
+                values["packages"] = [name for name in reply.plan.packages if package_name(name) not in required]
+            plan = Plan.model_validate(values)
             found = [*plan.contradictions(), *unavailable(plan, resources), *_untuned_baselines(plan)]
             if plan.claims and not found:  # only a plan that holds together is worth adding data for
                 found += fit(plan)
@@ -76,22 +97,32 @@ def _ask(
             raise Unusable(" ".join(_placed(where, what) for where, what in found[:12]) or "State at least one claim.")
         return plan
 
-    step = Step(task="plan", subject=idea.name, iteration=iteration)
-    about = " ".join([idea.name, idea.hypothesis, idea.description, *idea.baselines, *idea.resources])
-    about += " ".join(["", *(comment.text for comment in idea.comments)])
-    return agent.ask(
-        step,
-        Planning,
-        accept,
-        idea=idea,
-        papers=papers,
-        piloted=piloted,
-        resources=resources,
-        bundled={name: BUNDLED[name] for name in resources.not_added(BUNDLED)},
-        scores=SCORES,
-        codeblocks=retrieve(resources, idea.codeblocks, about),
-        unknown=[name for name in idea.codeblocks if resources.blocks_called(name) is None],
-    )
+    shown: dict[str, Any] = {
+        "idea": idea,
+        "papers": papers,
+        "piloted": _of_the_pilot(piloted) if piloted else None,
+        "resources": resources,
+        "bundled": {name: BUNDLED[name] for name in resources.not_added(BUNDLED)},
+        "scores": SCORES,
+        "codeblocks": retrieve(resources, idea.codeblocks, words_of(idea)),
+        "unknown": [name for name in idea.codeblocks if resources.blocks_called(name) is None],
+    }
+    if repository is None:
+        return agent.ask(Step(task="plan", subject=idea.name, iteration=iteration), Planning, accept, **shown)
+    shown |= {"repository": repository.shown, "tables": repository.tables, "editable": repository.settings.edit}
+    step = Step(task="plan_repository", subject=idea.name, iteration=iteration)
+    return agent.ask(step, RepositoryPlanning, accept, **shown)
+
+
+def words_of(idea: Idea) -> str:
+    """What codeblocks and files are chosen by."""
+    comments = [comment.text for comment in idea.comments]
+    return " ".join([idea.name, idea.hypothesis, idea.description, *idea.baselines, *idea.resources, *comments])
+
+
+def _of_the_pilot(run: Run) -> dict[str, Any]:
+    assert run.result
+    return {"plan": plan_text(run.plan), "problems": [each.sentence() for each in run.result.saturated]}
 
 
 def _untuned_baselines(plan: Plan) -> Iterator[tuple[Location, str]]:

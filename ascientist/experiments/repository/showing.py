@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ascientist.lab.edits import matches, text_of
-from ascientist.records.plans.carried import is_code
+from ascientist.records.plans.carried import Carried, is_code, repository_in
+from ascientist.records.plans.plan import Plan
 from ascientist.text import shorten
 
 CHARACTERS = 100_000
 _OF_ONE_FILE = 20_000  # unless it may be edited
 _MOST_NAMES = 200
+_MOST_DATA_NAMES = 40
 
 
 class ShownFile(NamedTuple):
@@ -23,6 +25,8 @@ class Shown(NamedTuple):
     files: list[ShownFile]
     others: list[str]  # by name alone
     more: int  # not even named
+    data: Sequence[str] = ()  # its files or folders of data, by name alone
+    packages: Sequence[str] = ()
 
 
 def texts_of(contents: Mapping[str, str]) -> dict[str, str]:
@@ -53,6 +57,22 @@ def shown(texts: Mapping[str, str], editable: Sequence[str], mentions: str = "",
             words.update(re.findall(r"\w+", text))
     others = sorted(texts.keys() - {file.path for file in files})
     return Shown(files, others[:_MOST_NAMES], max(0, len(others) - _MOST_NAMES))
+
+
+def shown_with(plan: Plan, files: Mapping[str, str], code: str = "") -> Shown | None:
+    """The repository among the files beside an experiment's code, if its plan has one."""
+    about = Carried.of(files).repository
+    if about is None or not plan.has_a_repository:
+        return None
+    editable = plan.repository.edit if plan.repository else []
+    mentions = " ".join([plan.method, *plan.conditions.values(), *plan.command.values(), code])
+    found = shown(texts_of(repository_in(files)), editable, mentions)
+    return found._replace(data=some([path for path in about.data if path != "."]), packages=about.packages)
+
+
+def some(paths: Sequence[str]) -> list[str]:
+    """The shallowest paths, where there are too many to name."""
+    return sorted(paths, key=lambda path: (path.count("/"), path))[:_MOST_DATA_NAMES]
 
 
 def _is_a_guide(path: str) -> bool:

@@ -1,7 +1,7 @@
 """Makes a copy of the frozen repository for one command, with its edits and its data."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -28,11 +28,11 @@ class FrozenRepository:
         names = [name for name in manifest["files"] if name.startswith(prefix)]
         self._contents = {name.removeprefix(prefix): (beside / name).read_text("utf-8") for name in names}
 
-    def copy_to(self, folder: Path, edits: Iterable[Edit], without: str | None) -> carried.Readings:
+    def copy_to(self, folder: Path, edits: Sequence[Edit], without: str | None) -> carried.Readings:
         """Returns what notes the readings of its data. The file `without` is left out."""
         for name in ["", *filter(is_inside, self._about["folders"])]:
             (folder / name).mkdir(parents=True, exist_ok=True)
-        for name, content in self._with(list(edits)).items():
+        for name, content in self._with(edits).items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(content, "utf-8", newline="")
         placed = carried.lay_out(folder, datasets.entries(), self._about["data"])
@@ -44,7 +44,14 @@ class FrozenRepository:
             placed = {name: [path for path in paths if path != folder / without] for name, paths in placed.items()}
         return carried.Readings(placed)
 
-    def _with(self, edits: list[Edit]) -> dict[str, str]:
+    def changes(self, edits: Sequence[Edit]) -> dict[str, str | None]:
+        """The files that differ after these edits, with None for one that is removed."""
+        after = self._with(edits)
+        return {
+            edit.path: after.get(edit.path) for edit in edits if after.get(edit.path) != self._contents.get(edit.path)
+        }
+
+    def _with(self, edits: Sequence[Edit]) -> dict[str, str]:
         paths = {edit.path for edit in edits}
         for path in sorted(paths):
             if not matches(path, self._editable):

@@ -1,5 +1,6 @@
 """`lab.command`: one trial of a command, from a new copy of the repository to its metrics."""
 
+import hashlib
 import json
 import os
 import re
@@ -30,24 +31,25 @@ _REMEDIES = {
 class _Commands:
     """What the commands of one notebook share."""
 
-    def __init__(self, plan: Mapping[str, Any]) -> None:
+    def __init__(self, plan: Mapping[str, Any], beside: Path | None = None) -> None:
         self.settings = plan.get("repository", {})
         self.metrics = [name for name, metric in plan.get("metrics", {}).items() if not metric.get("score")]
         self.kind = plan.get("design", {}).get("kind")
         self.checked: set[tuple[str, tuple[Edit, ...]]] = set()
-        self._beside = Path.cwd()
+        self._beside = beside
 
     @cached_property
     def repository(self) -> FrozenRepository:
-        return FrozenRepository(self._beside, self.settings.get("edit", []))
+        return FrozenRepository(self._beside or Path.cwd(), self.settings.get("edit", []))
 
 
 _current = _Commands({})
 
 
-def begin(plan: Mapping[str, Any]) -> None:
+def begin(plan: Mapping[str, Any], beside: Path | None = None) -> None:
+    """`beside` is the folder that has the frozen repository, if it is not the notebook's."""
     global _current
-    _current = _Commands(plan)
+    _current = _Commands(plan, beside or Path.cwd())
 
 
 def as_a_condition(text: str, metrics_file: str | None) -> Condition:
@@ -71,7 +73,7 @@ def command(
         values = _values(trial, text, home)
         try:
             ended = _run("The command", placeholders.filled(text, values), copy, home)
-            _note_in_the_arm(home)
+            _note_in_the_arm(home, _digest(placeholders.filled(text, values).replace(scratch, ""), changes))
             returned = _returned(ended, copy, metrics_file)
             if "predictions" in placeholders.named_in(text) and _current.kind == "prediction":
                 path, rows = Path(values["predictions"]), len(trial.test)
@@ -130,7 +132,13 @@ def _run(subject: str, text: str, copy: Path, home: Path) -> process.Ended:
     raise error
 
 
-def _note_in_the_arm(home: Path) -> None:
+def _digest(text: str, edits: tuple[Edit, ...]) -> str:
+    """The same for calls that run the same words on the same code, however the edits are written."""
+    call = [text.split(), _current.repository.changes(edits)]
+    return hashlib.sha256(json.dumps(call, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _note_in_the_arm(home: Path, digest: str) -> None:
     noted = home / process.BUNDLED_FILE
     names = {name.partition(".")[0] for name in noted.read_text("utf-8").split()} if noted.is_file() else set()
     if names and _current.kind == "prediction":
@@ -139,7 +147,7 @@ def _note_in_the_arm(home: Path) -> None:
             "Read the files at {train} and {test}."
         )
     if arm := running():
-        arm.ran_a_command = True
+        arm.commands += (digest,)
         arm.bundled = tuple(sorted(names.union(arm.bundled)))
 
 

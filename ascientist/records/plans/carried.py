@@ -23,10 +23,11 @@ _OF_PYTEST = re.compile(r"conftest\.py|pytest\.(ini|toml)|tox\.ini|setup\.cfg|py
 _HARNESS_MODULES = frozenset(
     "ascientist ipykernel IPython nbclient nbformat numpy pandas papermill psutil sitecustomize usercustomize zmq".split()  # noqa: SIM905, E501
 )
-_CODE_ENDINGS = frozenset(
+_PROGRAM_ENDINGS = frozenset(
     ".py .pyx .pyi .ipynb .r .jl .m .c .h .cc .cpp .hpp .cu .f .f90 .rs .go .java .scala .js .ts .lua .pl .rb .sh .sql "  # noqa: SIM905
-    ".stan .j2 .jinja .yaml .yml .toml .ini .cfg .conf .gin .mk".split()
+    ".stan .mk".split()
 )
+_SETTINGS_ENDINGS = (".j2", ".jinja", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".gin")
 
 
 class CarriedRepository(Record):
@@ -65,8 +66,12 @@ def repository_in(files: Mapping[str, str]) -> dict[str, str]:
 
 def is_code(path: str) -> bool:
     """Tells whether it is a program or its settings. Any other file may hold data."""
+    return is_program(path) or PurePosixPath(path.casefold()).suffix in _SETTINGS_ENDINGS
+
+
+def is_program(path: str) -> bool:
     file = PurePosixPath(path.casefold())
-    return file.suffix in _CODE_ENDINGS or file.name == "makefile"
+    return file.suffix in _PROGRAM_ENDINGS or file.name == "makefile"
 
 
 def carried_in(files: Mapping[str, str]) -> dict[str, str]:

@@ -45,6 +45,19 @@ def command_faults(plan: "Plan") -> Iterator[tuple[Location, str]]:
             yield where, f'a command cannot call the study\'s model; write "{name}" as a function, or take it out.'
         for fault in faults_of_a_command(plan, name, command):
             yield where, fault
+    yield from _faults_of_the_mechanisms(plan)
+
+
+def _faults_of_the_mechanisms(plan: "Plan") -> Iterator[tuple[Location, str]]:
+    """A mechanism is a function, which a plan's command cannot call."""
+    for index, claim in enumerate(plan.claims):
+        for name in claim.treatments() if claim.mechanism else ():
+            if name in plan.command:
+                fix = "take the mechanism out, or write that condition as a function that calls lab.command."
+                yield ("claims", index, "mechanism"), f'"{name}" is a command, so nothing can be switched off; {fix}'
+                return
+    if plan.mechanisms and plan.command and not plan.needs_code:
+        yield ("mechanisms",), "every condition is a command, so none can call a mechanism; remove the mechanisms."
 
 
 def faults_of_a_command(plan: "Plan", condition: str, command: str) -> Iterator[str]:

@@ -210,8 +210,12 @@ class Flag(Record):
 
 
 class Concern(Record):
-    cell: int
+    cell: int | None  # None for a command, or a file of the repository
     problem: str
+
+    @property
+    def place(self) -> str:
+        return "the repository" if self.cell is None else f"cell {self.cell}"
 
 
 class Opinion(Record):
@@ -234,7 +238,7 @@ class Opinion(Record):
             Flag(
                 check="model_opinion",
                 severity="warn" if self.faithfulness == "errors" else "note",
-                message=f"In the opinion of {self.model}, on cell {concern.cell}: {concern.problem}",
+                message=f"In the opinion of {self.model}, on {concern.place}: {concern.problem}",
                 cell=concern.cell,
             )
             for concern in self.concerns

@@ -66,7 +66,18 @@ def needs_other_code(before: Plan, after: Plan) -> bool:
         return True
     if _tuned_names(before) != _tuned_names(after):
         return True
+    # A patched condition has its own copy of the command that its baseline runs.
+    if (before.command, before.metrics_file, _editable(before)) != (
+        after.command,
+        after.metrics_file,
+        _editable(after),
+    ):
+        return True
     return any(key in _KEYS_FOR_THE_BUILDER for key in changed_keys(before, after))
+
+
+def _editable(plan: Plan) -> set[str]:
+    return set(plan.repository.edit if plan.repository else ())
 
 
 def _tuned_names(plan: Plan) -> set[tuple[str, str, str]]:

@@ -1,6 +1,7 @@
 """Adding data sets to a study: files, folders, scikit-learn's bundled sets and Hugging Face models."""
 
 import re
+import shlex
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
@@ -12,6 +13,7 @@ from typing import NamedTuple
 from ascientist.errors import AscientistError, InputError
 from ascientist.lab.datasets import name_of
 from ascientist.lab.tables.options import Options
+from ascientist.records.plans.carried import is_program
 from ascientist.records.plans.resources import ENTRY_PATTERN, Dataset
 from ascientist.sandbox.base import MountedData, Tell
 from ascientist.store.datasets import Datasets, digest_of, files_of, open_to_all, stamp_of
@@ -56,6 +58,16 @@ def add_data(
     with _located(source, study, tell) as located:
         added = _copied_in(study, start_study, source, located, name, options or Options())
     return Datasets(study).keep(added.model_copy(update={"carried": True})) if carried else added
+
+
+def remarks_on_code(study: Path, dataset: Dataset, source: str) -> Iterator[str]:
+    entry = Datasets(study).folder / dataset.entry
+    if entry.is_dir() and any(is_program(path.name) for path in files_of(entry)):
+        folder = shlex.quote(source)
+        yield (
+            f"{dataset.entry} has code, which no model reads or runs as a data set. For that, use "
+            f"`ascientist plan IDEA --repository {folder}` or `ascientist improve {folder}`."
+        )
 
 
 class _Located(NamedTuple):

@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ascientist.errors import InputError
@@ -46,12 +46,21 @@ def add_declared_data(workspace: Workspace, plan: Plan, root: Path) -> dict[Path
     return found
 
 
-def carry(workspace: Workspace, plan: Plan, cells: Sequence[Cell], root: Path, whole: bool) -> dict[str, str]:
+def carry(
+    workspace: Workspace,
+    plan: Plan,
+    cells: Sequence[Cell],
+    root: Path,
+    whole: bool,
+    keeps: Callable[[Path], bool] = lambda path: True,
+) -> dict[str, str]:
     """The files to write beside the experiment's code, by path. Its data are in the study by then."""
     declared = add_declared_data(workspace, plan, root)
     if not cells:
         return {}
     contents = (folders.whole_folder if whole else folders.named_files)(root, cells, list(declared))
+    contents.sources = {name: text for name, text in contents.sources.items() if keeps(root / name)}
+    contents.data = list(filter(keeps, contents.data))
     for notice in contents.notices:
         workspace.progress.notice(notice)
     take_data_from_sources(workspace, plan, contents)
@@ -85,13 +94,14 @@ def _undeclared_entries(contents: folders.Contents, declared: dict[Path, str]) -
 
 
 def take_data_from_sources(
-    workspace: Workspace, plan: Plan, contents: folders.Contents, but: Sequence[str] = ()
+    workspace: Workspace, plan: Plan | None, contents: folders.Contents, but: Sequence[str] = ()
 ) -> None:
     """A short text may be a table of answers. As data it is withheld, or its reading is counted; as a source, never."""
     known = {digest for item in datasets(workspace.folder) for digest in (item.digest, *(p.digest for p in item.parts))}
+    is_owned = plan is not None and plan.design.owned
     for name, text in list(contents.sources.items()):
         path = contents.root / name
-        may_be_a_table = ending_of(path) in FORMATS and (plan.design.owned or text.lstrip().startswith("["))
+        may_be_a_table = ending_of(path) in FORMATS and (is_owned or text.lstrip().startswith("["))
         if text.strip() and ((may_be_a_table and name not in but) or digest_of(path) in known):
             del contents.sources[name]
             contents.data.append(path)

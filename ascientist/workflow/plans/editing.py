@@ -102,10 +102,13 @@ def code_to_start_from(store: Store, id: str) -> str:
             "@lab.prepare\ndef prepare(rows):\n"
             "    # Filter the DataFrame, or add a column that a claim names.\n    return rows"
         )
+    off, given = "lambda value: value", "value"
+    if plan.repository and plan.repository.edit:  # a mechanism is then the edits that it returns
+        off, given = "lambda: []", ""
     for name, about in plan.mechanisms.items():
         cells.append(
-            f"# {one_line(about)}\n@lab.mechanism(off=lambda value: value)  # what happens without it\n"
-            f'def {name}(value):\n    raise NotImplementedError("Write the mechanism {name}.")'
+            f"# {one_line(about)}\n@lab.mechanism(off={off})  # what happens without it\n"
+            f'def {name}({given}):\n    raise NotImplementedError("Write the mechanism {name}.")'
         )
     for name, about in plan.conditions.items():
         if name in plan.command:
@@ -119,6 +122,10 @@ def code_to_start_from(store: Store, id: str) -> str:
 
 
 def _what_a_condition_does(plan: Plan) -> str:
+    if plan.has_a_repository:
+        command = next(iter(plan.command.values()), "python train.py --seed {seed}")
+        edits = ", edits=[(path, old, new)]" if plan.repository and plan.repository.edit else ""
+        return f"To run the repository, return lab.command({_quoted(command)}, trial{edits})."
     keys = [name for name, metric in plan.metrics.items() if not metric.score]
     if len(keys) < len(plan.metrics):
         keys.insert(0, "prediction")

@@ -1,9 +1,11 @@
 """What a run is likely to cost, before it starts."""
 
 from contextlib import suppress
+from pathlib import Path
 
 from ascientist.errors import AscientistError
 from ascientist.experiments.planning.plan_file import check_plan
+from ascientist.experiments.repository.showing import shown_with
 from ascientist.models import budget
 from ascientist.records.plans.plan import Plan
 from ascientist.records.plans.plan_file import CostEstimate
@@ -11,10 +13,13 @@ from ascientist.records.settings import Settings
 from ascientist.store.folder import CODE_FILE, PLAN_FILE
 from ascientist.text import read_pasted
 from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.plans.carrying import carried_files
 
 # Tokens in and out: a run that goes smoothly (docs/first-study.md), and what three repairs add to that.
 _FIRST_TIME = (15_000, 1_800)
 _WITH_REPAIRS = (32_000, 4_500)
+_CALLS = (3, 6)  # of those two runs
+_CHARACTERS_OF_A_TOKEN = 3  # in code
 _ENOUGH_RUNS = 3
 # Tokens in and out of a trial's call: a short question, and one with a page of text.
 _SHORT_CALL = (100, 20)
@@ -26,7 +31,7 @@ def estimate(workspace: Workspace, id: str) -> CostEstimate:
     plan = None
     with suppress(AscientistError, OSError):  # the plan's faults are told elsewhere
         plan, _ = check_plan(read_pasted(folder / PLAN_FILE))
-    building = _of_building(workspace, plan, has_code=(folder / CODE_FILE).exists())
+    building = _of_building(workspace, plan, folder)
     return _with_tuning(building, plan, workspace.settings) if plan else building
 
 
@@ -56,9 +61,9 @@ def _with_tuning(building: CostEstimate, plan: Plan, settings: Settings) -> Cost
     return whole
 
 
-def _of_building(workspace: Workspace, plan: Plan | None, has_code: bool) -> CostEstimate:
+def _of_building(workspace: Workspace, plan: Plan | None, folder: Path) -> CostEstimate:
     store, settings = workspace.store, workspace.settings
-    if has_code:
+    if (folder / CODE_FILE).exists():
         return CostEstimate(
             model=None, tokens=(0, 0), cost_usd=(0, 0), basis="the code is yours, so no model builds it"
         )
@@ -66,7 +71,8 @@ def _of_building(workspace: Workspace, plan: Plan | None, has_code: bool) -> Cos
         basis = f"a plan of {'commands' if plan.command else 'observations'} needs no code"
         return CostEstimate(model=None, tokens=(0, 0), cost_usd=(0, 0), basis=basis)
     model = settings.models.of("builder")
-    built = [run.usage for run in store.runs.all() if run.author == model and run.status in ("completed", "failed")]
+    ended = [run for run in store.runs.all() if run.author == model and run.status in ("completed", "failed")]
+    built = [run.usage for run in ended if not run.plan.has_a_repository]
     used = sorted(((usage.input_tokens, usage.output_tokens) for usage in built if usage.calls), key=sum)
     if len(used) >= _ENOUGH_RUNS:
         tenth = len(used) // 10
@@ -75,6 +81,11 @@ def _of_building(workspace: Workspace, plan: Plan | None, has_code: bool) -> Cos
     else:
         fewest, most = _FIRST_TIME, _WITH_REPAIRS
         basis = "for a small experiment with up to three repairs"
+    if plan and (repository := shown_with(plan, carried_files(folder) if plan.has_a_repository else {})):
+        tokens = sum(len(file.text) for file in repository.files) // _CHARACTERS_OF_A_TOKEN
+        fewest = (fewest[0] + _CALLS[0] * tokens, fewest[1])
+        most = (most[0] + _CALLS[1] * tokens, most[1])
+        basis += f", and about {tokens:,} tokens of the repository in each call"
     low = budget.cost(model, *fewest, settings) if model else None
     high = budget.cost(model, *most, settings) if model else None
     return CostEstimate(

@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ascientist.errors import InputError
 from ascientist.experiments.repository.freezing import Frozen, freeze
 from ascientist.experiments.repository.requirements import requirements_of
-from ascientist.lab.protocol import REPOSITORY_FOLDER
+from ascientist.lab.protocol import CARRIED_FILE, REPOSITORY_FOLDER
 from ascientist.records.plans.carried import Carried, CarriedRepository
 from ascientist.records.plans.plan import Plan
 from ascientist.records.plans.repository import Repository
+from ascientist.store.folder import is_study
 from ascientist.text import count
+from ascientist.workflow.context.datasets import datasets
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.plans import carrying
 
@@ -22,6 +25,7 @@ class Copy(NamedTuple):
 
 def carry_repository(workspace: Workspace, plan: Plan, root: Path, only: Sequence[str] | None = None) -> Copy:
     """Nothing is written to `root`. `only` has patterns for the files to take, if not all."""
+    check_starts_no_study_in(workspace, root)
     wanted = plan.repository or Repository()
     packages, remarks = requirements_of(root)
     declared = carrying.add_declared_data(workspace, plan, root)
@@ -39,3 +43,28 @@ def carry_repository(workspace: Workspace, plan: Plan, root: Path, only: Sequenc
         workspace.progress.notice(notice)
     sources = {f"{REPOSITORY_FOLDER}/{name}": text for name, text in frozen.sources.items()}
     return Copy(carrying.with_manifest(sources, Carried(repository=about)), frozen)
+
+
+def check_starts_no_study_in(workspace: Workspace, root: Path) -> None:
+    """A study that the researcher has put there already is theirs to write to."""
+    if workspace.folder.resolve().is_relative_to(root.resolve()) and not is_study(workspace.folder):
+        raise InputError(
+            f"This would start a study in {root}, which is never written to. Give --study with a folder outside it."
+        )
+
+
+def frozen_in(workspace: Workspace, folder: Path) -> dict[str, str]:
+    """The copy that the folder of an experiment or a run has already, if it has one."""
+    if not (folder / CARRIED_FILE).is_file() or not (folder / REPOSITORY_FOLDER).is_dir():
+        return {}
+    files = carrying.carried_files(folder)
+    about = Carried.of(files).repository
+    if about is None:
+        return {}
+    if lacking := sorted(set(about.data.values()) - {item.name for item in datasets(workspace.folder)}):
+        raise InputError(
+            f'The repository in {folder} needs the data set "{lacking[0]}", which this study lacks. Add that with '
+            "`ascientist data add PATH`, or add the plan from the repository's own folder."
+        )
+    sources = {name: text for name, text in files.items() if name.startswith(f"{REPOSITORY_FOLDER}/")}
+    return carrying.with_manifest(sources, Carried(repository=about))

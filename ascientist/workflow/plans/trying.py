@@ -1,6 +1,7 @@
-"""Runs a few trials in the researcher's own kernel, on what a pilot may see. Nothing is stored but model calls."""
+"""Runs a few trials in the researcher's own kernel, on what a pilot may see. No result is stored."""
 
 import json
+import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -23,11 +24,13 @@ from ascientist.lab.designs.client import HolderClient
 from ascientist.models.gateway import Gateway
 from ascientist.records.plans.plan import Plan, StageName
 from ascientist.records.runs.draw import Draw
+from ascientist.store import files
 from ascientist.store.folder import PLAN_FILE
 from ascientist.workflow.context.datasets import datasets, shown
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.plans.in_a_kernel import check_cell
 from ascientist.workflow.plans.own_experiments import Given, from_this_kernel, plan_of_this_kernel
+from ascientist.workflow.plans.repository import carry_repository, frozen_in
 
 _OPEN_STAGES = ("mini_pilot", "pilot")
 _DRAW = Draw(0, spread=True)  # a run's seed is its number, from 1
@@ -40,14 +43,29 @@ def try_out(workspace: Workspace, stage: str) -> pd.DataFrame:
     plan = _fitting(workspace, given.texts[PLAN_FILE])
     if plan.uses_model:
         workspace.connect_trials()
-    with _as_in_a_sandbox(workspace, plan, cast(StageName, stage)):
+    with (
+        _with_its_repository(workspace, plan, given.root) as beside,
+        _as_in_a_sandbox(workspace, plan, cast(StageName, stage)),
+    ):
         try:
             _define_afresh(workspace, given)
-            return pd.DataFrame(harness.try_out(for_harness(plan, _DRAW), stage, _DRAW.seed))
+            return pd.DataFrame(harness.try_out(for_harness(plan, _DRAW), stage, _DRAW.seed, beside))
         except ExperimentError as error:
             raise InputError(" ".join([str(error), *getattr(error, "__notes__", [])])) from None
         except Exception as error:
             raise error.with_traceback(_from_the_code(error.__traceback__))  # noqa: B904
+
+
+@contextmanager
+def _with_its_repository(workspace: Workspace, plan: Plan, root: Path) -> Iterator[Path]:
+    """Gives a folder that has the frozen repository, if the plan needs one. Its data are added to the study."""
+    if not plan.has_a_repository or frozen_in(workspace, root):
+        yield root
+        return
+    with tempfile.TemporaryDirectory(prefix=".trying-") as scratch:
+        for name, text in carry_repository(workspace, plan, root).files.items():
+            files.write(Path(scratch, name), text)
+        yield Path(scratch)
 
 
 def _define_afresh(workspace: Workspace, given: Given) -> None:

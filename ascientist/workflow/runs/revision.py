@@ -112,4 +112,13 @@ def revise(workspace: Workspace, id: str, plan: Plan, reason: str = "", goal: St
         write_copies(store, run)
         ledger.clear(store.run_folder(id))
     workspace.progress.notice(f"{run.id} keeps its code. {run.revisions()[-1]}")
+    if _included(run.plans[-2].plan) != _included(plan):
+        workspace.progress.notice(
+            'The copy of the repository is frozen, so a change to "include" takes no other files along. '
+            "For that, add or plan the experiment again from the repository's folder."
+        )
     return run
+
+
+def _included(plan: Plan) -> list[str]:
+    return plan.repository.include if plan.repository else []

@@ -9,6 +9,7 @@ from ascientist.evidence.finding import conclude
 from ascientist.experiments.building import builder, static_check
 from ascientist.experiments.notebooks.execution import Execution
 from ascientist.experiments.notebooks.rendering import render
+from ascientist.experiments.repository.showing import shown_with
 from ascientist.models.agent import Agent
 from ascientist.models.providers.recording import Player
 from ascientist.records.runs.run import Run
@@ -105,7 +106,8 @@ def _briefing(journal: Journal) -> dict[str, Any]:
     comments = idea.comments if idea and store.experiments.get(run.experiment).with_comments else []
     notes_file = store.experiment_folder(run.experiment) / NOTES_FILE
     notes = read_text(notes_file) if notes_file.is_file() else ""
-    return builder.briefing(run.plan, journal.codeblocks, journal.resources(), comments, notes)
+    repository = shown_with(run.plan, journal.repository)
+    return builder.briefing(run.plan, journal.codeblocks, journal.resources(), comments, notes, repository)
 
 
 def _patch_for_the_revision(journal: Journal, agent: Agent, brief: dict[str, Any]) -> None:

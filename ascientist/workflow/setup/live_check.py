@@ -11,7 +11,7 @@ from ascientist.experiments.building import advisor, builder, opinion
 from ascientist.experiments.challenging import challenger
 from ascientist.experiments.exploring import cell_writer
 from ascientist.experiments.improving import proposer as improving
-from ascientist.experiments.planning import planner
+from ascientist.experiments.planning import planner, repository_draft
 from ascientist.experiments.proposing import proposer
 from ascientist.ideas import directions, ideator
 from ascientist.literature import concepts, tasks
@@ -46,6 +46,7 @@ TASKS: dict[Role, dict[str, type[BaseModel]]] = {
     },
     "planner": {
         "plan": planner.Planning,
+        "plan_repository": repository_draft.RepositoryPlanning,
         "propose": proposer.Conversion,
         "opinion": opinion.Reading,
         "challenge": challenger.Objections,
