@@ -36,7 +36,8 @@ def freeze(root: Path, wanted: Repository, declared: Sequence[Path], only: Seque
     """`declared` are the data that the plan names. `only` has patterns for the files to take, if not all."""
     frozen = Frozen(root, only=only)
     size = 0
-    for path in _walk(root, frozen, wanted.include, git.ignored(root), is_ignored=False):
+    walked = _walk(root, frozen, wanted.include, git.ignored(root), is_ignored=False)
+    for path in _without_links_to_others(walked, frozen):
         name = path.relative_to(root).as_posix()
         size += path.stat().st_size
         _check_limits(frozen, size)
@@ -97,6 +98,22 @@ def _walk(folder: Path, frozen: Frozen, include: Sequence[str], ignored: set[Pat
                 yield from _walk(path, frozen, include, ignored | own if own else ignored, stays_out)
         elif path.is_file() and not stays_out:
             yield path
+
+
+def _without_links_to_others(paths: Iterator[Path], frozen: Frozen) -> Iterator[Path]:
+    """A link must not bring in a file that stays out, such as .env."""
+    kept, links = set(), []
+    for path in paths:
+        if path.is_symlink():
+            links.append(path)
+        else:
+            kept.add(path.resolve())
+            yield path
+    for link in links:
+        if link.resolve() in kept:
+            yield link
+        else:
+            frozen.unsafe.append(link.relative_to(frozen.root).as_posix())
 
 
 def _check_limits(frozen: Frozen, size: int) -> None:
