@@ -111,10 +111,11 @@ def test_a_bad_folder_fails_before_any_call(study, model, folder, idea, inner, o
     assert not model.requests and not study.experiments()
 
 
-def test_no_study_is_started_in_the_folder_but_one_there_is_used(model, tmp_path):
-    folder = toy.repository(tmp_path / "code", **{"plan.yaml": toy.PLAN})
+def test_no_study_is_started_in_the_folder_but_one_there_is_used(model, tmp_path, monkeypatch):
+    folder = toy.repository(tmp_path / "code", **{"plan.yaml": toy.PLAN, "inner/notes.md": "Mine."})
+    monkeypatch.chdir(folder / "inner")
     before = toy.state_of(folder)
-    for place in (folder, folder / "study"):
+    for place in (folder, "."):
         with pytest.raises(InputError, match="never written to"):
             Study(place).add_experiment(folder)
         with pytest.raises(InputError):

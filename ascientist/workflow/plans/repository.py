@@ -46,8 +46,9 @@ def carry_repository(workspace: Workspace, plan: Plan, root: Path, only: Sequenc
 
 
 def check_starts_no_study_in(workspace: Workspace, root: Path) -> None:
-    """A study that the researcher has put there already is theirs to write to."""
-    if workspace.folder.resolve().is_relative_to(root.resolve()) and not is_study(workspace.folder):
+    """A study that is there already, or that is given a folder of its own there, is the researcher's choice."""
+    study, root = workspace.folder.resolve(), root.resolve()
+    if study.is_relative_to(root) and study in (root, Path.cwd().resolve()) and not is_study(study):
         raise InputError(
             f"This would start a study in {root}, which is never written to. Give --study with a folder outside it."
         )
