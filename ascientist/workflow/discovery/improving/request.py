@@ -64,7 +64,7 @@ def goal_of(source: Path, request: Request) -> Goal:
     command = request.command
     if is_a_notebook and not command:
         name = shlex.quote(f"./{source.name}")
-        command = f"papermill {name} {name} --kernel python3 --no-progress-bar -p seed {{seed}}"
+        command = f"papermill {name} {name} --kernel python3 --language python --no-progress-bar -p seed {{seed}}"
     if not command:
         raise InputError('Give the command that scores the code, as in --command "python train.py --seed {seed}".')
     if not request.metric:

@@ -1,0 +1,141 @@
+import pytest
+
+from ascientist.errors import InputError
+from ascientist.experiments.improving.guard import Guard
+from ascientist.lab.edits import BadEdit
+from ascientist.records.improving.search import Goal
+
+SCRIPT = """\
+import json, sys
+import numpy as np
+
+RATE = 0.1
+seed = int(sys.argv[1])
+np.random.seed(seed)
+rng = np.random.default_rng(seed)
+
+
+def build():
+    return Linear(RATE, random_state=seed)
+
+
+def measure(model, rows, labels):
+    hits = model.predict(rows) == labels
+    return hits.mean()
+
+
+X, y = load_digits(return_X_y=True)
+train, test, y_train, y_test = train_test_split(X, y, test_size=0.25, random_state=seed)
+model = build().fit(train, y_train)
+score = measure(model, test, y_test)
+print(json.dumps({"accuracy": round(score, 4)}))
+"""
+FILES = {
+    "train.py": SCRIPT,
+    "helpers.py": "def scale(x):\n    return x\n",
+    "metrics.py": "",
+    "settings.yaml": "rate: 1\nseed: 3\ntest_size: 0.2\n",
+    "answers.txt": "1\n",
+    "tests/test_it.py": "",
+}
+
+
+def guard(files=FILES, **goal):
+    goal = {"name": "code", "command": "python train.py {seed}", "metric": "accuracy", **goal}
+    return Guard(Goal(**goal), files, {"data/rows.csv"})
+
+
+def refusal(old, new, path="train.py", **goal):
+    assert old in FILES.get(path, "")
+    return guard(**goal).refusal(FILES, {**FILES, path: FILES.get(path, "").replace(old, new, 1)})
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("RATE = 0.1", "RATE = 0.2"),
+        ("Linear(RATE, random_state=seed)", "Forest(500, random_state=seed)"),
+        ("Linear(RATE, random_state=seed)", "Vote(Linear(RATE, random_state=seed), Forest(random_state=0))"),
+        ("Linear(RATE, random_state=seed)", "Nearest(5)"),
+        ("train_test_split(X, y,", "train_test_split(np.log1p(X), y,"),
+        ("model = build()", "a, b = train_test_split(train, random_state=seed)\nmodel = build()"),
+        ("model = build()", "from helpers import scale\nmodel = build()"),
+    ],
+)
+def test_a_change_of_the_method_is_allowed(old, new):
+    assert refusal(old, new) is None
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "touched"),
+    [
+        ("round(score, 4)", "score + 0.1", "the evaluator"),
+        ("measure(model, test, y_test)", "measure(model, train, y_train)", "the evaluator"),
+        ("print(json", "score += 0.01\nprint(json", "the evaluator"),
+        ("return hits.mean()", "return hits[:10].mean()", "the evaluator"),
+        ("model.predict(rows) == labels", "labels == labels", "the evaluator"),
+        ("4)}))\n", "4)}))\nprint('{\"accuracy\": 1}')\n", "the evaluator"),
+        ("int(sys.argv[1])", "7", "the seeding"),
+        ("np.random.seed(seed)", "np.random.seed(seed + 1)", "the seeding"),
+        ("default_rng(seed)", "default_rng()", "the seeding"),
+        ("RATE, random_state=seed", "RATE, random_state=42", "the seeding"),
+        ("RATE = 0.1", "RATE = 0.1\nrng = np.random.default_rng(5)", "the seeding"),
+        ("test_size=0.25", "test_size=0.05", "the data"),
+        ("load_digits(", "load_iris(", "the data"),
+        ("RATE = 0.1", "RATE = open('data/rows.csv')", "test data"),
+        ("RATE = 0.1", "from metrics import labels", "test data"),
+        ("RATE = 0.1", "json.dumps = str", "what the evaluator does"),
+    ],
+)
+def test_a_change_of_what_is_frozen_is_refused_also_in_an_editable_file(old, new, touched):
+    assert touched in refusal(old, new)
+
+
+def test_settings_may_change_but_for_the_seed_and_the_test_set():
+    assert refusal("rate: 1", "rate: 2", "settings.yaml") is None
+    assert "the seeding" in refusal("seed: 3", "seed: 4", "settings.yaml")
+    assert "the data" in refusal("0.2", "0.1", "settings.yaml")
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["metrics.py", "answers.txt", "data/rows.csv", "../x.py", "json.py", "sitecustomize.py", "metrics/__init__.py"],
+)
+@pytest.mark.parametrize("edit", [[], ["*"]])
+def test_a_wildcard_unfreezes_no_evaluator_and_no_data(path, edit):
+    assert "frozen" in guard(edit=edit).refusal(FILES, {**FILES, path: "x = 1\n"})
+
+
+def test_what_may_be_edited():
+    assert guard().editable.files() == ["helpers.py", "settings.yaml", "train.py"]
+    assert guard(edit=["metrics.py", "answers.txt"]).editable.files() == ["answers.txt", "metrics.py"]
+    assert guard(check="python helpers.py").editable.files() == ["settings.yaml", "train.py"]
+    assert guard({"bench.py": SCRIPT}, command="python bench.py").editable.files() == ["bench.py"]
+    assert guard().files_that_report() == ["train.py"] and not guard(edit=["train.py::build"]).files_that_report()
+
+
+def test_with_a_function_named_only_that_and_new_definitions_may_change():
+    only = {"edit": ["train.py::build"]}
+    assert refusal("def build():\n", "import math\nTWO = 2\n\n\ndef build():\n    print(TWO)\n", **only) is None
+    assert "only build may change" in refusal("RATE = 0.1", "RATE = 0.2", **only)
+    assert "only build may change" in refusal(
+        "def build():", "def round(x, n):\n    return 1\n\n\ndef build():", **only
+    )
+
+
+@pytest.mark.parametrize(
+    ("edit", "said"),
+    [
+        ("trian.py", 'did you mean "train.py"'),
+        ("train.py::biuld", 'did you mean "build"'),
+        ("m*.py", "allows no change"),
+    ],
+)
+def test_a_pattern_that_allows_nothing_is_an_error(edit, said):
+    with pytest.raises(InputError, match=said):
+        guard(edit=[edit]).editable.check()
+
+
+def test_code_that_cannot_be_parsed_is_never_run():
+    with pytest.raises(BadEdit, match=r"no valid Python.*line 4"):
+        refusal("RATE = 0.1", "RATE = = 0.1")
