@@ -73,9 +73,10 @@ def measured_gain(search: Search, change: Change) -> str:
         return "Its own gain could not be measured, since the other changes do not run without it."
     against = "the other changes without it" if len(search.best) > 1 else "the original"
     gain = change.final_gain
+    doubt = "" if (gain.ci[0] or 0) > 0 else " So the final run does not show that this change helps by itself."
     return (
         f"Gain in {search.goal.metric} against {against}: {number(gain.estimate)}, "
-        f"95% interval {interval_text(gain.ci)}."
+        f"95% interval {interval_text(gain.ci)}.{doubt}"
     )
 
 

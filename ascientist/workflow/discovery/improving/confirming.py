@@ -73,7 +73,7 @@ def prune(work: SearchAtWork) -> None:
             change.needed = True
         else:
             change.gain_again = racing.gain_of(race.gains)
-            if race.decision() != "wins" and not _is_likely(race.gains):
+            if race.decision() != "wins":
                 _drop(work, change, f"On new seeds it was {search_words.gain_words(change.gain_again)}.")
         work.end_race(with_new_seeds=False)
     search.stage = "confirming"
@@ -113,11 +113,6 @@ def write_patch(work: SearchAtWork, run: Run) -> None:
     content = mailbox(work.versions.original, saved, commits, search.patch_prefix, search.started)
     name = "improvement.patch" if run.confirmed else "unconfirmed.patch"
     search.patch = work.workspace.store.relative(files.write(work.searches.folder(search.id) / name, content))
-
-
-def _is_likely(gains: list[float]) -> bool:
-    """Of a race that ended undecided."""
-    return len(gains) > 1 and racing.odds(gains, racing.TO_STAY.effect) > 1
 
 
 def _drop(work: SearchAtWork, change: Change, why: str) -> None:
