@@ -31,7 +31,7 @@ export function searchForm(view) {
     field("command", "Command, with {seed} where its seed goes", { required: true, placeholder: "python train.py --seed {seed}" }),
     h(
       ".fields",
-      field("metric", "Metric, as the command prints it", { required: true, placeholder: "accuracy" }),
+      field("metric", 'Metric, which the command prints as a line of JSON, such as {"accuracy": 0.91}', { required: true, placeholder: "accuracy" }),
       h("label.choice", h("input", { type: "checkbox", checked: lower, onchange }), "Lower is better"),
     ),
     field("edit", "Files that may be edited, one on each line", { rows: 2, placeholder: "If empty: all code but files that are named like an evaluator or data." }, "textarea"),

@@ -43,12 +43,11 @@ function finalRun({ original, result, interval, confirmed }, up) {
   );
 }
 
-function legend(points, words) {
-  const present = new Set(points.map((point) => point.outcome));
+function legend(words) {
   return h(
     ".course-legend",
     h("span", h("i.band-key"), "best so far ± noise"),
-    Object.entries(words).map(([outcome, text]) => present.has(outcome) && h("span", mark(outcome), text)),
+    Object.entries(words).map(([outcome, text]) => h("span", mark(outcome), text)),
   );
 }
 
@@ -85,7 +84,7 @@ export function coursePlot({ plot, title, words, rows }, chosen, choose) {
   return h(
     "figure.course",
     { role: "img", "aria-label": `${title}, by attempt`, class: points.length > MANY && "crowded" },
-    legend(points, words),
+    legend(words),
     h(
       ".course-panels",
       h(".course-title", title),

@@ -34,8 +34,7 @@ function controls(view, { id, status, activity, idle, final, report }) {
 
 /** The newest first. The arrow keys move through it. */
 function attemptList(view, { rows, words }, chosen, choose) {
-  const present = Object.entries(words).filter(([outcome]) => rows.some((row) => row.outcome === outcome));
-  const only = present.some(([outcome]) => outcome === view.local.only) ? view.local.only : "";
+  const only = view.local.only in words ? view.local.only : "";
   const listed = rows.filter((row) => !only || row.outcome === only).reverse();
   const onkeydown = (event) => {
     const step = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 }[event.key];
@@ -54,7 +53,7 @@ function attemptList(view, { rows, words }, chosen, choose) {
   const mounted = (element) => (view.attemptList = element);
   return h(
     ".attempt-list",
-    h(".toolbar", choice("Show", only, { "": "all", ...Object.fromEntries(present) }, (value) => view.keep({ only: value }))),
+    h(".toolbar", choice("Show", only, { "": "all", ...words }, (value) => view.keep({ only: value }))),
     h(".rows", { role: "listbox", tabindex: 0, "aria-label": "Attempts", onkeydown, mounted }, listed.map(option)),
   );
 }

@@ -22,7 +22,7 @@ from ascientist.text import count, one_line, read_text
 
 @app.command()
 def report(id: WorkId, format: Format = "html", folder: Folder = HERE, as_json: Json = False) -> None:
-    """Write a run's report from its executed notebook."""
+    """Write a run's report from its executed notebook, or a search's (search-1)."""
     path = Study(folder).report(id, format=format)
     output.emit(as_json, {"path": str(path)}, [output.near(path)])
 

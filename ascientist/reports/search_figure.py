@@ -3,7 +3,7 @@
 from html import escape
 
 from ascientist.records.improving.course import Course, FinalScores, Interval, Point
-from ascientist.records.improving.search import OUTCOME_WORDS, Goal, Outcome
+from ascientist.records.improving.search import Goal, Outcome
 from ascientist.reports.picture import LEFT, RIGHT, Scale, clipped, document, round_ticks
 
 _HEIGHT, _TOP, _BOTTOM, _STRIP = 410, 52, 330, 349
@@ -24,7 +24,7 @@ _HOLLOW: tuple[Outcome, ...] = ("dropped", "same", "racing", "unfinished", "refu
 _LETTER = 6.6  # pixels, in the legend
 
 
-def search_svg(course: Course, goal: Goal, title: str) -> str:
+def search_svg(course: Course, goal: Goal, outcomes: dict[Outcome, str], title: str) -> str:
     ticks = round_ticks([course.low, course.high])
     right = RIGHT - _PANEL - 14 if course.final else RIGHT
     last = len(course.points)
@@ -35,7 +35,7 @@ def search_svg(course: Course, goal: Goal, title: str) -> str:
         parts.append(_attempt(point, across, up, 4.5 if point.outcome == "kept" else radius))
     if course.final:
         parts += _final_run(course.final, up)
-    return document(title, _HEIGHT, [*parts, *_legend(course.points)])
+    return document(title, _HEIGHT, [*parts, *_legend(outcomes)])
 
 
 def _axes(ticks: list[float], last: int, goal: Goal, across: Scale, up: Scale) -> list[str]:
@@ -122,19 +122,18 @@ def _diamond(x: float, y: float, colour: str) -> str:
     return f'<path d="M{x - 6:.1f} {y}l6 -6l6 6l-6 6z" fill="{colour}"/>'
 
 
-def _legend(points: list[Point]) -> list[str]:
+def _legend(outcomes: dict[Outcome, str]) -> list[str]:
     x, y = LEFT + 160.0, 12
     parts = [
         f'<rect x="{LEFT}" y="{y - 5}" width="20" height="10" fill="{_BLUE}" opacity=".12"/>',
         f'<path d="M{LEFT} {y}h20" stroke="{_BLUE}" stroke-width="1.8"/>',
         _text(LEFT + 25, y + 4, "best so far ± noise", "start"),
     ]
-    present = {point.outcome for point in points}
-    for outcome in (outcome for outcome in _COLOURS if outcome in present):
-        width = 24 + _LETTER * len(OUTCOME_WORDS[outcome])
+    for outcome, words in outcomes.items():
+        width = 24 + _LETTER * len(words)
         if x + width > RIGHT + 20:
             x, y = LEFT + 5, y + 18
-        parts += [_mark(outcome, x, y, 4.5), _text(x + 9, y + 4, OUTCOME_WORDS[outcome], "start")]
+        parts += [_mark(outcome, x, y, 4.5), _text(x + 9, y + 4, words, "start")]
         x += width
     return ['<g font-size="12">', *parts, "</g>"]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from ascientist.records.base import now
 from ascientist.records.improving import result_words, search_words
 from ascientist.records.improving.course import course
-from ascientist.records.improving.search import OUTCOME_WORDS, Change, Search
+from ascientist.records.improving.search import Change, Outcome, Search
 from ascientist.records.runs import check_words, design_words, summary
 from ascientist.records.runs.run import Run
 from ascientist.reports import run_opening
@@ -26,18 +26,21 @@ def search_document(search: Search, run: Run | None, study: Path) -> Document:
     """`run` is the final run as it stands now, and `study` the folder that has the patch."""
     about = f"The {one_line(search.goal.metric)} of each attempt, and of the best version so far"
     points = course(search, run) if search.changes else None
+    outcomes = result_words.outcome_words(search, run)
     blocks = [
         paragraph(Node("emphasis", nodes.text(search_words.question(search)))),
         _answer_box(search, run),
         *_result(search, run, study),
         *(_final_run(run) if run else []),
-        *_course(search, about if points else None),
-        *_attempts(search),
+        *_course(search, outcomes, about if points else None),
+        *_attempts(search, outcomes),
         *_terms(search),
         *_comments(search),
         *_history(search),
     ]
-    pictures = {_FIGURE: printable(search_svg(points, search.goal, about)).encode(errors="replace")} if points else {}
+    pictures = {}
+    if points:
+        pictures[_FIGURE] = printable(search_svg(points, search.goal, outcomes, about)).encode(errors="replace")
     return Document(nodes.text(f"Improving {search.goal.name}"), blocks, style="report", pictures=pictures)
 
 
@@ -89,7 +92,7 @@ def _result(search: Search, run: Run | None, study: Path) -> list[Node]:
         ]
     for change in search.best_changes():
         blocks += [heading(f"Change {change.number}: {change.name}", level=2), *_reason(change)]
-        if run and _has_result(run):
+        if change.final_gain or change.needed:
             blocks.append(paragraph(strong(search_words.measured_gain(search, change))))
         blocks.append(_diff(change))
     return blocks
@@ -128,12 +131,10 @@ def _final_run(run: Run) -> list[Node]:
     return blocks
 
 
-def _course(search: Search, figure: str | None) -> list[Node]:
+def _course(search: Search, outcomes: dict[Outcome, str], figure: str | None) -> list[Node]:
     tally = Counter(change.outcome for change in search.changes)
-    outcomes = [f"{tally[outcome]:,} {words}" for outcome, words in OUTCOME_WORDS.items() if tally[outcome]]
-    tried = (
-        f"Of {count(len(search.changes), 'attempt')}: {'; '.join(outcomes)}." if outcomes else "No change was tried."
-    )
+    counts = "; ".join(f"{words}: {tally[outcome]:,}" for outcome, words in outcomes.items())
+    tried = f"It made {count(len(search.changes), 'attempt')} ({counts})." if counts else "No change was tried."
     said = " ".join(filter(None, [search_words.noise(search), tried, search.ending]))
     blocks = [heading("The search", id="search"), paragraph(said)]
     if figure:
@@ -146,14 +147,14 @@ def _course(search: Search, figure: str | None) -> list[Node]:
     return blocks
 
 
-def _attempts(search: Search) -> list[Node]:
+def _attempts(search: Search, outcomes: dict[Outcome, str]) -> list[Node]:
     if not search.changes:
         return []
     rows: list[list[Content]] = [
         [
             str(change.number),
             change.name,
-            strong(OUTCOME_WORDS["kept"]) if change.outcome == "kept" else OUTCOME_WORDS[change.outcome],
+            strong(outcomes["kept"]) if change.outcome == "kept" else outcomes[change.outcome],
             result_words.signed_gain(change.gain),
             str(change.runs),
             shorten(one_line(change.message), _LONGEST_CELL),
@@ -164,11 +165,11 @@ def _attempts(search: Search) -> list[Node]:
         heading("Every attempt", id="attempts"),
         nodes.table(["No.", "Change", "Outcome", "Race gain", "Runs", "Why"], rows),
         nodes.note("A gain is against the best version at that time, with its 95% interval. Positive is better."),
-        *map(_folded_attempt, search.changes),
+        *(_folded_attempt(change, outcomes[change.outcome]) for change in search.changes),
     ]
 
 
-def _folded_attempt(change: Change) -> Node:
+def _folded_attempt(change: Change, outcome: str) -> Node:
     blocks = _reason(change)
     if len(change.message) > _LONGEST_CELL:
         blocks.append(paragraph(change.message))
@@ -179,7 +180,7 @@ def _folded_attempt(change: Change) -> Node:
     blocks.append(_diff(change))
     if change.output:
         blocks += [nodes.note("The end of what it printed:"), nodes.listing(change.output)]
-    return nodes.folded(f"Attempt {change.number}: {change.name} ({OUTCOME_WORDS[change.outcome]})", *blocks)
+    return nodes.folded(f"Attempt {change.number}: {change.name} ({outcome})", *blocks)
 
 
 def _reason(change: Change) -> list[Node]:
@@ -218,9 +219,10 @@ def _comments(search: Search) -> list[Node]:
 
 def _history(search: Search) -> list[Node]:
     goal = search.goal
+    is_owned = goal.design is not None and goal.design.owned
     facts = {
         "Metric": f"{goal.metric}, where {'lower' if goal.lower else 'higher'} is better",
-        "Read from": goal.metrics_file or "what the command prints",
+        "Score from": "ascientist, which scores the predictions" if is_owned else goal.metrics_file or "the command",
         "Changes by": joined(list(dict.fromkeys(change.author for change in search.changes))),
         "Runs in races": f"{sum(change.runs for change in search.changes):,}",
         "Model cost": str(search.usage),

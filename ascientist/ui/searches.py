@@ -11,7 +11,7 @@ from ascientist.errors import InputError
 from ascientist.records import diffs, display
 from ascientist.records.improving import result_words, search_words
 from ascientist.records.improving.course import course
-from ascientist.records.improving.search import OUTCOME_WORDS, Change, Search, SearchStage
+from ascientist.records.improving.search import Change, Search, SearchStage
 from ascientist.records.runs import check_words
 from ascientist.records.runs.run import Run
 from ascientist.text import count, printable, shorten, typed
@@ -113,7 +113,7 @@ class SearchMonitor(View):
             "final": self._final(search, run) if run else None,
             "report": self._report(search),
             "noise": search_words.noise(search),
-            "attempt": _attempt(search, change, run) if change else None,
+            "attempt": _attempt(search, change) if change else None,
             "follows": self._chosen is None,
             "can_comment": search.patch_files is None and search.stage in ("measuring", "searching"),
             "comments": [
@@ -235,7 +235,7 @@ def _course(search: Search, run: Run | None) -> Page:
     return {
         "plot": asdict(points) if points else None,
         "title": f"{goal.metric} ({'lower' if goal.lower else 'higher'} is better)",
-        "words": OUTCOME_WORDS,
+        "words": result_words.outcome_words(search, run),
         "caution": result_words.TOO_HOPEFUL,
         "rows": [
             {
@@ -249,13 +249,13 @@ def _course(search: Search, run: Run | None) -> Page:
     }
 
 
-def _attempt(search: Search, change: Change, run: Run | None) -> Page:
+def _attempt(search: Search, change: Change) -> Page:
     facts = {}
     if change.gain:
         facts["In its race"] = f"{result_words.signed_gain(change.gain)}, from {count(change.runs, 'run')}"
     if change.gain_again:
         facts["Taken out again"] = f"{result_words.signed_gain(change.gain_again)}, on new seeds"
-    if change.number in search.best and run and run.passed == "full":
+    if change.final_gain or (change.needed and search.stage == "done"):
         facts["In the final run"] = search_words.measured_gain(search, change)
     return {
         **change.model_dump(include={"number", "name", "outcome", "reason", "message"}),

@@ -58,6 +58,7 @@ def test_the_patch_is_offered_only_while_the_final_run_is_confirmed(tmp_path):
     page = study.report("search-1").read_text()
     assert "git am" not in page and "No gain is confirmed." in page and "The score is wrong." in page
     assert '<div class="verdict trouble">' in page and ">not confirmed<" in page
+    assert ">won its race<" in page and ">kept<" not in page
 
 
 @pytest.mark.parametrize("fields", [{}, {"stage": "measuring", "original": None, "changes": [], "best": []}])

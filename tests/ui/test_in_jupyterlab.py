@@ -245,3 +245,53 @@ def test_own_code_opens_in_a_notebook_with_a_kernel_and_is_saved_back(workbench)
     press(plans, "Save it back")
     expect(plans.get_by_role("status")).to_contain_text("next version")
     assert "return 2" in study.outline_code(experiment).read_text() and page.strays == []
+
+
+@pytest.mark.slow
+def test_a_search_is_started_steered_and_confirmed(workbench, tmp_path):
+    page, study, model = workbench
+    folder = tmp_path / "my code"
+    folder.mkdir()
+    (folder / "model.py").write_text("SKILL = 1\n")
+    (folder / "train.py").write_text(
+        "import json, random, sys\nfrom model import SKILL\n\nrandom.seed(sys.argv[1])\n"
+        "print(json.dumps({'score': SKILL * random.uniform(1, 1.2)}))\n"
+    )
+
+    def change(name, new):
+        edits = [{"path": "model.py", "old": "SKILL = 1", "new": new}]
+        return {"reason": MARKUP, "change": {"name": name, "edits": edits}}
+
+    view = tab(page, "Improve")
+    view.get_by_label("Folder").fill(str(folder))
+    view.get_by_label("Command").first.fill("python train.py {seed}")
+    view.get_by_label("Metric").fill("score")
+    view.get_by_label("Files that may be edited").fill("model.py")
+    assert unlabelled(page) == []
+    press(view, "Start the search")
+
+    assert eventually(lambda: model.asked == 1)
+    view.get_by_label("Comment for the model").fill("Raise the skill.")
+    press(view, "Comment")
+    expect(view.locator(".as-remark")).to_contain_text("not read yet")
+    model.say(change(MARKUP, "SKILL = 1 / 0"), change("More skill", "SKILL = 2"))
+    expect(view.locator(".as-remark")).to_contain_text("read by the model")
+    attempts = view.get_by_role("listbox", name="Attempts").get_by_role("option")
+    expect(attempts.first).to_contain_text("won its race")
+    view.locator(".as-course-strip .as-is-failed").click()
+    expect(view.get_by_role("region", name="The attempt")).to_contain_text("ZeroDivisionError")
+    attempts.last.click()
+    page.keyboard.press("ArrowUp")
+    expect(view.locator(".as-diff ins")).to_have_text("SKILL = 2")
+    expect(view.locator(".as-apply")).to_have_count(0)
+
+    model.say({"reason": "Nothing is left.", "change": None}, scripted.declined())
+    expect(view.locator(".as-apply")).to_have_text(f"git am {study.folder}/searches/search-1/improvement.patch")
+    expect(view.locator(".as-final-title")).to_have_text("Final runconfirmed")
+    study.veto("run-1", "It only multiplies the score.")
+    expect(view.locator(".as-apply")).to_have_count(0)
+    assert unlabelled(page) == []
+    press(view, "Write report")
+    press(view, "Open report")
+    expect(page.locator(".jp-MarkdownViewer")).to_contain_text("No gain is confirmed.")
+    assert (page.evaluate("window.ran"), page.strays) == (None, [])

@@ -3,8 +3,8 @@
 import shlex
 from pathlib import Path
 
-from ascientist.records.improving.search import Change, Gain, Search
-from ascientist.records.improving.search_words import answer
+from ascientist.records.improving.search import OUTCOME_WORDS, Change, Gain, Outcome, Search
+from ascientist.records.improving.search_words import answer, outcome
 from ascientist.records.runs.claim_remarks import interval_text
 from ascientist.records.runs.run import Run
 from ascientist.text import joined, number
@@ -38,6 +38,12 @@ def commit_first(search: Search) -> str:
         f"Commit {joined(paths)} first. The patch changes {'it' if len(paths) == 1 else 'them'} as the search found "
         f"{'it' if len(paths) == 1 else 'them'}, with edits that were not committed."
     )
+
+
+def outcome_words(search: Search, run: Run | None) -> dict[Outcome, str]:
+    """The words for each outcome that the search has had, in the usual order."""
+    words = {change.outcome: outcome(change, run) for change in search.changes}
+    return {name: words[name] for name in OUTCOME_WORDS if name in words}
 
 
 def signed_gain(gain: Gain | None) -> str:

@@ -5,8 +5,9 @@ from html import escape
 
 from ascientist.records import display, run_display
 from ascientist.records.improving import result_words, search_words
-from ascientist.records.improving.search import OUTCOME_WORDS, Improvement, Search
+from ascientist.records.improving.search import Improvement, Search
 from ascientist.records.runs import check_words
+from ascientist.records.runs.run import Run
 from ascientist.text import count
 
 
@@ -28,7 +29,7 @@ def improvement_html(improvement: Improvement) -> str:
     parts.append(f"<p>The report is <code>{escape(improvement.report)}</code>.</p>")
     if search.changes:
         summary = f"<summary>{count(len(search.changes), 'attempt')}</summary>"
-        parts.append(f"<details>{summary}{_attempts(search)}</details>")
+        parts.append(f"<details>{summary}{_attempts(search, run)}</details>")
     return "".join([*parts, _about(search)])
 
 
@@ -42,7 +43,7 @@ def search_html(search: Search) -> str:
         parts.append(f"<p><strong>{escape(search_words.answer(search, None))}</strong></p>")
     sentences = [search.activity, search_words.noise(search), search.ending, *search.notices]
     parts += [_paragraph(sentence) for sentence in sentences if sentence]
-    return "".join([*parts, _attempts(search) if search.changes else "", _about(search)])
+    return "".join([*parts, _attempts(search, None) if search.changes else "", _about(search)])
 
 
 def _result(search: Search) -> Iterator[str]:
@@ -56,10 +57,11 @@ def _result(search: Search) -> Iterator[str]:
         yield f"<p>Apply them with <code>git am</code> and the file {patch} in the study's folder. {first}</p>"
 
 
-def _attempts(search: Search) -> str:
+def _attempts(search: Search, run: Run | None) -> str:
+    outcomes = result_words.outcome_words(search, run)
     latest = search.changes[-display.MAX_ROWS :]
     rows = [
-        [str(each.number), each.name, OUTCOME_WORDS[each.outcome], result_words.signed_gain(each.gain), each.message]
+        [str(each.number), each.name, outcomes[each.outcome], result_words.signed_gain(each.gain), each.message]
         for each in latest
     ]
     table = display.html_table(["", "change", "outcome", "race gain", "why"], [list(map(escape, row)) for row in rows])
