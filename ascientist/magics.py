@@ -82,6 +82,7 @@ def _summary(plan: Plan) -> list[tuple[str, str]]:
     rows += [(f"Claim {number}", f"{claim.statement()}.") for number, claim in enumerate(plan.claims, 1)]
     if plan.conditions:
         sizes = (f"{plan.stage(stage).trials} in the {STAGE_WORDS[stage]}" for stage in STAGES)
-        functions = ", ".join(f"{name}(trial)" for name in plan.conditions)
-        rows += [("Trials", ", ".join(sizes)), ("Write", f"{functions}, each under @lab.condition")]
+        rows.append(("Trials", ", ".join(sizes)))
+    if functions := ", ".join(f"{name}(trial)" for name in plan.conditions if name not in plan.command):
+        rows.append(("Write", f"{functions}, each under @lab.condition"))
     return rows

@@ -6,6 +6,7 @@ from ascientist.experiments.planning.plan_file import check_plan
 from ascientist.records.runs.challenge import Rival
 from ascientist.records.runs.finding import ClaimResult
 from tests import scripted
+from tests.kernels import kernel_of
 from tests.repositories import toy
 from tests.samples import configure, make_run
 
@@ -66,7 +67,7 @@ def test_a_bundle_reruns_commands_and_their_rival(study, folder, tmp_path):
     (run,) = study.run(study.add_experiment(folder).id, stage="full").runs
     assert study.challenge(run.id, code=folder / "rival.py").runs[0].established
     verified = study.verify(study.export(run.id, tmp_path / "bundle.zip"))
-    assert verified.verified and any("more" in check.message for check in verified.checks)
+    assert verified.reproduced and verified.established
 
 
 def test_a_stricter_split_writes_the_commands_anew():
@@ -90,3 +91,36 @@ def test_saving_a_scratch_notebook_keeps_the_frozen_copy(study, folder):
     study.save_notebook("exp-1")
     assert "// 3" in (notebook.parent / "experiment.py").read_text()
     assert (notebook.parent / "carried.json").read_text() == manifest and "private" not in manifest
+    assert not (notebook.parent / "estimator.py").exists()
+
+
+@pytest.mark.slow
+def test_a_try_out_runs_commands_from_the_researchers_kernel(study, folder, tmp_path):
+    with kernel_of(folder / "mine.ipynb") as run:
+        run("load", f"%load_ext ascientist\nfrom ascientist import Study, lab\nstudy = Study({str(study.folder)!r})")
+        plan = toy.PLAN.replace("repository:", "  own: patched\nrepository:")
+        assert "Write: own(trial), each" in run("plan", f"%%plan\n{plan}")
+        run("own", toy.rival("own", edits=[TO_THE_MEDIAN]))
+        assert "['own', 'many', 'few']" in run("try", "list(study.try_out().sort_values('error').condition)")
+
+
+@pytest.mark.slow
+def test_a_command_predicts_sealed_rows_without_their_table(study, tmp_path):
+    plan = """\
+version: 2
+title: Twice
+hypothesis: The target is twice the feature.
+design: {kind: prediction, data: rows, target: y}
+conditions:
+  once: {command: "sh predict.sh {test} 1 > {predictions}"}
+  twice: {command: "sh predict.sh {test} {factor} > {predictions}", tune: {factor: [2, 3]}}
+work: unequal
+metrics: {mae: {score: mae}}
+claims: [{test: difference, metric: mae, treatment: twice, baseline: once, min_effect: 1}]
+stages: {mini_pilot: {trials: 1}, pilot: {trials: 3}, full: {trials: 2}}
+"""
+    rows = "x,y\n" + "".join(f"{x},{2 * x + x % 3}\n" for x in range(100))
+    script = 'test ! -e rows.csv && awk -v factor="$2" "NR > 1 {print \\$1 * factor}" "$1"\n'
+    folder = toy.write(tmp_path / "code", {"plan.yaml": plan, "rows.csv": rows, "predict.sh": script})
+    (run,) = study.run(study.add_experiment(folder).id, stage="full").runs
+    assert run.confirmed and run.tuning.chosen == {"twice": {"factor": 2}} and run.claims[0].trials == 30

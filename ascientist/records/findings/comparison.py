@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import Field
 
+from ascientist.lab.protocol import REPOSITORY_FOLDER
 from ascientist.records.base import Record
 from ascientist.records.plans.plan import StageName
 from ascientist.records.runs.checks import FindingCheck
@@ -85,6 +86,8 @@ class Comparison(Record):
         return {name: [own.get(name, "no result") for own in statuses] for name in statuses[0] | statuses[1]}
 
     def differences(self) -> dict[str, list[Change]]:
+        if any(change.title.startswith(f"{REPOSITORY_FOLDER}/") for change in self.files):
+            return {"Plan": self.plan, "Cells": self.code, "The repository, and files beside the cells": self.files}
         return {"Plan": self.plan, "Code": self.code, "Files beside the code": self.files}
 
     def legend(self) -> str:

@@ -285,6 +285,9 @@ def _describe(source: Source, report: Report) -> None:
     if plan.claims and not flags:
         flags = ["The audit raised no flag."]
     written = f"{author}, in {count(run.iterations, 'version')}." if report.evidence.cells else "It has no code."
+    if plan.has_a_repository:
+        built = f" {author} that runs it, in {count(run.iterations, 'version')}." if run.built else ""
+        written = f"The experiment runs the researcher's repository.{built}"
     source.disclosures[:0] = [
         f"{written} It was executed {count(len(run.attempts), 'time')}, "
         f"with {count(failed, 'failure')}. The results are those of the {STAGE_WORDS[run.stage]}.",
@@ -305,4 +308,5 @@ def _describe(source: Source, report: Report) -> None:
     code = shorten("\n\n".join(cell.source for cell in report.evidence.cells), 12_000)
     repairs = [f"Version {at}: {version.reason}" for at, version in enumerate(run.versions[1:], 2)]
     parts = {**told, "Repairs": repairs, "Record": source.disclosures, "Code": [fenced(code, "python")]}
+    parts["Commands"] = [f"{name}: {command}" for name, command in plan.command.items()]
     source.account = "\n\n".join("\n".join([f"{title}:", *lines]) for title, lines in parts.items() if lines)

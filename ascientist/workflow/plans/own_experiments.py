@@ -2,14 +2,12 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 from ascientist.errors import InputError
 from ascientist.experiments.notebooks import authored, live_cells
 from ascientist.experiments.notebooks.cells import format_cells, parse_cells
 from ascientist.experiments.planning.plan_file import check_plan, read_plan
-from ascientist.lab.protocol import REPOSITORY_FOLDER
 from ascientist.records.plans.plan import Experiment, Plan
 from ascientist.records.runs.versions import Cell
 from ascientist.store import files
@@ -18,9 +16,9 @@ from ascientist.store.folder import CODE_FILE, PLAN_FILE, Store
 from ascientist.text import MEGABYTE, joined, read_text
 from ascientist.workflow.context.datasets import datasets
 from ascientist.workflow.context.workspace import Workspace
-from ascientist.workflow.plans.carrying import carried_files, carry, digest_of_texts, merged
+from ascientist.workflow.plans.carrying import carried_files, carry, digest_of_texts
 from ascientist.workflow.plans.creation import keep
-from ascientist.workflow.plans.repository import carry_repository, frozen_in
+from ascientist.workflow.plans.repository import carry_with_cells
 from ascientist.workflow.plans.table_readings import check_leaves_the_data, tables_read
 
 THIS_NOTEBOOK = "this notebook"
@@ -83,16 +81,10 @@ def from_cells(workspace: Workspace, found: authored.Authored, where: str, root:
 
 
 def with_its_files(workspace: Workspace, given: Given) -> dict[str, str]:
-    if not given.plan.has_a_repository:
-        carried = carry(workspace, given.plan, given.cells, given.root, given.whole)
-    elif frozen := frozen_in(workspace, given.root):
-        beside = partial(_is_outside, given.root / REPOSITORY_FOLDER)
-        carried = merged(carry(workspace, given.plan, given.cells, given.root, whole=False, keeps=beside), frozen)
+    if given.plan.has_a_repository:
+        carried = carry_with_cells(workspace, given.plan, given.cells, given.root)
     else:
-        copy = carry_repository(workspace, given.plan, given.root)
-        kept = {*copy.frozen.data, *(given.root / name for name in copy.frozen.sources)}
-        beside_the_cells = carry(workspace, given.plan, given.cells, given.root, whole=False, keeps=kept.__contains__)
-        carried = merged(beside_the_cells, copy.files)
+        carried = carry(workspace, given.plan, given.cells, given.root, given.whole)
     known = [item.name for item in datasets(workspace.folder)]
     for name in (*given.plan.design.datasets, *given.plan.design.fixed):
         if name not in known:
@@ -104,10 +96,6 @@ def with_its_files(workspace: Workspace, given: Given) -> dict[str, str]:
                 "them have wider intervals. study.open_rows() gives the other rows at no such cost."
             )
     return given.texts | carried
-
-
-def _is_outside(folder: Path, path: Path) -> bool:
-    return not path.is_relative_to(folder)
 
 
 def texts_of(store: Store, id: str) -> dict[str, str]:

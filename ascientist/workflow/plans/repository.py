@@ -5,12 +5,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ascientist.errors import InputError
+from ascientist.experiments.notebooks.folders import spelt_out
 from ascientist.experiments.repository.freezing import Frozen, freeze
 from ascientist.experiments.repository.requirements import requirements_of
+from ascientist.lab.edits import matches
 from ascientist.lab.protocol import CARRIED_FILE, REPOSITORY_FOLDER
-from ascientist.records.plans.carried import Carried, CarriedRepository
+from ascientist.records.plans.carried import Carried, CarriedRepository, is_program
 from ascientist.records.plans.plan import Plan
 from ascientist.records.plans.repository import Repository
+from ascientist.records.runs.versions import Cell
 from ascientist.store.folder import is_study
 from ascientist.text import count
 from ascientist.workflow.context.datasets import datasets
@@ -43,6 +46,31 @@ def carry_repository(workspace: Workspace, plan: Plan, root: Path, only: Sequenc
         workspace.progress.notice(notice)
     sources = {f"{REPOSITORY_FOLDER}/{name}": text for name, text in frozen.sources.items()}
     return Copy(carrying.with_manifest(sources, Carried(repository=about)), frozen)
+
+
+def carry_with_cells(workspace: Workspace, plan: Plan, cells: Sequence[Cell], root: Path) -> dict[str, str]:
+    """The frozen copy, and beside the cells those files that they import or read themselves."""
+    copy = None
+    if not (files := frozen_in(workspace, root)):
+        copy = carry_repository(workspace, plan, root)
+        files = copy.files
+    data = set(copy.frozen.data if copy else ())
+
+    def keeps(path: Path) -> bool:
+        if copy is None:
+            return not path.is_relative_to(root / REPOSITORY_FOLDER)
+        return path in data or path.relative_to(root).as_posix() in copy.frozen.sources
+
+    reading = [cell.model_copy(update={"source": _without_edited_paths(cell.source, plan)}) for cell in cells]
+    return carrying.merged(carrying.carry(workspace, plan, reading, root, whole=False, keeps=keeps), files)
+
+
+def _without_edited_paths(source: str, plan: Plan) -> str:
+    """A program that an edit names is patched in the repository, and a second copy of it would only mislead."""
+    for _, text in list(spelt_out(source)):
+        if plan.repository and is_program(text) and matches(text, plan.repository.edit):
+            source = source.replace(f'"{text}"', '""').replace(f"'{text}'", "''")
+    return source
 
 
 def check_starts_no_study_in(workspace: Workspace, root: Path) -> None:
