@@ -10,7 +10,7 @@ from ascientist.records.runs.checks import FindingCheck
 from ascientist.records.runs.finding import ClaimResult, Flag, Verdict
 from ascientist.records.runs.run import Run
 
-FORMAT = 7
+FORMAT = 8
 
 
 class Manifest(Record):

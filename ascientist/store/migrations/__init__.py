@@ -68,4 +68,5 @@ MIGRATIONS: list[list[MigrationStep]] = [
     [],  # Plans of version 2. Runs gain their uses of data; those that do not say `spread_seeds` keep their seeds.
     [],  # Runs gain tunings and challenges, and results their checks. Earlier results list each check as not done.
     [],  # Runs gain comments and exploratory questions, their results logs, and their code the rest of its folder.
+    [],  # Plans gain commands and a repository, and a study its searches.
 ]

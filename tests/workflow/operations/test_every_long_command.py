@@ -15,6 +15,7 @@ from ascientist.errors import InputError, OutOfCredit
 from ascientist.records.work.registry import REGISTRY
 from tests import scripted
 from tests.answering import AnsweringServer
+from tests.improving.samples import NO_MORE, repository, suggestion
 from tests.methods.samples import ATOMS, PAPER, profile
 from tests.reports.test_reviewer import scoring
 from tests.samples import add_experiment
@@ -43,6 +44,7 @@ class GatedServer(AnsweringServer):
             Revision=lambda _: {"checklist": [], "sections": []},
             AnsweringCell=lambda prompt: scripted.cell("trials.shape" if "which failed" in prompt else "trials.sise"),
             Conversion=lambda _: conversion(),
+            Suggestion=lambda prompt: NO_MORE if "1. Slip" in prompt else suggestion("Slip", "return", "retrun"),
             Scoring=lambda _: scoring("likely sound"),
         )
         self.allowed, self.held, self._dropped = allowed, 0, threading.Event()
@@ -77,6 +79,11 @@ def with_method(study):
     study.new_method(idea="Boost each draw.")
 
 
+def with_repository(study):
+    code = repository(study.folder.parent, **{"score.sh": "python -S evaluate.py 1"})
+    (code / "score.sh").chmod(0o755)
+
+
 def has_a_pilot(study):
     return [(run.status, run.stage) for run in study.status()] == [("completed", "pilot")]
 
@@ -103,6 +110,12 @@ CASES = {
         0,
         lambda study: len(list(study.folder.glob("ages-experiment*"))) == 1,
     ),
+    "improve": (
+        "improve ../code --command ./score.sh --metric score",
+        with_repository,
+        1,
+        lambda study: [(search.stage, len(search.changes)) for search in study.searches()] == [("done", 1)],
+    ),
     "review": ("review boosting.md --judges 2", with_paper, 1, lambda study: study.operations(all=True)[-1].result),
 }
 
@@ -123,7 +136,7 @@ def started(study, words):
     return subprocess.Popen(arguments, cwd=study.folder, stderr=subprocess.PIPE, text=True)
 
 
-SLOW = ("campaign", "discover", "batch", "ask", "propose_experiment")
+SLOW = ("campaign", "discover", "batch", "ask", "propose_experiment", "improve")
 
 
 @pytest.mark.parametrize(
