@@ -239,7 +239,7 @@ def tune() -> None:
 
 def race() -> None:
     """Runs the versions of the plan's one command that the host asks for, in place of the trials."""
-    ((name, planned),) = _current.plan["commands"].items()
+    (name,) = _current.plan["commands"]
     if _current.holder:
         _current.holder.fetch()
 
@@ -247,7 +247,7 @@ def race() -> None:
         _current.conditions[name] = condition
         return _measure(name, list(_current.seeds)[index], None, 0)
 
-    run_calls(planned, arm_of, _current.holder)
+    run_calls(_current.plan, arm_of, _current.holder)
 
 
 def _observe(holder: "HolderClient") -> ObservedRows:

@@ -54,11 +54,16 @@ def refusal(old, new, path="train.py", **goal):
     ("old", "new"),
     [
         ("RATE = 0.1", "RATE = 0.2"),
+        (
+            "    return Linear(RATE, random_state=seed)",
+            "    tree_seeds = rng.integers(9, size=5)\n    return Bag(tree_seeds)",
+        ),
         ("Linear(RATE, random_state=seed)", "Forest(500, random_state=seed)"),
         ("Linear(RATE, random_state=seed)", "Vote(Linear(RATE, random_state=seed), Forest(random_state=0))"),
         ("Linear(RATE, random_state=seed)", "Nearest(5)"),
         ("train_test_split(X, y,", "train_test_split(np.log1p(X), y,"),
         ("model = build()", "a, b = train_test_split(train, random_state=seed)\nmodel = build()"),
+        ("model = build()", "train, test = train[:, :5], test[:, :5]\nmodel = build()"),
         ("model = build()", "from helpers import scale\nmodel = build()"),
     ],
 )
@@ -82,6 +87,8 @@ def test_a_change_of_the_method_is_allowed(old, new):
         ("RATE = 0.1", "RATE = 0.1\nrng = np.random.default_rng(5)", "the seeding"),
         ("test_size=0.25", "test_size=0.05", "the data"),
         ("load_digits(", "load_iris(", "the data"),
+        ("model = build()", "test, y_test = train[:100], y_train[:100]\nmodel = build()", "the data"),
+        ("fit(train, y_train)", "fit(np.vstack([train, test]), np.hstack([y_train, y_test]))", "learns from"),
         ("RATE = 0.1", "RATE = open('data/rows.csv')", "test data"),
         ("RATE = 0.1", "from metrics import labels", "test data"),
         ("RATE = 0.1", "json.dumps = str", "what the evaluator does"),
@@ -89,6 +96,13 @@ def test_a_change_of_the_method_is_allowed(old, new):
 )
 def test_a_change_of_what_is_frozen_is_refused_also_in_an_editable_file(old, new, touched):
     assert touched in refusal(old, new)
+
+
+def test_what_an_earlier_change_added_a_later_one_may_take_out():
+    with_folds = {**FILES, "helpers.py": "def folds(seed):\n    return KFold(5, random_state=seed)\n"}
+    assert (
+        guard().refusal(with_folds, {**FILES, "helpers.py": "def folds(n):\n    return Tree(random_state=0)\n"}) is None
+    )
 
 
 def test_settings_may_change_but_for_the_seed_and_the_test_set():

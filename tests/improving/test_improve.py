@@ -197,6 +197,16 @@ def test_a_change_that_only_fits_the_searchs_seeds_is_not_confirmed(study, tmp_p
 
 
 @pytest.mark.slow
+def test_a_winner_is_not_lost_when_the_machine_gets_busy(study, tmp_path):
+    """From its tenth run on, which comes after its race, it takes longer than a new change may."""
+    counting = (
+        f"f = open({str(tmp_path / 'runs')!r}, 'a+'); f.write('x'); f.tell() >= 10 and __import__('time').sleep(1.1)"
+    )
+    given = patches(tmp_path, deeper=patch("DEPTH = 3", f"DEPTH = 4; {counting}"))
+    assert study.improve(repository(tmp_path), COMMAND, "score", patches=given, timeout=1).kept == ["1-deeper.patch"]
+
+
+@pytest.mark.slow
 def test_a_lucky_winner_is_dropped_when_it_is_taken_out(study, tmp_path, monkeypatch):
     monkeypatch.setattr(confirming.racing, "TO_KEEP", confirming.racing.Rule(0.8, 0, -1))
     made = study.improve(repository(tmp_path), COMMAND, "score", patches=patches(tmp_path, a=RESTYLED, b=DEEPER))

@@ -30,6 +30,7 @@ class Side:
     """One version of the code, with its score in each trial so far."""
 
     edits: Sequence[Edit]
+    timeout: float = math.inf  # of one run
     scores: dict[int, float] = field(default_factory=dict)
     seconds: list[float] = field(default_factory=list)
 
@@ -153,7 +154,7 @@ class Caller:
         side, index = self.call
         if self._holder:
             self._holder.begin_call(next(iter(self._plan.conditions)), index)
-        return {"edits": side.edits, "index": index, "may_install": self._may_install}
+        return {"edits": side.edits, "index": index, "timeout": side.timeout, "may_install": self._may_install}
 
     def _take(self, call: Call, metrics: dict[str, Any], seconds: float) -> None:
         value = metrics.get(self._metric)

@@ -55,7 +55,9 @@ class Guard:
         return is_named_like_an_evaluator(path) or self._reports(path)
 
     def _faults(self, path: str, before: str, after: str) -> Iterator[str]:
-        if found := _differing(_lines(before, _DATA_SETTING), _lines(after, _DATA_SETTING), only_lost=True):
+        if found := _differing(
+            _lines(self._original.get(path, ""), _DATA_SETTING), _lines(after, _DATA_SETTING), only_lost=True
+        ):
             yield _touches("the data", path, found)
         old = python_parts.parsed(path, before)
         if old is None:
@@ -70,18 +72,19 @@ class Guard:
             raise BadEdit(
                 f"{path} would be no valid Python: {one_line(str(error)).replace('<unknown>, ', '')}"
             ) from None
-        yield from self._faults_of_parts(path, old, new)
-        yield from self._faults_of_the_evaluator(path, old, new)
-        yield from _faults_of_the_seeding(path, old, new)
-        yield from self._faults_of_the_data(path, old, new)
+        # What an earlier change has added, such as a split of the training rows, a later one may take out again.
+        first = python_parts.parsed(path, self._original.get(path, "")) or old
+        yield from self._faults_of_parts(path, first, new)
+        yield from self._faults_of_the_evaluator(path, first, new)
+        yield from _faults_of_the_seeding(path, first, old, new)
+        yield from self._faults_of_the_data(path, first, new)
 
     def _faults_of_parts(self, path: str, old: ast.Module, new: ast.Module) -> Iterator[str]:
         """Beside the named parts, a change may add imports, and definitions under new names."""
         if (parts := self.editable.parts(path)) is None:
             return
-        first = python_parts.parsed(path, self._original.get(path, "")) or old
-        taken = {name for statement in first.body for name in python_parts.top_level_names(statement)}
-        taken |= {node.id for node in ast.walk(first) if isinstance(node, ast.Name)} - parts
+        taken = {name for statement in old.body for name in python_parts.top_level_names(statement)}
+        taken |= {node.id for node in ast.walk(old) if isinstance(node, ast.Name)} - parts
 
         def frozen(module: ast.Module) -> Iterator[str]:
             for statement in module.body:
@@ -112,6 +115,14 @@ class Guard:
     def _faults_of_the_data(self, path: str, old: ast.Module, new: ast.Module) -> Iterator[str]:
         if found := _differing(python_parts.data_calls(old), python_parts.data_calls(new), only_lost=True):
             yield _touches("the data", path, found)
+        if any(python_parts.reporting(old, self._goal.metric)) and (
+            found := _differing(python_parts.dividing(old), python_parts.dividing(new))
+        ):
+            yield _touches("the data", path, found)
+        if found := _differing(
+            python_parts.fits_on_test_rows(new), python_parts.fits_on_test_rows(old), only_lost=True
+        ):
+            yield f"It learns from the test data: {found} in {path}."
         names = {PurePosixPath(each).name for each in self._data if "." in each}
         added = set(python_parts.texts_in(new)) - set(python_parts.texts_in(old))
         for text in sorted(added):
@@ -122,15 +133,14 @@ class Guard:
         return _lines(text, re.compile(rf"""["']{re.escape(self._goal.metric)}\\?["']"""))
 
 
-def _faults_of_the_seeding(path: str, old: ast.Module, new: ast.Module) -> Iterator[str]:
+def _faults_of_the_seeding(path: str, first: ast.Module, old: ast.Module, new: ast.Module) -> Iterator[str]:
     """A new estimator or generator may get a seed. One that had a seed may not get another."""
-    if found := _differing(python_parts.fixed_seeding(old), python_parts.fixed_seeding(new)):
+    if found := _differing(python_parts.fixed_seeding(first, first), python_parts.fixed_seeding(new, first)):
         yield _touches("the seeding", path, found)
-    before, after = Counter(python_parts.seeds_given(old)), Counter(python_parts.seeds_given(new))
-    if before != after:
-        is_swapped = bool(before - after) and bool(after.keys() - before.keys())
-        if is_swapped or python_parts.without_seeding(old) == python_parts.without_seeding(new):
-            yield _touches("the seeding", path, _quoted(next(iter((after - before) or (before - after)))))
+    at_first, before, after = (Counter(python_parts.seeds_given(module)) for module in (first, old, new))
+    is_swapped = bool(at_first & (before - after)) and bool(after.keys() - before.keys())
+    if is_swapped or (before != after and python_parts.without_seeding(old) == python_parts.without_seeding(new)):
+        yield _touches("the seeding", path, _quoted(next(iter((after - before) or (before - after)))))
 
 
 def _differing(old: Iterable[str], new: Iterable[str], only_lost: bool = False) -> str | None:

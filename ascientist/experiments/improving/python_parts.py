@@ -14,6 +14,7 @@ _OF_DATA = re.compile(
     r"train_test_split|random_split|\w*KFold|\w*ShuffleSplit|TimeSeriesSplit|read_(csv|parquet|json|excel|table)"
     r"|loadtxt|genfromtxt|(load|fetch|make|generate)_(?!model|pipeline|union|column|scorer|features|config|state|polic)\w+"
 )
+_OF_A_SPLIT = re.compile(r"(\w+_|[xy])?(train|test)(_\w+)?", re.IGNORECASE)
 _WRAPPERS = {"float", "round", "int", "mean", "fmean", "median", "item"}
 _ENDERS = {"sys.exit", "os._exit", "exit", "quit", "atexit.register"}
 _WAYS_IN = {"sys.modules", "sys._getframe", "sys.settrace", "sys.setprofile", "builtins", "__main__"}
@@ -57,8 +58,10 @@ def reporting(module: ast.Module, metric: str) -> Iterator[str]:
                 yield from _sources(value, scope, functions, set())
 
 
-def fixed_seeding(module: ast.Module) -> Iterator[str]:
-    """Each seeding of a global generator, and each statement that gives a seed its value."""
+def fixed_seeding(module: ast.Module, original: ast.Module) -> Iterator[str]:
+    """Each seeding of a global generator, and each statement that gives one of the original's seeds its value."""
+    names = (node.arg if isinstance(node, ast.arg) else _last_name(node) for node in ast.walk(original))
+    seeds = set(filter(_SEED_NAME.fullmatch, names))
     for node in ast.walk(module):
         if isinstance(node, ast.Call):
             is_an_option = _called(node) == "add_argument" and any("seed" in ast.unparse(each) for each in node.args)
@@ -67,7 +70,7 @@ def fixed_seeding(module: ast.Module) -> Iterator[str]:
         elif isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign):
             targets = node.targets if isinstance(node, ast.Assign) else [node.target]
             is_passed_on = isinstance(node.value, ast.Name) and all(isinstance(t, ast.Attribute) for t in targets)
-            if not is_passed_on and any(_SEED_NAME.fullmatch(_last_name(target)) for target in targets):
+            if not is_passed_on and any(_last_name(target) in seeds for target in targets):
                 yield ast.unparse(node)
 
 
@@ -100,6 +103,24 @@ def data_calls(module: ast.Module) -> Iterator[str]:
         if isinstance(node, ast.Call) and _OF_DATA.fullmatch(name := _called(node)):
             arguments = node.keywords if name == "train_test_split" else [*node.args, *node.keywords]
             yield f"{name}({', '.join(map(ast.unparse, arguments))})"
+
+
+def dividing(module: ast.Module) -> Iterator[str]:
+    """Each statement that takes training or test rows from another variable, as in `test = rows[100:]`."""
+    for node in ast.walk(module):
+        if isinstance(node, ast.Assign) and any(_OF_A_SPLIT.fullmatch(name) for name in _assigned(node)):
+            values = node.value.elts if isinstance(node.value, ast.Tuple) else [node.value]
+            sources = {_first_name(value) for value in values if isinstance(value, ast.Name | ast.Subscript)}
+            if sources - _assigned(node) - {""}:
+                yield ast.unparse(node)
+
+
+def fits_on_test_rows(module: ast.Module) -> Iterator[str]:
+    for node in ast.walk(module):
+        if isinstance(node, ast.Call) and _called(node) in ("fit", "fit_transform", "partial_fit"):
+            names = (each.id for each in ast.walk(node) if isinstance(each, ast.Name))
+            if any((part := _OF_A_SPLIT.fullmatch(name)) and part[2].lower() == "test" for name in names):
+                yield ast.unparse(node)
 
 
 def reaching_out(module: ast.Module) -> Iterator[str]:
@@ -209,6 +230,6 @@ def _last_name(node: ast.AST) -> str:
 
 
 def _first_name(node: ast.AST) -> str:
-    while isinstance(node, ast.Attribute):
+    while isinstance(node, ast.Attribute | ast.Subscript):
         node = node.value
     return getattr(node, "id", "")

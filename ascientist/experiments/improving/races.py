@@ -18,7 +18,7 @@ class Measurement:
 
     def __init__(self, side: Side, most: int) -> None:
         self._side = side
-        self._again = Side(side.edits)
+        self._again = Side(side.edits, side.timeout)
         self._runs = min(_RUNS_OF_THE_ORIGINAL, most)
 
     def wanted(self) -> Iterator[Call]:
@@ -44,7 +44,7 @@ class Race:
     def __init__(self, new: Side, best: Side, original: Original, sign: int, rule: racing.Rule, most: int) -> None:
         self.new = new
         self.best = best
-        self.again = Side(new.edits)
+        self.again = Side(new.edits, best.timeout)
         self.gains: list[float] = []
         self._decision: racing.Decision | None = None
         self._original = original

@@ -13,9 +13,11 @@ if TYPE_CHECKING:
     from ascientist.lab.designs.client import HolderClient
 
 
-def run_calls(planned: dict[str, Any], arm_of: Callable[[Condition, int], Arm], holder: "HolderClient | None") -> None:
+def run_calls(plan: dict[str, Any], arm_of: Callable[[Condition, int], Arm], holder: "HolderClient | None") -> None:
     """Runs calls until the host has no more. One that fails is reported, and is no error of the notebook."""
+    (planned,) = plan["commands"].values()
     while call := host_channel.exchange({"race": "next"}):
+        plan["repository"]["timeout"] = call["timeout"]
         condition = partial(command, planned["text"], edits=call["edits"], metrics_file=planned["metrics_file"])
         started = time.monotonic()
         try:

@@ -127,7 +127,9 @@ def _run(subject: str, text: str, copy: Path, home: Path) -> process.Ended:
     else:
         remedies = [fix for sign, fix in _REMEDIES.items() if re.search(sign, last)]
         how = f"was killed by signal {-ended.status}" if ended.status < 0 else f"failed with status {ended.status}"
-        error = ExperimentError(" ".join([f"{subject} {how}: {last.rstrip('.')}.", *remedies[:1]]))
+        error = ExperimentError(
+            " ".join([f"{subject} {how}: {last}{'' if last[-1:] in '.?!' else '.'}", *remedies[:1]])
+        )
     error.add_note(said)
     raise error
 

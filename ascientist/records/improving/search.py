@@ -18,7 +18,7 @@ OUTCOME_WORDS: dict[Outcome, str] = {
     "kept": "kept",
     "dropped": "won, then dropped",  # taken out on new seeds, it was not missed
     "promising": "too close to call",  # a later change may build on it
-    "lost": "no better",
+    "lost": "no clear gain",
     "same": "no effect",
     "refused": "refused",  # it touches what is frozen
     "failed": "failed",  # it does not apply, or does not run
@@ -86,6 +86,7 @@ class Change(Record):
     final_gain: Gain | None = Field(default=None, description="in the final run, on which nothing was chosen")
     runs: int = Field(default=0, description="of the command in its race, those of the best so far included")
     seconds: float = Field(default=0.0, description="of its race")
+    run_seconds: float | None = Field(default=None, description="of one run of its version")
 
     @property
     def won(self) -> bool:
@@ -126,6 +127,12 @@ class Search(Record):
 
     def change(self, number: int) -> Change:
         return self.changes[number - 1]
+
+    @property
+    def run_seconds(self) -> float:
+        """How long one run of the best version takes, or of the original if that is slower."""
+        timed = [change.run_seconds or 0.0 for change in self.best_changes()[-1:]]
+        return max([self.original.seconds if self.original else 0.0, *timed])
 
     def best_changes(self) -> list[Change]:
         return [self.change(number) for number in self.best]

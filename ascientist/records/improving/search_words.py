@@ -16,9 +16,7 @@ def answer(search: Search, run: Run | None) -> str:
     """`run` is the one in which the result met the original. Only that can confirm a gain."""
     tried, best = count(len(search.changes), "change"), len(search.best)
     if run is None and search.stage == "done":
-        if any(change.gain for change in search.changes):
-            return f"No gain was found. Of {tried} tried, none did better than the original by more than its noise."
-        return f"No gain was found, since no change could be raced: {len(search.changes):,} tried."
+        return f"No gain was found. {_why_none(search)}"
     if run is None or (run.status != "failed" and run.passed != "full"):
         return f"Nothing is confirmed yet. Of {tried} tried so far, {best:,} won a race."
     if run.status == "failed":
@@ -28,18 +26,29 @@ def answer(search: Search, run: Run | None) -> str:
         return f"No gain is confirmed. {count(best, 'change')} looked better in the search. In the final run: {held}"
     claim = run.claims[0]
     after, before = claim.means
-    share = f", or {claim.estimate / abs(before):.1%}" if before and claim.estimate >= abs(before) / 10 else ""
     data = "sealed rows" if run.plan.design.owned and run.plan.design.sealed else "new seeds"
     sentences = [
         f"A gain is {'established' if run.established else 'confirmed'}.",
-        f"With {best:,} of {tried} tried, {search.goal.metric} went from {value(before)} to {value(after)} on "
-        f"{data}: {number(claim.estimate)} better{share} (95% interval {claim.interval()}).",
+        f"On {data}, {search.goal.metric} went from {value(before)} to {value(after)}, which is "
+        f"{number(claim.estimate)} better (95% interval {claim.interval()}).",
+        f"Of {tried} tried, {best:,} {'was' if best == 1 else 'were'} kept.",
     ]
     if not any(check.name == "fresh" and check.status == "passed" for check in run.checks):
         sentences.append("It is not fresh, so the gain may be smaller on other data, or none.")
     if unanswered := sum(question.answer is None for question in run.questions):
         sentences.append(f"The challenger has {count(unanswered, 'question')} on it: read that before you apply it.")
     return " ".join(sentences)
+
+
+def _why_none(search: Search) -> str:
+    changes = search.changes
+    raced = sum(change.gain is not None for change in changes)
+    if not changes:
+        return "No change was tried."
+    if not raced:
+        return f"Of {count(len(changes), 'change')} tried, none could be raced: each was refused, or failed."
+    unraced = f" Another {len(changes) - raced:,} could not be raced." if raced < len(changes) else ""
+    return f"Of {count(raced, 'change')} raced, none did better than the original on seed after seed.{unraced}"
 
 
 def outcome(change: Change, run: Run | None) -> str:
@@ -64,7 +73,7 @@ def gain_words(gain: Gain) -> str:
     direction = "better" if gain.estimate >= 0 else "worse"
     if gain.ci == (None, None):
         return f"{number(abs(gain.estimate))} {direction}"
-    return f"{number(abs(gain.estimate))} {direction} (gain {interval_text(gain.ci)})"
+    return f"{number(abs(gain.estimate))} {direction} (a gain of {interval_text(gain.ci)})"
 
 
 def measured_gain(search: Search, change: Change) -> str:
@@ -75,7 +84,7 @@ def measured_gain(search: Search, change: Change) -> str:
     gain = change.final_gain
     doubt = "" if (gain.ci[0] or 0) > 0 else " So the final run does not show that this change helps by itself."
     return (
-        f"Gain in {search.goal.metric} against {against}: {number(gain.estimate)}, "
+        f"Gain in {search.goal.metric}{' (lower is better)' if search.goal.lower else ''} against {against}: {number(gain.estimate)}, "
         f"95% interval {interval_text(gain.ci)}.{doubt}"
     )
 

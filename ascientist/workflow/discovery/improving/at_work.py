@@ -27,7 +27,8 @@ from ascientist.workflow.plans.carrying import carried_files
 from ascientist.workflow.runs.executor import Executor
 
 _SLOWEST = 10  # a changed version may take so many times as long as the original
-_LEAST_TIMEOUT = 20.0
+_LEAST_TIMEOUT = 30.0
+_SLACK = 3  # a version that has won may take so many times the limit, so that a busy machine does not cost its gain
 _MOST_SANDBOXES = 8
 _LOSSES = 3  # of a sandbox in one race, before they are taken for the code's own doing
 
@@ -68,11 +69,15 @@ class SearchAtWork:
 
     @property
     def timeout(self) -> float:
-        """The seconds that one command may take."""
+        """The seconds that one run of a new change may take."""
         goal, original = self.search.goal, self.search.original
         if goal.timeout or original is None:
             return goal.timeout or self.workspace.settings.limits.pilot_seconds
         return float(round(max(_LEAST_TIMEOUT, _SLOWEST * original.slowest)))
+
+    @property
+    def timeout_of_a_winner(self) -> float:
+        return _SLACK * self.timeout
 
     @cached_property
     def packages(self) -> list[str]:
@@ -93,14 +98,15 @@ class SearchAtWork:
         holder, _ = held_and_shown(race_plan(self.search.goal, self.timeout), "pilot", self._draw(), self.data)
         return holder.trials if holder else racing.MOST_PAIRS
 
-    def side(self, numbers: list[int]) -> Side:
+    def side(self, numbers: list[int], timeout: float) -> Side:
         """That version, with the scores that it has on the current seeds."""
-        return Side(self.versions.edits(numbers), self.search.scores.setdefault(_key(numbers), {}))
+        return Side(self.versions.edits(numbers), timeout, self.search.scores.setdefault(_key(numbers), {}))
 
     def race(self, new: list[int], best: list[int], rule: racing.Rule) -> Race:
         assert self.search.original
-        goal = self.search.goal
-        return Race(self.side(new), self.side(best), self.search.original, goal.sign, rule, self.most_pairs)
+        timeout = self.timeout_of_a_winner if new == self.search.best else self.timeout
+        sides = self.side(new, timeout), self.side(best, self.timeout_of_a_winner)
+        return Race(*sides, self.search.original, self.search.goal.sign, rule, self.most_pairs)
 
     def end_race(self, with_new_seeds: bool) -> None:
         """The best keeps its scores for the next race, unless it was chosen on them, or they drift as timings do."""
@@ -152,7 +158,7 @@ class SearchAtWork:
     def _execute(self, caller: Caller, gateway: Gateway) -> Execution:
         executor = self.executor
         standby = None if self.workspace.cluster else executor.standby  # no worker is held while a model thinks
-        seconds = 4 * (racing.MOST_PAIRS + 2) * self.timeout  # each of two sides may run a command and a check
+        seconds = 4 * (racing.MOST_PAIRS + 2) * self.timeout_of_a_winner  # two sides, each with its check
         return caller.execute(executor.sandbox, self.files, self._draw(), self.data, seconds, standby, gateway)
 
     def _draw(self) -> Draw:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from statistics import median
 
 from ascientist.errors import BadReply, InputError, LimitReached
 from ascientist.evidence import racing
@@ -64,13 +65,12 @@ class Attempts:
         self._work.save()
 
     def _reason_to_end(self) -> str:
-        search, original = self._search, self._search.original
-        assert original
+        search = self._search
         if search.patch_files is not None and len(search.changes) == len(search.patch_files):
             return "All the patches were tried."
         if len(search.changes) >= self._most:
             return f"It made its {count(self._most, 'attempt')}."
-        if self._work.seconds + _USUAL_RUNS * original.seconds > self._deadline():
+        if self._work.seconds + _USUAL_RUNS * search.run_seconds > self._deadline():
             return "The time that is left is needed to confirm the result."
         if self._bad_replies == _MOST_BAD_REPLIES:
             return f"The model gave no usable change {_MOST_BAD_REPLIES} times in a row."
@@ -208,6 +208,7 @@ class Attempts:
                 break
             stumble(work, failed)
         outcome, message = self._judged(change, race, failed)
+        change.run_seconds = median(race.new.seconds) if race.new.seconds else None
         if outcome == "kept":
             for number in version[len(search.best) : -1]:
                 search.change(number).outcome = "kept"

@@ -22,6 +22,7 @@ from ascientist.workflow.discovery.improving.reporting import write_report
 from ascientist.workflow.discovery.improving.request import Request, goal_of
 from ascientist.workflow.discovery.improving.starting import Source, check_study_is_outside, start
 from ascientist.workflow.ideas.generation import check_price
+from ascientist.workflow.operations.cancellation import Cancelled
 from ascientist.workflow.operations.lifecycle import begin
 from ascientist.workflow.runs.challenge import challenge_unattended
 
@@ -77,12 +78,13 @@ def _to_its_end(work: SearchAtWork, request: Request) -> Improvement:
         work.operation.record.subject = None
         work.operation.record.unfinished = False
         raise
-    except BaseException:
+    except BaseException as error:
         search.status, search.activity = "stopped", ""
         with suppress(AscientistError, OSError):  # on a full disk, its free lock says as much
             work.save()
             write_report(store, search)
-        work.workspace.progress.notice(f"`ascientist resume {search.id}` goes on with it.")
+        if not isinstance(error, Cancelled):  # whose own message says so
+            work.workspace.progress.notice(f"`ascientist resume {search.id}` goes on with it.")
         raise
     if run and run.stopped:
         search.status = "stopped"
@@ -117,6 +119,7 @@ def _take_the_steps(work: SearchAtWork, request: Request) -> Run | None:
     run = confirming.confirm(work, seconds - work.seconds)
     if run.stopped:
         return run
+    confirming.write_patch(work, run)
     if search.patch_files is None and run.confirmed:
         work.say(f"a challenger reads {run.id}")
         try:
@@ -126,5 +129,5 @@ def _take_the_steps(work: SearchAtWork, request: Request) -> Run | None:
                 f"{run.id} was not challenged; `ascientist challenge {run.id}` does that. {limit}"
             )
         run = workspace.store.runs.get(run.id)
-    confirming.write_patch(work, run)
+        confirming.write_patch(work, run)
     return run

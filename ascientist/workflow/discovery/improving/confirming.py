@@ -29,13 +29,13 @@ _USUAL_PAIRS = 10  # to take one change out
 _USUAL_TRIALS = 20
 _SPARE_TRIALS = 12  # for the audit's reruns, and a rival's rehearsal
 _MOST_ORIGINS = 1000
+_PATCHES = ("improvement.patch", "unconfirmed.patch")
 
 
 def seconds_to_close(search: Search, changes: int) -> float:
     """About how long it takes to prune and confirm so many changes."""
-    assert search.original
     conditions = 2 + changes if changes > 1 else 2
-    return search.original.seconds * ((changes + 1) * _USUAL_PAIRS + conditions * _USUAL_TRIALS)
+    return search.run_seconds * ((changes + 1) * _USUAL_PAIRS + conditions * _USUAL_TRIALS)
 
 
 def stumble(work: SearchAtWork, failed: Failed) -> None:
@@ -111,8 +111,11 @@ def write_patch(work: SearchAtWork, run: Run) -> None:
     originals = work.searches.originals(search.id)
     saved = {name: (originals / name).read_bytes() for name in search.editable}
     content = mailbox(work.versions.original, saved, commits, search.patch_prefix, search.started)
-    name = "improvement.patch" if run.confirmed else "unconfirmed.patch"
-    search.patch = work.workspace.store.relative(files.write(work.searches.folder(search.id) / name, content))
+    folder = work.searches.folder(search.id)
+    name, other = _PATCHES if run.confirmed else reversed(_PATCHES)
+    search.patch = work.workspace.store.relative(files.write(folder / name, content))
+    (folder / other).unlink(missing_ok=True)  # of before the challenge
+    work.save()
 
 
 def _drop(work: SearchAtWork, change: Change, why: str) -> None:
@@ -125,13 +128,12 @@ def _drop(work: SearchAtWork, change: Change, why: str) -> None:
 
 def _experiment(work: SearchAtWork, seconds_left: float) -> Experiment:
     search = work.search
-    assert search.original
     changes = search.best_changes()
     taken_out = [change for change in changes if not change.needed] if len(changes) > 1 else []
     trials = plans.final_trials(search)
-    affordable = seconds_left / (search.original.seconds * (2 + len(taken_out)))
+    affordable = seconds_left / (search.run_seconds * (2 + len(taken_out)))
     trials = int(min(trials, max(plans.FEWEST_TRIALS, affordable)))
-    plan = plans.final_plan(search, work.versions, taken_out, trials, work.timeout)
+    plan = plans.final_plan(search, work.versions, taken_out, trials, work.timeout_of_a_winner)
     manifest = Carried.of(work.files)
     assert manifest.repository
     manifest.repository.packages += search.packages
@@ -146,7 +148,7 @@ def _allow_the_time(work: SearchAtWork, plan: Plan) -> None:
     settings = work.workspace.settings.model_copy(deep=True)
     for stage in STAGES:
         trials = _MOST_ORIGINS if plan.design.split.by == "time" else plan.stage(stage).count + _SPARE_TRIALS
-        needed = trials * len(plan.conditions) * work.timeout
+        needed = trials * len(plan.conditions) * work.timeout_of_a_winner
         setattr(settings.limits, f"{stage}_seconds", max(settings.limits.seconds(stage), needed))
     work.workspace.settings = settings
 

@@ -19,7 +19,7 @@ class OriginalFails(InputError):
 def measure(work: SearchAtWork) -> None:
     search = work.search
     work.say("measuring the original")
-    measurement = Measurement(work.side([]), work.most_pairs)
+    measurement = Measurement(work.side([], work.timeout), work.most_pairs)
     _, failed = work.run(measurement)
     if failed:
         raise OriginalFails(_why(search, failed))

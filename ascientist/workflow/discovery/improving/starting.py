@@ -86,8 +86,8 @@ def start(workspace: Workspace, source: Source) -> Search:
     )
     if (reporting := guard.files_that_report()) and not (goal.design and goal.design.owned):
         search.notices.append(
-            f"{joined(reporting)} may be edited, and reports {goal.metric}. Only the lines that compute and report "
-            "it are frozen there, so read the patch. To freeze more, name less, as in --edit FILE::FUNCTION."
+            f"{joined(reporting)} may be edited, and reports {goal.metric}. Only the plainest ways to alter "
+            "the score are refused there, so read the patch. To freeze more, name less, as in --edit FILE::FUNCTION."
         )
     converted = git.stored_with_lf(root)
     searches.add(search)
