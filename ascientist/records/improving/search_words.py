@@ -82,9 +82,10 @@ def measured_gain(search: Search, change: Change) -> str:
         return "Its own gain could not be measured, since the other changes do not run without it."
     against = "the other changes without it" if len(search.best) > 1 else "the original"
     gain = change.final_gain
+    direction = " (lower is better)" if search.goal.lower else ""
     doubt = "" if (gain.ci[0] or 0) > 0 else " So the final run does not show that this change helps by itself."
     return (
-        f"Gain in {search.goal.metric}{' (lower is better)' if search.goal.lower else ''} against {against}: {number(gain.estimate)}, "
+        f"Gain in {search.goal.metric}{direction} against {against}: {number(gain.estimate)}, "
         f"95% interval {interval_text(gain.ci)}.{doubt}"
     )
 
