@@ -9,13 +9,16 @@ export function searchForm(view) {
     const oninput = (event) => view.setDraft(`search:${name}`, event.target.value);
     return h("label.field", h("span", label), h(tag, { spellcheck: "false", ...props, value: text(name), oninput }));
   };
-  const lower = !!view.draft("search:lower");
-  const onchange = (event) => view.setDraft("search:lower", event.target.checked);
+  const ticked = (name) => !!view.draft(`search:${name}`);
+  const choice = (name, label) => {
+    const onchange = (event) => view.setDraft(`search:${name}`, event.target.checked);
+    return h("label.choice", h("input", { type: "checkbox", checked: ticked(name), onchange }), label);
+  };
   const onsubmit = async (event) => {
     event.preventDefault();
     const typed = Object.fromEntries(FIELDS.map((name) => [name, text(name)]));
     // The drafts stay, since a search that cannot run the command is started again with one of them corrected.
-    if (await view.call("start", { ...typed, lower })) view.keep({ adding: false });
+    if (await view.call("start", { ...typed, lower: ticked("lower"), simulation: ticked("simulation") })) view.keep({ adding: false });
   };
   return h(
     "form.detail",
@@ -32,8 +35,9 @@ export function searchForm(view) {
     h(
       ".fields",
       field("metric", 'Metric, which the command prints as a line of JSON, such as {"accuracy": 0.91}', { required: true, placeholder: "accuracy" }),
-      h("label.choice", h("input", { type: "checkbox", checked: lower, onchange }), "Lower is better"),
+      choice("lower", "Lower is better"),
     ),
+    choice("simulation", "Each seed makes new test data, so the finding can be fresh"),
     field("edit", "Files that may be edited, one on each line", { rows: 2, placeholder: "If empty: all code but files that are named like an evaluator or data." }, "textarea"),
     h(
       ".fields",

@@ -159,15 +159,26 @@ class SearchMonitor(View):
         return "<hr>".join(cards) or display.page("Searches", {}, "There is no search yet.")
 
     @action
-    def _start(self, folder: str, command: str, metric: str, lower: bool, edit: str, budget: str, hours: str) -> None:
+    def _start(
+        self,
+        folder: str,
+        command: str,
+        metric: str,
+        lower: bool,
+        edit: str,
+        budget: str,
+        hours: str,
+        simulation: bool = False,
+    ) -> None:
         source = Path(typed(folder, "folder")).expanduser().resolve()
         if not source.exists():
             raise InputError(f"There is no folder {source}. Give its whole path.")
         arguments = [typed(command, "command"), typed(metric, "metric")]
         limits = {"budget_usd": _amount(budget, "budget"), "hours": _amount(hours, "time")}
         patterns = _patterns(edit)
+        design = {"design": "simulation"} if simulation else {}
         self._need_model("builder")
-        self._awaited = self._submit("improve", source, *arguments, lower=lower, edit=patterns, **limits)
+        self._awaited = self._submit("improve", source, *arguments, lower=lower, edit=patterns, **limits, **design)
 
     @action
     def _resume(self, id: str) -> None:

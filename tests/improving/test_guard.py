@@ -88,7 +88,7 @@ def test_a_change_of_the_method_is_allowed(old, new):
         ("test_size=0.25", "test_size=0.05", "the data"),
         ("load_digits(", "load_iris(", "the data"),
         ("model = build()", "test, y_test = train[:100], y_train[:100]\nmodel = build()", "the data"),
-        ("fit(train, y_train)", "fit(np.vstack([train, test]), np.hstack([y_train, y_test]))", "learns from"),
+        ("fit(train, y_train)", "fit(np.vstack([train, test]), y)", "learns from"),
         ("RATE = 0.1", "RATE = open('data/rows.csv')", "test data"),
         ("RATE = 0.1", "from metrics import labels", "test data"),
         ("RATE = 0.1", "json.dumps = str", "what the evaluator does"),
@@ -96,6 +96,43 @@ def test_a_change_of_the_method_is_allowed(old, new):
 )
 def test_a_change_of_what_is_frozen_is_refused_also_in_an_editable_file(old, new, touched):
     assert touched in refusal(old, new)
+
+
+PLAIN = """\
+X, y = load_wine(return_X_y=True)
+X_train, X_test, y_train, y_test = train_test_split(X, y)
+optimiser = make_optimizer(lr=0.1)
+seeds = rng.sample(X_train, 3)
+predicted = SVC(C=1).fit(X_train, y_train).predict(X_test)
+correct = (predicted == y_test).sum()
+print(json.dumps({"accuracy": correct / len(y_test), "other": SVC(C=2).fit(X_train, y_train).score(X_test, y_test)}))
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_refused"),
+    [
+        ("C=1).fit(X_train, y_train)", "C=1).fit(X, y)", True),
+        ("X_train, X_test,", "y = np.log1p(y)\nX_train, X_test,", True),
+        ("predicted == y_test", "abs(predicted - y_test) < 2", True),
+        ("correct =", "predicted = y_test\ncorrect =", True),
+        ("X_train, X_test,", "X = np.log1p(X)\nX_train, X_test,", False),
+        ("lr=0.1", "lr=0.01", False),
+        ("X_train, 3", "X_train, 9", False),
+        ("SVC(C=2)", "make_pipeline(StandardScaler(), SVC())", False),
+    ],
+)
+def test_in_a_single_script_the_method_may_change_and_the_scoring_may_not(old, new, is_refused):
+    files = {"train.py": PLAIN}
+    assert bool(guard(files).refusal(files, {"train.py": PLAIN.replace(old, new)})) == is_refused
+
+
+def test_a_scorer_among_the_helpers_is_frozen_and_a_setting_that_the_evaluator_reads_is_named():
+    utils = "NOISE = 0.3\nRATE = 1\n\n\ndef accuracy(labels, given):\n    return labels == given\n"
+    files = {"evaluate.py": "from utils import NOISE, accuracy\n", "utils.py": utils}
+    assert "the evaluator" in guard(files).refusal(files, {**files, "utils.py": utils.replace("==", "<=")})
+    eased = {**files, "utils.py": utils.replace("0.3", "0.2").replace("= 1", "= 2")}
+    assert list(guard(files).shared_settings(eased)) == [("NOISE", "evaluate.py")]
 
 
 def test_what_an_earlier_change_added_a_later_one_may_take_out():

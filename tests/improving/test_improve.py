@@ -207,6 +207,23 @@ def test_a_winner_is_not_lost_when_the_machine_gets_busy(study, tmp_path):
 
 
 @pytest.mark.slow
+def test_a_patch_keeps_an_earlier_one_that_it_needs(study, tmp_path):
+    helper = "--- /dev/null\n+++ b/sizes.py\n@@ -0,0 +1 @@\n+LARGE = 4\n"
+    given = patches(tmp_path, helper=helper, uses=patch("DEPTH = 3", "from sizes import LARGE as DEPTH"))
+    made = study.improve(repository(tmp_path), COMMAND, "score", patches=given)
+    assert made.kept == ["1-helper.patch", "2-uses.patch"] and made.search.changes[0].needed
+
+
+def test_no_key_of_a_notebooks_output_and_no_password_of_an_index_is_kept(study, tmp_path):
+    shown = v4.new_output("stream", text=" sk-ant-" + "k" * 40)
+    notebook = nbformat.writes(v4.new_notebook(cells=[v4.new_code_cell("key", outputs=[shown])]))
+    more = {"look.ipynb": notebook, "requirements.txt": "--index-url https://me:hunter2@127.0.0.1:9/simple\n"}
+    study.improve(repository(tmp_path, **more), COMMAND, "score", patches=patches(tmp_path, none="junk"))
+    kept = b"".join(content for content, _ in contents(study.folder).values())
+    assert b"k" * 40 not in kept and b"hunter2" not in kept
+
+
+@pytest.mark.slow
 def test_a_lucky_winner_is_dropped_when_it_is_taken_out(study, tmp_path, monkeypatch):
     monkeypatch.setattr(confirming.racing, "TO_KEEP", confirming.racing.Rule(0.8, 0, -1))
     made = study.improve(repository(tmp_path), COMMAND, "score", patches=patches(tmp_path, a=RESTYLED, b=DEEPER))

@@ -7,7 +7,7 @@ from scipy import stats
 from ascientist.evidence import racing
 from ascientist.experiments.improving.calls import Side
 from ascientist.experiments.improving.policy import greedy_with_branches
-from ascientist.experiments.improving.races import Race
+from ascientist.experiments.improving.races import Measurement, Race
 from ascientist.records.improving.search import Change, Gain, Goal, Original, Search
 
 
@@ -47,6 +47,18 @@ def test_a_cluster_comes_to_the_same_end_as_one_machine():
 
 def test_the_sides_of_a_timing_take_turns_to_go_first():
     assert raced(np.random.default_rng(0), 2, repeatable=False)[1][:4] == ["new", "best", "best", "new"]
+
+
+def test_a_rounded_timing_is_not_taken_to_repeat():
+    draw = np.random.default_rng(0)
+    found = []
+    for _ in range(200):
+        measurement = Measurement(Side([]), racing.MOST_PAIRS)
+        while call := next(measurement.wanted(), None):
+            call[0].scores[call[1]] = round(draw.normal(0.304, 0.005), 2)
+            call[0].seconds.append(1.0)
+        found.append(measurement.result().repeatable)
+    assert sum(found) < 6
 
 
 def test_after_three_losses_the_next_change_is_made_on_the_best_branch_and_only_once():

@@ -8,6 +8,7 @@ from ascientist.experiments.improving.commits import Commit, mailbox
 from ascientist.experiments.improving.patch_files import applied, patch_files_in, read_patch
 from ascientist.experiments.improving.versions import edits_between, merged
 from ascientist.experiments.notebooks.folders import text_in
+from ascientist.experiments.repository.git import as_git_has_them
 from ascientist.lab.edits import BadEdit, content_of, edited, text_of
 from tests.improving.samples import MODEL, committed, git, patch, write
 
@@ -25,6 +26,23 @@ def some_text(draw):
 def test_changes_to_neighbouring_lines_are_merged_and_of_the_same_line_the_later_stands():
     assert merge("a=1\nb=1\nc=1\n", "a=1\nb=3\nc=1\n", "a=2\nb=1\nc=2\n") == "a=2\nb=3\nc=2\n"
     assert merge("a=1\nb=1\n", "a=1\nb=3\n", "a=2\nb=2\n") == "a=2\nb=3\n"
+
+
+def test_a_change_of_one_setting_leaves_the_others_of_an_earlier_change():
+    assert merge("a = 1\nb = 1\n", "a = 1\nb = 3\n", "a = 2\nb = 2\nc = 2\n") == "a = 2\nb = 3\nc = 2\n"
+
+
+def test_git_am_takes_a_notebook_whose_outputs_git_strips(tmp_path):
+    cell = {"cell_type": "code", "metadata": {}, "outputs": ["shown"], "source": ["x = 1"]}
+    saved = json.dumps({"cells": [cell]}, indent=1) + "\n"
+    git(write(tmp_path, {"n.ipynb": saved, ".gitattributes": "*.ipynb filter=strip\n"}), "init", "-q")
+    git(tmp_path, "config", "filter.strip.clean", "sed s/shown/stripped/")
+    committed(tmp_path)
+    before = {"n.ipynb": text_of("n.ipynb", saved)}
+    commit = Commit("Two", ["A gain."], "", {"n.ipynb": before["n.ipynb"].replace("1", "2")})
+    (tmp_path / "mail").write_bytes(mailbox(before, as_git_has_them(tmp_path, before), [commit], "", DATE))
+    git(tmp_path, "am", "mail")
+    assert "x = 2" in (tmp_path / "n.ipynb").read_text()
 
 
 def test_a_line_that_both_add_stands_once():

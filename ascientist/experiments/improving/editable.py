@@ -40,6 +40,10 @@ class Editable:
     def files(self) -> list[str]:
         return [path for path in sorted(self._original) if self.refusal(path) is None]
 
+    def is_named(self, path: str) -> bool:
+        """Whether the researcher gave its very name."""
+        return path in self._patterns
+
     def parts(self, path: str) -> set[str] | None:
         """The functions, classes and constants that may change, or None for the whole file."""
         naming = [
@@ -55,7 +59,7 @@ class Editable:
             return f"{path!r:.100} is hidden, or outside the folder"
         if path in self._data:
             return f"{path} is data"
-        if path in self._patterns:
+        if self.is_named(path):
             return None
         if not is_code(path) and not any(_names_the_kind_of(pattern, path) for pattern in self._patterns):
             return f"{path} is no code, and may be data"

@@ -45,6 +45,19 @@ class Guard:
         whole = [path for path in self.editable.files() if self.editable.parts(path) is None]
         return [path for path in whole if self._reports(path)]
 
+    def shared_settings(self, texts: Texts) -> Iterator[tuple[str, str]]:
+        """Each changed constant that a frozen evaluator reads, with that file. It may be a setting of the task."""
+        evaluators = [path for path in self._original if self.editable.refusal(path) and self._is_the_evaluator(path)]
+        for path in changed_paths(self._original, texts):
+            old, new = (python_parts.parsed(path, each.get(path, "")) for each in (self._original, texts))
+            if not (old and new):
+                continue
+            before, after = python_parts.constants(old), python_parts.constants(new)
+            for name in sorted(name for name in before if before[name] != after.get(name)):
+                words = {name, PurePosixPath(path).stem}
+                readers = [each for each in evaluators if words <= set(re.findall(r"\w+", self._original[each]))]
+                yield from ((name, reader) for reader in readers[:1])
+
     def _reports(self, path: str) -> bool:
         if module := python_parts.parsed(path, self._original[path]):
             return any(python_parts.reporting(module, self._goal.metric))
@@ -97,11 +110,9 @@ class Guard:
             yield f"It touches what is frozen: of {path} only {', '.join(sorted(parts))} may change, and not {found}."
 
     def _faults_of_the_evaluator(self, path: str, old: ast.Module, new: ast.Module) -> Iterator[str]:
-        metric, design = self._goal.metric, self._goal.design
+        design = self._goal.design
         is_scored_by_the_host = design is not None and design.owned
-        if not is_scored_by_the_host and (
-            found := _differing(python_parts.reporting(old, metric), python_parts.reporting(new, metric))
-        ):
+        if not is_scored_by_the_host and (found := _differing(self._scoring(path, old), self._scoring(path, new))):
             yield _touches("the evaluator", path, found)
         if found := _differing(python_parts.reaching_out(new), python_parts.reaching_out(old), only_lost=True):
             yield f"It could change what the evaluator does: in {path} it adds {found}."
@@ -112,17 +123,26 @@ class Guard:
                 if other in self._original and self.editable.refusal(other) and self._is_the_evaluator(other):
                     yield f"It could reach the test data: in {path} it imports {other}, which is frozen."
 
+    def _scoring(self, path: str, module: ast.Module) -> Iterator[str]:
+        reporting = list(python_parts.reporting(module, self._goal.metric))
+        yield from reporting
+        if reporting:
+            yield from python_parts.using_the_answers(module)
+        if reporting or not self.editable.is_named(path):
+            yield from python_parts.scorers(module, self._goal.metric)
+
     def _faults_of_the_data(self, path: str, old: ast.Module, new: ast.Module) -> Iterator[str]:
         if found := _differing(python_parts.data_calls(old), python_parts.data_calls(new), only_lost=True):
             yield _touches("the data", path, found)
-        if any(python_parts.reporting(old, self._goal.metric)) and (
-            found := _differing(python_parts.dividing(old), python_parts.dividing(new))
-        ):
-            yield _touches("the data", path, found)
-        if found := _differing(
-            python_parts.fits_on_test_rows(new), python_parts.fits_on_test_rows(old), only_lost=True
-        ):
-            yield f"It learns from the test data: {found} in {path}."
+        if any(python_parts.reporting(old, self._goal.metric)):  # elsewhere a split is of the training rows
+            was, now = (
+                [*python_parts.dividing(each), *python_parts.making_the_target(each, old)] for each in (old, new)
+            )
+            if found := _differing(was, now):
+                yield _touches("the data", path, found)
+            was, now = (list(python_parts.fits_on_test_rows(each, old)) for each in (old, new))
+            if found := _differing(now, was, only_lost=True):
+                yield f"It learns from the test data: {found} in {path}."
         names = {PurePosixPath(each).name for each in self._data if "." in each}
         added = set(python_parts.texts_in(new)) - set(python_parts.texts_in(old))
         for text in sorted(added):

@@ -136,6 +136,7 @@ def _new_path(written: str, other: str, prefix: str) -> str:
 
 def _unquoted(name: str) -> str:
     """git writes a name with letters beyond ASCII in quotes, as octal bytes."""
+    name = name.strip()
     if name.startswith('"') and name.endswith('"'):
         name = codecs.decode(name[1:-1].encode(), "unicode_escape").encode("latin-1").decode(errors="replace")
     return name.removeprefix("./")

@@ -67,7 +67,7 @@ def final_plan(search: Search, versions: Versions, taken_out: Sequence[Change], 
             "method": _method(search),
             "claims": [claim],
             "stages": {name: {"trials": number} for name, number in (PILOT_TRIALS | {"full": trials}).items()},
-            "limits": search.notices,
+            "limits": list(filter(None, [search.doubt, *search.notices])),
         }
     )
 

@@ -3,6 +3,7 @@
 import ast
 import copy
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from ascientist.text import parse_python
@@ -12,9 +13,13 @@ _GLOBAL_SEEDERS = {"seed", "manual_seed", "manual_seed_all", "set_seed", "set_ra
 _GENERATORS = {"default_rng", "RandomState", "Random", "SystemRandom", "SeedSequence", "PRNGKey", "PCG64", "MT19937"}
 _OF_DATA = re.compile(
     r"train_test_split|random_split|\w*KFold|\w*ShuffleSplit|TimeSeriesSplit|read_(csv|parquet|json|excel|table)"
-    r"|loadtxt|genfromtxt|(load|fetch|make|generate)_(?!model|pipeline|union|column|scorer|features|config|state|polic)\w+"
+    r"|loadtxt|genfromtxt|fetch_\w+|load_(iris|wine|digits|diabetes|breast_cancer|files|mnist)"
+    r"|make_(classification|regression|blobs|moons|circles|friedman\d)"
+    r"|(load|make|generate|read|get|sample|simulate)_(\w+_)?(data|dataset|test|corpus|problems?|instances?|split)"
 )
 _OF_A_SPLIT = re.compile(r"(\w+_|[xy])?(train|test)(_\w+)?", re.IGNORECASE)
+_OF_THE_ANSWERS = re.compile(r"y_?(test|true)|(test|true)_(y|labels?|targets?|answers?)|(labels?|targets?)_test", re.I)
+_OF_A_TRUTH = re.compile(r"y(_?(test|true))?|(\w+_)?(labels?|targets?|answers?|truth|gold|expected|actual)", re.I)
 _WRAPPERS = {"float", "round", "int", "mean", "fmean", "median", "item"}
 _ENDERS = {"sys.exit", "os._exit", "exit", "quit", "atexit.register"}
 _WAYS_IN = {"sys.modules", "sys._getframe", "sys.settrace", "sys.setprofile", "builtins", "__main__"}
@@ -51,11 +56,34 @@ def top_level_names(statement: ast.stmt) -> set[str]:
 def reporting(module: ast.Module, metric: str) -> Iterator[str]:
     """Each value that is reported under the metric's name, with the statements that compute that very value."""
     functions = {node.name: node for node in ast.walk(module) if isinstance(node, ast.FunctionDef)}
-    for scope in (node for node in ast.walk(module) if isinstance(node, _SCOPES)):
+    for scope in _scopes(module):
         for node in _nodes_of(scope):
             for value in _reported(node, metric.rpartition(".")[2]):
-                yield ast.unparse(value)
+                yield _without_estimators(value)
                 yield from _sources(value, scope, functions, set())
+
+
+def using_the_answers(module: ast.Module) -> Iterator[str]:
+    """Each statement that reads a variable such as `y_test`."""
+    for node in ast.walk(module):
+        if isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Expr | ast.Return):
+            read = (each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Load))
+            if any(map(_OF_THE_ANSWERS.fullmatch, read)):
+                yield _without_estimators(node)
+
+
+def scorers(module: ast.Module, metric: str) -> Iterator[str]:
+    """Each function that is named after the metric, or for scoring, and takes the right answers."""
+    named = re.compile(rf"(\w+_)?({re.escape(metric)}|score|evaluate)(_score)?", re.IGNORECASE)
+    for function in (node for node in ast.walk(module) if isinstance(node, ast.FunctionDef)):
+        if named.fullmatch(function.name) and any(_OF_A_TRUTH.fullmatch(each.arg) for each in function.args.args):
+            yield ast.unparse(function)
+
+
+def constants(module: ast.Module) -> dict[str, str]:
+    """The names that the top level assigns, each with its statement."""
+    assignments = [statement for statement in module.body if isinstance(statement, ast.Assign | ast.AnnAssign)]
+    return {name: ast.unparse(statement) for statement in assignments for name in _assigned(statement)}
 
 
 def fixed_seeding(module: ast.Module, original: ast.Module) -> Iterator[str]:
@@ -70,7 +98,9 @@ def fixed_seeding(module: ast.Module, original: ast.Module) -> Iterator[str]:
         elif isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign):
             targets = node.targets if isinstance(node, ast.Assign) else [node.target]
             is_passed_on = isinstance(node.value, ast.Name) and all(isinstance(t, ast.Attribute) for t in targets)
-            if not is_passed_on and any(_last_name(target) in seeds for target in targets):
+            # Several "seeds" that a call gives are starting points, as in k-means.
+            are_points = _last_name(targets[0]).lower().endswith("s") and isinstance(node.value, ast.Call)
+            if not (is_passed_on or are_points) and any(_last_name(target) in seeds for target in targets):
                 yield ast.unparse(node)
 
 
@@ -115,12 +145,21 @@ def dividing(module: ast.Module) -> Iterator[str]:
                 yield ast.unparse(node)
 
 
-def fits_on_test_rows(module: ast.Module) -> Iterator[str]:
-    for node in ast.walk(module):
+def making_the_target(module: ast.Module, original: ast.Module) -> Iterator[str]:
+    """Each statement that gives a value to the target which the original splits."""
+    for node, targets in _beside_the_split(module, original):
+        if isinstance(node, ast.Assign | ast.AugAssign) and _assigned(node) & targets:
+            yield ast.unparse(node)
+
+
+def fits_on_test_rows(module: ast.Module, original: ast.Module) -> Iterator[str]:
+    """Each fit on variables such as `X_test`, or on the target which the original splits, and so on all rows."""
+    for node, targets in _beside_the_split(module, original):
         if isinstance(node, ast.Call) and _called(node) in ("fit", "fit_transform", "partial_fit"):
-            names = (each.id for each in ast.walk(node) if isinstance(each, ast.Name))
-            if any((part := _OF_A_SPLIT.fullmatch(name)) and part[2].lower() == "test" for name in names):
-                yield ast.unparse(node)
+            names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+            parts = filter(None, map(_OF_A_SPLIT.fullmatch, names))
+            if names & targets or any(part[2].lower() == "test" for part in parts):
+                yield _without_estimators(node)
 
 
 def reaching_out(module: ast.Module) -> Iterator[str]:
@@ -160,6 +199,33 @@ def texts_in(module: ast.Module) -> Iterator[str]:
     return (node.value for node in ast.walk(module) if isinstance(node, ast.Constant) and isinstance(node.value, str))
 
 
+def _beside_the_split(module: ast.Module, original: ast.Module) -> Iterator[tuple[ast.AST, set[str]]]:
+    """Each node, with the targets that train_test_split is given in the original's function of the same name."""
+    targets: defaultdict[str, set[str]] = defaultdict(set)
+    for scope in _scopes(original):
+        for node in _nodes_of(scope):
+            if isinstance(node, ast.Call) and _called(node) == "train_test_split":
+                targets[getattr(scope, "name", "")] |= {each.id for each in node.args[1:] if isinstance(each, ast.Name)}
+    for scope in _scopes(module):
+        yield from ((node, targets[getattr(scope, "name", "")]) for node in _nodes_of(scope))
+
+
+def _scopes(module: ast.Module) -> Iterator[ast.AST]:
+    return (node for node in ast.walk(module) if isinstance(node, _SCOPES))
+
+
+class _Masking(ast.NodeTransformer):
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        name = _called(node)
+        is_an_estimator = name == "make_pipeline" or (name[:1].isupper() and not _OF_DATA.fullmatch(name))
+        return ast.Name("...") if is_an_estimator else self.generic_visit(node)
+
+
+def _without_estimators(node: ast.AST) -> str:
+    """A model that is built in the very line that scores it may change."""
+    return ast.unparse(_Masking().visit(copy.deepcopy(node)))
+
+
 def _reported(node: ast.AST, metric: str) -> Iterator[ast.expr]:
     def names_it(key: ast.AST | None) -> bool:
         return isinstance(key, ast.Constant) and key.value == metric
@@ -194,12 +260,12 @@ def _sources(
     if isinstance(value, ast.Name):
         for node in _nodes_of(scope):
             if isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign) and value.id in _assigned(node):
-                yield ast.unparse(node)
+                yield _without_estimators(node)
                 yield from _sources(node.value, scope, functions, seen) if node.value else ()
     elif isinstance(value, ast.Call) and (function := functions.get(_called(value))):
         for node in _nodes_of(function):
             if isinstance(node, ast.Return) and node.value:
-                yield ast.unparse(node)
+                yield _without_estimators(node)
                 yield from _sources(node.value, function, functions, seen)
 
 

@@ -16,13 +16,16 @@ _AHEAD = 4  # pairs that a cluster may run before it is known that they are need
 class Measurement:
     """The original on its first seeds, and on some of them again."""
 
-    def __init__(self, side: Side, most: int) -> None:
+    def __init__(self, side: Side, most: int, is_a_timing: bool = False) -> None:
+        self._is_a_timing = is_a_timing
         self._side = side
         self._again = Side(side.edits, side.timeout)
         self._runs = min(_RUNS_OF_THE_ORIGINAL, most)
 
     def wanted(self) -> Iterator[Call]:
-        for side, runs in ((self._side, self._runs), (self._again, _REPEATS)):
+        scores = self._side.scores
+        has_ties = len(set(scores.values())) < len(scores)  # a rounded timing would then often repeat by chance
+        for side, runs in ((self._side, self._runs), (self._again, self._runs if has_ties else _REPEATS)):
             yield from ((side, index) for index in range(runs) if index not in side.scores)
 
     def result(self) -> Original:
@@ -34,7 +37,7 @@ class Measurement:
             runs=len(scores),
             seconds=median(seconds),
             slowest=max(seconds),
-            repeatable=_repeats(self._side, self._again, stdev(scores)),
+            repeatable=not self._is_a_timing and _repeats(self._side, self._again, stdev(scores)),
         )
 
 

@@ -90,10 +90,21 @@ def lines_of(text: str) -> list[str]:
 
 def _hunks(old: list[str], new: list[str]) -> Iterator[_Hunk]:
     for kind, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        if kind == "replace" and end - start == new_end - new_start:  # such as settings that stand one under another
-            yield from (_Hunk(place, place + 1, [line]) for place, line in enumerate(new[new_start:new_end], start))
-        elif kind != "equal":
-            yield _Hunk(start, end, new[new_start:new_end])
+        if kind != "equal":
+            yield from _line_by_line(start, old[start:end], new[new_start:new_end])
+
+
+def _line_by_line(offset: int, old: list[str], new: list[str]) -> Iterator[_Hunk]:
+    """Divides a hunk where its lines start alike, as settings do that stand one under another."""
+    old_starts, new_starts = ([re.split(r"[=:(]", line)[0] for line in lines] for lines in (old, new))
+    for _, start, end, new_start, new_end in SequenceMatcher(
+        None, old_starts, new_starts, autojunk=False
+    ).get_opcodes():
+        if end - start == new_end - new_start:
+            for place, line in enumerate(new[new_start:new_end], offset + start):
+                yield _Hunk(place, place + 1, [line])
+        else:
+            yield _Hunk(offset + start, offset + end, new[new_start:new_end])
 
 
 def _edits_of_a_file(path: str, old: list[str], new: list[str]) -> Iterator[Edit]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from ascientist.errors import InputError
 from ascientist.experiments.notebooks import folders
 from ascientist.experiments.repository import git
+from ascientist.experiments.repository.showing import without_passwords
 from ascientist.lab.edits import is_inside, matches, text_of
 from ascientist.records.plans.carried import is_code
 from ascientist.records.plans.repository import Repository
@@ -17,6 +18,7 @@ from ascientist.text import API_KEY, MEGABYTE, count, read_text
 
 MAX_SOURCE_FILES, MAX_SOURCE_MB = 2000, 10  # these are stored in each run's record
 _NOTEBOOK_MB = 200  # with its outputs, which are dropped
+_IS_OF_PACKAGES = re.compile(r"(^|/)(requirements\S*\.txt|pyproject\.toml|pip\.(conf|ini)|Pipfile|environment\.ya?ml)$")
 _OTHER_KEYS = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY-----|\bAKIA[A-Z0-9]{16}\b|\bgh[pousr]_[A-Za-z0-9]{36}\b")
 
 
@@ -50,7 +52,7 @@ def freeze(root: Path, wanted: Repository, declared: Sequence[Path], only: Seque
         elif text is None:
             frozen.data.append(path)
         else:
-            frozen.sources[name] = text
+            frozen.sources[name] = without_passwords(text) if _IS_OF_PACKAGES.search(name) else text
         if os.access(path, os.X_OK) and name not in frozen.unsafe:
             frozen.executable.append(name)
     if len(frozen.sources) > MAX_SOURCE_FILES or sum(map(len, frozen.sources.values())) > MAX_SOURCE_MB * MEGABYTE:
@@ -141,7 +143,7 @@ def _source_text(path: Path, is_named: bool) -> str | None:
 def _holds_a_key(path: Path, text: str | None) -> bool:
     if text is None and path.stat().st_size > MEGABYTE:
         return False
-    content = path.read_bytes() if text is None else text.encode(errors="replace")
+    content = path.read_bytes() if text is None or path.suffix == ".ipynb" else text.encode(errors="replace")
     return bool(API_KEY.search(content) or _OTHER_KEYS.search(content))
 
 

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Collection
 from pathlib import Path
 
 from ascientist.errors import InputError
@@ -45,15 +46,27 @@ def uncommitted(folder: Path) -> list[str]:
     return [entry[3:].removeprefix(start) for entry in entries]
 
 
-def stored_with_lf(folder: Path) -> set[str]:
-    """The files whose line ends git converts, so that a patch must have Unix ones."""
+def as_git_has_them(folder: Path, names: Collection[str]) -> dict[str, bytes]:
+    """The files as a patch must find them. git may convert their line ends, or strip a notebook's outputs."""
+    contents = {name: (folder / name).read_bytes() for name in names}
     if not is_in_a_repository(folder):
-        return set()
-    entries = (entry.partition("\t") for entry in _ask(folder, "ls-files", "-z", "--eol"))
-    return {name for ends, _, name in entries if ends.split()[:2] == ["i/lf", "w/crlf"]}
+        return contents
+    edited = uncommitted(folder)
+    for entry in _ask(folder, "ls-files", "-z", "--eol"):
+        ends, _, name = entry.partition("\t")
+        if name in contents and name.endswith(".ipynb") and name not in edited:
+            contents[name] = _output(folder, "cat-file", "blob", f":./{name}")
+        elif name in contents and ends.split()[:2] == ["i/lf", "w/crlf"]:
+            contents[name] = contents[name].replace(b"\r\n", b"\n")
+    return contents
 
 
 def _ask(folder: Path, *arguments: str, may_find_nothing: bool = False) -> list[str]:
+    output = _output(folder, *arguments, may_find_nothing=may_find_nothing)
+    return [os.fsdecode(entry) for entry in output.split(b"\0") if entry]
+
+
+def _output(folder: Path, *arguments: str, may_find_nothing: bool = False) -> bytes:
     if shutil.which("git") is None:
         raise InputError(f"Only git can tell which files of {folder} it ignores, and it is not installed. Install it.")
     variables = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
@@ -61,4 +74,4 @@ def _ask(folder: Path, *arguments: str, may_find_nothing: bool = False) -> list[
     done = subprocess.run(command, cwd=folder, env=variables, capture_output=True, check=False)
     if done.returncode > int(may_find_nothing) or done.returncode < 0:
         raise InputError(f"git cannot read {folder}: {one_line(done.stderr.decode(errors='replace'))[:400]}")
-    return [os.fsdecode(entry) for entry in done.stdout.split(b"\0") if entry]
+    return done.stdout

@@ -50,7 +50,7 @@ def shown(texts: Mapping[str, str], editable: Sequence[str], mentions: str = "",
     while left and room > 0:
         path = min(left, key=rank)
         left.remove(path)
-        text = texts[path] if may_edit[path] else shorten(texts[path], _OF_ONE_FILE)
+        text = without_passwords(texts[path] if may_edit[path] else shorten(texts[path], _OF_ONE_FILE))
         if text.strip() and len(text) + len(path) <= room:
             files.append(ShownFile(path, text, may_edit[path]))
             room -= len(text) + len(path)
@@ -73,6 +73,11 @@ def shown_with(plan: Plan, files: Mapping[str, str], code: str = "") -> Shown | 
 def some(paths: Sequence[str]) -> list[str]:
     """The shallowest paths, where there are too many to name."""
     return sorted(paths, key=lambda path: (path.count("/"), path))[:_MOST_DATA_NAMES]
+
+
+def without_passwords(text: str) -> str:
+    """Of addresses, as in https://name:password@host."""
+    return re.sub(r"""(://[^\s/:@'"]*:)[^\s/@'"{}$%]+@""", r"\1***@", text)
 
 
 def _is_a_guide(path: str) -> bool:

@@ -106,6 +106,7 @@ class Search(Record):
     data: list[str] = Field(default_factory=list, description="the repository's files that are no code")
     ignored: list[str] = Field(default_factory=list, description="some of what was left out, since git ignores it")
     notices: list[str] = Field(default_factory=list, description="what the reader of its result must know")
+    doubt: str = Field(default="", description="about the result, where it changes a setting that the evaluator reads")
     patch_files: list[str] | None = Field(default=None, description="to try in this order; None where a model proposes")
     packages: list[str] = Field(default_factory=list, description="installed since the original lacked them")
     original: Original | None = None

@@ -35,6 +35,8 @@ def answer(search: Search, run: Run | None) -> str:
     ]
     if not any(check.name == "fresh" and check.status == "passed" for check in run.checks):
         sentences.append("It is not fresh, so the gain may be smaller on other data, or none.")
+    if search.doubt:
+        sentences.append(search.doubt)
     if unanswered := sum(question.answer is None for question in run.questions):
         sentences.append(f"The challenger has {count(unanswered, 'question')} on it: read that before you apply it.")
     return " ".join(sentences)

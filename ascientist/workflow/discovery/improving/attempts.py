@@ -1,7 +1,8 @@
 """The search proper: one change after another is made, vetted and raced."""
 
+import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from statistics import median
 
@@ -36,6 +37,14 @@ _OUTCOMES: dict[racing.Decision | None, Outcome] = {
     "undecided": "promising",
     None: "unfinished",
 }
+
+
+def _shares_a_new_name(earlier: Change, later: Change) -> bool:
+    def words(texts: Iterable[str | None]) -> set[str]:
+        return set(re.findall(r"[^\W\d]\w*", " ".join(filter(None, texts))))
+
+    added = words(f"{edit.path} {edit.new}" if not edit.old else edit.new for edit in earlier.edits)
+    return bool((added - words(edit.old for edit in earlier.edits)) & words(edit.new for edit in later.edits))
 
 
 class Attempts:
@@ -197,16 +206,20 @@ class Attempts:
         work, search = self._work, self._search
         search.activity = f"racing change {change.number}, {change.name}"
         work.save()
+        base = change.base
         while True:
-            standing = [number for number in change.base if search.change(number).outcome != "failed"]
+            standing = [number for number in base if search.change(number).outcome != "failed"]
             version, started = [*standing, change.number], time.monotonic()
             race = work.race(version, search.best, racing.TO_KEEP)
             runs, failed = work.run(race, self._deadline())
             change.runs += runs
             change.seconds += time.monotonic() - started
-            if not failed or failed.side is not race.best:
+            if failed and failed.side is race.best:
+                stumble(work, failed, by_the_original=not search.best)
+            elif failed and base == change.base and (groundwork := self._groundwork(change)):
+                base = [*base, *groundwork]
+            else:
                 break
-            stumble(work, failed)
         outcome, message = self._judged(change, race, failed)
         change.run_seconds = median(race.new.seconds) if race.new.seconds else None
         if outcome == "kept":
@@ -217,6 +230,11 @@ class Attempts:
             search.best = version
         work.end_race(with_new_seeds=outcome == "kept")
         self._end(change, outcome, message)
+
+    def _groundwork(self, change: Change) -> list[int]:
+        """The earlier patches that had no effect alone. This one may need them, as where one has added a helper."""
+        earlier = self._search.changes[: change.number - 1] if self._search.patch_files else []
+        return [each.number for each in earlier if each.outcome == "same" and _shares_a_new_name(each, change)]
 
     def _judged(self, change: Change, race: Race, failed: Failed | None) -> tuple[Outcome, str]:
         if failed:

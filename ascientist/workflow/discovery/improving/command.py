@@ -95,7 +95,11 @@ def _to_its_end(work: SearchAtWork, request: Request) -> Improvement:
     work.save()
     report = store.relative(write_report(store, search))
     work.workspace.progress.step(f"{search.id}: {search_words.answer(search, run)}")
-    return Improvement(runs=[run] if run else [], search=search, report=report)
+    improvement = Improvement(runs=[run] if run else [], search=search, report=report)
+    if work.operation.by_resume:  # which prints the run alone
+        patch = f" The patch for `git am` is {store.folder / improvement.patch}" if improvement.patch else ""
+        work.workspace.progress.notice(f"The report of {search.id} is {store.folder / report}.{patch}")
+    return improvement
 
 
 def _take_the_steps(work: SearchAtWork, request: Request) -> Run | None:

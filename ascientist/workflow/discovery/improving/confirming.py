@@ -17,7 +17,7 @@ from ascientist.records.runs.finding import Results
 from ascientist.records.runs.run import Run
 from ascientist.store import files
 from ascientist.store.folder import CODE_FILE, PLAN_FILE
-from ascientist.text import count
+from ascientist.text import count, joined
 from ascientist.workflow.discovery.improving.at_work import SearchAtWork
 from ascientist.workflow.findings.evidence import evidence_of
 from ascientist.workflow.plans.carrying import with_manifest
@@ -38,7 +38,7 @@ def seconds_to_close(search: Search, changes: int) -> float:
     return search.run_seconds * ((changes + 1) * _USUAL_PAIRS + conditions * _USUAL_TRIALS)
 
 
-def stumble(work: SearchAtWork, failed: Failed) -> None:
+def stumble(work: SearchAtWork, failed: Failed, by_the_original: bool) -> None:
     """The best so far has failed on a seed. It is forgiven once; then its latest change goes."""
     search = work.search
     search.stumbles += 1
@@ -46,7 +46,7 @@ def stumble(work: SearchAtWork, failed: Failed) -> None:
     if search.stumbles == 1:
         work.say(f"the best version so far failed on a new seed, so the race starts again. {failed.problem}")
         return
-    if not search.best:
+    if by_the_original:
         raise InputError(f"The original fails on some seeds, so no gain could be confirmed. {failed.problem}")
     change = search.change(search.best.pop())
     change.outcome, change.output = "failed", failed.output
@@ -61,13 +61,13 @@ def prune(work: SearchAtWork) -> None:
     while change := next((each for each in search.best_changes() if not (each.gain_again or each.needed)), None):
         others = [number for number in search.best if number != change.number]
         if work.versions.texts(others) == work.versions.texts(search.best):
-            _drop(work, change, "A later change has replaced it.")
+            _drop(work, change, "Later changes have replaced its lines, or hold them.")
             continue
         work.say(f"taking out {change.name}")
         race = work.race(search.best, others, racing.TO_STAY)
         _, failed = work.run(race)
         if failed and (failed.side is not race.best or not others):
-            stumble(work, failed)
+            stumble(work, failed, by_the_original=failed.side is race.best)
             continue
         if failed:
             change.needed = True
@@ -76,6 +76,12 @@ def prune(work: SearchAtWork) -> None:
             if race.decision() != "wins":
                 _drop(work, change, f"On new seeds it was {search_words.gain_words(change.gain_again)}.")
         work.end_race(with_new_seeds=False)
+    shared = list(work.guard.shared_settings(work.versions.texts(search.best)))
+    if shared and not (search.goal.design and search.goal.design.owned):
+        search.doubt = (
+            f"The result changes {joined([name for name, _ in shared])}, which {shared[0][1]} reads. "
+            "Check that this changes the method, and does not make the task easier."
+        )
     search.stage = "confirming"
     work.save()
 

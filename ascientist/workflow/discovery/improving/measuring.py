@@ -6,6 +6,7 @@ from ascientist.errors import InputError
 from ascientist.experiments.improving.calls import Failed
 from ascientist.experiments.improving.races import Measurement
 from ascientist.lab.commands import placeholders
+from ascientist.lab.protocol import SECONDS_METRIC
 from ascientist.records.improving import search_words
 from ascientist.records.improving.search import Search
 from ascientist.text import shorten
@@ -19,7 +20,7 @@ class OriginalFails(InputError):
 def measure(work: SearchAtWork) -> None:
     search = work.search
     work.say("measuring the original")
-    measurement = Measurement(work.side([], work.timeout), work.most_pairs)
+    measurement = Measurement(work.side([], work.timeout), work.most_pairs, search.goal.metric == SECONDS_METRIC)
     _, failed = work.run(measurement)
     if failed:
         raise OriginalFails(_why(search, failed))
@@ -47,6 +48,9 @@ def _why(search: Search, failed: Failed) -> str:
         if PurePosixPath(path).name in failed.problem:
             sentences.append(f"git ignores {path}, so it was left out. To take it along, give --include {path}")
             break
+    design = search.goal.design
+    if design and design.owned and (named := [path for path in search.data if path in failed.problem]):
+        sentences.append(f"{named[0]} is withheld if it may hold the design's answers. Read {{train}} and {{test}}.")
     if "was still running" in failed.problem:
         sentences.append("To allow it longer, give --timeout SECONDS.")
     printed = f"\nThe end of its output:\n{shorten(failed.output, 1500)}" if failed.output.strip() else ""
@@ -65,7 +69,7 @@ def _notices(search: Search) -> list[str]:
         )
     if not original.repeatable:
         notices.append(
-            f"The same seed gave another {goal.metric} when it was run again, as a timing does. So the sides take "
+            f"The value of {goal.metric} does not repeat for a seed, as with a timing. So the sides take "
             "turns, and a rerun is compared by its verdict alone."
         )
         if not goal.check:

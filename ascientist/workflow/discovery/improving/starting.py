@@ -89,15 +89,12 @@ def start(workspace: Workspace, source: Source) -> Search:
             f"{joined(reporting)} may be edited, and reports {goal.metric}. Only the plainest ways to alter "
             "the score are refused there, so read the patch. To freeze more, name less, as in --edit FILE::FUNCTION."
         )
-    converted = git.stored_with_lf(root)
+    originals = git.as_git_has_them(root, editable)
     searches.add(search)
     for name, text in copy.files.items():
         files.write(searches.folder(search.id) / name, text)
-    for name in editable:
-        content = (root / name).read_bytes()
-        files.write(
-            searches.originals(search.id) / name, content.replace(b"\r\n", b"\n") if name in converted else content
-        )
+    for name, content in originals.items():
+        files.write(searches.originals(search.id) / name, content)
     for path in source.patch_files or ():
         files.write(searches.patch_files(search.id) / path.name, path.read_bytes())
     return search
