@@ -212,6 +212,8 @@ def test_a_patch_keeps_an_earlier_one_that_it_needs(study, tmp_path):
     given = patches(tmp_path, helper=helper, uses=patch("DEPTH = 3", "from sizes import LARGE as DEPTH"))
     made = study.improve(repository(tmp_path), COMMAND, "score", patches=given)
     assert made.kept == ["1-helper.patch", "2-uses.patch"] and made.search.changes[0].needed
+    gains = [change.final_gain.estimate for change in made.search.changes]
+    assert gains == pytest.approx([0, 0.03], abs=0.006)
 
 
 def test_no_key_of_a_notebooks_output_and_no_password_of_an_index_is_kept(study, tmp_path):

@@ -30,6 +30,18 @@ def without(change: Change) -> str:
     return f"without_change_{change.number}"
 
 
+def up_to(search: Search, changes: int) -> str:
+    """The condition that has so many of the result's changes, from the first."""
+    if changes in (0, len(search.best)):
+        return IMPROVED if changes else ORIGINAL
+    return f"up_to_change_{search.best[changes - 1]}"
+
+
+def taken_out(search: Search) -> list[Change]:
+    """The changes whose gain the final run measures against the result without them."""
+    return [change for change in search.best_changes() if not change.needed] if len(search.best) > 1 else []
+
+
 def race_plan(goal: Goal, timeout: float) -> Plan:
     """The guard has said what may be edited, so this plan allows all. Raises InputError for a goal that makes none."""
     values = _shared(goal, repeatable=True)
@@ -45,8 +57,8 @@ def race_plan(goal: Goal, timeout: float) -> Plan:
     return plan
 
 
-def final_plan(search: Search, versions: Versions, taken_out: Sequence[Change], trials: int, timeout: float) -> Plan:
-    """It has one claim, so that the gains of single changes cost it no power."""
+def final_plan(search: Search, versions: Versions, steps: Sequence[int], trials: int, timeout: float) -> Plan:
+    """It has one claim, so that the gains of single changes cost it no power. `steps` are numbers for `up_to`."""
     goal, changes = search.goal, search.best_changes()
     assert search.original
     values = _shared(goal, search.original.repeatable)
@@ -54,7 +66,8 @@ def final_plan(search: Search, versions: Versions, taken_out: Sequence[Change], 
     changed = changed_paths(versions.original, versions.texts(search.best))
     values["repository"] |= {"edit": list(dict.fromkeys([*editable, *changed])), "timeout": timeout}
     values["conditions"][IMPROVED] = f"the code with {count(len(changes), 'change')}: {_names(changes)}"
-    values["conditions"] |= {without(change): f"the same without {change.name}" for change in taken_out}
+    values["conditions"] |= {without(change): f"the same without {change.name}" for change in taken_out(search)}
+    values["conditions"] |= {up_to(search, step): f"the changes up to {changes[step - 1].name}" for step in steps}
     claim = {"test": "difference", "metric": goal.metric, "treatment": IMPROVED, "baseline": ORIGINAL, "min_effect": 0}
     return Plan.model_validate(
         values
@@ -72,7 +85,7 @@ def final_plan(search: Search, versions: Versions, taken_out: Sequence[Change], 
     )
 
 
-def final_cells(search: Search, versions: Versions, taken_out: Sequence[Change]) -> list[Cell]:
+def final_cells(search: Search, versions: Versions, steps: Sequence[int]) -> list[Cell]:
     goal, best = search.goal, search.best
     call = "lab.command(COMMAND, trial, edits={})"
     cells = [Cell(source=f"from ascientist import lab\n\nCOMMAND = {goal.command!r}")]
@@ -85,7 +98,10 @@ def final_cells(search: Search, versions: Versions, taken_out: Sequence[Change])
         cells += [Cell(source=prose.strip(), kind="markdown"), Cell(source=_listed(f"CHANGE_{change.number}", edits))]
     all_changes = " + ".join(f"CHANGE_{number}" for number in best)
     cells.append(Cell(source=f"@lab.condition\ndef {IMPROVED}(trial):\n    return {call.format(all_changes)}"))
-    for change in taken_out:
+    for step in steps:
+        first = " + ".join(f"CHANGE_{number}" for number in best[:step])
+        cells.append(Cell(source=f"@lab.condition\ndef {up_to(search, step)}(trial):\n    return {call.format(first)}"))
+    for change in taken_out(search):
         others = [number for number in best if number != change.number]
         undo = _listed(f"UNDO_{change.number}", edits_between(versions.texts(best), versions.texts(others)))
         edits_named = f"{all_changes} + UNDO_{change.number}"

@@ -41,6 +41,17 @@ class Measurement:
         )
 
 
+class OneRun:
+    """Shows whether a version runs at all."""
+
+    def __init__(self, side: Side) -> None:
+        self._side = side
+
+    def wanted(self) -> Iterator[Call]:
+        if not self._side.scores:
+            yield self._side, 0
+
+
 class Race:
     """It is decided on the pairs in the order of their seeds, so a cluster comes to the same end as one machine."""
 

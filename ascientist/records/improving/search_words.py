@@ -83,6 +83,8 @@ def measured_gain(search: Search, change: Change) -> str:
     if change.final_gain is None:
         return "Its own gain could not be measured, since the other changes do not run without it."
     against = "the other changes without it" if len(search.best) > 1 else "the original"
+    if change.needed:
+        against = "the code before it (the later changes need it)"
     gain = change.final_gain
     direction = " (lower is better)" if search.goal.lower else ""
     doubt = "" if (gain.ci[0] or 0) > 0 else " So the final run does not show that this change helps by itself."

@@ -6,6 +6,7 @@ from ascientist.evidence.claims import judge_claims
 from ascientist.experiments.improving import plans
 from ascientist.experiments.improving.calls import Failed
 from ascientist.experiments.improving.commits import Commit, mailbox
+from ascientist.experiments.improving.races import OneRun
 from ascientist.experiments.notebooks.cells import format_cells
 from ascientist.experiments.planning.plan_file import plan_text
 from ascientist.lab.protocol import CARRIED_FILE
@@ -89,10 +90,10 @@ def prune(work: SearchAtWork) -> None:
 def confirm(work: SearchAtWork, seconds_left: float) -> Run:
     """Runs the experiment in which the result meets the original, or goes on with it."""
     workspace, search, operation = work.workspace, work.search, work.operation
-    work.close()
     if search.experiment is None:
         search.experiment = _experiment(work, seconds_left).id
         work.save()
+    work.close()
     if not operation.record.runs:
         start_run(workspace, read_experiment(workspace, search.experiment), "full", operation)
     search.run = operation.record.runs[0]
@@ -102,7 +103,7 @@ def confirm(work: SearchAtWork, seconds_left: float) -> Run:
     if run.passed == "full":
         results = evidence_of(workspace.store, run).results
         for change in search.best_changes():
-            change.final_gain = _final_gain(run, results, change)
+            change.final_gain = _final_gain(search, run, results, change)
     return run
 
 
@@ -134,19 +135,26 @@ def _drop(work: SearchAtWork, change: Change, why: str) -> None:
 
 def _experiment(work: SearchAtWork, seconds_left: float) -> Experiment:
     search = work.search
-    changes = search.best_changes()
-    taken_out = [change for change in changes if not change.needed] if len(changes) > 1 else []
+    steps = _steps_to_measure(work)
     trials = plans.final_trials(search)
-    affordable = seconds_left / (search.run_seconds * (2 + len(taken_out)))
+    affordable = seconds_left / (search.run_seconds * (2 + len(plans.taken_out(search)) + len(steps)))
     trials = int(min(trials, max(plans.FEWEST_TRIALS, affordable)))
-    plan = plans.final_plan(search, work.versions, taken_out, trials, work.timeout_of_a_winner)
+    plan = plans.final_plan(search, work.versions, steps, trials, work.timeout_of_a_winner)
     manifest = Carried.of(work.files)
     assert manifest.repository
     manifest.repository.packages += search.packages
     sources = {name: text for name, text in work.files.items() if name != CARRIED_FILE}
-    code = format_cells(plans.final_cells(search, work.versions, taken_out))
+    code = format_cells(plans.final_cells(search, work.versions, steps))
     texts = {PLAN_FILE: plan_text(plan), CODE_FILE: code, **with_manifest(sources, manifest)}
     return keep(work.workspace.store, Experiment(title=plan.title), texts)
+
+
+def _steps_to_measure(work: SearchAtWork) -> list[int]:
+    """A change that cannot be taken out is measured against the code before it, if that runs."""
+    changes = work.search.best_changes()
+    steps = [step for step in range(1, len(changes)) if changes[step - 1].needed or changes[step].needed]
+    trials = {step: OneRun(work.side(work.search.best[:step], work.timeout_of_a_winner)) for step in steps}
+    return [step for step, trial in trials.items() if work.run(trial)[1] is None]
 
 
 def _allow_the_time(work: SearchAtWork, plan: Plan) -> None:
@@ -159,11 +167,14 @@ def _allow_the_time(work: SearchAtWork, plan: Plan) -> None:
     work.workspace.settings = settings
 
 
-def _final_gain(run: Run, results: Results, change: Change) -> Gain | None:
-    if change.needed:
+def _final_gain(search: Search, run: Run, results: Results, change: Change) -> Gain | None:
+    place = search.best.index(change.number)
+    sides = {"treatment": plans.up_to(search, place + 1), "baseline": plans.up_to(search, place)}
+    if change in plans.taken_out(search):
+        sides = {"treatment": plans.IMPROVED, "baseline": plans.without(change)}
+    if not set(sides.values()) <= run.plan.conditions.keys():
         return None
-    baseline = plans.without(change) if plans.without(change) in run.plan.conditions else plans.ORIGINAL
-    claim = run.plan.claims[0].model_copy(update={"baseline": baseline})
+    claim = run.plan.claims[0].model_copy(update=sides)
     (judged,) = judge_claims(run.plan.model_copy(update={"claims": [claim]}), results)
     return Gain(estimate=judged.estimate, ci=judged.ci, pairs=judged.trials)
 
