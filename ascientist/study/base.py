@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from ascientist.records.runs.run import Run
 from ascientist.store.folder import is_study
 from ascientist.workflow.context.people import signature
 from ascientist.workflow.context.workspace import Workspace
@@ -32,6 +33,14 @@ class Base:
         workspace = self._workspace()
         with begin(workspace, task, arguments, options) if is_study(self.folder) else nullcontext():
             yield workspace
+
+    def _followed_by_its_search(self, run: Run) -> Run:
+        """For a run whose standing may have changed."""
+        if run.plan.has_a_repository:
+            from ascientist.workflow.discovery.improving.reporting import follow
+
+            follow(self._workspace().store, run)
+        return run
 
     @staticmethod
     def _signature(author: str | None = None) -> str:

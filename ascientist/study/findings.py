@@ -89,13 +89,15 @@ class Findings(Base):
         """
         from ascientist.workflow.runs.challenge import challenge
 
-        return challenge(self._workspace(), id, None if code is None else as_path(code), unrelated, author)
+        batch = challenge(self._workspace(), id, None if code is None else as_path(code), unrelated, author)
+        self._followed_by_its_search(batch.runs[0])
+        return batch
 
     def answer(self, id: str, question: int, text: str, *, author: str | None = None) -> Run:
         """Answers the challenger's question of this number, from 1. If the fault is real, `veto` the finding."""
         from ascientist.workflow.runs.challenge import answer
 
-        return answer(self._workspace().store, id, question, text, author)
+        return self._followed_by_its_search(answer(self._workspace().store, id, question, text, author))
 
     @staticmethod
     def analyse(

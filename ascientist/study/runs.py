@@ -49,7 +49,7 @@ class Runs(Base):
         """Keeps a finding from being confirmed, whatever its verdict. None withdraws this author's veto."""
         from ascientist.workflow.findings import ratings
 
-        return ratings.veto(self._workspace().store, run, reason, author)
+        return self._followed_by_its_search(ratings.veto(self._workspace().store, run, reason, author))
 
     def usage(self) -> Usage:
         """The tokens and cost of all the study's model calls."""

@@ -1,7 +1,7 @@
 import pytest
 
 from ascientist.errors import InputError
-from ascientist.experiments.improving.guard import Guard
+from ascientist.experiments.improving.guarding.guard import Guard
 from ascientist.lab.edits import BadEdit
 from ascientist.records.improving.search import Goal
 
@@ -163,6 +163,13 @@ def test_what_may_be_edited():
     assert guard(check="python helpers.py").editable.files() == ["settings.yaml", "train.py"]
     assert guard({"bench.py": SCRIPT}, command="python bench.py").editable.files() == ["bench.py"]
     assert guard().files_that_report() == ["train.py"] and not guard(edit=["train.py::build"]).files_that_report()
+
+
+def test_a_script_that_scores_another_module_is_frozen_unless_it_is_named():
+    files = {"run.py": "import policy\n" + SCRIPT, "policy.py": ""}
+    assert guard(files).editable.files() == guard(files, edit=["*.py"]).editable.files() == ["policy.py"]
+    assert guard(files, edit=["run.py"]).editable.files() == ["run.py"]
+    assert guard({"run.py": "import utils\n" + SCRIPT, "utils.py": ""}).editable.files() == ["run.py", "utils.py"]
 
 
 def test_with_a_function_named_only_that_and_new_definitions_may_change():

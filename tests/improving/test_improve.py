@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import nbformat
 import numpy as np
@@ -92,6 +93,10 @@ def test_real_gains_are_kept_each_fault_costs_its_attempt_and_git_takes_the_patc
     messages = git(code, "log", "--format=%B%x00").split("\0")[:2]
     gains = [float(message.split("without it: ")[1].partition(",")[0]) for message in messages]
     assert gains == pytest.approx([0.03, 0.02], abs=0.008)
+
+    Study(tmp_path / "code-study").veto(run["id"], "It is a toy.")
+    (left,) = Path(said["patch"]).parent.glob("*.patch")
+    assert left.name == "unconfirmed.patch" and "No gain is confirmed" in Path(said["report"]).read_text()
 
 
 def test_changes_that_do_nothing_come_to_no_run_and_no_patch(study, tmp_path):

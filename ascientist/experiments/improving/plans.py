@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from ascientist.errors import InputError, suggest
 from ascientist.evidence.racing import MOST_PAIRS
-from ascientist.experiments.improving.editable import file_patterns
+from ascientist.experiments.improving.guarding.editable import file_patterns
 from ascientist.experiments.improving.versions import Versions, changed_paths, edits_between, lines_of
 from ascientist.experiments.planning.plan_file import plan_faults
 from ascientist.lab.designs.scores import PREDICTION_SCORES, score_name

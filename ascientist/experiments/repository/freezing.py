@@ -17,7 +17,7 @@ from ascientist.records.plans.repository import Repository
 from ascientist.text import API_KEY, MEGABYTE, count, read_text
 
 MAX_SOURCE_FILES, MAX_SOURCE_MB = 2000, 10  # these are stored in each run's record
-_NOTEBOOK_MB = 200  # with its outputs, which are dropped
+NOTEBOOK_MB = 200  # with its outputs, which are dropped
 _IS_OF_PACKAGES = re.compile(r"(^|/)(requirements\S*\.txt|pyproject\.toml|pip\.(conf|ini)|Pipfile|environment\.ya?ml)$")
 _OTHER_KEYS = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY-----|\bAKIA[A-Z0-9]{16}\b|\bgh[pousr]_[A-Za-z0-9]{36}\b")
 
@@ -131,7 +131,7 @@ def _source_text(path: Path, is_named: bool) -> str | None:
     size = path.stat().st_size
     try:
         if path.suffix == ".ipynb":
-            notebook = without_outputs(read_text(path, _NOTEBOOK_MB))
+            notebook = without_outputs(read_text(path, NOTEBOOK_MB))
             text_of(path.name, notebook)
             return notebook if len(notebook.encode()) <= MEGABYTE else None
         is_source = not size or folders.is_source(path) or (size <= MEGABYTE and (is_named or is_code(path.name)))

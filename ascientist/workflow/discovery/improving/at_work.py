@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from ascientist.errors import AscientistError
 from ascientist.evidence import racing
 from ascientist.experiments.improving.calls import Caller, Calls, Failed, Schedule, Side
-from ascientist.experiments.improving.guard import Guard
+from ascientist.experiments.improving.guarding.guard import Guard
 from ascientist.experiments.improving.plans import race_plan
 from ascientist.experiments.improving.races import Race
 from ascientist.experiments.improving.versions import Versions

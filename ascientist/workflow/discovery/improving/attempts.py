@@ -1,31 +1,26 @@
 """The search proper: one change after another is made, vetted and raced."""
 
-import re
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from statistics import median
 
 from ascientist.errors import BadReply, InputError, LimitReached
 from ascientist.evidence import racing
-from ascientist.experiments.improving import patch_files, proposer
+from ascientist.experiments.improving import proposer
 from ascientist.experiments.improving.calls import Failed
-from ascientist.experiments.improving.patch_files import Patch
 from ascientist.experiments.improving.policy import Policy
 from ascientist.experiments.improving.races import Race
-from ascientist.experiments.improving.versions import Texts, diff, edits_between, merged
-from ascientist.experiments.repository.showing import texts_of
+from ascientist.experiments.improving.versions import Texts, diff, edits_between
 from ascientist.lab.edits import BadEdit
 from ascientist.models.failures import PromptCut, Rejected
 from ascientist.records.improving import search_words
 from ascientist.records.improving.search import Change, Outcome
 from ascientist.records.plans.carried import Carried
 from ascientist.records.runs.run import RESEARCHER
-from ascientist.text import count, read_text, shorten
+from ascientist.text import count, shorten
 from ascientist.workflow.context.datasets import datasets
+from ascientist.workflow.discovery.improving import given_patches
 from ascientist.workflow.discovery.improving.at_work import SearchAtWork
 from ascientist.workflow.discovery.improving.confirming import seconds_to_close, stumble
-from ascientist.workflow.discovery.improving.starting import MOST_PATCH_MB
 
 _MOST_BAD_REPLIES = 3  # in a row
 _USUAL_RUNS = 10  # of a race
@@ -37,14 +32,6 @@ _OUTCOMES: dict[racing.Decision | None, Outcome] = {
     "undecided": "promising",
     None: "unfinished",
 }
-
-
-def _shares_a_new_name(earlier: Change, later: Change) -> bool:
-    def words(texts: Iterable[str | None]) -> set[str]:
-        return set(re.findall(r"[^\W\d]\w*", " ".join(filter(None, texts))))
-
-    added = words(f"{edit.path} {edit.new}" if not edit.old else edit.new for edit in earlier.edits)
-    return bool((added - words(edit.old for edit in earlier.edits)) & words(edit.new for edit in later.edits))
 
 
 class Attempts:
@@ -122,58 +109,19 @@ class Attempts:
         return proposer.Background(machine, data, store.papers.all(), store.ideas.all(), work.timeout)
 
     def _read_the_next_patch(self, names: list[str]) -> None:
-        search = self._search
+        search, given = self._search, given_patches.GivenPatches(self._work)
         name = names[len(search.changes)]
         change = Change(number=len(search.changes) + 1, name=name, author=RESEARCHER, base=list(search.best))
         try:
-            change.diff = shorten(self._patch_text(name), _MOST_DIFF)
-            patch = self._patch(name)
+            change.diff = shorten(given.text(name), _MOST_DIFF)
+            patch = given.patch(name)
             change.reason = patch.subject
-            if refusal := self._work.guard.refusal_of_paths(filter(self._is_known, patch.paths())):
+            if refusal := self._work.guard.refusal_of_paths(given.known_paths(patch)):
                 self._add(change, "refused", refusal)
             else:
-                self._enter(change, self._with_the_patch(patch, names[: len(search.changes)]))
+                self._enter(change, given.on_the_best(patch, names[: len(search.changes)]))
         except (BadEdit, InputError) as error:
             self._add(change, "failed", f"The patch does not apply: {str(error).rstrip('.')}.")
-
-    def _is_known(self, path: str) -> bool:
-        return path in self._work.versions.original or path in self._search.data
-
-    def _patch_text(self, name: str) -> str:
-        return read_text(self._work.searches.patch_files(self._search.id) / name, MOST_PATCH_MB)
-
-    def _patch(self, name: str) -> Patch:
-        known = {*self._work.versions.texts(self._search.best), *self._work.versions.original, *self._search.data}
-        return patch_files.read_patch(self._patch_text(name), known, self._search.patch_prefix)
-
-    def _with_the_patch(self, patch: Patch, earlier: list[str]) -> Texts:
-        """The best so far with the patch, from the first version that the patch fits."""
-        best, errors = self._work.versions.texts(self._search.best), []
-        for contents in self._what_it_may_be_written_against(earlier):
-            try:
-                after = patch_files.applied(patch, contents)
-                return merged(texts_of(contents), texts_of(after), best)
-            except BadEdit as error:
-                errors.append(error)
-            except (ValueError, LookupError, TypeError):
-                errors.append(BadEdit("it leaves a notebook that is no valid JSON"))
-        raise errors[0]
-
-    def _what_it_may_be_written_against(self, earlier: list[str]) -> Iterator[Texts]:
-        """The original, the best so far, or the original after all earlier patches, as in a series of commits."""
-        work, search = self._work, self._search
-        folder = work.searches.originals(search.id)
-        notebooks = {path: read_text(folder / path, 200) for path in search.editable if path.endswith(".ipynb")}
-
-        def as_files(texts: Texts) -> dict[str, str]:
-            return {path: text for path, text in texts.items() if not path.endswith(".ipynb")} | notebooks
-
-        yield (series := as_files(work.versions.original))
-        yield as_files(work.versions.texts(search.best))
-        for name in earlier:
-            with suppress(BadEdit, InputError):
-                series = patch_files.applied(self._patch(name), series)
-        yield series
 
     def _enter(self, change: Change, texts: Texts) -> None:
         before = self._work.versions.texts(change.base)
@@ -216,7 +164,7 @@ class Attempts:
             change.seconds += time.monotonic() - started
             if failed and failed.side is race.best:
                 stumble(work, failed, by_the_original=not search.best)
-            elif failed and base == change.base and (groundwork := self._groundwork(change)):
+            elif failed and base == change.base and (groundwork := given_patches.groundwork(search, change)):
                 base = [*base, *groundwork]
             else:
                 break
@@ -230,11 +178,6 @@ class Attempts:
             search.best = version
         work.end_race(with_new_seeds=outcome == "kept")
         self._end(change, outcome, message)
-
-    def _groundwork(self, change: Change) -> list[int]:
-        """The earlier patches that had no effect alone. This one may need them, as where one has added a helper."""
-        earlier = self._search.changes[: change.number - 1] if self._search.patch_files else []
-        return [each.number for each in earlier if each.outcome == "same" and _shares_a_new_name(each, change)]
 
     def _judged(self, change: Change, race: Race, failed: Failed | None) -> tuple[Outcome, str]:
         if failed:

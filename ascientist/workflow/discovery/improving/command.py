@@ -18,6 +18,7 @@ from ascientist.workflow.discovery.improving import confirming
 from ascientist.workflow.discovery.improving.at_work import SearchAtWork
 from ascientist.workflow.discovery.improving.attempts import Attempts
 from ascientist.workflow.discovery.improving.measuring import OriginalFails, measure
+from ascientist.workflow.discovery.improving.patch_writing import write_patch
 from ascientist.workflow.discovery.improving.reporting import write_report
 from ascientist.workflow.discovery.improving.request import Request, goal_of
 from ascientist.workflow.discovery.improving.starting import Source, check_study_is_outside, start
@@ -123,7 +124,7 @@ def _take_the_steps(work: SearchAtWork, request: Request) -> Run | None:
     run = confirming.confirm(work, seconds - work.seconds)
     if run.stopped:
         return run
-    confirming.write_patch(work, run)
+    write_patch(workspace.store, search, run)
     if search.patch_files is None and run.confirmed:
         work.say(f"a challenger reads {run.id}")
         try:
@@ -133,5 +134,5 @@ def _take_the_steps(work: SearchAtWork, request: Request) -> Run | None:
                 f"{run.id} was not challenged; `ascientist challenge {run.id}` does that. {limit}"
             )
         run = workspace.store.runs.get(run.id)
-        confirming.write_patch(work, run)
+        write_patch(workspace.store, search, run)
     return run

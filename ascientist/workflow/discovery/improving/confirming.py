@@ -5,7 +5,6 @@ from ascientist.evidence import racing
 from ascientist.evidence.claims import judge_claims
 from ascientist.experiments.improving import plans
 from ascientist.experiments.improving.calls import Failed
-from ascientist.experiments.improving.commits import Commit, mailbox
 from ascientist.experiments.improving.races import OneRun
 from ascientist.experiments.notebooks.cells import format_cells
 from ascientist.experiments.planning.plan_file import plan_text
@@ -16,9 +15,8 @@ from ascientist.records.plans.carried import Carried
 from ascientist.records.plans.plan import STAGES, Experiment, Plan
 from ascientist.records.runs.finding import Results
 from ascientist.records.runs.run import Run
-from ascientist.store import files
 from ascientist.store.folder import CODE_FILE, PLAN_FILE
-from ascientist.text import count, joined
+from ascientist.text import joined
 from ascientist.workflow.discovery.improving.at_work import SearchAtWork
 from ascientist.workflow.findings.evidence import evidence_of
 from ascientist.workflow.plans.carrying import with_manifest
@@ -30,7 +28,6 @@ _USUAL_PAIRS = 10  # to take one change out
 _USUAL_TRIALS = 20
 _SPARE_TRIALS = 12  # for the audit's reruns, and a rival's rehearsal
 _MOST_ORIGINS = 1000
-_PATCHES = ("improvement.patch", "unconfirmed.patch")
 
 
 def seconds_to_close(search: Search, changes: int) -> float:
@@ -107,24 +104,6 @@ def confirm(work: SearchAtWork, seconds_left: float) -> Run:
     return run
 
 
-def write_patch(work: SearchAtWork, run: Run) -> None:
-    search = work.search
-    commits = []
-    for place, change in enumerate(search.best_changes(), 1):
-        subject = (change.reason if search.patch_files else "") or change.name
-        paragraphs = [search_words.measured_gain(search, change), _standing(search, run)]
-        reason = "" if search.patch_files else change.reason
-        commits.append(Commit(subject, paragraphs, reason, work.versions.texts(search.best[:place])))
-    originals = work.searches.originals(search.id)
-    saved = {name: (originals / name).read_bytes() for name in search.editable}
-    content = mailbox(work.versions.original, saved, commits, search.patch_prefix, search.started)
-    folder = work.searches.folder(search.id)
-    name, other = _PATCHES if run.confirmed else reversed(_PATCHES)
-    search.patch = work.workspace.store.relative(files.write(folder / name, content))
-    (folder / other).unlink(missing_ok=True)  # of before the challenge
-    work.save()
-
-
 def _drop(work: SearchAtWork, change: Change, why: str) -> None:
     work.search.best.remove(change.number)
     change.outcome, change.message = "dropped", f"{change.message} {why}"
@@ -177,10 +156,3 @@ def _final_gain(search: Search, run: Run, results: Results, change: Change) -> G
     claim = run.plan.claims[0].model_copy(update=sides)
     (judged,) = judge_claims(run.plan.model_copy(update={"claims": [claim]}), results)
     return Gain(estimate=judged.estimate, ci=judged.ci, pairs=judged.trials)
-
-
-def _standing(search: Search, run: Run) -> str:
-    if not run.confirmed:
-        return f"Not confirmed: see {run.id} of the study."
-    size = count(run.claims[0].trials, run.claims[0].unit)
-    return f"{search_words.answer(search, run)} Measured by ascientist in {run.id}, on {size}."

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ascientist.errors import InputError, suggest
 from ascientist.records.improving.search import Search
+from ascientist.records.runs.run import Run
 from ascientist.reports import typeset
 from ascientist.reports.search_report import search_document
 from ascientist.reports.typeset.nodes import Document
@@ -11,6 +12,7 @@ from ascientist.store.folder import Store
 from ascientist.store.searches import SearchFiles
 from ascientist.workflow.context.run_status import as_it_stands
 from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.discovery.improving.patch_writing import write_patch
 
 
 def write_report(store: Store, search: Search) -> Path:
@@ -30,6 +32,16 @@ def report(workspace: Workspace, id: str, format: str) -> Path:
     if format in ("html", "md"):
         return page.with_suffix(f".{format}")
     return typeset.save(_document(store, search), format, _stem(store, search), workspace.progress.notice)
+
+
+def follow(store: Store, run: Run) -> None:
+    """Writes the patch and the report of the search that ended in this run again, after a challenge or a veto."""
+    searches = SearchFiles(store)
+    for ended in searches.all():
+        if ended.run == run.id and ended.status == "completed":
+            with searches.editing(ended.id) as search:
+                write_patch(store, search, run)
+            write_report(store, search)
 
 
 def _document(store: Store, search: Search) -> Document:

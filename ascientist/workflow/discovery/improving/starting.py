@@ -5,8 +5,8 @@ import shlex
 from pathlib import Path
 
 from ascientist.errors import InputError
-from ascientist.experiments.improving.editable import file_patterns
-from ascientist.experiments.improving.guard import Guard
+from ascientist.experiments.improving.guarding.editable import file_patterns
+from ascientist.experiments.improving.guarding.guard import Guard
 from ascientist.experiments.improving.patch_files import patch_files_in
 from ascientist.experiments.improving.plans import race_plan
 from ascientist.experiments.notebooks import authored, folders

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import PurePosixPath
 
-from ascientist.experiments.improving import python_parts
-from ascientist.experiments.improving.editable import Editable, is_named_like_an_evaluator
+from ascientist.experiments.improving.guarding import data_code, scoring_code, seeding_code, syntax
+from ascientist.experiments.improving.guarding.editable import Editable, is_named_like_an_evaluator
 from ascientist.experiments.improving.versions import Texts, changed_paths
 from ascientist.lab.edits import BadEdit
 from ascientist.records.improving.search import Goal
@@ -49,18 +49,18 @@ class Guard:
         """Each changed constant that a frozen evaluator reads, with that file. It may be a setting of the task."""
         evaluators = [path for path in self._original if self.editable.refusal(path) and self._is_the_evaluator(path)]
         for path in changed_paths(self._original, texts):
-            old, new = (python_parts.parsed(path, each.get(path, "")) for each in (self._original, texts))
+            old, new = (syntax.parsed(path, each.get(path, "")) for each in (self._original, texts))
             if not (old and new):
                 continue
-            before, after = python_parts.constants(old), python_parts.constants(new)
+            before, after = syntax.constants(old), syntax.constants(new)
             for name in sorted(name for name in before if before[name] != after.get(name)):
                 words = {name, PurePosixPath(path).stem}
                 readers = [each for each in evaluators if words <= set(re.findall(r"\w+", self._original[each]))]
                 yield from ((name, reader) for reader in readers[:1])
 
     def _reports(self, path: str) -> bool:
-        if module := python_parts.parsed(path, self._original[path]):
-            return any(python_parts.reporting(module, self._goal.metric))
+        if module := syntax.parsed(path, self._original[path]):
+            return any(scoring_code.reporting(module, self._goal.metric))
         return bool(self._reporting_lines(self._original[path]))
 
     def _is_the_evaluator(self, path: str) -> bool:
@@ -72,7 +72,7 @@ class Guard:
             _lines(self._original.get(path, ""), _DATA_SETTING), _lines(after, _DATA_SETTING), only_lost=True
         ):
             yield _touches("the data", path, found)
-        old = python_parts.parsed(path, before)
+        old = syntax.parsed(path, before)
         if old is None:
             if found := _differing(self._reporting_lines(before), self._reporting_lines(after)):
                 yield _touches("the evaluator", path, found)
@@ -80,13 +80,13 @@ class Guard:
                 yield _touches("the seeding", path, found)
             return
         try:
-            new = python_parts.parse(path, after)
+            new = syntax.parse(path, after)
         except (SyntaxError, ValueError, RecursionError) as error:
             raise BadEdit(
                 f"{path} would be no valid Python: {one_line(str(error)).replace('<unknown>, ', '')}"
             ) from None
         # What an earlier change has added, such as a split of the training rows, a later one may take out again.
-        first = python_parts.parsed(path, self._original.get(path, "")) or old
+        first = syntax.parsed(path, self._original.get(path, "")) or old
         yield from self._faults_of_parts(path, first, new)
         yield from self._faults_of_the_evaluator(path, first, new)
         yield from _faults_of_the_seeding(path, first, old, new)
@@ -96,12 +96,12 @@ class Guard:
         """Beside the named parts, a change may add imports, and definitions under new names."""
         if (parts := self.editable.parts(path)) is None:
             return
-        taken = {name for statement in old.body for name in python_parts.top_level_names(statement)}
+        taken = {name for statement in old.body for name in syntax.top_level_names(statement)}
         taken |= {node.id for node in ast.walk(old) if isinstance(node, ast.Name)} - parts
 
         def frozen(module: ast.Module) -> Iterator[str]:
             for statement in module.body:
-                names = python_parts.top_level_names(statement)
+                names = syntax.top_level_names(statement)
                 is_free = names and all(name in parts or name not in taken for name in names)
                 if not is_free and not isinstance(statement, ast.Import | ast.ImportFrom):
                     yield ast.unparse(statement)
@@ -114,9 +114,9 @@ class Guard:
         is_scored_by_the_host = design is not None and design.owned
         if not is_scored_by_the_host and (found := _differing(self._scoring(path, old), self._scoring(path, new))):
             yield _touches("the evaluator", path, found)
-        if found := _differing(python_parts.reaching_out(new), python_parts.reaching_out(old), only_lost=True):
+        if found := _differing(scoring_code.reaching_out(new), scoring_code.reaching_out(old), only_lost=True):
             yield f"It could change what the evaluator does: in {path} it adds {found}."
-        added = set(python_parts.imported_modules(new)) - set(python_parts.imported_modules(old))
+        added = set(syntax.imported_modules(new)) - set(syntax.imported_modules(old))
         folder = PurePosixPath(path).parent
         for module in sorted(added) if not is_scored_by_the_host else ():
             for other in (f"{module}.py", f"src/{module}.py", f"{(folder / module).as_posix()}.py"):
@@ -124,27 +124,25 @@ class Guard:
                     yield f"It could reach the test data: in {path} it imports {other}, which is frozen."
 
     def _scoring(self, path: str, module: ast.Module) -> Iterator[str]:
-        reporting = list(python_parts.reporting(module, self._goal.metric))
+        reporting = list(scoring_code.reporting(module, self._goal.metric))
         yield from reporting
         if reporting:
-            yield from python_parts.using_the_answers(module)
+            yield from scoring_code.using_the_answers(module)
         if reporting or not self.editable.is_named(path):
-            yield from python_parts.scorers(module, self._goal.metric)
+            yield from scoring_code.scorers(module, self._goal.metric)
 
     def _faults_of_the_data(self, path: str, old: ast.Module, new: ast.Module) -> Iterator[str]:
-        if found := _differing(python_parts.data_calls(old), python_parts.data_calls(new), only_lost=True):
+        if found := _differing(data_code.data_calls(old), data_code.data_calls(new), only_lost=True):
             yield _touches("the data", path, found)
-        if any(python_parts.reporting(old, self._goal.metric)):  # elsewhere a split is of the training rows
-            was, now = (
-                [*python_parts.dividing(each), *python_parts.making_the_target(each, old)] for each in (old, new)
-            )
+        if any(scoring_code.reporting(old, self._goal.metric)):  # elsewhere a split is of the training rows
+            was, now = ([*data_code.dividing(each), *data_code.making_the_target(each, old)] for each in (old, new))
             if found := _differing(was, now):
                 yield _touches("the data", path, found)
-            was, now = (list(python_parts.fits_on_test_rows(each, old)) for each in (old, new))
+            was, now = (list(data_code.fits_on_test_rows(each, old)) for each in (old, new))
             if found := _differing(now, was, only_lost=True):
                 yield f"It learns from the test data: {found} in {path}."
         names = {PurePosixPath(each).name for each in self._data if "." in each}
-        added = set(python_parts.texts_in(new)) - set(python_parts.texts_in(old))
+        added = set(syntax.texts_in(new)) - set(syntax.texts_in(old))
         for text in sorted(added):
             if text.rpartition("/")[2] in names:
                 yield f"It could reach the test data: in {path} it names the file {one_line(text)!r:.100}."
@@ -155,11 +153,11 @@ class Guard:
 
 def _faults_of_the_seeding(path: str, first: ast.Module, old: ast.Module, new: ast.Module) -> Iterator[str]:
     """A new estimator or generator may get a seed. One that had a seed may not get another."""
-    if found := _differing(python_parts.fixed_seeding(first, first), python_parts.fixed_seeding(new, first)):
+    if found := _differing(seeding_code.fixed_seeding(first, first), seeding_code.fixed_seeding(new, first)):
         yield _touches("the seeding", path, found)
-    at_first, before, after = (Counter(python_parts.seeds_given(module)) for module in (first, old, new))
+    at_first, before, after = (Counter(seeding_code.seeds_given(module)) for module in (first, old, new))
     is_swapped = bool(at_first & (before - after)) and bool(after.keys() - before.keys())
-    if is_swapped or (before != after and python_parts.without_seeding(old) == python_parts.without_seeding(new)):
+    if is_swapped or (before != after and seeding_code.without_seeding(old) == seeding_code.without_seeding(new)):
         yield _touches("the seeding", path, _quoted(next(iter((after - before) or (before - after)))))
 
 

@@ -5,7 +5,8 @@ from collections.abc import Collection
 from pathlib import PurePosixPath
 
 from ascientist.errors import InputError, suggest
-from ascientist.experiments.improving.python_parts import parsed, top_level_names
+from ascientist.experiments.improving.guarding.scoring_code import reporting
+from ascientist.experiments.improving.guarding.syntax import imported_modules, parsed, top_level_names
 from ascientist.experiments.improving.versions import Texts
 from ascientist.lab.edits import is_inside, matches
 from ascientist.records.improving.search import Goal
@@ -16,6 +17,8 @@ _OF_THE_EVALUATOR = re.compile(
     r"eval(s|uat\w*)?|metrics?|scor(e|es|er|ing)|grade\w*|judge|tests?|conftest|bench(marks?)?|checks?|verify|validate"
     r"|harness|reference|data(sets?|loaders?)?|prepare|splits?|seed(s|ing)?|envs?|environments?|simulator"
 )
+_OF_TRAINING = {"train", "training", "fit", "learn", "finetune", "model"}
+_OF_HELPERS = {"util", "utils", "helper", "helpers", "common", "plot", "plots"}
 _OF_THE_SET_UP = re.compile(r"(site|user)customize\.py|pyproject\.toml|setup\.(py|cfg)|(pytest|tox)\.ini|plan\.ya?ml")
 
 
@@ -71,6 +74,8 @@ class Editable:
             return f"{path} is part of the set-up or the check"
         if self._has_the_name_of_an_evaluator(path):
             return f"{path} is named like the evaluator or the data, and is frozen unless --edit gives its very name"
+        if self._scores_another_file(path):
+            return f"{path} reports {self._goal.metric}, and is frozen unless --edit gives its very name"
         return None
 
     def check(self) -> None:
@@ -97,6 +102,20 @@ class Editable:
         """A word that the researcher's own pattern has, as in scoring/*.py, freezes nothing."""
         spelt = {word for pattern in self._patterns if matches(path, [pattern]) for word in _words(pattern)}
         return is_named_like_an_evaluator(" ".join(word for word in _words(path) if word not in spelt))
+
+    def _scores_another_file(self, path: str) -> bool:
+        """Tells whether it reports the metric of a module that may be edited. A script named for training does more."""
+        text, metric = self._original.get(path, ""), self._goal.metric.rpartition(".")[2]
+        if metric not in text or not _OF_TRAINING.isdisjoint(_words(path)) or not (module := parsed(path, text)):
+            return False
+        if not any(reporting(module, metric)):
+            return False
+        imported = {f"{start}{name}.py" for name in imported_modules(module) for start in ("", "src/")} - {path}
+        return any(self._may_hold_the_method(other) for other in imported & self._original.keys())
+
+    def _may_hold_the_method(self, path: str) -> bool:
+        is_matched = not self._patterns or matches(path, self._patterns)
+        return is_matched and not self._has_the_name_of_an_evaluator(path) and _OF_HELPERS.isdisjoint(_words(path))
 
     def _hides_an_own_module(self, path: str) -> bool:
         return path.endswith("/__init__.py") and f"{path.removesuffix('/__init__.py')}.py" in self._original
