@@ -2,7 +2,7 @@
 
 import sys
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import typer
@@ -14,7 +14,7 @@ from ascientist.records.findings.meta import Meta
 from ascientist.records.runs import check_words, design_words, headline, summary
 from ascientist.records.runs.answer import answer, question
 from ascientist.records.runs.challenge import beats_a_baseline
-from ascientist.records.runs.finding import has_fallen
+from ascientist.records.runs.finding import Flag, has_fallen
 from ascientist.records.runs.run import Batch, Run
 from ascientist.records.work.campaign import Digest, price
 from ascientist.records.work.operation import Operation
@@ -116,12 +116,7 @@ def run_lines(study: Study, run: Run) -> Iterator[str]:
         yield from labelled("Size", summary.on_its_size(run))
     else:
         yield from labelled("Status", [run.outcome(), run.reason or run.activity])
-    yield from check_output.flag_lines([flag for flag in run.flags if flag.check != "rival"])
-    for rival in run.rivals:
-        yield from labelled("Rival", summary.rival_sentences(run, rival))
-    for number, query in enumerate(run.questions, 1):
-        yield from check_output.question_lines(number, query)
-    yield from _check_lines(run)
+    yield from scrutiny_lines(run, run.flags)
     for remark in [*summary.cautions(run), *design_words.scope_of(run), *run.remarks()]:
         yield from labelled("Note", [remark])
     yield from labelled("Calls", run.call_remarks())
@@ -133,7 +128,17 @@ def run_lines(study: Study, run: Run) -> Iterator[str]:
     for label, path in (("Notebook: ", run.notebook), ("Report:   ", run.report)):
         if path:
             yield f"  {label}{near(study.folder / path)}"
-    yield from _next_steps(study, run)
+    yield from next_steps(study, run)
+
+
+def scrutiny_lines(run: Run, flags: Sequence[Flag]) -> Iterator[str]:
+    """Gives these of its flags, and its rivals, questions and checks."""
+    yield from check_output.flag_lines([flag for flag in flags if flag.check != "rival"])
+    for rival in run.rivals:
+        yield from labelled("Rival", summary.rival_sentences(run, rival))
+    for number, query in enumerate(run.questions, 1):
+        yield from check_output.question_lines(number, query)
+    yield from _check_lines(run)
 
 
 def _check_lines(run: Run) -> Iterator[str]:
@@ -143,7 +148,7 @@ def _check_lines(run: Run) -> Iterator[str]:
     return check_output.check_lines(checks, run.flags, "Established." if run.established else "")
 
 
-def _next_steps(study: Study, run: Run) -> Iterator[str]:
+def next_steps(study: Study, run: Run) -> Iterator[str]:
     if run.status == "completed" and run.stage == "pilot":
         yield f"  To approve the full stage: {command(study, f'run {run.id} --stage full')}"
         if run.advised_trials:

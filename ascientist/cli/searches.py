@@ -87,10 +87,13 @@ def _value(study: Study, made: Improvement) -> dict[str, Any]:
 
 def _lines(study: Study, made: Improvement) -> Iterator[str]:
     search = made.search
-    for run in made.runs:
+    run = made.run
+    if run and run.status != "completed":
         yield from run_output.run_lines(study, run)
     yield from search_lines(study, search, made)
-    yield from output.labelled("Tried", _attempts(search, made.run))
+    if run and run.status == "completed":
+        yield from run_output.scrutiny_lines(run, [flag for flag in run.flags if flag.severity != "note"])
+    yield from output.labelled("Tried", _attempts(search, run))
     yield from output.labelled("Ended", [search.ending])
     yield from output.labelled("Note", search.notices)
     if made.confirmed:
@@ -99,7 +102,9 @@ def _lines(study: Study, made: Improvement) -> Iterator[str]:
     if search.usage.calls:
         yield from output.labelled("Cost", [str(search.usage)])
     yield f"  Report:   {output.near(study.folder / made.report)}"
-    if made.patch:
+    if run and made.patch:
+        yield from run_output.next_steps(study, run)
+        yield f"  To hand it to a reviewer: {output.command(study, f'export {run.id} result.zip')}"
         edited = {edit.path for change in search.best_changes() for edit in change.edits}
         if uncommitted := sorted(edited.intersection(search.uncommitted)):
             yield f"  Commit {joined(uncommitted)} first, since the patch is written against your uncommitted edits."

@@ -229,7 +229,7 @@ def _history(search: Search) -> list[Node]:
         "Time": result_words.duration(search.seconds),
         "Started": f"{search.started:%Y-%m-%d %H:%M} UTC",
     }
-    written = f"This was written on {now():%Y-%m-%d %H:%M} UTC. A later challenge or veto can change the answer: "
+    written = f"This was written on {now():%Y-%m-%d %H:%M} UTC. In the study's folder, "
     return [
         heading("Command, cost and time"),
         nodes.listing(goal.command),

@@ -132,7 +132,14 @@ def test_a_scorer_among_the_helpers_is_frozen_and_a_setting_that_the_evaluator_r
     files = {"evaluate.py": "from utils import NOISE, accuracy\n", "utils.py": utils}
     assert "the evaluator" in guard(files).refusal(files, {**files, "utils.py": utils.replace("==", "<=")})
     eased = {**files, "utils.py": utils.replace("0.3", "0.2").replace("= 1", "= 2")}
-    assert list(guard(files).shared_settings(eased)) == [("NOISE", "evaluate.py")]
+    assert "changes NOISE, which evaluate.py reads" in guard(files).doubt(eased)
+
+
+def test_a_change_of_the_reporting_script_or_of_a_key_that_it_reads_is_doubted():
+    files = {"train.py": SCRIPT + "size = settings['cities']\n", "base.yaml": "cities: 40\nrate: 1\n"}
+    assert "changes cities, which train.py reads" in guard(files).doubt({**files, "base.yaml": "cities: 20\nrate: 1\n"})
+    assert guard(files).doubt({**files, "base.yaml": "cities: 40\nrate: 2\n"}) == ""
+    assert "edits train.py, which also reports accuracy" in guard(files).doubt({**files, "train.py": SCRIPT})
 
 
 def test_what_an_earlier_change_added_a_later_one_may_take_out():

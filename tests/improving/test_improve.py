@@ -12,7 +12,9 @@ from nbformat import v4
 from ascientist import Study
 from ascientist.cli import main
 from ascientist.errors import InputError
-from ascientist.workflow.discovery.improving import confirming
+from ascientist.evidence import racing
+from ascientist.records.improving.search_words import answer
+from ascientist.sandbox.base import environment
 from tests import scripted
 from tests.clusters import Network, can_isolate
 from tests.conftest import lacking
@@ -42,6 +44,11 @@ def contents(folder):
 
 def outcomes(made):
     return [change.outcome for change in made.search.changes]
+
+
+def with_a_package(site):
+    """As an isolated sandbox has its packages."""
+    return lambda *arguments: environment(*arguments) | {"PYTHONPATH": str(site)}
 
 
 def fresh(run):
@@ -150,12 +157,12 @@ def test_a_model_sees_the_history_and_a_comment_that_came_while_it_worked(study,
     study.add_idea("Depth matters more than rate.")
     code = write(repository(tmp_path), {".gitignore": "notes.py\n", "notes.py": "PRIVATE = 1\n", "y.txt": "LABELS"})
     model.say(suggestion("Crash", "return 0.7", "return x + 0.7"), suggestion("Miss", "WIDTH", "W"), NO_MORE, NO_MORE)
-    answer = type(model).__call__
+    reply = type(model).__call__
 
     def while_it_thinks(self, request):
         if len(model.requests) == 2:
             study.comment_on_search("search-1", "Try a larger depth.")
-        return answer(self, request)
+        return reply(self, request)
 
     monkeypatch.setattr(type(model), "__call__", while_it_thinks)
     made = study.improve(code, COMMAND, "score")
@@ -231,8 +238,36 @@ def test_no_key_of_a_notebooks_output_and_no_password_of_an_index_is_kept(study,
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("second_run_fails", [False, True])
+def test_a_change_that_adds_nothing_in_the_final_run_is_dropped_if_the_rest_is_confirmed(
+    study, tmp_path, second_run_fails
+):
+    """The first patch gains on a pilot's seeds, and loses a little on a full stage's."""
+    seen = "__import__('zlib').crc32(int(__import__('sys').argv[1]).to_bytes(4)) % 3 < 2"
+    given = patches(tmp_path, fitted=patch("return 0.7", f"return (0.03 if {seen} else -0.01) + 0.7"), deeper=DEEPER)
+    command = f"test ! -e {study.folder}/runs/run-2 && {COMMAND}" if second_run_fails else COMMAND
+    made = study.improve(repository(tmp_path), command, "score", patches=given)
+    expected = (["1-fitted.patch", "2-deeper.patch"], "run-1") if second_run_fails else (["2-deeper.patch"], "run-2")
+    assert (made.kept, made.runs[0].id) == expected and len(made.runs) == 2 and made.completed
+    assert (study.folder / made.patch).read_text().count("Subject:") == len(made.kept)
+
+
+def test_a_command_keeps_its_packages_with_a_path_of_its_own_and_is_told_of_a_hidden_file(study, tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        "ascientist.sandbox.local.environment", with_a_package(write(tmp_path / "site", {"extra.py": ""}))
+    )
+    code = repository(
+        tmp_path, **{".env": "N=2500\n", "run.sh": "# reads .env\nPYTHONPATH=. python -S -c 'import extra'"}
+    )
+    made = study.improve(code, f"sh run.sh && {COMMAND}", "score", patches=patches(tmp_path, worse=patch("= 3", "= 1")))
+    assert "without .env" in made.search.notices[0] and "--lower" in answer(made.search, None)
+    with pytest.raises(InputError, match="cannot be included"):
+        study.improve(code, COMMAND, "score", include=".env", patches=tmp_path / "patches")
+
+
+@pytest.mark.slow
 def test_a_lucky_winner_is_dropped_when_it_is_taken_out(study, tmp_path, monkeypatch):
-    monkeypatch.setattr(confirming.racing, "TO_KEEP", confirming.racing.Rule(0.8, 0, -1))
+    monkeypatch.setattr(racing, "TO_KEEP", racing.Rule(0.8, 0, -1))
     made = study.improve(repository(tmp_path), COMMAND, "score", patches=patches(tmp_path, a=RESTYLED, b=DEEPER))
     assert (outcomes(made), made.kept) == (["dropped", "kept"], ["2-b.patch"])
 

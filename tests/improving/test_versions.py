@@ -45,6 +45,12 @@ def test_git_am_takes_a_notebook_whose_outputs_git_strips(tmp_path):
     assert "x = 2" in (tmp_path / "n.ipynb").read_text()
 
 
+def test_a_later_change_is_not_put_below_an_earlier_ones_return():
+    before = "def f():\n    slow()\n"
+    early, late = (before.replace("    slow", f"    return {n}\n    slow") for n in (1, 2))
+    assert merge(before, late, early) == "def f():\n    return 2\n    return 1\n    slow()\n"
+
+
 def test_a_line_that_both_add_stands_once():
     assert merge("x\ny\n", "import math\nx\ny2\n", "import math\nx\ny\n") == "import math\nx\ny2\n"
 

@@ -35,6 +35,13 @@ class _Hunk(NamedTuple):
     end: int
     lines: list[str]
 
+    @property
+    def returns(self) -> bool:
+        """Whether a line that is put below it would never run."""
+        code = [line for line in self.lines if line.strip()]
+        indent = code[0][: -len(code[0].lstrip())] if code else ""
+        return any(line.startswith((f"{indent}return", f"{indent}raise ")) for line in code)
+
     def overlaps(self, other: "_Hunk") -> bool:
         return self == other or (self.start < other.end and other.start < self.end)
 
@@ -51,7 +58,7 @@ def merged(before: Texts, after: Texts, onto: Texts) -> dict[str, str]:
             lines = lines_of(before[path])
             theirs = list(_hunks(lines, lines_of(after[path])))
             ours = [hunk for hunk in _hunks(lines, lines_of(onto[path])) if not any(map(hunk.overlaps, theirs))]
-            in_order = sorted([*ours, *theirs], key=lambda hunk: (hunk.start, hunk.end))
+            in_order = sorted([*ours, *theirs], key=lambda hunk: (hunk.start, hunk.end, hunk in ours and hunk.returns))
             for hunk in reversed(in_order):
                 lines[hunk.start : hunk.end] = hunk.lines
             texts[path] = "".join(lines)

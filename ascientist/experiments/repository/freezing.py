@@ -19,6 +19,7 @@ from ascientist.text import API_KEY, MEGABYTE, count, read_text
 MAX_SOURCE_FILES, MAX_SOURCE_MB = 2000, 10  # these are stored in each run's record
 NOTEBOOK_MB = 200  # with its outputs, which are dropped
 _IS_OF_PACKAGES = re.compile(r"(^|/)(requirements\S*\.txt|pyproject\.toml|pip\.(conf|ini)|Pipfile|environment\.ya?ml)$")
+_OF_A_TOOL = re.compile(r"\.(git|DS_Store|docker)")
 _OTHER_KEYS = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY-----|\bAKIA[A-Z0-9]{16}\b|\bgh[pousr]_[A-Za-z0-9]{36}\b")
 
 
@@ -28,7 +29,14 @@ class Frozen(folders.Contents):
     executable: list[str] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)  # by git
     unsafe: list[str] = field(default_factory=list)
+    hidden: list[str] = field(default_factory=list)
     only: Sequence[str] | None = None
+
+    def hidden_but_named(self) -> list[str]:
+        """python-dotenv finds .env without being told its name."""
+        code = "\n".join(text for path, text in self.sources.items() if is_code(path))
+        words = set(re.findall(r"(?<![\w)\]])\.[\w.-]+", code)) | ({".env"} if "dotenv" in code else set())
+        return [name for name in self.hidden if name.rpartition("/")[2] in words]
 
     def wants(self, name: str) -> bool:
         return self.only is None or matches(name, self.only) or any(each.startswith(f"{name}/") for each in self.only)
@@ -36,6 +44,11 @@ class Frozen(folders.Contents):
 
 def freeze(root: Path, wanted: Repository, declared: Sequence[Path], only: Sequence[str] | None = None) -> Frozen:
     """`declared` are the data that the plan names. `only` has patterns for the files to take, if not all."""
+    if hidden := [pattern for pattern in wanted.include if re.search(r"(^|/)\.[^./]", pattern)]:
+        raise InputError(
+            f"{hidden[0]} cannot be included, since a hidden file may hold a key. Put the settings that the command "
+            "needs into a file that is not hidden, or into the command."
+        )
     frozen = Frozen(root, only=only)
     size = 0
     walked = _walk(root, frozen, wanted.include, git.ignored(root), is_ignored=False)
@@ -62,6 +75,10 @@ def freeze(root: Path, wanted: Repository, declared: Sequence[Path], only: Seque
         )
     if frozen.ignored:
         frozen.notices.append(f"Left out, as git ignores it: {_some(frozen.ignored)}")
+    if named := frozen.hidden_but_named():
+        frozen.notices.append(
+            f"The code names {_some(named)}, which is hidden and so left out. It runs without any settings from there."
+        )
     if frozen.unsafe:
         frozen.notices.append(
             f"Left out {count(len(frozen.unsafe), 'file')}, which may hold a key, lead out of the folder, cannot be "
@@ -84,6 +101,8 @@ def _walk(folder: Path, frozen: Frozen, include: Sequence[str], ignored: set[Pat
     """Of an ignored folder only the name is kept, and what `include` names."""
     for path in sorted(folder.iterdir()):
         name = path.relative_to(frozen.root).as_posix()
+        if path.name.startswith(".") and path.is_file() and not (is_ignored or _OF_A_TOOL.match(path.name)):
+            frozen.hidden.append(name)
         if not frozen.wants(name) or folders.is_no_work(path, frozen.root):
             continue
         stays_out = (is_ignored or path in ignored) and not matches(name, include)

@@ -104,13 +104,12 @@ def _variables(folder: Path, home: Path) -> dict[str, str]:
     variables = {name: value for name, value in os.environ.items() if name not in (GATEWAY_VARIABLE, OUTPUT_VARIABLE)}
     tools = Path(_tools().name)
     packages = [folder, folder / "src"] if (folder / "src").is_dir() else [folder]
-    modules = [tools / "site", *packages, *filter(None, [os.environ.get("PYTHONPATH")])]
     return variables | {
         "HOME": str(home),
         "TMPDIR": str(home),
         "MPLBACKEND": "Agg",
         "PATH": os.pathsep.join([str(tools / "bin"), os.environ.get("PATH", os.defpath)]),
-        "PYTHONPATH": os.pathsep.join(map(str, modules)),
+        "PYTHONPATH": os.pathsep.join(map(str, packages)),
     }
 
 
@@ -128,9 +127,12 @@ def _tools() -> "tempfile.TemporaryDirectory[str]":
         scripts[program.name] = f"{python} -P -c {shlex.quote(code)}"
     for name in ("bin", "site"):
         Path(folder.name, name).mkdir()
+    # Set in each script, since a command may set a PYTHONPATH of its own.
+    own = shlex.quote(os.pathsep.join(filter(None, [f"{folder.name}/site", os.environ.get("PYTHONPATH")])))
+    with_packages = f'export PYTHONPATH="${{PYTHONPATH:+$PYTHONPATH:}}"{own}'
     for name, start in (scripts | {"python": python, "python3": python}).items():
         script = Path(folder.name, "bin", name)
-        script.write_text(f'#!/bin/sh\nexec {start} "$@"\n', "utf-8")
+        script.write_text(f'#!/bin/sh\n{with_packages}\nexec {start} "$@"\n', "utf-8")
         script.chmod(0o755)
     Path(folder.name, "site", "sitecustomize.py").write_text(_SITECUSTOMIZE, "utf-8")
     return folder

@@ -20,7 +20,7 @@ from ascientist.lab.trial import Trial
 _SHOWN_CHARACTERS = 2000
 _REMEDIES = {
     r"FileNotFoundError|No such file|can't open file": (
-        'The copy lacks hidden files, keys, a design\'s table, and what git ignores unless "include" names it.'
+        "The copy never has hidden files, keys or a design's table, and has what git ignores only if it is included."
     ),
     r": not found$": "The sandbox has Python and the programs of its packages. Others need an image of your own.",
     r"name resolution|Network is unreachable": "The sandbox has no network. Put the data into the folder.",

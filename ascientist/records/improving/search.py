@@ -106,7 +106,7 @@ class Search(Record):
     data: list[str] = Field(default_factory=list, description="the repository's files that are no code")
     ignored: list[str] = Field(default_factory=list, description="some of what was left out, since git ignores it")
     notices: list[str] = Field(default_factory=list, description="what the reader of its result must know")
-    doubt: str = Field(default="", description="about the result, where it changes a setting that the evaluator reads")
+    doubt: str = Field(default="", description="where the result may have made the task easier")
     patch_files: list[str] | None = Field(default=None, description="to try in this order; None where a model proposes")
     packages: list[str] = Field(default_factory=list, description="installed since the original lacked them")
     original: Original | None = None
@@ -122,6 +122,8 @@ class Search(Record):
     # The result meets the original in a run of this experiment.
     experiment: str | None = None
     run: str | None = None
+    other_run: str | None = Field(default=None, description="the final run of a result with more or fewer changes")
+    best_at_first: list[int] = Field(default_factory=list, description="before the first final run had any dropped")
     patch_prefix: str = Field(default="", description="the folder's path in its git repository")
     uncommitted: list[str] = Field(default_factory=list, description="editable files that differed from their commit")
     patch: str | None = Field(default=None, description="the file of the best version's commits, confirmed or not")
@@ -140,7 +142,7 @@ class Search(Record):
 
 
 class Improvement(Batch):
-    """What `improve` returns. Its one run compares the result with the original; it has none if no change won."""
+    """What `improve` returns. Its first run compares the result with the original; it has none if no change won."""
 
     search: Search
     report: str
@@ -152,6 +154,10 @@ class Improvement(Batch):
     @property
     def confirmed(self) -> bool:
         return self.run is not None and self.run.confirmed
+
+    @property
+    def completed(self) -> bool:
+        return self.run is None or self.run.status == "completed"
 
     @property
     def tried(self) -> int:

@@ -33,6 +33,13 @@ def answer(search: Search, run: Run | None) -> str:
         f"{number(claim.estimate)} better (95% interval {claim.interval()}).",
         f"Of {tried} tried, {best:,} {'was' if best == 1 else 'were'} kept.",
     ]
+    unsure = [
+        change for change in search.best_changes() if not (change.final_gain and (change.final_gain.ci[0] or 0) > 0)
+    ]
+    if unsure:
+        sentences.append(
+            f"The gain is that of all together: {len(unsure):,} of them showed none of its own for certain."
+        )
     if not any(check.name == "fresh" and check.status == "passed" for check in run.checks):
         sentences.append("It is not fresh, so the gain may be smaller on other data, or none.")
     if search.doubt:
@@ -50,7 +57,12 @@ def _why_none(search: Search) -> str:
     if not raced:
         return f"Of {count(len(changes), 'change')} tried, none could be raced: each was refused, or failed."
     unraced = f" Another {len(changes) - raced:,} could not be raced." if raced < len(changes) else ""
-    return f"Of {count(raced, 'change')} raced, none did better than the original on seed after seed.{unraced}"
+    answer = f"Of {count(raced, 'change')} raced, none did better than the original on seed after seed.{unraced}"
+    gains = [change.gain for change in changes if change.gain and change.outcome != "same"]
+    is_settled = search.goal.lower or (search.goal.design is not None and search.goal.design.owned)
+    if gains and not is_settled and all(gain.estimate < 0 for gain in gains):
+        answer += f" Each gave a lower {search.goal.metric}, which counts as worse unless you give --lower."
+    return answer
 
 
 def outcome(change: Change, run: Run | None) -> str:

@@ -19,7 +19,9 @@ _OF_THE_EVALUATOR = re.compile(
 )
 _OF_TRAINING = {"train", "training", "fit", "learn", "finetune", "model"}
 _OF_HELPERS = {"util", "utils", "helper", "helpers", "common", "plot", "plots"}
-_OF_THE_SET_UP = re.compile(r"(site|user)customize\.py|pyproject\.toml|setup\.(py|cfg)|(pytest|tox)\.ini|plan\.ya?ml")
+_OF_THE_SET_UP = re.compile(
+    r"(site|user)customize\.py|pyproject\.toml|setup\.(py|cfg)|(pytest|tox)\.ini|(plan|design)\.ya?ml"
+)
 
 
 def file_patterns(goal: Goal) -> list[str]:

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import PurePosixPath
 
@@ -12,7 +12,7 @@ from ascientist.experiments.improving.versions import Texts, changed_paths
 from ascientist.lab.edits import BadEdit
 from ascientist.records.improving.search import Goal
 from ascientist.records.plans.carried import is_code
-from ascientist.text import one_line
+from ascientist.text import joined, one_line
 
 _SEEDING_LINE = re.compile(r"(\b|_)(seeds?|srand\w*|random_state|mt19937\w*)\b", re.IGNORECASE)
 _DATA_SETTING = re.compile(
@@ -45,18 +45,23 @@ class Guard:
         whole = [path for path in self.editable.files() if self.editable.parts(path) is None]
         return [path for path in whole if self._reports(path)]
 
-    def shared_settings(self, texts: Texts) -> Iterator[tuple[str, str]]:
-        """Each changed constant that a frozen evaluator reads, with that file. It may be a setting of the task."""
-        evaluators = [path for path in self._original if self.editable.refusal(path) and self._is_the_evaluator(path)]
-        for path in changed_paths(self._original, texts):
-            old, new = (syntax.parsed(path, each.get(path, "")) for each in (self._original, texts))
-            if not (old and new):
-                continue
-            before, after = syntax.constants(old), syntax.constants(new)
-            for name in sorted(name for name in before if before[name] != after.get(name)):
-                words = {name, PurePosixPath(path).stem}
-                readers = [each for each in evaluators if words <= set(re.findall(r"\w+", self._original[each]))]
-                yield from ((name, reader) for reader in readers[:1])
+    def doubt(self, texts: Texts) -> str:
+        """Says where this version may have made the task easier. Nothing can tell that from a better method."""
+        changed = changed_paths(self._original, texts)
+        reporting = self.files_that_report()
+        frozen = [path for path in self._original if self.editable.refusal(path) and self._is_the_evaluator(path)]
+        facts = [f"edits {path}, which also reports {self._goal.metric}" for path in changed if path in reporting]
+        for path in (path for path in changed if path not in reporting):
+            before, after = (_settings(path, each.get(path, "")) for each in (self._original, texts))
+            names = {name for name in before if before[name] != after.get(name)}
+            for reader in (*frozen, *reporting):
+                words = set(re.findall(r"\w+", self._original[reader]))
+                if names & words and (not syntax.is_python(path) or PurePosixPath(path).stem in words):
+                    facts.append(f"changes {joined(sorted(names & words))}, which {reader} reads")
+                    break
+        if not facts:
+            return ""
+        return f"The result {joined(facts)}. Check that this improves the method, and does not make the task easier."
 
     def _reports(self, path: str) -> bool:
         if module := syntax.parsed(path, self._original[path]):
@@ -159,6 +164,16 @@ def _faults_of_the_seeding(path: str, first: ast.Module, old: ast.Module, new: a
     is_swapped = bool(at_first & (before - after)) and bool(after.keys() - before.keys())
     if is_swapped or (before != after and seeding_code.without_seeding(old) == seeding_code.without_seeding(new)):
         yield _touches("the seeding", path, _quoted(next(iter((after - before) or (before - after)))))
+
+
+def _settings(path: str, text: str) -> dict[str, str]:
+    """The constants of a module, or the keys of a file of settings, each with its lines."""
+    if module := syntax.parsed(path, text):
+        return syntax.constants(module)
+    settings: defaultdict[str, str] = defaultdict(str)
+    for name, value in re.findall(r"""(\w+)["']?[ \t]*[:=][ \t]*(\[[^\]\n]*\]|[^,{}\n]*)""", text):
+        settings[name] += value
+    return settings
 
 
 def _differing(old: Iterable[str], new: Iterable[str], only_lost: bool = False) -> str | None:

@@ -20,7 +20,8 @@ from ascientist.text import count, shorten
 from ascientist.workflow.context.datasets import datasets
 from ascientist.workflow.discovery.improving import given_patches
 from ascientist.workflow.discovery.improving.at_work import SearchAtWork
-from ascientist.workflow.discovery.improving.confirming import seconds_to_close, stumble
+from ascientist.workflow.discovery.improving.confirming import seconds_to_close
+from ascientist.workflow.discovery.improving.pruning import stumble
 
 _MOST_BAD_REPLIES = 3  # in a row
 _USUAL_RUNS = 10  # of a race

@@ -1,6 +1,7 @@
 """`improve`: takes a search from where it stands to its end."""
 
 import math
+import shlex
 import shutil
 from contextlib import closing, suppress
 from pathlib import Path
@@ -14,11 +15,12 @@ from ascientist.store.searches import SearchFiles
 from ascientist.text import joined
 from ascientist.workflow.context.active_operation import current_operation
 from ascientist.workflow.context.workspace import Workspace
-from ascientist.workflow.discovery.improving import confirming
 from ascientist.workflow.discovery.improving.at_work import SearchAtWork
 from ascientist.workflow.discovery.improving.attempts import Attempts
+from ascientist.workflow.discovery.improving.confirming import confirm
 from ascientist.workflow.discovery.improving.measuring import OriginalFails, measure
 from ascientist.workflow.discovery.improving.patch_writing import write_patch
+from ascientist.workflow.discovery.improving.pruning import prune
 from ascientist.workflow.discovery.improving.reporting import write_report
 from ascientist.workflow.discovery.improving.request import Request, goal_of
 from ascientist.workflow.discovery.improving.starting import Source, check_study_is_outside, start
@@ -85,7 +87,8 @@ def _to_its_end(work: SearchAtWork, request: Request) -> Improvement:
             work.save()
             write_report(store, search)
         if not isinstance(error, Cancelled):  # whose own message says so
-            work.workspace.progress.notice(f"`ascientist resume {search.id}` goes on with it.")
+            study = shlex.quote(str(store.folder))
+            work.workspace.progress.notice(f"`ascientist resume {search.id} --study {study}` goes on with it.")
         raise
     if run and run.stopped:
         search.status = "stopped"
@@ -96,7 +99,8 @@ def _to_its_end(work: SearchAtWork, request: Request) -> Improvement:
     work.save()
     report = store.relative(write_report(store, search))
     work.workspace.progress.step(f"{search.id}: {search_words.answer(search, run)}")
-    improvement = Improvement(runs=[run] if run else [], search=search, report=report)
+    runs = [store.runs.get(id) for id in (search.run, search.other_run) if id]
+    improvement = Improvement(runs=runs, search=search, report=report)
     if work.operation.by_resume:  # which prints the run alone
         patch = f" The patch for `git am` is {store.folder / improvement.patch}" if improvement.patch else ""
         work.workspace.progress.notice(f"The report of {search.id} is {store.folder / report}.{patch}")
@@ -118,10 +122,10 @@ def _take_the_steps(work: SearchAtWork, request: Request) -> Run | None:
         Attempts(work, request.most_attempts, seconds, greedy_with_branches).make_all()
         operation.set_budget(request.budget_usd)
     if search.stage == "pruning":
-        confirming.prune(work)
+        prune(work)
     if not search.best:
         return None
-    run = confirming.confirm(work, seconds - work.seconds)
+    run = confirm(work, seconds)
     if run.stopped:
         return run
     write_patch(workspace.store, search, run)

@@ -1,23 +1,19 @@
-"""The end of a search: each change is taken out in turn, and what is left meets the original once."""
+"""The end of a search: the result meets the original in an ordinary run."""
 
-from ascientist.errors import InputError
-from ascientist.evidence import racing
 from ascientist.evidence.claims import judge_claims
 from ascientist.experiments.improving import plans
-from ascientist.experiments.improving.calls import Failed
 from ascientist.experiments.improving.races import OneRun
 from ascientist.experiments.notebooks.cells import format_cells
 from ascientist.experiments.planning.plan_file import plan_text
 from ascientist.lab.protocol import CARRIED_FILE
-from ascientist.records.improving import search_words
 from ascientist.records.improving.search import Change, Gain, Search
 from ascientist.records.plans.carried import Carried
 from ascientist.records.plans.plan import STAGES, Experiment, Plan
 from ascientist.records.runs.finding import Results
 from ascientist.records.runs.run import Run
 from ascientist.store.folder import CODE_FILE, PLAN_FILE
-from ascientist.text import joined
 from ascientist.workflow.discovery.improving.at_work import SearchAtWork
+from ascientist.workflow.discovery.improving.pruning import drop
 from ascientist.workflow.findings.evidence import evidence_of
 from ascientist.workflow.plans.carrying import with_manifest
 from ascientist.workflow.plans.creation import keep
@@ -36,80 +32,63 @@ def seconds_to_close(search: Search, changes: int) -> float:
     return search.run_seconds * ((changes + 1) * _USUAL_PAIRS + conditions * _USUAL_TRIALS)
 
 
-def stumble(work: SearchAtWork, failed: Failed, by_the_original: bool) -> None:
-    """The best so far has failed on a seed. It is forgiven once; then its latest change goes."""
+def confirm(work: SearchAtWork, seconds: float) -> Run:
+    """Returns the run of the result, having gone on with it if it had begun. `seconds` are the whole search's.
+
+    Where a confirmed run shows that a change adds nothing, the rest meet the original in a second run. If that one
+    is not confirmed, the first stands. So the second cannot make a finding of what the first did not.
+    """
     search = work.search
-    search.stumbles += 1
-    work.end_race(with_new_seeds=True)
-    if search.stumbles == 1:
-        work.say(f"the best version so far failed on a new seed, so the race starts again. {failed.problem}")
-        return
-    if by_the_original:
-        raise InputError(f"The original fails on some seeds, so no gain could be confirmed. {failed.problem}")
-    change = search.change(search.best.pop())
-    change.outcome, change.output = "failed", failed.output
-    change.message = f"It won its race, and then failed on other seeds. {failed.problem}"
-    search.stumbles = 0
-    work.say(f"{change.name}: {change.message}")
+    run = _meet(work, seconds)
+    if run.confirmed and search.other_run is None and (idle := _idle_changes(work)):
+        search.other_run, search.best_at_first = run.id, list(search.best)
+        search.experiment = search.run = None
+        for change in idle:
+            drop(work, change, f"In {run.id} the result did as well without it.")
+        run = _meet(work, seconds)
+    if search.best_at_first and search.other_run and not (run.confirmed or run.stopped):
+        first = work.workspace.store.runs.get(search.other_run)
+        search.best, search.best_at_first = search.best_at_first, []
+        search.experiment, search.other_run = first.experiment, run.id
+        for change in (change for change in search.best_changes() if change.outcome == "dropped"):
+            change.outcome = "kept"
+            change.message += f" It stays, since {run.id} did not confirm the result without it."
+        run = _meet(work, seconds)
+    return run
 
 
-def prune(work: SearchAtWork) -> None:
-    """The seeds are new, so a change that won by luck is not missed."""
-    search = work.search
-    while change := next((each for each in search.best_changes() if not (each.gain_again or each.needed)), None):
-        others = [number for number in search.best if number != change.number]
-        if work.versions.texts(others) == work.versions.texts(search.best):
-            _drop(work, change, "Later changes have replaced its lines, or hold them.")
-            continue
-        work.say(f"taking out {change.name}")
-        race = work.race(search.best, others, racing.TO_STAY)
-        _, failed = work.run(race)
-        if failed and (failed.side is not race.best or not others):
-            stumble(work, failed, by_the_original=failed.side is race.best)
-            continue
-        if failed:
-            change.needed = True
-        else:
-            change.gain_again = racing.gain_of(race.gains)
-            if race.decision() != "wins":
-                _drop(work, change, f"On new seeds it was {search_words.gain_words(change.gain_again)}.")
-        work.end_race(with_new_seeds=False)
-    shared = list(work.guard.shared_settings(work.versions.texts(search.best)))
-    if shared and not (search.goal.design and search.goal.design.owned):
-        search.doubt = (
-            f"The result changes {joined([name for name, _ in shared])}, which {shared[0][1]} reads. "
-            "Check that this changes the method, and does not make the task easier."
-        )
-    search.stage = "confirming"
-    work.save()
-
-
-def confirm(work: SearchAtWork, seconds_left: float) -> Run:
-    """Runs the experiment in which the result meets the original, or goes on with it."""
-    workspace, search, operation = work.workspace, work.search, work.operation
+def _meet(work: SearchAtWork, seconds: float) -> Run:
+    workspace, search, store = work.workspace, work.search, work.workspace.store
+    if not (search.goal.design and search.goal.design.owned):
+        search.doubt = work.guard.doubt(work.versions.texts(search.best))
     if search.experiment is None:
-        search.experiment = _experiment(work, seconds_left).id
+        search.experiment = _experiment(work, seconds - work.seconds).id
         work.save()
     work.close()
-    if not operation.record.runs:
-        start_run(workspace, read_experiment(workspace, search.experiment), "full", operation)
-    search.run = operation.record.runs[0]
-    work.say(f"the result meets the original in {search.run}")
-    _allow_the_time(work, workspace.store.runs.get(search.run).plan)
-    run = advance_when_free(workspace, search.run, "full")
+    begun = [run for run in map(store.runs.get, work.operation.record.runs) if run.experiment == search.experiment]
+    run = (
+        begun[0]
+        if begun
+        else start_run(workspace, read_experiment(workspace, search.experiment), "full", work.operation)
+    )
+    search.run = run.id
+    work.say(f"the result meets the original in {run.id}")
+    _allow_the_time(work, run.plan)
+    run = advance_when_free(workspace, run.id, "full")
     if run.passed == "full":
-        results = evidence_of(workspace.store, run).results
+        results = evidence_of(store, run).results
         for change in search.best_changes():
             change.final_gain = _final_gain(search, run, results, change)
     return run
 
 
-def _drop(work: SearchAtWork, change: Change, why: str) -> None:
-    work.search.best.remove(change.number)
-    change.outcome, change.message = "dropped", f"{change.message} {why}"
-    for other in work.search.best_changes():
-        other.needed = False  # it may have been needed by this one alone
-    work.say(f"{change.name} is dropped. {why}")
+def _idle_changes(work: SearchAtWork) -> list[Change]:
+    """Those without which the final run did as well, if the others run without them all."""
+    idle = [each for each in plans.taken_out(work.search) if each.final_gain and each.final_gain.estimate <= 0]
+    others = [change.number for change in work.search.best_changes() if change not in idle]
+    if not (idle and others) or work.run(OneRun(work.side(others, work.timeout_of_a_winner)))[1]:
+        return []
+    return idle
 
 
 def _experiment(work: SearchAtWork, seconds_left: float) -> Experiment:

@@ -43,7 +43,8 @@ def measure(work: SearchAtWork) -> None:
 
 
 def _why(search: Search, failed: Failed) -> str:
-    sentences = [f"The original does not run, so nothing was tried or paid for. {failed.problem}"]
+    problem = failed.problem.replace("under packages in plan.yaml", "in requirements.txt")
+    sentences = [f"The original does not run, so nothing was tried or paid for. {problem}"]
     for path in search.ignored:
         if PurePosixPath(path).name in failed.problem:
             sentences.append(f"git ignores {path}, so it was left out. To take it along, give --include {path}")

@@ -55,11 +55,18 @@ def check_study_is_outside(study: Path, source: Path) -> None:
 def usual_study(source: Path) -> Path:
     """The current folder, unless a study would be started there in the researcher's own."""
     here, root = Path.cwd(), _root_of(source)
-    return here if is_study(here) or not here.resolve().is_relative_to(root.resolve()) else _study_beside(root)
+    if is_study(here) or not root.is_dir():
+        return here
+    return _study_beside(root) if here.resolve().is_relative_to(_top_of(root)) else here
 
 
 def _study_beside(root: Path) -> Path:
-    return root.resolve().parent / f"{root.resolve().name}-study"
+    return _top_of(root).parent / f"{root.resolve().name}-study"
+
+
+def _top_of(root: Path) -> Path:
+    """The top of its git repository, or else the folder itself."""
+    return [root.resolve(), *root.resolve().parents][git.prefix(root).count("/")]
 
 
 def _root_of(source: Path) -> Path:
@@ -89,6 +96,8 @@ def start(workspace: Workspace, source: Source) -> Search:
             f"{joined(reporting)} may be edited, and reports {goal.metric}. Only the plainest ways to alter "
             "the score are refused there, so read the patch. To freeze more, name less, as in --edit FILE::FUNCTION."
         )
+    if hidden := copy.frozen.hidden_but_named():
+        search.notices.append(f"Every version ran without {joined(hidden)}, which the code names, as it is hidden.")
     originals = git.as_git_has_them(root, editable)
     searches.add(search)
     for name, text in copy.files.items():
