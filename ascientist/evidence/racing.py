@@ -17,6 +17,7 @@ from ascientist.records.improving.search import Gain
 Decision = Literal["wins", "loses", "same", "undecided"]
 MOST_PAIRS = 30
 _FEWEST_EQUAL = 3  # pairs with the very same gain, where there is no noise to test against
+_CLEAR = 2
 _HOPELESS = 6  # a loss of this many standard errors, by the original's noise, needs no further pair
 
 
@@ -31,13 +32,17 @@ TO_KEEP = Rule(effect=0.8, odds_to_win=100, odds_to_lose=0.2)
 TO_STAY = Rule(effect=0.6, odds_to_win=12, odds_to_lose=0.1)
 
 
-def decide(gains: Sequence[float], rule: Rule, noise: float, most: int = MOST_PAIRS) -> Decision | None:
-    """None while it needs another pair. `noise` is the standard deviation of the original's runs."""
+def decide(gains: Sequence[float], rule: Rule, noise: float, most: int, is_fixed: bool) -> Decision | None:
+    """None while it needs another pair. `noise` is the standard deviation of the original's runs.
+
+    `is_fixed` says that neither side has changed with the seed. Then more pairs would only repeat a lucky fit to a
+    fixed test set, so the gain must stand clear of the original's noise.
+    """
     pairs, average = len(gains), math.fsum(gains) / len(gains)
     if pairs >= min(_FEWEST_EQUAL, most) and not any(gains):
         return "same"
-    if pairs >= _FEWEST_EQUAL and not noise and min(gains) == max(gains):
-        return "wins" if average > 0 else "loses"
+    if pairs >= _FEWEST_EQUAL and is_fixed:
+        return "wins" if average > _CLEAR * noise else "undecided" if average > 0 else "loses"
     if noise and average < -_HOPELESS * noise * math.sqrt(2 / pairs):
         return "loses"
     evidence = odds(gains, rule.effect)

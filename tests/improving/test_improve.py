@@ -191,6 +191,7 @@ def test_a_simulation_that_stands_its_challenge_is_established_and_verifies(stud
     model.say(scripted.objections(scripted.rival(name="restyled", replaces="original", code=rival)))
     made = study.improve(repository(tmp_path), COMMAND, "score", design="simulation", attempts=2)
     assert made.run.established and (outcomes(made), made.kept) == (["dropped", "kept"], ["Deeper still"])
+    assert "includes any gain of" in " ".join((study.folder / made.patch).read_text().split())
     found = study.verify(study.export(made.run.id, tmp_path / "result.zip"))
     assert (found.differences, found.established) == ([], True)
 

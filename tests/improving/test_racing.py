@@ -45,6 +45,15 @@ def test_a_cluster_comes_to_the_same_end_as_one_machine():
         assert (alone.decision(), alone.gains) == (shared.decision(), shared.gains)
 
 
+@pytest.mark.parametrize(("gain", "decision"), [(0.5, "undecided"), (3, "wins"), (-0.5, "loses")])
+def test_where_neither_side_changes_with_the_seed_only_a_gain_clear_of_the_originals_noise_wins(gain, decision):
+    original = Original(mean=0, noise=1, runs=6, seconds=1, slowest=1, repeatable=True)
+    race = Race(Side([]), Side([]), original, 1, racing.TO_KEEP, racing.MOST_PAIRS)
+    while call := next(race.wanted(), None):
+        call[0].scores[call[1]] = 0 if call[0] is race.best else gain
+    assert (race.decision(), len(race.gains)) == (decision, 3)
+
+
 def test_the_sides_of_a_timing_take_turns_to_go_first():
     assert raced(np.random.default_rng(0), 2, repeatable=False)[1][:4] == ["new", "best", "best", "new"]
 

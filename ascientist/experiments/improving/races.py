@@ -88,7 +88,8 @@ class Race:
         while self._decision is None and (index := len(self.gains)) in self.new.scores and index in self.best.scores:
             new, best = self.new.scores[index], self.best.scores[index]
             self.gains.append(0.0 if math.isclose(new, best, rel_tol=1e-12) else self._sign * (new - best))
-            self._decision = racing.decide(self.gains, self._rule, self._original.noise, self._most)
+            is_fixed = all(len({side.scores[each] for each in range(index + 1)}) == 1 for side in (self.new, self.best))
+            self._decision = racing.decide(self.gains, self._rule, self._original.noise, self._most, is_fixed)
         return self._decision
 
 

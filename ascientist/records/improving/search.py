@@ -82,6 +82,7 @@ class Change(Record):
     )
     won_with: int | None = Field(default=None, description="the later change whose winning gain includes its own")
     gain_again: Gain | None = Field(default=None, description="when it was taken out of the best, on new seeds")
+    replaces: list[int] = Field(default_factory=list, description="earlier winners whose lines it rewrote")
     needed: bool = Field(default=False, description="the other changes of the result do not run without it")
     final_gain: Gain | None = Field(default=None, description="in the final run, on which nothing was chosen")
     runs: int = Field(default=0, description="of the command in its race, those of the best so far included")

@@ -4,7 +4,7 @@ from ascientist.records.improving.search import OUTCOME_WORDS, Change, Gain, Sea
 from ascientist.records.runs.answer import answer as answer_of_a_run
 from ascientist.records.runs.claim_remarks import interval_text
 from ascientist.records.runs.run import Run
-from ascientist.text import count, number
+from ascientist.text import count, joined, number
 
 
 def question(search: Search) -> str:
@@ -98,11 +98,14 @@ def measured_gain(search: Search, change: Change) -> str:
     if change.needed:
         against = "the code before it (the later changes need it)"
     gain = change.final_gain
+    if change.replaces:
+        names = joined([f'"{search.change(each).name}"' for each in change.replaces])
+        remarks += f" That includes any gain of {names}, whose lines it rewrote."
     direction = " (lower is better)" if search.goal.lower else ""
-    doubt = "" if (gain.ci[0] or 0) > 0 else " So the final run does not show that this change helps by itself."
+    remarks = "" if (gain.ci[0] or 0) > 0 else " So the final run does not show that this change helps by itself."
     return (
         f"Gain in {search.goal.metric}{direction} against {against}: {number(gain.estimate)}, "
-        f"95% interval {interval_text(gain.ci)}.{doubt}"
+        f"95% interval {interval_text(gain.ci)}.{remarks}"
     )
 
 

@@ -4,7 +4,7 @@ from ascientist.errors import InputError
 from ascientist.evidence import racing
 from ascientist.experiments.improving.calls import Failed
 from ascientist.records.improving import search_words
-from ascientist.records.improving.search import Change
+from ascientist.records.improving.search import Change, Search
 from ascientist.workflow.discovery.improving.at_work import SearchAtWork
 
 
@@ -31,6 +31,7 @@ def prune(work: SearchAtWork) -> None:
     while change := next((each for each in search.best_changes() if not (each.gain_again or each.needed)), None):
         others = [number for number in search.best if number != change.number]
         if work.versions.texts(others) == work.versions.texts(search.best):
+            _note_its_heir(search, change)
             drop(work, change, "Later changes have replaced its lines, or hold them.")
             continue
         work.say(f"taking out {change.name}")
@@ -48,6 +49,14 @@ def prune(work: SearchAtWork) -> None:
         work.end_race(with_new_seeds=False)
     search.stage = "confirming"
     work.save()
+
+
+def _note_its_heir(search: Search, change: Change) -> None:
+    """The next change of the same files is measured with what is left of this one."""
+    paths = {edit.path for edit in change.edits}
+    later = search.best_changes()[search.best.index(change.number) + 1 :]
+    for heir in [each for each in later if paths & {edit.path for edit in each.edits}][:1]:
+        heir.replaces += [*change.replaces, change.number]
 
 
 def drop(work: SearchAtWork, change: Change, why: str) -> None:
