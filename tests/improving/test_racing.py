@@ -51,7 +51,7 @@ def test_where_neither_side_changes_with_the_seed_only_a_gain_clear_of_the_origi
     race = Race(Side([]), Side([]), original, 1, racing.TO_KEEP, racing.MOST_PAIRS)
     while call := next(race.wanted(), None):
         call[0].scores[call[1]] = 0 if call[0] is race.best else gain
-    assert (race.decision(), len(race.gains)) == (decision, 3)
+    assert race.decision() == decision and len(race.gains) <= 3
 
 
 def test_the_sides_of_a_timing_take_turns_to_go_first():

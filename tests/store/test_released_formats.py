@@ -143,6 +143,23 @@ def test_a_study_of_format_8_keeps_its_folder_its_logs_its_remarks_and_its_look(
     assert study.run("exp-1", stage="full").runs[0].claims[0].look == 3
 
 
+def test_a_study_of_format_9_keeps_its_search_and_its_repository(tmp_path):
+    study = stored_study(tmp_path, 9)
+    (search,), (run,) = study.searches(), study.status()
+    assert [change.outcome for change in search.changes] == ["refused", "lost", "kept", "refused"]
+    assert run.established and run.plan.command == {"original": "python -S evaluate.py {seed}"}
+    assert "A gain is established" in study.report(search.id, format="md").read_text()
+    study.veto(run.id, "It is a toy.")
+    assert (
+        "+        fitting = [contents for contents in bins if" in (study.folder / study.searches()[0].patch).read_text()
+    )
+
+
+def test_a_bundle_of_format_8_verifies(tmp_path):
+    found = Study(tmp_path).verify(shutil.copy(ROOT / "tests/fixtures/bundle-format-8.zip", tmp_path))
+    assert (found.differences, found.established, found.rules) == ([], True, 5)
+
+
 def test_a_bundle_of_format_7_verifies(tmp_path):
     found = Study(tmp_path).verify(shutil.copy(ROOT / "tests/fixtures/bundle-format-7.zip", tmp_path))
     assert (found.differences, found.established, found.rules) == ([], True, 5)

@@ -98,11 +98,11 @@ def measured_gain(search: Search, change: Change) -> str:
     if change.needed:
         against = "the code before it (the later changes need it)"
     gain = change.final_gain
+    remarks = "" if (gain.ci[0] or 0) > 0 else " So the final run does not show that this change helps by itself."
     if change.replaces:
         names = joined([f'"{search.change(each).name}"' for each in change.replaces])
         remarks += f" That includes any gain of {names}, whose lines it rewrote."
     direction = " (lower is better)" if search.goal.lower else ""
-    remarks = "" if (gain.ci[0] or 0) > 0 else " So the final run does not show that this change helps by itself."
     return (
         f"Gain in {search.goal.metric}{direction} against {against}: {number(gain.estimate)}, "
         f"95% interval {interval_text(gain.ci)}.{remarks}"
