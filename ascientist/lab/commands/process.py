@@ -96,7 +96,10 @@ def run(command: str, folder: Path, home: Path, timeout: float | None) -> Ended:
 
 def _end(process: "subprocess.Popen[bytes]") -> None:
     with suppress(OSError):
-        os.killpg(process.pid, signal.SIGKILL)
+        if os.name == "posix":
+            os.killpg(process.pid, signal.SIGKILL)
+        else:
+            process.kill()
 
 
 def _variables(folder: Path, home: Path) -> dict[str, str]:

@@ -70,9 +70,9 @@ def test_the_live_check_reports_what_was_changed_or_refused(stand_in, study):
     configure(study, '[models]\neffort = {builder = "high"}')
     server.largest_grammar = 60
     checks = said(study, "live", live=True)
-    assert [status for status, _ in checks] == ["warn", "warn", "ok", "ok"]
-    assert 'For "plan"' in checks[0][1] and "grammar is too large" in checks[0][1] and 'For "propose"' in checks[1][1]
-    assert "the builder's effort" in checks[2][1]
+    assert [status for status, _ in checks] == ["warn", "warn", "warn", "ok", "ok"]
+    assert 'For "plan"' in checks[0][1] and "grammar is too large" in checks[0][1] and 'For "propose"' in checks[2][1]
+    assert "the builder's effort" in checks[3][1]
     server.interruptions = [Response(200, {"id": "m"}), anthropic.OWN_LIMIT, anthropic.OWN_LIMIT]
     checks = said(study, "live", live=True)
     assert [status for status, _ in checks] == ["fail", "fail"] and "went unchecked" in checks[0][1]
