@@ -74,9 +74,9 @@ class Test:
         kept: list[int] = []
         first = best = self._score(kept, seed)
         assert first is not None and best is not None
-        for change in self.search.changes:
+        for change in (change for change in self.search.changes if change.gain):  # the others failed or were refused
             version = sorted({*kept, *change.base, change.number})
-            if change.edits and (score := self._score(version, seed)) is not None and score > best:
+            if (score := self._score(version, seed)) is not None and score > best:
                 kept, best = version, score
         return kept, best - first
 
