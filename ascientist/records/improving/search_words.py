@@ -41,7 +41,7 @@ def answer(search: Search, run: Run | None) -> str:
             f"The gain is that of all together: {len(unsure):,} of them showed none of its own for certain."
         )
     if not any(check.name == "fresh" and check.status == "passed" for check in run.checks):
-        sentences.append("It is not fresh, so the gain may be smaller on other data, or none.")
+        sentences.append("It is not fresh: the interval covers only the seeds, and on other data there may be no gain.")
     if search.doubt:
         sentences.append(search.doubt)
     if unanswered := sum(question.answer is None for question in run.questions):
