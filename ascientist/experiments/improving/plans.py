@@ -95,6 +95,8 @@ def final_cells(search: Search, versions: Versions, steps: Sequence[int]) -> lis
     for place, change in enumerate(search.best_changes()):
         edits = edits_between(versions.texts(best[:place]), versions.texts(best[: place + 1]))
         prose = f"Change {change.number}: {markdown(change.name).rstrip('.')}. {markdown(change.reason)}"
+        for number in change.replaces:
+            prose += f" It holds what is left of change {number}: {markdown(search.change(number).name).rstrip('.')}."
         cells += [Cell(source=prose.strip(), kind="markdown"), Cell(source=_listed(f"CHANGE_{change.number}", edits))]
     all_changes = " + ".join(f"CHANGE_{number}" for number in best)
     cells.append(Cell(source=f"@lab.condition\ndef {IMPROVED}(trial):\n    return {call.format(all_changes)}"))

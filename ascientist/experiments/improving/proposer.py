@@ -72,6 +72,7 @@ def propose(agent: Agent, search: Search, base: list[int], texts: Texts, backgro
         return Proposal(one_line(reply.change.name)[:80], reason, changed)
 
     goal = search.goal
+    gains = [change.gain.estimate for change in search.best_changes() if change.gain and not change.won_with]
     editable = [*search.editable, *(edit.path for number in base for edit in search.change(number).edits)]
     ideas = [idea for idea in background.ideas if not (idea.dismissed or idea.duplicate_of or idea.replaced_by)]
     ideas.sort(key=lambda idea: (idea.selected, len(idea.comments)))
@@ -81,6 +82,7 @@ def propose(agent: Agent, search: Search, base: list[int], texts: Texts, backgro
         accept,
         search=search,
         goal=goal,
+        level=search.original and search.original.mean + goal.sign * sum(gains),
         noise=search_words.noise(search),
         repository=shown(texts, editable, f"{goal.command} {goal.check or ''}"),
         branch=[search.change(number) for number in base if number not in search.best],

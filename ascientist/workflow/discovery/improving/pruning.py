@@ -3,6 +3,7 @@
 from ascientist.errors import InputError
 from ascientist.evidence import racing
 from ascientist.experiments.improving.calls import Failed
+from ascientist.experiments.improving.versions import Texts
 from ascientist.records.improving import search_words
 from ascientist.records.improving.search import Change, Search
 from ascientist.workflow.discovery.improving.at_work import SearchAtWork
@@ -45,10 +46,21 @@ def prune(work: SearchAtWork) -> None:
         else:
             change.gain_again = racing.gain_of(race.gains)
             if race.decision() != "wins":
+                if _has_lines_in(change, work.versions.texts(others), work.versions.original):
+                    _note_its_heir(search, change)
                 drop(work, change, f"On new seeds it was {search_words.gain_words(change.gain_again)}.")
         work.end_race(with_new_seeds=False)
     search.stage = "confirming"
     work.save()
+
+
+def _has_lines_in(change: Change, texts: Texts, original: Texts) -> bool:
+    """Tells whether lines that it added are there without it, since a later change rewrote those around them."""
+    for path, _, new in change.edits:
+        added = set((new or "").splitlines()) - set(original.get(path, "").splitlines())
+        if any(line.strip() for line in added.intersection(texts.get(path, "").splitlines())):
+            return True
+    return False
 
 
 def _note_its_heir(search: Search, change: Change) -> None:
