@@ -269,7 +269,9 @@ def test_a_command_keeps_its_packages_with_a_path_of_its_own_and_is_told_of_a_hi
 @pytest.mark.slow
 def test_a_change_that_carries_an_earlier_ones_lines_says_so(study, model, tmp_path):
     first, second = "A = 1\nB = 1\nDEPTH = 9\n", "A = 1\nB = 2\nDEPTH = 10\n"
-    model.say(suggestion("Deep", 'DEPTH = 3\nSTYLE = "a"', f'{first}STYLE = "b"'), suggestion("More", first, second))
+    model.say(
+        suggestion("Deep", 'DEPTH = 3\nSTYLE = "a"', f'{first}STYLE = "a"  # too'), suggestion("More", first, second)
+    )
     model.say(suggestion("Slip", "return 0.7", "return x"))
     made = study.improve(repository(tmp_path), COMMAND, "score", attempts=3)
     assert made.kept == ["More"] and made.search.changes[1].replaces == [1]
