@@ -61,6 +61,7 @@ def test_edits_reach_one_call_alone(command):
     ("text", "options", "words"),
     [
         ("echo broken >&2; exit 3", {}, "failed with status 3: broken"),
+        ("echo Killed >&2; exit 137", {}, "run out of memory"),
         ("sleep 60", {"settings": {"timeout": 0.05}}, "still running after 0.05 seconds"),
         ("echo score 1", {}, "no line of its output is a JSON object"),
         ("echo '{\"loss\": 1}'", {}, 'no metric "score".* has: loss'),

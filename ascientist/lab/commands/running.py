@@ -25,6 +25,7 @@ _REMEDIES = {
     r": not found$": "The sandbox has Python and the programs of its packages. Others need an image of your own.",
     r"name resolution|Network is unreachable": "The sandbox has no network. Put the data into the folder.",
     r"Read-only file system": "Large data files are read-only. Write to a new file.",
+    r"^Killed$|MemoryError": "It may have run out of memory. The limit is memory_mb, under [sandbox] in study.toml.",
 }
 
 
