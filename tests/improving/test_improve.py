@@ -178,9 +178,9 @@ def test_a_search_keeps_to_its_budget_and_leaves_some_for_the_challenger(study, 
     configure(study, "[models]\nmax_output_tokens = 200\n[prices]\n'openai:gpt-5' = {input = 10, output = 100}\n")
     model.say(suggestion("Deeper", "DEPTH = 3", "DEPTH = 4"))
     model.say(*(suggestion(f"Crash {n}", "return 0.7", f"return x{n} + 0.7") for n in range(50)))
-    made = study.improve(repository(tmp_path), COMMAND, "score", budget_usd=0.6)
+    made = study.improve(repository(tmp_path), COMMAND, "score", budget_usd=1.2)
     assert made.kept == ["Deeper"] and made.search.ending == "Its budget is spent."
-    assert 0.3 < study.usage().cost_usd <= 0.6 and model.declined
+    assert 0.8 < study.usage().cost_usd <= 1.2 and model.declined
 
 
 @pytest.mark.slow

@@ -291,7 +291,6 @@ def test_a_search_is_started_steered_and_confirmed(workbench, tmp_path):
     study.veto("run-1", "It only multiplies the score.")
     expect(view.locator(".as-apply")).to_have_count(0)
     assert unlabelled(page) == []
-    press(view, "Write report")
     press(view, "Open report")
     expect(page.locator(".jp-MarkdownViewer")).to_contain_text("No gain is confirmed.")
     assert (page.evaluate("window.ran"), page.strays) == (None, [])
