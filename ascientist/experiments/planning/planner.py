@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from ascientist.errors import Infeasible, InputError
+from ascientist.errors import BadReply, Infeasible, InputError
 from ascientist.experiments.codeblocks.library import retrieve
 from ascientist.experiments.planning.plan_draft import PlanDraft
 from ascientist.experiments.planning.plan_file import Fit, plan_faults, plan_text, unavailable
@@ -16,6 +16,7 @@ from ascientist.experiments.planning.repository_draft import (
     RepositoryPlanning,
     settings_for,
 )
+from ascientist.experiments.planning.unknown_values import is_of_unknown_value, names_needed, without_cells
 from ascientist.experiments.repository.showing import shown_with
 from ascientist.lab.designs.scores import SCORES
 from ascientist.models.agent import Agent
@@ -68,6 +69,8 @@ def _ask(
     repository: RepositoryBrief | None,
     piloted: Run | None = None,
 ) -> Plan:
+    unknown_values: list[str] = []  # the last plan's faults of that kind
+
     def accept(reply: Planning | RepositoryPlanning) -> Plan:
         if reply.plan is None:
             if not reply.obstacle:
@@ -78,6 +81,7 @@ def _ask(
                 "Add what is missing, or comment on the idea with a version that does without; then plan it again.",
                 missing,
             )
+        unknown_values.clear()
         reply.plan.codeblocks = _own_names(reply.plan.codeblocks, resources)
         try:
             values = reply.plan.as_plan()
@@ -93,6 +97,9 @@ def _ask(
             found = plan_faults(error)
         except InputError as error:
             raise Unusable(str(error)) from error
+        if not papers:  # an idea from data alone is planned with no value of the rows in view
+            unknown_values.extend(what for _, what in found if is_of_unknown_value(what))
+            found = [(where, without_cells(what)) for where, what in found]
         if found or not reply.plan.claims:
             raise Unusable(" ".join(_placed(where, what) for where, what in found[:12]) or "State at least one claim.")
         return plan
@@ -107,11 +114,16 @@ def _ask(
         "codeblocks": retrieve(resources, idea.codeblocks, words_of(idea)),
         "unknown": [name for name in idea.codeblocks if resources.blocks_called(name) is None],
     }
-    if repository is None:
-        return agent.ask(Step(task="plan", subject=idea.name, iteration=iteration), Planning, accept, **shown)
-    shown |= {"repository": repository.shown, "tables": repository.tables, "editable": repository.settings.edit}
-    step = Step(task="plan_repository", subject=idea.name, iteration=iteration)
-    return agent.ask(step, RepositoryPlanning, accept, **shown)
+    try:
+        if repository is None:
+            return agent.ask(Step(task="plan", subject=idea.name, iteration=iteration), Planning, accept, **shown)
+        shown |= {"repository": repository.shown, "tables": repository.tables, "editable": repository.settings.edit}
+        step = Step(task="plan_repository", subject=idea.name, iteration=iteration)
+        return agent.ask(step, RepositoryPlanning, accept, **shown)
+    except (BadReply, Infeasible) as error:
+        if unknown_values:
+            raise names_needed(idea, unknown_values) from error
+        raise
 
 
 def words_of(idea: Idea) -> str:
