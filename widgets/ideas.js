@@ -31,6 +31,7 @@ const METHODS = {
   parents: "The selected ideas",
   directions: "Gaps in the papers (five ideas)",
 };
+const DATA_METHODS = { ...METHODS, papers: "The columns of your data", directions: "Open questions in your data (five ideas)" };
 const KEYS = { "j k": "move", s: "select", x: "dismiss", "1–5": "rate", c: "comment", e: "edit", space: "tick", a: "tick all", u: "undo", "/": "search" };
 
 function onKey(view, event) {
@@ -122,7 +123,7 @@ function generator(view) {
     "form.toolbar.panel",
     { onsubmit },
     h("input.grow", guidance),
-    choice("From", method, METHODS, (method) => view.keep({ method })),
+    choice("From", method, view.page.data.length ? DATA_METHODS : METHODS, (method) => view.keep({ method })),
     method !== "directions" && h("label.choice", h("span", "How many"), h("input.number", many)),
     h("button.button.primary", "Generate"),
   );
@@ -229,9 +230,14 @@ function start(view) {
       generator(view),
       empty("No ideas yet", `Press Generate to draw some from your ${count(view.page.papers, "paper")}.`, own),
     ];
+  if (view.page.data.length)
+    return [
+      generator(view),
+      empty("No ideas yet", `Press Generate to draw some from ${view.page.data.join(", ")}. The model sees the columns' names and types, and no row.`, own),
+    ];
   return empty(
     "No ideas yet",
-    "Ideas are drawn from papers, so add a few first. Or write or import an idea of your own.",
+    "Ideas are drawn from papers or from a table, so add papers or data first. Or write or import an idea of your own.",
     onward(view, "papers", "Add papers"),
     own,
   );

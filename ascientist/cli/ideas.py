@@ -48,7 +48,7 @@ def generate_ideas(
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Draw new ideas from papers and from earlier ideas.
+    """Draw new ideas from papers, or from data if there are none, and from earlier ideas.
 
     Ratings, comments and findings steer them. --method directions gives five scored directions from the gaps in the
     papers, and develops the best.
@@ -184,7 +184,7 @@ def follow_up(id: WorkId, number: Count = 3, folder: Folder = HERE, as_json: Jso
 
 @app.command()
 def discover(
-    files: Annotated[list[str] | None, Argument(metavar="PAPER...", help="Papers to add first.")] = None,
+    files: Annotated[list[str] | None, Argument(metavar="FILE...", help="Papers or tables to add first.")] = None,
     number: Annotated[int | None, Option("--ideas", help="How many to generate: 6, or 12 in each round.")] = None,
     top: Annotated[int | None, Option(help="How many to run: 2, or a third of each round's pilots.")] = None,
     budget: Annotated[float | None, Option(metavar="USD", help="Run a campaign that costs at most this.")] = None,
@@ -196,7 +196,7 @@ def discover(
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Go unattended from papers to reports.
+    """Go unattended from papers or data to reports.
 
     Ideas that you selected run first, then the ideator's first choice from each pair of papers.
     A pilot with no blocking flag goes on to the full stage.

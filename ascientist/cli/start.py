@@ -37,6 +37,7 @@ def init(
     lines = [
         f"The study is in {study.folder}, with its settings in study.toml.",
         f"Next: {output.command(study, 'papers add FILE...')}",
+        f"Or, to start from a table: {output.command(study, 'data add FILE')}",
     ]
     output.emit(as_json, {"study": str(study.folder)}, lines)
 

@@ -1,4 +1,4 @@
-"""Divergence and convergence: distinct directions from the gaps in a set of papers, their scores, and a proposal."""
+"""Divergence and convergence: distinct directions from a set of papers or from data, their scores, and a proposal."""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -15,6 +15,7 @@ from ascientist.records.work.call import Step
 
 DIRECTIONS = 5
 _TOO_ALIKE = 0.8
+_OF_PAPERS, _OF_DATA = "direction", "direction from data"
 
 
 class Gap(BaseModel):
@@ -37,23 +38,28 @@ class Judgements(BaseModel):
 
 
 def diverge(ideator: Ideator, papers: Sequence[Paper], texts: Sequence[str], earlier: Sequence[Idea]) -> list[Idea]:
+    """With no papers, the directions come from the ideator's data."""
+    origin = _OF_PAPERS if papers else _OF_DATA
+
     def accept(reply: Gaps) -> list[Idea]:
         if len(reply.gaps) < DIRECTIONS:
             raise Unusable(f"There are {len(reply.gaps)} directions, and {DIRECTIONS} are needed.")
-        ideas = ideator.checked([gap.direction for gap in reply.gaps[:DIRECTIONS]], [], "direction")
+        ideas = ideator.checked([gap.direction for gap in reply.gaps[:DIRECTIONS]], [], origin)
         for idea, gap in zip(ideas, reply.gaps, strict=False):
-            if not all(1 <= number <= len(papers) for number in gap.papers):
+            numbers = gap.papers if papers else []
+            if not all(1 <= number <= len(papers) for number in numbers):
                 raise Unusable(f'"{idea.name}" names a paper that is not one of 1 to {len(papers)}.')
             idea.summary = gap.gap
-            idea.papers = [papers[number - 1].id for number in dict.fromkeys(gap.papers)]
+            idea.papers = [papers[number - 1].id for number in dict.fromkeys(numbers)]
         vocabulary = Vocabulary(map(counts, ideas))
         for one, other in combinations(ideas, 2):
             if likeness(vocabulary.weigh(counts(one)), vocabulary.weigh(counts(other))) > _TOO_ALIKE:
                 raise Unusable(f'"{one.name}" and "{other.name}" are one direction. Replace one of them.')
         return ideas
 
-    rounds = sum(idea.origin == "direction" for idea in earlier) // DIRECTIONS
-    step = Step(task="diverge", subject=" + ".join(sorted(paper.title for paper in papers)), iteration=1 + rounds)
+    rounds = sum(idea.origin == origin for idea in earlier) // DIRECTIONS
+    subjects = [paper.title for paper in papers] or [dataset.name for dataset in ideator.data]
+    step = Step(task="diverge", subject=" + ".join(sorted(subjects)), iteration=1 + rounds)
     shown = _shared_excerpts(ideator, papers, texts)
     return ideator.agent.ask(step, Gaps, accept, papers=shown, count=DIRECTIONS, earlier=earlier[-40:], **ideator.told)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from ascientist.ideas.feedback import Feedback
+from ascientist.ideas.tables import dataset_of
 from ascientist.ideas.words import terms
 from ascientist.records.ideas.idea import Idea
 from ascientist.records.ideas.paper import Paper
@@ -15,7 +16,7 @@ Operator = Literal["fill a gap", "abstract", "combine", "extend", "challenge an 
 OPERATORS: tuple[Operator, ...] = get_args(Operator)
 IDEAS_PER_CALL = 3
 EARLIER_SHOWN = 40
-_FOUNDERS = 12  # ideas from papers, before ideas that nobody has judged are bred from
+_FOUNDERS = 12  # ideas from papers or data, before ideas that nobody has judged are bred from
 _FAVOURED = 0.75  # the share of parents that are drawn from the ideas with a rating, a comment or a finding
 _SMALL_LIBRARY = 10  # in a larger one, two papers taken blindly seldom have anything to say to each other
 _TOURNAMENT = 4
@@ -23,7 +24,7 @@ _TOURNAMENT = 4
 
 @dataclass
 class Cross:
-    """One call's work: two papers with a codeblock, one idea to mutate, or two to cross."""
+    """One call's work: two papers with a codeblock, a data set, one idea to mutate, or two to cross."""
 
     papers: list[Paper]
     parents: list[Idea] = field(default_factory=list)
@@ -31,10 +32,21 @@ class Cross:
     codeblock: str | None = None
     earlier: list[Idea] = field(default_factory=list)
     iteration: int = 1
+    dataset: str | None = None
+
+
+def sources_of(idea: Idea) -> list[str]:
+    """Its papers, or else the data set that it was drawn from."""
+    dataset = dataset_of(idea)
+    return idea.papers or ([_as_source(dataset)] if dataset else [])
+
+
+def _as_source(dataset: str) -> str:
+    return f"data:{dataset}"  # a data set may be named like an idea
 
 
 class Population:
-    """With `parents`, every call breeds from those."""
+    """With `parents`, every call breeds from those. `datasets` take the place of papers where there are none."""
 
     def __init__(
         self,
@@ -43,28 +55,30 @@ class Population:
         feedback: Feedback,
         codeblocks: Sequence[str],
         parents: Sequence[Idea] = (),
+        datasets: Sequence[str] = (),
     ) -> None:
         self._papers = papers
+        self._datasets = datasets
         self._feedback = feedback
         self._codeblocks = codeblocks
         self._parents = parents
         self._random = random.Random(len(ideas))
-        self._uses: Counter[str] = Counter()  # of papers and of parents, in ideas
+        self._uses: Counter[str] = Counter()  # of papers, data sets and parents, in ideas
         self._crossed: Counter[frozenset[str]] = Counter()
         self._liked = Counter(paper for idea in ideas if idea.opinion > 0 for paper in idea.papers)
-        self._kin: dict[str, list[Idea]] = defaultdict(list)  # the ideas that came from each paper and parent
+        self._kin: dict[str, list[Idea]] = defaultdict(list)  # the ideas that came from each source
         self._stock: list[Idea] = []
         self._favoured: list[Idea] = []
         self._calls = 0
         self._turn = len(ideas)
         self._topics = {paper.id: terms(f"{paper.title} {paper.abstract}") for paper in papers}
         for idea in ideas:
-            self._count(idea.parents or idea.papers, 1)
+            self._count(idea.parents or sources_of(idea), 1)
             self.add(idea)
 
     @property
     def barren(self) -> bool:
-        return not (self._papers or self._parents or self._stock)
+        return not (self._papers or self._datasets or self._parents or self._stock)
 
     def add(self, idea: Idea) -> None:
         if not idea.is_open or idea.opinion < 0:
@@ -74,21 +88,26 @@ class Population:
             self._stock.append(idea)
             if favoured:
                 self._favoured.append(idea)
-            for source in (*idea.papers, *idea.parents):
+            for source in (*sources_of(idea), *idea.parents):
                 self._kin[source].append(idea)
 
     def next(self, count: int) -> Cross:
-        """Crossed papers; and bred ideas in every second call once there is feedback, or else in every third."""
+        """Papers or data; and bred ideas in every second call once there is feedback, or else in every third."""
         self._calls += 1
-        breeds = self._is_turn_to_breed()
-        cross = self._bred() if self._parents or breeds or not self._papers else self._from_papers()
+        if self._parents or self._is_turn_to_breed() or not (self._papers or self._datasets):
+            cross = self._bred()
+        else:
+            cross = self._from_papers() if self._papers else self._from_data()
         if len(cross.parents) == 2:
             cross.operators = ["combine"] * count
         else:
-            usable = [op for op in OPERATORS if op != "combine" or len(cross.papers) + len(cross.parents) > 1]
+            can_combine = cross.dataset is not None or len(cross.papers) + len(cross.parents) > 1
+            usable = [op for op in OPERATORS if op != "combine" or can_combine]
             cross.operators = [usable[(self._turn + n) % len(usable)] for n in range(count)]
         self._turn += count
         sources = [idea.id for idea in cross.parents] or [paper.id for paper in cross.papers]
+        if cross.dataset:
+            sources = [_as_source(cross.dataset)]
         kin = [idea for source in sources for idea in self._kin[source][-EARLIER_SHOWN // 2 :]]
         shown = {idea.id: idea for idea in (*kin, *self._stock[: -EARLIER_SHOWN - 1 : -1]) if idea.id not in sources}
         cross.earlier = list(shown.values())[:EARLIER_SHOWN]
@@ -115,6 +134,9 @@ class Population:
         others.sort(key=lambda paper: (self._crossed[frozenset((first.id, paper.id))], self._uses[paper.id]))
         blocks = self._codeblocks
         return Cross([first, *others[:1]], codeblock=self._random.choice(blocks) if blocks else None)
+
+    def _from_data(self) -> Cross:
+        return Cross([], dataset=min(self._datasets, key=lambda name: self._uses[_as_source(name)]))
 
     def _bred(self) -> Cross:
         first, second = self._parent(), self._parent()

@@ -1,8 +1,8 @@
-"""The ideator's tasks in the genetic search: ideas from papers, from other ideas and from a run, and a simpler one."""
+"""The ideator's tasks in the genetic search: ideas from papers, data, other ideas or a run, and a simpler one."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -10,12 +10,13 @@ from pydantic import BaseModel, Field
 from ascientist.errors import suggest
 from ascientist.ideas.feedback import Feedback, finding
 from ascientist.ideas.genetic import Cross, Operator
+from ascientist.ideas.tables import ORIGIN, usable_tables
 from ascientist.models.agent import Agent
 from ascientist.models.replies import Unusable
 from ascientist.records.base import Text
 from ascientist.records.ideas.idea import Effort, Idea, Part, Variables
 from ascientist.records.ideas.paper import Paper
-from ascientist.records.plans.resources import Resources
+from ascientist.records.plans.resources import DataPart, Dataset, Resources
 from ascientist.records.runs.run import Run
 from ascientist.records.work.call import Step
 
@@ -55,16 +56,26 @@ class Ideator:
     resources: Resources
     feedback: Feedback
     guidance: str = ""
+    data: list[Dataset] = field(default_factory=list)  # what ideas are drawn from, in a study with no papers
 
     @property
     def told(self) -> dict[str, Any]:
-        return {"resources": self.resources, "feedback": self.feedback, "guidance": self.guidance}
+        return {
+            "resources": self.resources,
+            "feedback": self.feedback,
+            "guidance": self.guidance,
+            "tables": self._tables(),
+        }
+
+    def _tables(self, only: str | None = None) -> dict[str, DataPart]:
+        chosen = [dataset for dataset in self.data if only in (None, dataset.name)]
+        return {name: part for dataset in chosen for name, part in usable_tables(dataset).items()}
 
     def breed(self, cross: Cross, texts: Sequence[str]) -> list[Idea]:
         """Up to one idea for each operator, the most promising first. `texts` are those of the cross's papers."""
         parents = cross.parents
         read = [paper.id for paper in cross.papers]
-        kind = ("papers", "mutation", "crossover")[len(parents)]
+        kind = ORIGIN + cross.dataset if cross.dataset else ("papers", "mutation", "crossover")[len(parents)]
 
         def accept(reply: Proposals) -> list[Idea]:
             ideas = self.checked(reply.ideas[: len(cross.operators)], parents)
@@ -78,7 +89,7 @@ class Ideator:
         room = self.agent.settings.models.paper_characters // (4 if parents else 1)
         task = "evolve" if parents else "ideate"
         return self.agent.ask(
-            Step(task=task, subject=" + ".join(sorted(subjects)), iteration=cross.iteration),
+            Step(task=task, subject=cross.dataset or " + ".join(sorted(subjects)), iteration=cross.iteration),
             Proposals,
             accept,
             papers=excerpts(cross.papers, texts, room),
@@ -87,7 +98,7 @@ class Ideator:
             count=len(cross.operators),
             codeblock=cross.codeblock,
             earlier=cross.earlier,
-            **self.told,
+            **self.told | {"tables": self._tables(cross.dataset)},
         )
 
     def simplify(self, idea: Idea, effort: Effort, iteration: int) -> Idea:

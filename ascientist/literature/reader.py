@@ -31,11 +31,11 @@ def read_all(
     The files that are passed over go into `skipped`. `encoding` is that of the caller's `decoding`.
     """
     gathered = cache(gather)
-    library_reader = cache(lambda file: _library_reader(file, encoding))
+    reader_for = cache(lambda file: library_reader(file, encoding))
 
     def is_readable(file: Path) -> bool:
         by_ending = file.suffix.lower() in IN_FOLDERS and file.suffix.lower() != ".json"
-        return by_ending or callable(library_reader(file))
+        return by_ending or callable(reader_for(file))
 
     files: list[Path] = []
     for path in paths:
@@ -46,7 +46,7 @@ def read_all(
             yield InputError(f"{path} holds no papers. They must end in one of: {', '.join(IN_FOLDERS)}.")
     inputs, fragments = latex_parts(files, gathered)
     attached: set[Path] = set()
-    readers = {file: library_reader(file) or BY_ENDING.get(file.suffix.lower()) for file in files}
+    readers = {file: reader_for(file) or BY_ENDING.get(file.suffix.lower()) for file in files}
     for file in sorted(files, key=lambda file: readers[file] is None):
         reader = readers[file]
         try:
@@ -66,7 +66,7 @@ def read_all(
 
 def read_paper(path: Path) -> PaperReading:
     """Raises InputError, naming the file, where it is not one paper or no text can be had from it."""
-    reader = _library_reader(path, None)
+    reader = library_reader(path, None)
     if isinstance(reader, InputError):
         raise reader
     if reader:
@@ -116,7 +116,7 @@ def _read(path: Path, gathered: Gather, encoding: str | None) -> PaperReading:
     return finished(reading, path)
 
 
-def _library_reader(path: Path, encoding: str | None) -> Reader | InputError | None:
+def library_reader(path: Path, encoding: str | None) -> Reader | InputError | None:
     """The reader that the file's text calls for, the refusal of an export that has none, or None for other files."""
     if not path.is_file():
         return None

@@ -31,6 +31,8 @@ class Ideas(Base):
     ) -> list[Idea]:
         """`count` new ideas (6 if left out) from papers crossed with codeblocks, and from earlier ideas.
 
+        A study with no papers draws them from its tables' columns, and shows the model no row.
+
         The same arguments again, or `resume`, go on with a batch that was stopped. With `method="directions"`: five
         directions from the gaps in the papers, scored, the best first and developed into a proposal.
         """
@@ -164,7 +166,8 @@ class Ideas(Base):
     ) -> Batch:
         """Goes unattended from papers to reports for `top` ideas (2) out of `ideas` (6), the selected ones first.
 
-        A pilot with no blocking flag goes on to the full stage, unless `stage="pilot"`.
+        A pilot with no blocking flag goes on to the full stage, unless `stage="pilot"`. A table among `papers` is
+        added as data, and ideas are drawn from it if the study has no papers.
 
         With `budget_usd` or `rounds` it is a campaign, and the batch has a `digest`. Each round (3) pilots `ideas`
         (12), takes the `top` (a third) to the full stage, and builds each confirmed one `repeats` times (3).

@@ -39,6 +39,7 @@ class IdeaBrowser(DropTarget):
     def __init__(self, study: StudyCore, **traits: Any) -> None:
         self._search = Search()
         self._marks = Marks(study)
+        self._data_names: list[str] = []
         self._revising: set[str] = set()  # the view turns to their new versions
         super().__init__(study, **traits)
 
@@ -68,6 +69,8 @@ class IdeaBrowser(DropTarget):
 
     def _follow(self, changed: set[str]) -> None:
         ideas = self._now.ideas
+        if changed & {"operations", "papers"}:  # data is in no snapshot, but an operation adds it
+            self._data_names = self._data()
         if not changed & {"ideas", "shortlist", "rank_ideas"}:
             return
         self._edition += 1
@@ -109,6 +112,7 @@ class IdeaBrowser(DropTarget):
             "rows": self._rows(0, _FIRST_ROWS),
             "query": self.query,
             "papers": len(now.papers),
+            "data": self._data_names,
             "selected": len(self.selected),
             "unplanned": len(unplanned),
             "to_plan": unplanned[:_MOST_PLANNED_AT_ONCE],
@@ -116,6 +120,15 @@ class IdeaBrowser(DropTarget):
             "mapped": len(self._answers.get("idea_map", ())),
             "idea": {**idea_page.detail(idea, now), "notes": self._notes(idea.id)} if idea else None,
         }
+
+    def _data(self) -> list[str]:
+        """The data sets that stand in for papers."""
+        if self._now.papers or not (self.study.folder / "datasets").exists():
+            return []
+        return [dataset.name for dataset in self.study.data() if not dataset.carried]
+
+    def _stale(self) -> bool:
+        return list(self._page.get("data", [])) != self._data_names
 
     def _notes(self, id: str) -> list[str]:
         """Why it is on the shortlist, or what makes its effort."""
@@ -232,8 +245,8 @@ class IdeaBrowser(DropTarget):
 
     @action
     def _generate(self, count: int, guidance: str, method: str) -> None:
-        if not self._now.papers:
-            raise InputError("Ideas are drawn from papers, and this study has none. Add some under Papers first.")
+        if not (self._now.papers or self._data() or method == "parents"):
+            raise InputError("Ideas are drawn from papers or from a table, and this study has neither. Add one first.")
         self._need_model("ideator")
         if method == "directions":
             self._submit("generate_ideas", guidance=guidance, method=method)

@@ -20,11 +20,12 @@ from ascientist.workflow.context.active_operation import ActiveOperation
 from ascientist.workflow.context.run_status import as_it_stands, runs_of
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.discovery.digest import CAMPAIGNS, write_digest
-from ascientist.workflow.discovery.driver import with_papers
+from ascientist.workflow.discovery.driver import with_inputs
 from ascientist.workflow.discovery.single_pass import in_turn, waiting_ideas
 from ascientist.workflow.findings.meta_analysis import write_meta
-from ascientist.workflow.ideas.generation import MAX_IDEAS, NO_PAPERS, check_price, generate_ideas
+from ascientist.workflow.ideas.generation import MAX_IDEAS, check_price, generate_ideas
 from ascientist.workflow.ideas.refinement import follow_up
+from ascientist.workflow.ideas.sources import has_source, no_source
 from ascientist.workflow.operations.cancellation import Cancelled
 from ascientist.workflow.operations.parallel import in_parallel
 from ascientist.workflow.runs import unattended
@@ -70,10 +71,10 @@ def run_campaign(
         for model in [*agents, *workspace.settings.models.experiment]:
             check_price(workspace, model)
     options = {**terms.model_dump(), "budget_usd": budget_usd}
-    with with_papers(workspace, papers, options, terms.model_dump()) as operation, _alone(workspace.store):
+    with with_inputs(workspace, papers, options, terms.model_dump()) as operation, _alone(workspace.store):
         store = workspace.store
-        if not (store.papers.all() or store.ideas.all()):
-            raise InputError(NO_PAPERS)
+        if not (store.ideas.all() or has_source(workspace)):
+            raise no_source(workspace)
         if operation.record.subject:
             workspace.progress.notice(f"Resuming {operation.record.subject}.")
         else:

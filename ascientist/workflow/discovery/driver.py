@@ -9,23 +9,23 @@ from ascientist.errors import BadReply, LimitReached
 from ascientist.records.runs.run import Batch
 from ascientist.workflow.context.active_operation import ActiveOperation
 from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.discovery.inputs import add_inputs
 from ascientist.workflow.operations.cancellation import Cancelled
 from ascientist.workflow.operations.lifecycle import as_stored_paths, begin
-from ascientist.workflow.papers.library import add_papers
 from ascientist.workflow.runs import unattended
 from ascientist.workflow.runs.command import cancelled_batch, close_finished_operations
 from ascientist.workflow.runs.lifecycle import in_order
 
 
 @contextmanager
-def with_papers(
-    workspace: Workspace, papers: Sequence[str | PathLike[str]], options: Mapping[str, Any], terms: Any
+def with_inputs(
+    workspace: Workspace, files: Sequence[str | PathLike[str]], options: Mapping[str, Any], terms: Any
 ) -> Iterator[ActiveOperation]:
-    """Begins a `discover` by adding its papers. What is missing shows now, before anything is spent."""
-    if papers:
+    """Begins a `discover` by adding its papers and tables. What is missing shows now, before anything is spent."""
+    if files:
         workspace.start_study()
-    with begin(workspace, "discover", [as_stored_paths(papers)], options, terms) as operation:
-        add_papers(workspace, papers)
+    with begin(workspace, "discover", [as_stored_paths(files)], options, terms) as operation:
+        add_inputs(workspace, files)
         operation.record.call.arguments = []  # their files need not be there when it is resumed
         operation.save()
         workspace.prepare_sandbox()

@@ -1,4 +1,4 @@
-"""`discover`: from papers to reports in one pass, with nobody watching."""
+"""`discover`: from papers or data to reports in one pass, with nobody watching."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,6 +7,7 @@ from os import PathLike
 from pydantic import Field
 
 from ascientist.errors import InputError
+from ascientist.ideas.genetic import sources_of
 from ascientist.records.base import Record
 from ascientist.records.ideas.idea import Idea
 from ascientist.records.runs.run import Batch, Run
@@ -15,9 +16,10 @@ from ascientist.text import count
 from ascientist.workflow.context.active_operation import ActiveOperation
 from ascientist.workflow.context.run_status import all_runs, runs_of
 from ascientist.workflow.context.workspace import Workspace
-from ascientist.workflow.discovery.driver import drive, with_papers
+from ascientist.workflow.discovery.driver import drive, with_inputs
 from ascientist.workflow.ideas import curation
 from ascientist.workflow.ideas.generation import generate_ideas
+from ascientist.workflow.ideas.sources import has_source
 from ascientist.workflow.runs import unattended
 from ascientist.workflow.runs.lifecycle import check_stage
 from ascientist.workflow.runs.source import read_experiment
@@ -37,19 +39,19 @@ def discover(
         raise InputError("The numbers of ideas to generate and to run must be at least 1.")
     workspace.connect_all_roles()
     options = {"ideas": generate, "top": top, "stage": stage, "guidance": guidance}
-    with with_papers(workspace, papers, options, terms=[[], options]) as operation:
+    with with_inputs(workspace, papers, options, terms=[[], options]) as operation:
         batch = Batch(runs=[])
         runs = _next_runs(workspace, operation, batch, max(generate, top), top, guidance)
         return drive(workspace, operation, batch, runs, stage)
 
 
 def in_turn(proposed: Sequence[Idea]) -> list[Idea]:
-    """The ideator's first choice from each pair of papers, then its second choices, and so on."""
+    """The ideator's first choice from each pair of papers or data set, then its second choices, and so on."""
     taken: Counter[frozenset[str]] = Counter()
     ranks = {}
     for idea in proposed:
-        ranks[idea.id] = taken[frozenset(idea.papers)]
-        taken[frozenset(idea.papers)] += 1
+        ranks[idea.id] = taken[frozenset(sources_of(idea))]
+        taken[frozenset(sources_of(idea))] += 1
     return sorted((idea for idea in proposed if not idea.duplicate_of), key=lambda idea: ranks[idea.id])
 
 
@@ -67,7 +69,7 @@ def _next_runs(
     queue = operation.state(_Queue)
     if not operation.record.state:
         queue.ideas = [idea.id for idea in waiting_ideas(store)]
-        queue.generated = bool(queue.ideas) and not store.papers.all()  # there is nothing to draw more from
+        queue.generated = bool(queue.ideas) and not has_source(workspace)
     yield from list(runs)
     last_setback: list[str] = []
     while len(runs) < top:

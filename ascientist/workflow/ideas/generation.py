@@ -11,6 +11,7 @@ from ascientist.errors import AscientistError, InputError, LimitReached
 from ascientist.ideas.feedback import Feedback
 from ascientist.ideas.genetic import IDEAS_PER_CALL, Cross, Population
 from ascientist.ideas.ideator import Ideator
+from ascientist.ideas.tables import dataset_of, with_tables
 from ascientist.models import budget
 from ascientist.records.base import Record
 from ascientist.records.ideas.idea import Idea
@@ -20,6 +21,7 @@ from ascientist.text import count as counted
 from ascientist.text import typed
 from ascientist.workflow.context.active_operation import ActiveOperation
 from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.ideas.sources import no_source, tell_of_unusable_data, tell_what_the_model_saw
 from ascientist.workflow.ideas.storage import Keeper
 from ascientist.workflow.operations.concurrent_calls import concurrently
 from ascientist.workflow.operations.lifecycle import begin, unfinished_of
@@ -29,7 +31,6 @@ MAX_IDEAS = 10_000
 WORKERS, MAX_WORKERS = 8, 64
 _ONE_AT_A_TIME = 9  # ideas. In a batch this small, each call is shown what those before it gave
 _FRESH_SECONDS = 30  # after which a batch reads the study again, for what has been rated meanwhile
-NO_PAPERS = "This study has no papers to draw ideas from. Add some with `ascientist papers add FILE...`."
 
 
 class _Request(Record):
@@ -92,6 +93,7 @@ def generate_ideas(
             if not search.made:
                 raise LimitReached(advice, error.source) from error
             workspace.progress.notice(advice)
+        search.tell_of_data()
     return search.made
 
 
@@ -112,7 +114,11 @@ def _latest_unfinished(workspace: Workspace, budget_usd: float | None) -> tuple[
 
 def ideator_for(workspace: Workspace, ideas: Sequence[Idea], guidance: str = "") -> Ideator:
     agent, guidance = workspace.agent("ideator"), guidance.strip() and typed(guidance, "guidance")
-    return Ideator(agent, workspace.resources(), _feedback(workspace.store, ideas), guidance)
+    resources = workspace.resources()
+    data = with_tables(resources.data)
+    if data and workspace.store.papers.all():
+        data = []
+    return Ideator(agent, resources, _feedback(workspace.store, ideas), guidance, data)
 
 
 def readable(store: Store, ids: Sequence[str]) -> list[Paper]:
@@ -143,10 +149,12 @@ class _Search:
         self._papers = readable(self._store, request.papers)
         self._populate(ideas)
         if self._population.barren:
-            raise InputError(NO_PAPERS)
+            raise no_source(self._workspace)
 
     def run(self, workers: int) -> None:
         progress, wanted = self._workspace.progress, self._request.count
+        if not (self._papers or self._request.parents):
+            tell_of_unusable_data(self._workspace)
         if self.made:
             progress.notice(f"Resuming an unfinished batch, which has {len(self.made):,} of its {wanted:,} ideas.")
         for _, ideas in concurrently(self._next, self._breed, workers, progress.step):
@@ -158,6 +166,11 @@ class _Search:
                 done = len(self.made)
                 progress.step(f"{idea.id}, {done:,} of {wanted:,}: {idea.name}{duplicate}", done, wanted)
 
+    def tell_of_data(self) -> None:
+        used = set(map(dataset_of, self.made))
+        if data := [dataset for dataset in self._ideator.data if dataset.name in used]:
+            tell_what_the_model_saw(self._workspace, data)
+
     def _next(self, running: list[Cross]) -> Cross | None:
         lacking = self._request.count - len(self.made) - sum(len(cross.operators) for cross in running)
         if lacking <= 0 or ((self.made or running) and self._enough()):
@@ -165,10 +178,10 @@ class _Search:
         if time.monotonic() - self._read_at > _FRESH_SECONDS:
             self._populate(self._store.ideas.all())
             if self._population.barren:  # its last parents were dismissed meanwhile
-                raise InputError(NO_PAPERS)
+                raise no_source(self._workspace)
         cross = self._population.next(min(IDEAS_PER_CALL, lacking))
         sources = [idea.id for idea in cross.parents] or [f'"{paper.title}"' for paper in cross.papers]
-        self._workspace.progress.step(f"Drawing ideas from {' and '.join(sources)}")
+        self._workspace.progress.step(f"Drawing ideas from {cross.dataset or ' and '.join(sources)}")
         return cross
 
     def _breed(self, cross: Cross) -> list[Idea]:
@@ -177,5 +190,6 @@ class _Search:
     def _populate(self, ideas: Sequence[Idea]) -> None:
         self._ideator.feedback = feedback = _feedback(self._store, ideas)
         parents = [self._store.ideas.get(id) for id in dict.fromkeys(self._request.parents)]
-        self._population = Population(self._papers, ideas, feedback, list(self._ideator.resources.codeblocks), parents)
+        codeblocks, data = list(self._ideator.resources.codeblocks), [dataset.name for dataset in self._ideator.data]
+        self._population = Population(self._papers, ideas, feedback, codeblocks, parents, data)
         self._read_at = time.monotonic()

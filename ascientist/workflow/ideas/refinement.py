@@ -1,4 +1,4 @@
-"""The ideator's other work: directions from a set of papers, scores, a proposal, a simpler idea, follow-ups."""
+"""The ideator's other work: directions from papers or data, scores, a proposal, a simpler idea, follow-ups."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -17,7 +17,8 @@ from ascientist.records.runs.run import Run
 from ascientist.store.folder import Store
 from ascientist.text import count as counted
 from ascientist.workflow.context.workspace import Workspace
-from ascientist.workflow.ideas.generation import NO_PAPERS, WORKERS, ideator_for, readable
+from ascientist.workflow.ideas.generation import WORKERS, ideator_for, readable
+from ascientist.workflow.ideas.sources import no_source, tell_of_unusable_data, tell_what_the_model_saw
 from ascientist.workflow.ideas.storage import Keeper, keep
 from ascientist.workflow.operations.concurrent_calls import concurrently
 from ascientist.workflow.operations.lifecycle import begin
@@ -45,8 +46,13 @@ def explore(workspace: Workspace, guidance: str, ids: Sequence[str]) -> list[Ide
         earlier = [idea for idea in keeper.ideas.values() if idea.id not in made.ideas]
         ideator = ideator_for(workspace, earlier, guidance)
         papers = _set_of_papers(workspace, readable(store, ids), earlier, guidance)
+        if not papers:
+            if not ideator.data:
+                raise no_source(workspace)
+            tell_of_unusable_data(workspace)
         if not made.ideas:
-            workspace.progress.step(f"Looking for the gaps in {counted(len(papers), 'paper')}")
+            read = counted(len(papers), "paper") if papers else ", ".join(dataset.name for dataset in ideator.data)
+            workspace.progress.step(f"Looking for the gaps in {read}")
             proposed = directions.diverge(ideator, papers, [text_of(store, paper) for paper in papers], earlier)
             made.ideas = [idea.id for idea in keeper.keep(proposed)]
             operation.note(made)
@@ -59,6 +65,8 @@ def explore(workspace: Workspace, guidance: str, ids: Sequence[str]) -> list[Ide
         others = [idea for idea in ranked if idea is not best]
         if not best.proposal:
             best = _developed(workspace, ideator, best)
+        if not papers:
+            tell_what_the_model_saw(workspace, ideator.data)
         return [best, *others]
 
 
@@ -126,8 +134,6 @@ def _finished(store: Store, id: str) -> Run:
 
 def _set_of_papers(workspace: Workspace, papers: list[Paper], ideas: Sequence[Idea], guidance: str) -> list[Paper]:
     """Of a large library, those nearest to the guidance, or else to the paper that has given the fewest ideas."""
-    if not papers:
-        raise InputError(NO_PAPERS)
     if len(papers) <= MAX_PAPERS:
         return papers
     uses = Counter(paper for idea in ideas for paper in idea.papers)
