@@ -246,7 +246,7 @@ class IdeaBrowser(DropTarget):
     @action
     def _generate(self, count: int, guidance: str, method: str) -> None:
         if not (self._now.papers or self._data() or method == "parents"):
-            raise InputError("Ideas are drawn from papers or from a table, and this study has neither. Add one first.")
+            raise InputError("This study has no papers or data to draw ideas from. Add some under Papers, or a table.")
         self._need_model("ideator")
         if method == "directions":
             self._submit("generate_ideas", guidance=guidance, method=method)
