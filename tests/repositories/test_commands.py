@@ -34,6 +34,44 @@ def test_the_metrics_are_the_last_line_that_is_a_json_object(command):
     assert (metrics["score"], metrics["test.loss"]) == (7, 2) and metrics["seconds"] > 0
 
 
+EPOCH = '{"epoch": 1, "score": 0.5}\n'
+
+
+def printing(command, text, **options):
+    return command("printf %s {text} | tee out/log", {"text": text}, **options)
+
+
+@pytest.mark.parametrize("metrics_file", [None, "out/log"])
+@pytest.mark.parametrize(
+    "final",
+    [
+        json.dumps({"score": 0.9}, indent=2),
+        'final: {"score": 0.9}',
+        '{"score": 0.9} in 3 s\ndone',
+        '\x1b[32m{"score": 0.9}\x1b[0m',
+        '{"score": 0.5}{"score": 0.9}',
+        '{"broken": {"score": 0.9}',
+        '{\n "score": 0.9,\n "epochs": [\n  {"score": 0.5}\n ]\n}',
+    ],
+)
+def test_a_later_object_in_another_form_puts_the_metric_in_doubt(command, final, metrics_file):
+    with pytest.raises(ExperimentError, match=r'"score" in doubt. It is 0.5 .* and 0.9 .* alone on one line'):
+        printing(command, EPOCH + final, metrics_file=metrics_file)
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        EPOCH + 'settings: {"rate": 0.9}',
+        EPOCH + 'final: {"score": 0.5}',
+        'first: {"score": 0.9}\n' + EPOCH,
+        json.dumps({"score": 0.9}, indent=2) + "\r\n" + EPOCH + "] done",
+    ],
+)
+def test_other_objects_leave_no_doubt(command, output):
+    assert printing(command, output)["score"] == 0.5
+
+
 def test_a_metrics_file_counts_only_if_this_call_wrote_it(command):
     assert command("./score.sh > out/new.json; cat old.json", metrics_file="./out/new.json")["score"] == 1
     for name in ("old.json", "out/new.json"):

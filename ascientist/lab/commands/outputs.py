@@ -1,26 +1,35 @@
-"""Reads a command's metrics and predictions from what it printed and wrote."""
+"""Reads a command's metrics from what it printed and wrote."""
 
 import json
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ascientist.lab.arms import ExperimentError
 
+_START_OF_AN_OBJECT = re.compile(r'\{\s*"')
 
-def last_object(output: str) -> dict[str, Any] | None:
-    """The last line that is a JSON object."""
-    for line in reversed(output.splitlines()):
-        if line.lstrip().startswith("{") and (found := _object(line)) is not None:
+
+def last_object(output: str, keys: Sequence[str], where: str = "The command's output") -> dict[str, Any] | None:
+    """The last line that is a JSON object.
+
+    Raises ExperimentError if a later object, which is no line of its own, has another value for one of the keys.
+    """
+    end = len(output)
+    for line in reversed(output.splitlines(keepends=True)):
+        if line.lstrip().startswith("{") and (found := _object(line.strip())) is not None:
+            _check_that_it_is_final(found, _objects_after(output, end), keys, where)
             return found
+        end -= len(line)
     return None
 
 
-def object_in_file(path: Path) -> dict[str, Any] | None:
+def object_in_file(path: Path, keys: Sequence[str]) -> dict[str, Any] | None:
     """The file as one JSON object, or else its last line that is one."""
     text = path.read_text("utf-8-sig", errors="replace")
-    return _object(text) or last_object(text)
+    return _object(text) or last_object(text, keys, path.name)
 
 
 def printed_in_notebooks(folder: Path) -> str:
@@ -41,33 +50,33 @@ def flattened(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, A
             yield from flattened(value, f"{prefix}{name}.")
 
 
-def read_predictions(path: Path, rows: int, target: str, classes: Sequence[Any]) -> Any:
-    """A CSV file with a line for each test row, and a header or none: one column, or one for each class."""
-    import pandas as pd
+def _objects_after(output: str, place: int) -> Iterator[dict[str, Any]]:
+    """The JSON objects that end after this place, however they are laid out."""
+    may_be_inside_one = output[place:].lstrip().startswith((",", "]", "}"))
+    position, decoder = 0 if may_be_inside_one else place, json.JSONDecoder()
+    while start := _START_OF_AN_OBJECT.search(output, position):
+        try:
+            value, position = decoder.raw_decode(output, start.start())
+        except (ValueError, RecursionError):
+            position = start.end()
+            continue
+        if position > place:
+            yield value
 
-    if not path.is_file():
-        raise ExperimentError("The command wrote no file at {predictions}. Write a line there for each row of {test}.")
-    try:
-        table = pd.read_csv(path, header=None, dtype=str, keep_default_na=False, encoding="utf-8-sig")
-    except ValueError as error:
-        raise ExperimentError(f"The file at {{predictions}} is no CSV table: {error}") from None
-    if len(table) not in (rows, rows + 1):
-        raise ExperimentError(
-            f"The file at {{predictions}} has {len(table):,} lines for the {rows:,} rows of {{test}}. "
-            "Write one for each."
-        )
-    by_text = {str(label): label for label in classes}
-    if len(table) > rows:
-        table = table.iloc[1:].set_axis(table.iloc[0], axis=1).reset_index(drop=True)
-        named = [name for name in ("prediction", target) if name in table.columns]
-        table = table[named[:1]] if named else table.drop(columns="", errors="ignore")  # which is pandas' index
-    if table.shape[1] == 1 and table.iloc[:, 0].isin(by_text).all():
-        return [by_text[text] for text in table.iloc[:, 0]]
-    with suppress(ValueError):  # else the harness says which value is no class or number
-        table = table.astype(float)
-    if table.shape[1] > 1 and set(table.columns) <= by_text.keys():
-        return table.rename(columns=by_text)
-    return table.to_numpy()
+
+def _check_that_it_is_final(
+    found: dict[str, Any], later: Iterable[dict[str, Any]], keys: Sequence[str], where: str
+) -> None:
+    taken = dict(flattened(found))
+    latest = {name: value for each in later for name, value in flattened(each) if name in keys}
+    for name, value in latest.items():
+        if name not in taken or (value != taken[name] and repr(value) != repr(taken[name])):  # NaN equals nothing
+            in_the_line = f"{json.dumps(taken[name]):.40}" if name in taken else "missing"
+            raise ExperimentError(
+                f'{where} leaves "{name}" in doubt. It is {in_the_line} in the last line that is a JSON object, and '
+                f"{json.dumps(value):.40} in a later object that spans lines or shares its line with other text. "
+                "Write the final metrics last, alone on one line: print(json.dumps(metrics))."
+            )
 
 
 def _object(text: str) -> dict[str, Any] | None:

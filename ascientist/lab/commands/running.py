@@ -77,8 +77,10 @@ def command(
             _note_in_the_arm(home, _digest(placeholders.filled(text, values).replace(scratch, ""), changes))
             returned = _returned(ended, copy, metrics_file)
             if "predictions" in placeholders.named_in(text) and _current.kind == "prediction":
-                path, rows = Path(values["predictions"]), len(trial.test)
-                returned["prediction"] = outputs.read_predictions(path, rows, trial.target, trial.classes)
+                from ascientist.lab.commands.predictions_file import read_predictions  # which needs pandas
+
+                path = Path(values["predictions"])
+                returned["prediction"] = read_predictions(path, trial.test, trial.target, trial.classes)
         finally:
             readings.note()
         _check(values, changes, copy, home)
@@ -157,10 +159,12 @@ def _note_in_the_arm(home: Path, digest: str) -> None:
 def _returned(ended: process.Ended, copy: Path, metrics_file: str | None) -> dict[str, Any]:
     if metrics_file and not (copy / metrics_file).is_file():
         raise ExperimentError(f"The command wrote no {metrics_file}. Write its metrics there, as a JSON object.")
+    keys = [*_current.metrics, "prediction"] if _current.kind == "items" else _current.metrics
     if metrics_file:
-        reported = outputs.object_in_file(copy / metrics_file)
+        reported = outputs.object_in_file(copy / metrics_file, keys)
     else:
-        reported = outputs.last_object(ended.output) or outputs.last_object(outputs.printed_in_notebooks(copy))
+        reported = outputs.last_object(ended.output, keys)
+        reported = reported or outputs.last_object(outputs.printed_in_notebooks(copy), keys, "The notebook's output")
     returned = {SECONDS_METRIC: ended.seconds, **dict(outputs.flattened(reported or {}))}
     for metric in _current.metrics:
         if metric not in returned:
