@@ -1,7 +1,7 @@
 """Makes a copy of the frozen repository for one command, with its edits and its data."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -28,13 +28,14 @@ class FrozenRepository:
         names = [name for name in manifest["files"] if name.startswith(prefix)]
         self._contents = {name.removeprefix(prefix): (beside / name).read_text("utf-8") for name in names}
 
-    def copy_to(self, folder: Path, edits: Sequence[Edit], without: str | None) -> carried.Readings:
+    def copy_to(self, folder: Path, changes: Mapping[str, str | None], without: str | None) -> carried.Readings:
         """Returns what notes the readings of its data. The file `without` is left out."""
         for name in ["", *filter(is_inside, self._about["folders"])]:
             (folder / name).mkdir(parents=True, exist_ok=True)
-        for name, content in self._with(edits).items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_text(content, "utf-8", newline="")
+        for name, content in {**self._contents, **changes}.items():
+            if content is not None:
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (folder / name).write_text(content, "utf-8", newline="")
         placed = carried.lay_out(folder, datasets.entries(), self._about["data"])
         for name in filter(is_inside, self._about["executable"]):
             if (folder / name).is_file() and not (folder / name).is_symlink():
@@ -46,12 +47,6 @@ class FrozenRepository:
 
     def changes(self, edits: Sequence[Edit]) -> dict[str, str | None]:
         """The files that differ after these edits, with None for one that is removed."""
-        after = self._with(edits)
-        return {
-            edit.path: after.get(edit.path) for edit in edits if after.get(edit.path) != self._contents.get(edit.path)
-        }
-
-    def _with(self, edits: Sequence[Edit]) -> dict[str, str]:
         paths = {edit.path for edit in edits}
         for path in sorted(paths):
             if not matches(path, self._editable):
@@ -62,5 +57,5 @@ class FrozenRepository:
             texts = edited({path: text_of(path, contents[path]) for path in paths & contents.keys()}, edits)
         except BadEdit as error:
             raise ExperimentError(f"An edit does not apply: {error}.") from None
-        unchanged = {path: content for path, content in contents.items() if path not in paths}
-        return unchanged | {path: content_of(path, text, contents.get(path)) for path, text in texts.items()}
+        after = {path: content_of(path, text, contents.get(path)) for path, text in texts.items()}
+        return {path: after.get(path) for path in sorted(paths) if after.get(path) != contents.get(path)}

@@ -64,17 +64,19 @@ def command(
 
     Each edit is `(path, old, new)`: in that copy, `new` takes the place of `old`, which must stand once in the file.
     """
-    changes = tuple(Edit(*edit) for edit in edits)
+    written = tuple(Edit(*edit) for edit in edits)
     if metrics_file and not is_inside(metrics_file := metrics_file.removeprefix("./")):
         raise ExperimentError(f"The metrics file {metrics_file!r:.80} is no plain path inside the folder.")
+    changes = _current.repository.changes(written)
     with tempfile.TemporaryDirectory(prefix=".command-", ignore_cleanup_errors=True) as scratch:
         copy, home = Path(scratch, "copy"), Path(scratch, "home")
         home.mkdir()
         readings = _current.repository.copy_to(copy, changes, without=metrics_file)
         values = _values(trial, text, home)
         try:
-            ended = _run("The command", placeholders.filled(text, values), copy, home)
-            _note_in_the_arm(home, _digest(placeholders.filled(text, values).replace(scratch, ""), changes))
+            filled = placeholders.filled(text, values)
+            ended = _run("The command", filled, copy, home)
+            _note_in_the_arm(home, _digest(filled.replace(scratch, ""), changes))
             returned = _returned(ended, copy, metrics_file)
             if "predictions" in placeholders.named_in(text) and _current.kind == "prediction":
                 from ascientist.lab.commands.predictions_file import read_predictions  # which needs pandas
@@ -83,7 +85,7 @@ def command(
                 returned["prediction"] = read_predictions(path, trial.test, trial.target, trial.classes)
         finally:
             readings.note()
-        _check(values, changes, copy, home)
+        _check(values, written, copy, home)
     return returned
 
 
@@ -137,9 +139,9 @@ def _run(subject: str, text: str, copy: Path, home: Path) -> process.Ended:
     raise error
 
 
-def _digest(text: str, edits: tuple[Edit, ...]) -> str:
+def _digest(text: str, changes: Mapping[str, str | None]) -> str:
     """The same for calls that run the same words on the same code, however the edits are written."""
-    call = [text.split(), _current.repository.changes(edits)]
+    call = [text.split(), changes]
     return hashlib.sha256(json.dumps(call, sort_keys=True).encode()).hexdigest()[:16]
 
 
