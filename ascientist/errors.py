@@ -43,7 +43,13 @@ class Infeasible(AscientistError):
 def suggest(name: str, known: Iterable[str]) -> str:
     """The end of a sentence about an unknown name: the nearest known one, or all of them."""
     names = list(known)
-    if close := get_close_matches(name, names, n=1):
+    # A slip of the finger comes first, then a name that was cut short: "acc" is nearer to "mcc" than to "accuracy".
+    longer = [each for each in names if len(name) >= 3 and each.startswith(name)]
+    if close := (
+        get_close_matches(name, names, n=1, cutoff=0.8)
+        or sorted(longer, key=len)
+        or get_close_matches(name, names, n=1)
+    ):
         return f'did you mean "{close[0]}"?'
     return f"choose from: {', '.join(names)}." if names else "none is defined."
 
