@@ -192,6 +192,8 @@ def test_a_simulation_that_stands_its_challenge_is_established_and_verifies(stud
     made = study.improve(repository(tmp_path), COMMAND, "score", design="simulation", attempts=2)
     assert made.run.established and (outcomes(made), made.kept) == (["dropped", "kept"], ["Deeper still"])
     assert "includes any gain of" in " ".join((study.folder / made.patch).read_text().split())
+    with pytest.raises(InputError, match=f"is a search. Name its final run instead: {made.run.id}"):
+        study.export(made.search.id, tmp_path / "result.zip")
     found = study.verify(study.export(made.run.id, tmp_path / "result.zip"))
     assert (found.differences, found.established) == ([], True)
 

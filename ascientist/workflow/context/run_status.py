@@ -3,6 +3,7 @@
 from ascientist.errors import InputError
 from ascientist.records.runs.run import Run
 from ascientist.store.folder import Store
+from ascientist.store.searches import SearchFiles, is_search
 
 
 def all_runs(store: Store) -> list[Run]:
@@ -15,6 +16,11 @@ def runs_of(store: Store, id: str) -> list[Run]:
         return [as_it_stands(store, store.runs.get(id))]
     if store.ideas.number(id) is not None:
         raise InputError(f'"{id}" is an idea. Make an experiment of it first, with `ascientist plan {id}`.')
+    if is_search(id):
+        search = SearchFiles(store).get(id)
+        if search.run:
+            raise InputError(f'"{id}" is a search. Name its final run instead: {search.run}.')
+        raise InputError(f'"{id}" is a search, and has no final run. `ascientist report {search.id}` says how it went.')
     return [as_it_stands(store, run) for run in store.runs.of_experiment(store.experiments.get(id).id)]
 
 
