@@ -2,6 +2,7 @@
 
 from html import escape
 
+from ascientist.lab.figures import metric_title
 from ascientist.records.improving.course import Course, FinalScores, Interval, Point
 from ascientist.records.improving.search import Goal, Outcome
 from ascientist.reports.picture import LEFT, RIGHT, Scale, clipped, document, round_ticks
@@ -48,7 +49,7 @@ def _axes(ticks: list[float], last: int, goal: Goal, across: Scale, up: Scale) -
     for number in sorted({1, *(int(tick) for tick in round_ticks([0, max(last, 6)], 10) if 1 <= tick <= last)}):
         parts.append(_text(across(number), _STRIP + 26, str(number)))
     parts.append(_text((LEFT + across.end) / 2, _STRIP + 48, "Attempt"))
-    name = escape(f"{clipped(goal.metric, 24)} ({'lower' if goal.lower else 'higher'} is better)")
+    name = escape(metric_title(clipped(goal.metric, 24), goal.better))
     parts.append(
         f'<text transform="translate(14 {(_TOP + _BOTTOM) / 2}) rotate(-90)" text-anchor="middle">{name}</text>'
     )

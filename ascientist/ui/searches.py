@@ -8,6 +8,7 @@ from typing import Any, ClassVar, get_args
 from traitlets import Dict, Int, Unicode, observe
 
 from ascientist.errors import InputError
+from ascientist.lab.figures import metric_title
 from ascientist.records import diffs, display
 from ascientist.records.improving import result_words, search_words
 from ascientist.records.improving.course import course
@@ -245,7 +246,7 @@ def _course(search: Search, run: Run | None) -> Page:
     points, goal = course(search, run), search.goal
     return {
         "plot": asdict(points) if points else None,
-        "title": f"{goal.metric} ({'lower' if goal.lower else 'higher'} is better)",
+        "title": metric_title(goal.metric, goal.better),
         "words": result_words.outcome_words(search, run),
         "caution": result_words.TOO_HOPEFUL,
         "rows": [

@@ -142,7 +142,7 @@ def _shared(goal: Goal, repeatable: bool) -> dict[str, Any]:
 
 def _metric(goal: Goal, repeatable: bool) -> dict[str, Any]:
     if not (goal.design and goal.design.owned):
-        return {"better": "lower" if goal.lower else "higher", "repeatable": repeatable}
+        return {"better": goal.better, "repeatable": repeatable}
     if score_name(goal.metric) not in PREDICTION_SCORES:
         fix = suggest(goal.metric, PREDICTION_SCORES)
         raise InputError(f'With this design ascientist scores the predictions, and has no score "{goal.metric}"; {fix}')

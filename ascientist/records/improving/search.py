@@ -43,6 +43,10 @@ class Goal(FrozenRecord):
     def sign(self) -> int:
         return -1 if self.lower else 1
 
+    @property
+    def better(self) -> str:
+        return "lower" if self.lower else "higher"
+
 
 class Original(FrozenRecord):
     """The repository as it was given, on the search's first seeds."""
