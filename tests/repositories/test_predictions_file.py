@@ -30,6 +30,7 @@ def read(tmp_path):
     [
         ("1.5 2.0 3.5", NUMBERS, VALUES),
         ("prediction 1.5 2.0 3.5", NUMBERS, VALUES),
+        ("prediction, 1.5, 2.0, 3.5,", NUMBERS, VALUES),
         ("anything 1.5 2.0 3.5", NUMBERS, VALUES),
         ("0 1.5 2.0 3.5", NUMBERS, VALUES),
         ("0.0 2.0 3.5", NUMBERS, [[0], [2], [3.5]]),
@@ -86,6 +87,11 @@ def test_each_row_gets_its_prediction(read, lines, classes, expected):
 def test_a_line_too_many_or_too_few_shifts_no_row(read, lines, classes, words):
     with pytest.raises(ExperimentError, match=words):
         read(lines, classes)
+
+
+def test_an_index_is_no_prediction(read):
+    with pytest.raises(ExperimentError, match="has an index alone"):
+        read("id 0 1 2", NUMBERS)
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,8 @@ def read_predictions(path: Path, test: pd.DataFrame, target: str, classes: Seque
         raise ExperimentError(
             f"{_FILE} has {len(lines):,} lines for the {len(test):,} rows of {{test}}. Write one for each."
         )
+    if (has_text := (lines != "").any()).any():
+        lines = lines.loc[:, has_text]  # a comma at the end of each line makes no column
     by_text = {str(label): label for label in classes}
     table = lines
     if _has_header(lines, len(test), target, by_text):
@@ -124,7 +126,7 @@ def _predicted_columns(table: pd.DataFrame, test: pd.DataFrame, target: str, by_
     else:
         kept = [name in by_text or name.lower() not in _INDEX_NAMES for name in names]
     if not any(kept):
-        return table
+        raise ExperimentError(f'{_FILE} has an index alone, {names[0]!r}. Add a column named "prediction".')
     for place, name in enumerate(names):
         if not kept[place]:
             _check_order_of_rows(name, table.iloc[:, place].tolist(), test)
