@@ -7,6 +7,8 @@ from difflib import get_close_matches
 class AscientistError(Exception):
     """The work could not be done. Commands print the message and exit with status 1."""
 
+    code = "failed"  # for a program to act on; each stays as it is in later releases
+
     def _render_traceback_(self) -> list[str]:
         """What IPython shows: the message says all, and our frames would bury it."""
         return [f"\x1b[31m{type(self).__name__}\x1b[0m: {self}"]
@@ -15,9 +17,37 @@ class AscientistError(Exception):
 class InputError(AscientistError):
     """A file, argument or setting is wrong. Commands print the message and exit with status 2."""
 
+    code = "bad_input"
+
+
+class PersonsStep(InputError):
+    """A coding agent asked for what only a person may do."""
+
+    code = "needs_person"
+
+
+class Sealed(InputError):
+    """A coding agent asked to be shown sealed rows."""
+
+    code = "sealed"
+
+
+class AwaitsApproval(AscientistError):
+    """A coding agent's work has stopped before sealed rows. It goes on when a person approves."""
+
+    code = "needs_approval"
+
+
+class Declined(AscientistError):
+    """A person has refused to let a coding agent's run open sealed rows."""
+
+    code = "declined"
+
 
 class LimitReached(AscientistError):
     """The next model call could pass a spending limit, so it was not sent."""
+
+    code = "limit_reached"
 
     def __init__(self, message: str, source: str) -> None:
         super().__init__(message)
@@ -62,3 +92,10 @@ def explain(error: Exception) -> str:
         where = f"{error.filename}: " if error.filename else ""
         return f"{where}{error.strerror or error}. Check the path, its permissions and the disk's room."
     return f"This is a bug in ascientist ({type(error).__name__}: {error}). Please report it."
+
+
+def code_of(error: Exception) -> str:
+    """The kind of any error, for a program."""
+    if isinstance(error, AscientistError):
+        return error.code
+    return "file_error" if isinstance(error, OSError) else "bug"

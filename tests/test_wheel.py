@@ -37,7 +37,7 @@ def test_it_has_every_file_that_the_package_reads_and_nothing_else(wheel):
     held = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
     wanted = {
         ("" if folder == "ascientist" else "ascientist/_shipped/") + path.relative_to(ROOT).as_posix()
-        for folder in ("ascientist", "codeblocks", "demo", "notebooks", "prompts", "widgets")
+        for folder in ("ascientist", "codeblocks", "demo", "examples", "notebooks", "prompts", "skill", "widgets")
         for path in (ROOT / folder).rglob("*")
         if path.is_file() and not {"__pycache__", ".ipynb_checkpoints", "studies"} & set(path.relative_to(ROOT).parts)
     }

@@ -20,12 +20,13 @@ function answer({ answer: [lead, rest], final }) {
   );
 }
 
-function controls(view, { id, status, activity, idle, final, report }) {
+function controls(view, { id, status, activity, idle, final, report, proposer }) {
   const act = (action) => () => view.call(action, { id });
   if (status === "running")
     return h(".actions", h("span.spinner"), h("span.grow", { role: "status" }, activity), button("Cancel", act("cancel"), "danger"));
   return h(
     ".actions",
+    status === "waiting" && h("span.note", { role: "status" }, `It waits for the next change from ${proposer}.`),
     status === "stopped" && button("Resume", act("resume"), "primary", { disabled: !idle }),
     report ? opener(view, "Open report", report) : button("Write report", act("write_report"), null, { disabled: !idle }),
     final && (final.is_a_finding ? link(view, "findings", final.id, `The finding of ${final.id}`) : link(view, "runs", final.id)),
@@ -82,16 +83,17 @@ function reveal(view) {
   list.scrollTop = Math.min(row.offsetTop, Math.max(list.scrollTop, row.offsetTop + row.offsetHeight - list.clientHeight));
 }
 
-function comments(view, { id, comments: said, can_comment }) {
+function comments(view, { id, comments: said, can_comment, proposer }) {
+  const reader = proposer || "the model";
   const box = {
-    label: "Comment for the model",
-    placeholder: "The model reads this before it proposes its next change.",
+    label: `Comment for ${reader}`,
+    placeholder: proposer ? `${proposer} is shown this with the outcome of its next change.` : "The model reads this before it proposes its next change.",
     verb: "Comment",
     send: (text) => view.call("comment", { id, text }),
   };
-  const note = ({ read }) => (read ? "read by the model" : can_comment ? "not read yet" : "not read");
+  const note = ({ read }) => (read ? `read by ${reader}` : can_comment ? "not read yet" : "not read");
   return section(
-    "Comments for the model",
+    `Comments for ${reader}`,
     h("ul.plain", said.map((comment) => remark(comment, note(comment)))),
     can_comment && composer(view, `search-comment:${id}`, box),
   );

@@ -1,3 +1,4 @@
+import { agents } from "./agents.js";
 import { count, opener, section } from "./parts.js";
 import { chooser, dropping } from "./upload.js";
 import { button, define, h } from "./view.js";
@@ -138,6 +139,7 @@ export default define(
           title: `${page.model ?? "No model"}, as ${view.get("author")}`,
         }),
       ),
+      agents(view),
       view.local.setUp ? setUp(view) : modelNote(view),
       Object.keys(TABS).map((name) => pane(view, name)),
     ];

@@ -2,17 +2,21 @@
 
 import gc
 import json
+import shlex
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
+from itertools import pairwise
 from typing import NoReturn
 
 import typer
 
 from ascientist import grammar
+from ascientist.api import Study
 from ascientist.cli.app import app
-from ascientist.errors import AscientistError, InputError, explain
+from ascientist.errors import AscientistError, InputError, code_of, explain
 from ascientist.text import printable
 
 # Each adds its commands to `app`, and --help lists them in this order.
@@ -33,6 +37,7 @@ for _part in (
     "manuscripts",
     "methods",
     "bundles",
+    "agents",
 ):
     import_module(f"{__name__}.{_part}")
 
@@ -45,12 +50,23 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a container is cleaned up then too
     try:
-        sys.exit(app(arguments or ["--help"], prog_name="ascientist", standalone_mode=False))
+        with _shown_in_the_workbench(arguments):
+            status = app(arguments or ["--help"], prog_name="ascientist", standalone_mode=False)
+        sys.exit(status)
     except typer.TyperException as error:
-        message, status = f"{error.format_message()} See --help.", 2
+        message, code, status = f"{error.format_message()} See --help.", InputError.code, 2
     except (AscientistError, OSError) as error:
-        message, status = explain(error), 2 if isinstance(error, InputError) else 1
+        message, code, status = explain(error), code_of(error), 2 if isinstance(error, InputError) else 1
     print(f"Error: {printable(message)}", file=sys.stderr)
     if "--json" in arguments:
-        print(json.dumps({"error": message}))
+        print(json.dumps({"error": message, **({"code": code} if Study._acting_agent() else {})}))
     sys.exit(status)
+
+
+def _shown_in_the_workbench(arguments: list[str]) -> AbstractContextManager[None]:
+    """Records a coding agent's command in the study that it names. A server records each call instead."""
+    if not Study._acting_agent() or arguments[:1] == ["mcp"]:
+        return nullcontext()
+    words = [part for each in arguments for part in (each.split("=", 1) if each.startswith("--study=") else [each])]
+    folder = next((after for word, after in pairwise(words) if word == "--study"), ".")
+    return Study(folder)._doing(shlex.join(["ascientist", *arguments]))

@@ -46,7 +46,9 @@ def rival_value(folder: Path, rival: Rival) -> dict[str, Any]:
         for retest in (rival.meeting.retests if rival.meeting else [])
     ]
     return {
-        **rival.model_dump(mode="json", include={"name", "kind", "about", "author", "replaces", "tuned"}),
+        **rival.model_dump(
+            mode="json", include={"name", "kind", "about", "author", "by_its_author", "replaces", "tuned"}
+        ),
         "outcome": rival.outcome,
         "message": " ".join(rival.sentences()),
         "retests": retests,

@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from ascientist.api import Study
-from ascientist.cli import output
+from ascientist.cli import frame_output, output
 from ascientist.cli.app import HERE, Encoding, Folder, IdeaId, Json, app
 from ascientist.records.plans.plan import Experiment
 from ascientist.text import one_line
@@ -41,13 +41,26 @@ def plan(
 @experiment.command("add")
 def add_experiment(
     source: Annotated[Path, Argument(metavar="PATH", help="A notebook, or a folder with a plan and its code.")],
+    replace: Annotated[str | None, Option(metavar="ID", help="Make it the next version of this experiment.")] = None,
     encoding: Encoding = None,
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
     """Copy in a notebook or a folder, with its modules and data. Your code runs as it is, with no model."""
     study = Study(folder)
-    _show(as_json, study, study.add_experiment(source, encoding=encoding))
+    _show(as_json, study, study.add_experiment(source, encoding=encoding, replace=replace))
+
+
+@experiment.command("rows")
+def open_rows(
+    id: ExperimentId,
+    as_csv: Annotated[bool, Option("--csv", help="Print all of them as CSV.")] = False,
+    folder: Folder = HERE,
+    as_json: Json = False,
+) -> None:
+    """Show the open rows, which the experiment's pilot gets. It needs no code yet, and no sealed row is shown."""
+    frame_output.check_one_form(as_csv, as_json)
+    frame_output.show(Study(folder).open_rows(id), f"The open rows of {id}", as_csv, as_json)
 
 
 @experiment.command("propose")
@@ -88,4 +101,6 @@ def _show(as_json: bool, study: Study, made: Experiment) -> None:
         f"  Plan: {output.near(plan)}",
         f"  Next: {output.command(study, f'run {made.id}')}",
     ]
-    output.emit(as_json, {**made.model_dump(mode="json", exclude={"handed_over"}), "plan": str(plan)}, lines)
+    output.emit(
+        as_json, {**made.model_dump(mode="json", exclude={"handed_over", "author", "agent"}), "plan": str(plan)}, lines
+    )

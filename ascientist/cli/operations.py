@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from ascientist.api import Study
 from ascientist.cli import output, run_output
 from ascientist.cli.app import HERE, Folder, Json, Scheduler, app
-from ascientist.cli.searches import search_lines
+from ascientist.cli.searches import patch_lines, search_lines
 from ascientist.records.work.operation import Operation
 from ascientist.records.work.registry import REGISTRY
 from ascientist.text import one_line
@@ -29,7 +29,12 @@ def status(folder: Folder = HERE, as_json: Json = False) -> None:
     operations = study.operations()
     started = {run.experiment for run in runs}
     lines = [f"Spent so far: {usage}"]
-    lines += [line for operation in operations for line in _operation_lines(study, operation)]
+    lines += [
+        line
+        for operation in operations
+        if not operation.stopped_for_approval
+        for line in _operation_lines(study, operation)
+    ]
     lines += [line for run in runs for line in run_output.run_lines(study, run)]
     lines += [f"\n{item.id}  {one_line(item.title)}\n  Not run yet." for item in experiments if item.id not in started]
     searches = study.searches()
@@ -39,7 +44,7 @@ def status(folder: Folder = HERE, as_json: Json = False) -> None:
     jobs = [operation for operation in operations if operation.detached and operation.live]
     value = {
         "runs": [run_output.run_value(study, run) for run in runs],
-        "experiments": [item.model_dump() for item in experiments],
+        "experiments": [item.model_dump(exclude={"author", "agent"}) for item in experiments],
         "operations": [run_output.operation_value(operation) for operation in operations],
         "jobs": [job.model_dump(mode="json", include={"id", "task", "status", "activity"}) for job in jobs],
         "cost_usd": usage.cost_usd,
@@ -77,6 +82,32 @@ def resume(ids: Ids = None, scheduler: Scheduler = None, folder: Folder = HERE, 
     run_output.batch(as_json, study, batch, resumed=True)
 
 
+@app.command()
+def wait(
+    id: Annotated[str, Argument(metavar="ID", help="A job, an experiment, a run or a search.")],
+    seconds: Annotated[float, Option(min=0, help="How long to wait at most.")] = 90,
+    folder: Folder = HERE,
+    as_json: Json = False,
+) -> None:
+    """Wait for work in the background, or for a person's approval and the work that follows it, and show its result."""
+    study = Study(folder)
+    now = study._wait_for(id, seconds)
+    runs = [now.run] if now.run else []
+    lines = [line for run in runs for line in run_output.run_lines(study, run)]
+    if now.search:
+        lines += [*search_lines(study, now.search), *patch_lines(study, now.search, now.run)]
+    operation = now.operation
+    if operation and operation.status != "completed" and not operation.stopped_for_approval:
+        lines += _operation_lines(study, operation)
+    state = "working" if now.at_work else "needs_approval" if now.asks else "ended"
+    value = {
+        "state": state,
+        "runs": [run_output.run_value(study, run) for run in runs],
+        "operations": [run_output.operation_value(operation)] if operation else [],
+    }
+    output.emit(as_json, value, lines or [f"Nothing is at work on {id}."])
+
+
 def _was_stopped(before: Operation, after: Operation) -> bool:
     return after.cleared or (before.status != after.status and not after.live)
 
@@ -84,7 +115,7 @@ def _was_stopped(before: Operation, after: Operation) -> bool:
 def _operation_lines(study: Study, operation: Operation) -> Iterator[str]:
     yield f"\n{operation.id}  {operation.title}"
     state = "dismissed" if operation.cleared else operation.status
-    detail = operation.activity if operation.live else operation.reason
+    detail = operation.activity if operation.live else study._why_it_ended(operation)
     yield f"  Status:   {state}"
     if detail and operation.status != "cancelled":
         yield f"            {one_line(detail)}"

@@ -39,7 +39,8 @@ def batch(as_json: bool, study: Study, made: Batch, resumed: bool = False) -> No
         lines += [line for operation in made.operations for line in _resumed_lines(operation)]
     if as_json or lines:
         emit(as_json, value, lines)
-    reasons = [f"{run.id}: {run.reason}" for run in made.runs if run.reason and as_json and not made.digest]
+    shown = map(study._as_shown, made.runs)
+    reasons = [f"{run.id}: {run.reason}" for run in shown if run.reason and as_json and not made.digest]
     for problem in [*made.problems, *reasons]:
         print(f"Error: {printable(problem)}", file=sys.stderr)
     if not made.completed:
@@ -84,6 +85,7 @@ def meta_lines(study: Study, meta: Meta) -> Iterator[str]:
 
 
 def run_value(study: Study, run: Run) -> dict[str, Any]:
+    run = study._as_shown(run)
     keys = {"id", "experiment", "status", "stage", "verdict", "confirmed", "claims", "flags", "reason", "sandbox"}
     keys |= {"opinion", "model_usage", "models", "environment", "proposed_packages", "checks", "established"}
     keys |= {"tunings"}
@@ -97,6 +99,8 @@ def run_value(study: Study, run: Run) -> dict[str, Any]:
         "answer": answer(run.plan, run.finding, run.stage) if run.status == "completed" else None,
         "rivals": [check_output.rival_value(study.folder, rival) for rival in run.rivals],
         "questions": [check_output.question_value(*numbered) for numbered in enumerate(run.questions, 1)],
+        "agent": run.agent or None,
+        "approvals": [each.model_dump(mode="json", exclude={"plan", "code", "operation"}) for each in run.approvals],
         "iterations": run.iterations,
         "revisions": run.revisions(),
         "rules": run.result.rules if run.result else None,
@@ -108,6 +112,7 @@ def run_value(study: Study, run: Run) -> dict[str, Any]:
 
 def run_lines(study: Study, run: Run) -> Iterator[str]:
     """Gives the answer, its evidence, what a reader must know, and what to do next. The report has the details."""
+    run = study._as_shown(run)
     yield f"\n{run.id} of {run.experiment}  {one_line(run.plan.title)}"
     if run.status == "completed":
         yield from labelled("Asked", [question(run.plan)])
@@ -149,8 +154,12 @@ def _check_lines(run: Run) -> Iterator[str]:
 
 
 def next_steps(study: Study, run: Run) -> Iterator[str]:
+    if run.request:
+        yield from labelled("Waits", [run.request.standing(run.id)])
+        return
     if run.status == "completed" and run.stage == "pilot":
-        yield f"  To approve the full stage: {command(study, f'run {run.id} --stage full')}"
+        verb = "ask for" if study._acting_agent() else "approve"
+        yield f"  To {verb} the full stage: {command(study, f'run {run.id} --stage full')}"
         if run.advised_trials:
             advised = command(study, f"run {run.id} --stage full --take-advice")
             yield f"  To approve it with {design_words.size(run.plan, 'full', run.advised_trials)}: {advised}"

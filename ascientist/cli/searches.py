@@ -10,13 +10,14 @@ from typer import Argument, Option
 
 from ascientist.api import Study
 from ascientist.cli import output, run_output
-from ascientist.cli.app import Json, Scheduler, app
+from ascientist.cli.app import HERE, Folder, Json, Scheduler, app
 from ascientist.records.improving import search_words
 from ascientist.records.improving.search import Improvement, Search
 from ascientist.records.runs.run import Run
-from ascientist.text import joined, one_line
+from ascientist.text import joined, one_line, read_text
 
 _MOST_LISTED = 30
+SearchId = Annotated[str, Argument(metavar="SEARCH", help="Such as search-1.")]
 
 
 @app.command()
@@ -39,6 +40,9 @@ def improve(
     budget: Annotated[float | None, Option(metavar="USD", help="The most that the model may cost.")] = None,
     hours: Annotated[float | None, Option(help="About how long it may take, with the final run.")] = None,
     timeout: Annotated[float | None, Option(metavar="SECONDS", help="For one run of the command.")] = None,
+    one_at_a_time: Annotated[
+        bool, Option("--one-at-a-time", help="Only measure the original; then give each change with `propose`.")
+    ] = False,
     scheduler: Scheduler = None,
     folder: Annotated[
         Path | None,
@@ -63,31 +67,71 @@ def improve(
         budget_usd=budget,
         hours=hours,
         timeout=timeout,
+        one_at_a_time=one_at_a_time,
         scheduler=scheduler,
     )
-    output.emit(as_json, _value(study, made), _lines(study, made))
+    _show(as_json, study, made)
+
+
+@app.command()
+def propose(
+    search: SearchId,
+    patch: Annotated[Path, Argument(metavar="PATCH", help="A unified diff, as `git diff` or `diff -u` writes one.")],
+    name: Annotated[str | None, Option(help="As a commit's subject; the file's name if left out.")] = None,
+    reason: Annotated[str, Option(help="Why it should help.")] = "",
+    folder: Folder = HERE,
+    as_json: Json = False,
+) -> None:
+    """Race one change against the best so far, in a search that was started with --one-at-a-time."""
+    study = Study(folder)
+    _show(as_json, study, study.propose(search, name or patch.stem, reason=reason, patch=read_text(patch)))
+
+
+@app.command()
+def finish(search: SearchId, folder: Folder = HERE, as_json: Json = False) -> None:
+    """End a search that takes one change at a time, and have its winners meet the original."""
+    study = Study(folder)
+    _show(as_json, study, study.finish(search))
+
+
+def _show(as_json: bool, study: Study, made: Improvement) -> None:
+    lines = _lines_while_it_waits(study, made.search) if made.search.status == "waiting" else _lines(study, made)
+    output.emit(as_json, _value(study, made), lines)
     if not made.completed:
         raise typer.Exit(1)
 
 
 def _value(study: Study, made: Improvement) -> dict[str, Any]:
     search = made.search
-    listed = {"number", "name", "reason", "outcome", "message", "runs"}
+    listed = {"number", "name", "reason", "outcome", "message", "output", "runs"}
     return {
         "tried": made.tried,
         "kept": made.kept,
         "patch": made.patch and str(study.folder / made.patch),
         "runs": [run_output.run_value(study, run) for run in made.runs],
         "search": search.id,
-        "answer": search_words.answer(search, made.run),
+        "answer": search_words.answer(search, made.run and study._as_shown(made.run)),
         "attempts": [change.model_dump(mode="json", include=listed) for change in search.changes],
+        "comments": [comment.model_dump(mode="json") for comment in search.comments],
         "report": str(study.folder / made.report),
     }
 
 
+def _lines_while_it_waits(study: Study, search: Search) -> Iterator[str]:
+    yield f"\n{search.id}  {one_line(search_words.question(search))}"
+    yield from output.labelled("Original", [search_words.noise(search)])
+    for change in search.changes[-1:]:
+        yield from output.labelled("Change", [f"{change.name}: {search_words.outcome(change, None)}.", change.message])
+        yield from (f"{'':12}{line}" for line in change.output.splitlines())
+    yield from output.labelled("Best", [change.name for change in search.best_changes()])
+    yield from output.labelled("Comments", [f"{comment.author}: {comment.text}" for comment in search.comments])
+    yield f"  To race a change: {output.command(study, f'propose {search.id} FILE.patch')}"
+    yield f"  To confirm the result: {output.command(study, f'finish {search.id}')}"
+
+
 def _lines(study: Study, made: Improvement) -> Iterator[str]:
     search = made.search
-    run = made.run
+    run = made.run and study._as_shown(made.run)
     if run and run.status != "completed":
         yield from run_output.run_lines(study, run)
     yield from search_lines(study, search, made)
@@ -104,11 +148,16 @@ def _lines(study: Study, made: Improvement) -> Iterator[str]:
     yield f"  Report:   {output.near(study.folder / made.report)}"
     if run and made.patch:
         yield from run_output.next_steps(study, run)
+    yield from patch_lines(study, search, run)
+
+
+def patch_lines(study: Study, search: Search, run: Run | None) -> Iterator[str]:
+    if run and run.confirmed and search.patch:
         yield f"  To hand it to a reviewer: {output.command(study, f'export {run.id} result.zip')}"
         edited = {edit.path for change in search.best_changes() for edit in change.edits}
         if uncommitted := sorted(edited.intersection(search.uncommitted)):
             yield f"  Commit {joined(uncommitted)} first, since the patch is written against your uncommitted edits."
-        yield f"  To apply it, in your folder: git am {shlex.quote(str(study.folder / made.patch))}"
+        yield f"  To apply it, in your folder: git am {shlex.quote(str(study.folder / search.patch))}"
     elif search.patch:
         yield f"  The changes that were not confirmed: {output.near(study.folder / search.patch)}"
 
@@ -116,7 +165,7 @@ def _lines(study: Study, made: Improvement) -> Iterator[str]:
 def search_lines(study: Study, search: Search, made: Improvement | None = None) -> Iterator[str]:
     runs = made.runs if made else [run for run in study.status() if run.id == search.run]
     yield f"\n{search.id}  {one_line(search_words.question(search))}"
-    yield from output.labelled("Answer", [search_words.answer(search, runs[0] if runs else None)])
+    yield from output.labelled("Answer", [search_words.answer(search, study._as_shown(runs[0]) if runs else None)])
 
 
 def _attempts(search: Search, run: Run | None) -> Iterator[str]:

@@ -105,7 +105,9 @@ def regress(kind: Groups | Association, rows: "pd.DataFrame", cluster: str | Non
     )
 
 
-def missing_names(kind: Groups | Association, rows: "pd.DataFrame", cluster: str | None) -> Iterator[str]:
+def missing_names(
+    kind: Groups | Association, rows: "pd.DataFrame", cluster: str | None, quoting: bool = True
+) -> Iterator[str]:
     """Yields a sentence for each column or group that the claim names and the rows lack."""
     for name in dict.fromkeys([*kind.columns(), *filter(None, [cluster])]):
         if name not in rows.columns:
@@ -113,7 +115,7 @@ def missing_names(kind: Groups | Association, rows: "pd.DataFrame", cluster: str
     if isinstance(kind, Groups) and kind.by in rows.columns:
         for name in (kind.treatment, kind.baseline):
             if not in_group(rows[kind.by], name).any():
-                yield missing_group(name, kind.by, rows)
+                yield missing_group(name, kind.by, rows, quoting)
 
 
 def missing_column(name: str, rows: "pd.DataFrame") -> str:
@@ -122,10 +124,10 @@ def missing_column(name: str, rows: "pd.DataFrame") -> str:
     return f'the rows have no column "{name}"; {suggest(name, known) if few else "check its name."}'
 
 
-def missing_group(name: str, column: str, rows: "pd.DataFrame") -> str:
-    """Quotes at most one cell, since a model may be shown the sentence."""
+def missing_group(name: str, column: str, rows: "pd.DataFrame", quoting: bool = True) -> str:
+    """Quotes at most one cell, since a model may be shown the sentence, and none of rows that may be sealed."""
     cells = {text.casefold(): text for text in rows[column].dropna().astype(str).unique()[:10_000]}
-    close = get_close_matches(name.casefold(), cells, n=1)
+    close = get_close_matches(name.casefold(), cells, n=1) if quoting else []
     fix = f'did you mean "{cells[close[0]]}"?' if close else "write it as the table has it."
     return f'no row has "{name}" in the column "{column}"; {fix}'
 

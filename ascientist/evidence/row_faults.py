@@ -15,16 +15,16 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def row_faults(claim: Claim, rows: "pd.DataFrame", cluster: str | None = None) -> list[str]:
+def row_faults(claim: Claim, rows: "pd.DataFrame", cluster: str | None = None, quoting: bool = True) -> list[str]:
     """Lists the faults, each with its cause and its fix. A sentence quotes no cell but a near miss of a name."""
     scope = claim.scope
     kinds = [cast(Groups | Association, kind_of(claim.model_dump() | pair)) for pair in scope.pairs()]
     faults = [missing_column(name, rows) for name in claim.columns() if name not in rows.columns]
-    faults += [fault for kind in kinds for fault in missing_names(kind, rows, cluster)]
+    faults += [fault for kind in kinds for fault in missing_names(kind, rows, cluster, quoting)]
     for column, levels in scope.where.items():
         for level in levels:
             if column in rows.columns and rows_where(rows, {column: [level]}).empty:
-                faults.append(missing_group(level_text(level), column, rows))
+                faults.append(missing_group(level_text(level), column, rows, quoting))
     if not faults:  # a word makes its whole column text, also from a row that the claim leaves out
         of_text = [name for name in claim.adjust if name != cluster and as_numbers(rows[name]) is None]
         faults = [fault for name in of_text if (fault := category_fault(name, rows[name]))]

@@ -29,11 +29,12 @@ _compiled = _Compiled()
 
 
 class Prompts:
-    def __init__(self, study: Path) -> None:
+    def __init__(self, study: Path, beside: Path | None = None) -> None:
+        """`beside` has further templates, which can include the prompts' parts."""
         self._own = study / "prompts"
         # Sandboxed, because a study may come from someone else.
         self._environment = SandboxedEnvironment(
-            loader=FileSystemLoader([self._own, shipped("prompts")], encoding="utf-8-sig"),
+            loader=FileSystemLoader([self._own, shipped("prompts"), *filter(None, [beside])], encoding="utf-8-sig"),
             undefined=StrictUndefined,
             bytecode_cache=_compiled,
             trim_blocks=True,

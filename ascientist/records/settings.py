@@ -160,6 +160,10 @@ class ClusterSettings(Record):
     silence_seconds: float = Field(default=60, ge=1)
 
 
+class AgentSettings(Record):
+    may_open_sealed_rows: bool = Field(default=False, description="true approves all of a coding agent's requests")
+
+
 class Settings(Record):
     seed: NonNegativeInt | None = Field(default=None, description="set, full stages have the same seeds every time")
     models: ModelSettings = Field(default_factory=ModelSettings)
@@ -168,6 +172,7 @@ class Settings(Record):
     limits: Limits = Field(default_factory=Limits)
     sandbox: SandboxSettings = Field(default_factory=SandboxSettings)
     cluster: ClusterSettings = Field(default_factory=ClusterSettings)
+    agents: AgentSettings = Field(default_factory=AgentSettings)
 
     @field_validator("endpoints")
     @classmethod

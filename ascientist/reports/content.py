@@ -80,7 +80,7 @@ class Report:
         sentences = run.revisions()
         if run.result:
             sentences += [f"{each.sentence()}." for each in run.result.saturated]
-        return sentences + run.call_remarks() + self.history.sentences(run.id)
+        return sentences + run.call_remarks() + self.history.sentences(run.id) + self.history.of_an_agent(run.agent)
 
     def _rules(self) -> list[str]:
         today = self.evidence.by_todays_rules if self.evidence else None
@@ -181,7 +181,12 @@ class Report:
     def provenance(self) -> dict[str, str]:
         run = self.run
         facts = {
-            "Code by": run.author if run.plan.conditions or (self.evidence and self.evidence.cells) else "",
+            "Code by": run.code_author if run.plan.conditions or (self.evidence and self.evidence.cells) else "",
+            "Sealed rows opened": "; ".join(
+                f"for the {STAGE_WORDS[each.stage]}, with the approval of {each.answered_by}"
+                for each in run.approvals
+                if each.granted
+            ),
             "Iterations": f"{run.iterations} of at most {run.iterations_allowed}" if run.built else "",
             "Model cost of this run": str(run.usage),
             "Executed in": run.machine,

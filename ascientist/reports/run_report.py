@@ -249,7 +249,8 @@ def _deviations(run: Run) -> list[Node]:
     if not run.plan.conditions and not run.deviations:
         return []
     if not run.built:
-        said = "The researcher's code ran as it was given, with the plan's conditions, metrics and number of trials."
+        whose = "The coding agent's" if run.agent else "The researcher's"
+        said = f"{whose} code ran as it was given, with the plan's conditions, metrics and number of trials."
         return [title, paragraph(said)]
     if run.deviations:
         return [title, paragraph("In the builder's own words:"), bullets(run.deviations)]

@@ -27,6 +27,8 @@ Tell = Callable[[str], None]
 class Unavailable(InputError):
     """This back end cannot start here."""
 
+    code = "no_sandbox"
+
 
 class MountedData(NamedTuple):
     """A data set that a sandbox shows."""

@@ -11,6 +11,7 @@ from ascientist.errors import AscientistError
 from ascientist.lab.protocol import DATA_FOLDER, DATA_RECORDS_FOLDER
 from ascientist.records.base import Record
 from ascientist.records.plans.resources import Dataset
+from ascientist.records.runs.draw import DataUse
 from ascientist.store import files
 
 
@@ -72,6 +73,14 @@ class Datasets:
 
     def was_read_whole(self, table: str) -> bool:
         return self._mark_of(table).exists()
+
+    def note_shown(self, use: DataUse) -> None:
+        """Notes that the open rows of this split were seen outside any run."""
+        text = use.model_dump_json()
+        files.write(self._records / f"{hashlib.sha256(text.encode()).hexdigest()[:16]}.shown", text)
+
+    def shown(self) -> list[DataUse]:
+        return [DataUse.model_validate_json(path.read_bytes()) for path in sorted(self._records.glob("*.shown"))]
 
     def _mark_of(self, table: str) -> Path:
         return self._records / f"{hashlib.sha256(table.encode()).hexdigest()[:16]}.read"

@@ -30,6 +30,8 @@ JOBS = ".jobs"
 class Busy(InputError):
     """Another command is at work on the run, method or operation."""
 
+    code = "busy"
+
 
 def is_study(folder: Path) -> bool:
     return (folder / SETTINGS_FILE).is_file()

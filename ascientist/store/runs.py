@@ -3,7 +3,7 @@
 import json
 from typing import NamedTuple
 
-from ascientist.records.findings.history import MOST_LISTED, TrySummary, discovery_p
+from ascientist.records.findings.history import MOST_LISTED, StudyTries, TrySummary, discovery_p
 from ascientist.records.findings.question import QuestionKeys, question_keys, version_key
 from ascientist.records.runs.run import Run
 from ascientist.store.database import Database
@@ -67,6 +67,15 @@ class RunTable(RecordTable[Run]):
             full_attempts=sum(attempts for _, _, _, attempts in versions.values()),
             telling=[TrySummary(*row) for row in rows],
         )
+
+    def all_tries(self) -> StudyTries:
+        self._complete_index()
+        with self._database.transaction(write=False) as db:
+            runs, attempts = db.execute("SELECT count(*), ifnull(sum(full_attempts), 0) FROM run_index").fetchone()
+            (experiments,) = db.execute(
+                "SELECT count(DISTINCT json_extract(record, '$.experiment')) FROM runs"
+            ).fetchone()
+        return StudyTries(runs=runs, experiments=experiments, full_attempts=attempts)
 
     def other_p_values(self, run: Run) -> list[float]:
         """Of the study's other findings."""

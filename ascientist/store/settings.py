@@ -68,6 +68,10 @@ network = false
 packages = []
 # image = "python:3.12-slim"
 
+[agents]
+# A coding agent waits for your approval before it opens sealed rows, unless this is true.
+may_open_sealed_rows = false
+
 [cluster]
 # A Dask scheduler for the runs. ASCIENTIST_SCHEDULER and --scheduler override it.
 # scheduler = "tcp://host:8786"

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Self
 
 from ascientist.records.plans.resources import Check
+from ascientist.study.agents import Agents
 from ascientist.study.batches import Batches
 from ascientist.study.bundles import Bundles
 from ascientist.study.codeblocks import Codeblocks
@@ -36,6 +37,7 @@ class StudyCore(
     MethodCommands,
     Bundles,
     Operations,
+    Agents,
 ):
     """All the methods of `ascientist.Study` but its workbench."""
 

@@ -1,14 +1,16 @@
 """What every part of `Study` starts from."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import wraps
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
 
+from ascientist.errors import PersonsStep
 from ascientist.records.runs.run import Run
 from ascientist.store.folder import is_study
-from ascientist.workflow.context.people import signature
+from ascientist.workflow.context.people import AGENT_VARIABLE, acting_agent, signature
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.operations.lifecycle import begin
 
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 
 AnyPath = str | PathLike[str]
 Scheduler: TypeAlias = "AnyPath | Client | None"  # a Dask scheduler's address or file, or a client of it
+Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 class Base:
@@ -45,6 +48,25 @@ class Base:
     @staticmethod
     def _signature(author: str | None = None) -> str:
         return signature(author)
+
+    @staticmethod
+    def _acting_agent() -> str:
+        return acting_agent()
+
+
+def persons_step(method: Method) -> Method:
+    """Refuses a coding agent. It goes on each method that the registry marks as needing a person."""
+
+    @wraps(method)
+    def guarded(*arguments: Any, **options: Any) -> Any:
+        if agent := acting_agent():
+            raise PersonsStep(
+                f"`{method.__name__}` is a person's step, and {agent} is a coding agent. Ask the researcher to take "
+                f"it, in the workbench or in a terminal where {AGENT_VARIABLE} is not set."
+            )
+        return method(*arguments, **options)
+
+    return cast(Method, guarded)
 
 
 def as_path(path: AnyPath) -> Path:

@@ -7,7 +7,7 @@ from pathlib import Path
 from ascientist.records.display import Listing
 from ascientist.records.findings.bundle import Verification
 from ascientist.records.plans.resources import Dataset
-from ascientist.study.base import AnyPath, Base, as_path
+from ascientist.study.base import AnyPath, Base, as_path, persons_step
 from ascientist.workflow.operations.lifecycle import as_stored_paths
 
 
@@ -62,6 +62,7 @@ class Bundles(Base):
 
         return standing(self._workspace())
 
+    @persons_step
     def approve_packages(self, *requirements: str) -> dict[str, list[str]]:
         """Installs packages, such as "networkx>=3", for every later sandbox of the study. Returns `packages()`."""
         from ascientist.workflow.runs.packages import approve_packages

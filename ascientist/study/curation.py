@@ -4,7 +4,7 @@ from typing import Any
 
 from ascientist.records.display import Listing
 from ascientist.records.ideas.idea import Idea
-from ascientist.study.base import Base
+from ascientist.study.base import Base, persons_step
 from ascientist.workflow.ideas import curation
 
 
@@ -21,6 +21,7 @@ class Curation(Base):
         """Sets ideas aside, or brings them back. None is deleted."""
         return Listing(curation.dismiss(self._workspace().store, ids, dismissed))
 
+    @persons_step
     def rate(self, idea: str, stars: int | None, *, author: str | None = None) -> Idea:
         """Gives the idea 1 to 5 stars, in place of this author's earlier rating. None takes that back."""
         return curation.rate(self._workspace().store, idea, stars, author)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ascientist.errors import InputError
 from ascientist.records.display import Listing
 from ascientist.records.plans.plan import Experiment
 from ascientist.records.plans.plan_file import CostEstimate, PlanFile
@@ -37,16 +38,23 @@ class Experiments(Base):
         with self._operation("plan", idea, **{key: value for key, value in options.items() if value}) as workspace:
             return plan_idea(workspace, idea, root=root, edit=several(edit), include=several(include))
 
-    def add_experiment(self, folder: AnyPath | None = None, *, encoding: str | None = None) -> Experiment:
+    def add_experiment(
+        self, folder: AnyPath | None = None, *, encoding: str | None = None, replace: str | None = None
+    ) -> Experiment:
         """Copies in a folder with all its modules and data, or a notebook with those that its code names.
 
         With no path, it takes the cells that this notebook has run, after `%load_ext ascientist`.
+        With `replace`, the folder or notebook becomes the next version of that experiment.
         """
         from ascientist.workflow.plans.own_experiments import add_experiment, add_this_notebook
 
         workspace = self._workspace()
         with decoding(encoding, workspace.progress.notice):
-            return add_this_notebook(workspace) if folder is None else add_experiment(workspace, as_path(folder))
+            if folder is not None:
+                return add_experiment(workspace, as_path(folder), replace)
+            if replace:
+                raise InputError("`replace` needs a path. This notebook's cells replace the experiment of their title.")
+            return add_this_notebook(workspace)
 
     def propose_experiment(self, notebook: AnyPath) -> ProposedExperiment:
         """Has a model turn an ordinary notebook into an experiment, as a new notebook beside it. It shows as a diff.
@@ -66,11 +74,12 @@ class Experiments(Base):
 
         return try_out(self._workspace(), stage)
 
-    def open_rows(self) -> "pd.DataFrame":
-        """The rows that a pilot of this notebook's plan gets, to look at without using up the sealed ones."""
+    def open_rows(self, experiment: str | None = None) -> "pd.DataFrame":
+        """The rows that a pilot of the experiment gets, or of this notebook's plan. No sealed one is used up."""
         from ascientist.workflow.plans.trying import open_rows
+        from ascientist.workflow.runs.open_rows import open_rows_of
 
-        return open_rows(self._workspace())
+        return open_rows(self._workspace()) if experiment is None else open_rows_of(self._workspace(), experiment)
 
     def scratch_notebook(self, experiment: str) -> Path:
         """The path of a notebook with the plan and the code of an experiment, or of its builder, to work in."""

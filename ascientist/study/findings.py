@@ -12,7 +12,7 @@ from ascientist.records.runs.exploration import Exploration
 from ascientist.records.runs.finding import Analysis
 from ascientist.records.runs.run import Batch, Run
 from ascientist.store.searches import is_search
-from ascientist.study.base import AnyPath, Base, as_path
+from ascientist.study.base import AnyPath, Base, as_path, persons_step
 
 
 class Findings(Base):
@@ -64,7 +64,11 @@ class Findings(Base):
         and changes no verdict or check. It is kept in `Run.explorations`, and in the run's explorations.ipynb.
         """
         from ascientist.workflow.findings.explorations import ask
+        from ascientist.workflow.findings.ratings import completed_run
+        from ascientist.workflow.runs.withholding import check_may_see_rows
 
+        store = self._workspace().store
+        check_may_see_rows(store, completed_run(store, id), None)
         return ask(self._workspace(), id, question, code, author)
 
     def _plots(self, run: Run) -> list[Plot]:
@@ -93,6 +97,7 @@ class Findings(Base):
         self._followed_by_its_search(batch.runs[0])
         return batch
 
+    @persons_step
     def answer(self, id: str, question: int, text: str, *, author: str | None = None) -> Run:
         """Answers the challenger's question of this number, from 1. If the fault is real, `veto` the finding."""
         from ascientist.workflow.runs.challenge import answer

@@ -3,7 +3,7 @@
 from ascientist.records.display import Listing
 from ascientist.records.runs.run import Batch, Run
 from ascientist.records.work.call import Call, Usage
-from ascientist.study.base import Base, Scheduler
+from ascientist.study.base import Base, Scheduler, persons_step
 from ascientist.workflow.context import run_status
 from ascientist.workflow.runs import hints
 
@@ -33,6 +33,7 @@ class Runs(Base):
         """Leaves a hint for the builder's next step. After a pilot, `resume` sends the builder back to its code."""
         return hints.hint(self._workspace().store, run, text, author)
 
+    @persons_step
     def rate_finding(
         self, run: str, *, soundness: str | None = None, novelty: str | None = None, author: str | None = None
     ) -> Run:
@@ -45,6 +46,7 @@ class Runs(Base):
 
         return ratings.rate_finding(self._workspace().store, run, soundness, novelty, author)
 
+    @persons_step
     def veto(self, run: str, reason: str | None, *, author: str | None = None) -> Run:
         """Keeps a finding from being confirmed, whatever its verdict. None withdraws this author's veto."""
         from ascientist.workflow.findings import ratings

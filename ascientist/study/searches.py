@@ -31,12 +31,14 @@ class Searches(Base):
         budget_usd: float | None = None,
         hours: float | None = None,
         timeout: float | None = None,
+        one_at_a_time: bool = False,
         scheduler: Scheduler = None,
     ) -> Improvement:
         """Tries changes to a copy of a folder or a notebook, and confirms the best on seeds that the search never had.
 
         A model proposes the changes, unless `patches` names a folder of them. `design` is a plan's design, a YAML file
         that has one, or "simulation". Called again after it was cut short, it goes on.
+        With `one_at_a_time` it only measures the original. You then `propose` each change, and `finish` the search.
         """
         from ascientist.workflow.discovery.improving.command import improve
         from ascientist.workflow.discovery.improving.request import Request
@@ -57,9 +59,34 @@ class Searches(Base):
             budget_usd=budget_usd,
             hours=hours,
             timeout=timeout,
+            one_at_a_time=one_at_a_time,
         )
         with self._workspace().on(scheduler) as workspace:
             return improve(workspace, as_path(source), request)
+
+    def propose(
+        self,
+        search: str,
+        name: str,
+        *,
+        reason: str = "",
+        patch: str | None = None,
+        edits: Sequence[Mapping[str, str]] = (),
+    ) -> Improvement:
+        """Races one change against the best so far, in a search that takes them one at a time.
+
+        `patch` is the text of a unified diff. Each of `edits` has a `path`, the `old` text that stands once in that
+        file, and the `new`. The outcome is in `search.changes[-1]` of the result.
+        """
+        from ascientist.workflow.discovery.improving.proposals import propose
+
+        return propose(self._workspace(), search, name, reason, patch, edits)
+
+    def finish(self, search: str) -> Improvement:
+        """Ends a search that takes its changes one at a time: the winners are pruned, and meet the original."""
+        from ascientist.workflow.discovery.improving.proposals import finish
+
+        return finish(self._workspace(), search)
 
     @staticmethod
     def _folder_to_improve_from(source: AnyPath) -> Path:

@@ -20,9 +20,12 @@ class Trials(Base):
         A design of observations gives the rows that its claims were tested on.
         """
         from ascientist.workflow.findings.trials import trial_frame
+        from ascientist.workflow.runs.withholding import check_may_see_rows
 
         store = self._workspace().store
-        return trial_frame(store, latest_run(store, id), stage, knockouts=knockouts)
+        run = latest_run(store, id)
+        check_may_see_rows(store, run, stage)
+        return trial_frame(store, run, stage, knockouts=knockouts)
 
     def _trial_browser(self, id: str, stage: str | None) -> "TrialBrowser":
         from ascientist.workflow.findings.trials_evidence import stage_evidence

@@ -25,7 +25,7 @@ def lines(now: Snapshot, view: str, own: set[str]) -> list[dict[str, Any]]:
         if not operation.cleared and (view in REGISTRY[operation.task].views or operation.id in own)
     ]
     for operation in sorted(belonging, key=lambda each: each.ended or each.started, reverse=True):
-        if _is_shown_by_its_parent(now, operation):
+        if _is_shown_by_its_parent(now, operation) or operation.stopped_for_approval:  # whose request is shown
             continue
         worked_on = set(_ids(operation.arguments))
         made = [id for id in _ids(operation.result) if not id.startswith("run") and id not in worked_on]
@@ -47,7 +47,7 @@ def _line(operation: Operation, made: list[str]) -> dict[str, Any]:
         "notices": [_UPLOADS.sub("", notice) for notice in operation.notices],
         "live": operation.live,
         "failed": operation.status in _WRONG,
-        "title": operation.title,
+        "title": f"{operation.author} · {operation.title}" if operation.by_agent else operation.title,
         "reason": _UPLOADS.sub("", operation.reason or ""),
         "made": [{"id": id, "tab": _TABS[id.partition("-")[0]]} for id in made[:_MAX_LINKS]],
         "more": max(0, len(made) - _MAX_LINKS),

@@ -57,7 +57,8 @@ class RunMonitor(TrialPane):
         limits = run.limits if run.status == "running" else self._now.settings.limits
         return {
             **run.model_dump(mode="json", include={"id", "experiment", "status", "activity", "reason", "started"}),
-            **run.model_dump(mode="json", include={"notebook", "report", "trials_done", "author", "machine"}),
+            **run.model_dump(mode="json", include={"notebook", "report", "trials_done", "machine"}),
+            "author": run.code_author,
             "title": run.plan.title,
             "badge": results.badge(run),
             "steps": _steps(run),
@@ -84,7 +85,10 @@ class RunMonitor(TrialPane):
 
     @action
     def _approve(self, id: str) -> None:
-        self._submit("run", id, stage="full")
+        if self._now.runs[id].request:  # so that the agent's whole work goes on, and not only this run
+            self.study.approve(id, author=self.author)
+        else:
+            self._submit("run", id, stage="full")
 
     @action
     def _take_advice(self, id: str) -> None:
@@ -184,10 +188,11 @@ def _advice(run: Run) -> str | None:
 
 def _history(run: Run) -> list[Page]:
     """Each version of the code with what came of it, the newest first."""
+    first = "The first code" if run.built else f"The code of {run.agent}" if run.agent else "Your code"
     return [
         {
             "iteration": number,
-            "title": ("The first code" if run.built else "Your code") if number == 1 else f"Repair {number - 1}",
+            "title": first if number == 1 else f"Repair {number - 1}",
             "reason": version.reason if number > 1 else "",
             "cells": diffs.cells(run.versions[number - 2].cells if number > 1 else [], version.cells),
             "attempts": [

@@ -100,6 +100,7 @@ class SearchMonitor(View):
         change = self._change_in_view(search)
         return {
             **search.model_dump(mode="json", include={"id", "status", "activity", "started", "notices", "ending"}),
+            "proposer": search.proposer,
             "question": search_words.question(search),
             "command": search.goal.command,
             "badge": _badge(search, run),
@@ -116,7 +117,7 @@ class SearchMonitor(View):
             "noise": search_words.noise(search),
             "attempt": _attempt(search, change) if change else None,
             "follows": self._chosen is None,
-            "can_comment": search.patch_files is None and search.stage in ("measuring", "searching"),
+            "can_comment": search.takes_comments,
             "comments": [
                 comment.model_dump(mode="json") | {"read": place < search.comments_read}
                 for place, comment in enumerate(search.comments)
@@ -230,7 +231,8 @@ def _steps(search: Search) -> list[Page]:
     names = list(_STAGES.values())
     if search.stage == "done" and not search.run:
         names = names[: 3 if any(change.won for change in search.changes) else 2]
-    states = [*["done"] * reached, "busy" if search.status == "running" else "stopped", *["later"] * len(names)]
+    state = {"running": "busy", "waiting": "yours"}.get(search.status, "stopped")
+    states = [*["done"] * reached, state, *["later"] * len(names)]
     return [{"name": name, "state": state} for name, state in zip(names, states, strict=False)]
 
 

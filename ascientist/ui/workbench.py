@@ -12,7 +12,7 @@ from ascientist.records.suggested_models import ANTHROPIC
 from ascientist.records.work.snapshot import Snapshot
 from ascientist.study import StudyCore
 from ascientist.study.model_choice import ModelChoice
-from ascientist.ui import jobs, results
+from ascientist.ui import agents, jobs, results
 from ascientist.ui.findings import FindingsBoard
 from ascientist.ui.ideas import IdeaBrowser
 from ascientist.ui.methods import MethodTrack
@@ -27,15 +27,16 @@ _VIEWS = {
     view._name: view
     for view in (PaperShelf, IdeaBrowser, PlanEditor, RunMonitor, FindingsBoard, MethodTrack, SearchMonitor)
 }
+_OF_A_SEARCH = ("improve", "propose", "finish")
 
 
 def _is_searching(now: Snapshot) -> bool:
-    return any(job.task == "improve" and job.live for job in now.operations.values())
+    return any(job.task in _OF_A_SEARCH and job.live for job in now.operations.values())
 
 
 def _first_tab(now: Snapshot) -> str:
     latest = next(reversed(now.operations.values()), None)
-    if _is_searching(now) or (latest and latest.task == "improve"):
+    if _is_searching(now) or (latest and latest.task in _OF_A_SEARCH):
         return "searches"
     if any(run.status == "running" or run.stopped or run.passed == "pilot" for run in now.runs.values()):
         return "runs"
@@ -48,7 +49,7 @@ def _first_tab(now: Snapshot) -> str:
 
 class Workbench(DropTarget):
     _name = "workbench"
-    _watches: ClassVar = {"papers", "ideas", "experiments", "runs", "operations", "usage", "settings"}
+    _watches: ClassVar = {"papers", "ideas", "experiments", "runs", "operations", "usage", "settings", "doings"}
 
     tab = Enum(list(_VIEWS), "papers", help="The view that is shown.").tag(sync=True)
     papers = WidgetTrait().tag(sync=True)
@@ -107,6 +108,8 @@ class Workbench(DropTarget):
             "recording": ModelChoice.is_recording(model),
             "suggested_model": ANTHROPIC,
             "data": self._data(),
+            "requests": agents.requests(now),
+            "doings": agents.doings(now),
             "checks": self._answers.get("doctor"),
         }
 
@@ -144,6 +147,14 @@ class Workbench(DropTarget):
         for item in self.study.data():
             if item.name == name:
                 self._submit("add_data", self.study.folder / "datasets" / item.entry, decimal=mark)
+
+    @action
+    def _answer_request(self, id: str, decline: str | None = None) -> None:
+        self.study.approve(id, decline=decline, author=self.author)
+
+    @action
+    def _show_run(self, id: str) -> None:
+        self._turn_to("runs", id)
 
     @action
     def _doctor(self) -> None:

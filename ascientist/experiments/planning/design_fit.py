@@ -9,8 +9,13 @@ from ascientist.records.runs.draw import Draw
 from ascientist.sandbox.base import MountedData
 
 
-def design_faults(plan: Plan, data: Sequence[MountedData], has_code: bool = False) -> Iterator[tuple[Location, str]]:
-    """Where the rows of observations pass through code, only running it can tell whether they fit the claims."""
+def design_faults(
+    plan: Plan, data: Sequence[MountedData], has_code: bool = False, quoting: bool = True
+) -> Iterator[tuple[Location, str]]:
+    """Where the rows of observations pass through code, only running it can tell whether they fit the claims.
+
+    With `quoting`, a fault may suggest a cell of the open rows.
+    """
     names = [item.name for item in data]
     for name in plan.design.fixed:
         if name not in names:
@@ -33,5 +38,6 @@ def design_faults(plan: Plan, data: Sequence[MountedData], has_code: bool = Fals
         if plan.design.kind == "observations" and not has_code and not found:
             among = "among the sealed rows, " if stage == "full" and plan.design.sealed else ""
             for index, claim in enumerate(plan.claims):
-                found += [(index, among + fault) for fault in row_faults(claim, holder.rows(), plan.design.cluster)]
+                faults = row_faults(claim, holder.rows(), plan.design.cluster, quoting and not among)
+                found += [(index, among + fault) for fault in faults]
     yield from ((("claims", index), fault) for index, fault in found)

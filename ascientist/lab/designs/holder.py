@@ -88,6 +88,10 @@ class Holder:
         """Raises Refused for rows that the kernel may not have, or not yet."""
         raise NotImplementedError
 
+    def to_look_at(self) -> pd.DataFrame:
+        """A pilot's rows with their targets or answers, for whoever writes the code. Of several tables, the first."""
+        return self.rows()
+
     def take(self, part: Message) -> None:
         """Keeps a part of what the code gave."""
         raise NotImplementedError

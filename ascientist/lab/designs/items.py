@@ -39,6 +39,7 @@ class ItemHolder(ArmHolder):
         seen = max(pilot_items(plan), plan.get("seen_items", 0))
         places = self._of_the_stage(order, seen, wanted)
         self._items = table.iloc[places]
+        self._piloted = table.iloc[order[:seen]]
         self._repeats = design["repeats"]
         self.trials = len(places) * self._repeats
         if self.trials > MAX_TRIALS:
@@ -119,7 +120,8 @@ class ItemHolder(ArmHolder):
             known = sorted({unguarded(cell_text(label)) for label in self._labels[column]})
             for level in where[column]:
                 if not any(is_among(each, [level]) for each in known):
-                    near = get_close_matches(level_text(level), known, n=1)
+                    seen = {unguarded(cell_text(label)) for label in frames.cells(self._piloted[column])}
+                    near = get_close_matches(level_text(level), sorted(seen.intersection(known)), n=1)
                     fix = f'did you mean "{near[0]}"?' if near else "write it as the table has it, or add items."
                     raise Misfit(
                         ("claims", claim, "where"),
@@ -128,6 +130,9 @@ class ItemHolder(ArmHolder):
 
     def rows(self, *which: Any) -> pd.DataFrame:
         return self._items.drop(columns=self.design["answer"] or [])
+
+    def to_look_at(self) -> pd.DataFrame:
+        return self._items
 
     def paths(self) -> list[str]:
         return list(self._items[self.design["files"]["column"]])

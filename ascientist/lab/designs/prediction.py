@@ -87,6 +87,9 @@ class PredictionHolder(ArmHolder):
                 return pd.DataFrame({"tested": self.tables[place].resampled(self._seeds[index])})
         raise Refused("This stage may not use those rows. Use trial.train and trial.test.")
 
+    def to_look_at(self) -> pd.DataFrame:
+        return self.tables[0].with_target(self.tables[0].open)
+
     def paths(self) -> list[str]:
         cells: list[str] = []
         for table in self.tables:

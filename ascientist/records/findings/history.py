@@ -36,6 +36,14 @@ class Try(Record):
     outcome: str
 
 
+class StudyTries(Record):
+    """All runs of a study, whatever they asked and however they ended."""
+
+    runs: int
+    experiments: int
+    full_attempts: int
+
+
 class History(Record):
     """The tries at one run's question, and its place among the study's findings."""
 
@@ -47,6 +55,17 @@ class History(Record):
     results_seen: bool = Field(default=False, description="whether a run had results before its version began")
     findings: int = Field(default=0, description="the full stages of the whole study")
     q: float | None = Field(default=None, description="its false-discovery value among those, if it is confirmed")
+    study: StudyTries | None = Field(default=None, description="counted where a coding agent gave the experiment")
+
+    def of_an_agent(self, agent: str) -> list[str]:
+        """An agent can reword a question until no key links its tries, so these are counted too."""
+        if self.study is None:
+            return []
+        return [
+            f"The coding agent {agent} gave this experiment. When this was written, the whole study had "
+            f"{count(self.study.runs, 'run')} of {count(self.study.experiments, 'experiment')}, failed ones included, "
+            f"and {count(self.study.full_attempts, 'attempt')} at a full stage."
+        ]
 
     def sentences(self, run: str) -> list[str]:
         sentences = []

@@ -74,7 +74,7 @@ class Change(Record):
     number: int
     name: str
     reason: str = ""
-    author: str = Field(description='the model, or "researcher" for a patch file')
+    author: str = Field(description='the model, whoever proposed it, or "researcher" for a patch file')
     base: list[int] = Field(description="the changes that it was made on top of")
     edits: list[Edit] = Field(default_factory=list)
     diff: str = Field(default="", description="a unified diff, or the text of a patch that does not apply")
@@ -101,7 +101,7 @@ class Change(Record):
 class Search(Record):
     id: str = ""
     goal: Goal
-    status: Literal["running", "stopped", "completed"] = "running"
+    status: Literal["running", "waiting", "stopped", "completed"] = "running"  # it waits for its proposer
     stage: SearchStage = "measuring"
     activity: str = ""
     started: datetime = Field(default_factory=now)
@@ -113,6 +113,8 @@ class Search(Record):
     notices: list[str] = Field(default_factory=list, description="what the reader of its result must know")
     doubt: str = Field(default="", description="where the result may have made the task easier")
     patch_files: list[str] | None = Field(default=None, description="to try in this order; None where a model proposes")
+    proposer: str = Field(default="", description="who started it, where the changes are given one at a time")
+    agent: str = Field(default="", description="the coding agent that started it, if one did")
     packages: list[str] = Field(default_factory=list, description="installed since the original lacked them")
     original: Original | None = None
     changes: list[Change] = Field(default_factory=list)
@@ -135,6 +137,11 @@ class Search(Record):
 
     def change(self, number: int) -> Change:
         return self.changes[number - 1]
+
+    @property
+    def takes_comments(self) -> bool:
+        """Whether a change is yet to be proposed by someone who would read them."""
+        return (self.patch_files is None or bool(self.proposer)) and self.stage in ("measuring", "searching")
 
     @property
     def run_seconds(self) -> float:

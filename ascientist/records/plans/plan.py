@@ -401,4 +401,6 @@ class Experiment(Record):
     title: str
     idea: str | None = None
     with_comments: bool = True
+    author: str = Field(default="", description="who added it, or gave its latest version")
+    agent: str = Field(default="", description="the same, where that was a coding agent")
     handed_over: str = Field(default="", description="a digest of its files, as a notebook last gave them")

@@ -69,6 +69,7 @@ class Rival(Record):
     kind: RivalKind
     about: str
     author: str
+    by_its_author: bool = Field(default=False, description="whoever gave the finding's experiment wrote it too")
     challenge: int = Field(default=1, description="which challenge of the run brought it, from 1")
     replaces: list[str] = Field(default_factory=list, description="the baselines whose place it takes")
     code: str = Field(default="", description="a cell that follows the experiment's own")
@@ -99,6 +100,10 @@ class Rival(Record):
         """Whether the finding must stand against it."""
         return self.kind != "unrelated"
 
+    @property
+    def credit(self) -> str:
+        return f"{self.author}, the finding's own author" if self.by_its_author else self.author
+
     def outcome_words(self) -> str:
         return _OUTCOME_WORDS[self.outcome]
 
@@ -118,7 +123,7 @@ class Rival(Record):
         if not self.is_fair:
             message = f"{self.name}, an unrelated method by {self.author}, does as well or better. {fallen.sentence()}."
             return Flag(check="rival", severity="note", message=message)
-        message = f"It falls to {self.name} ({KIND_WORDS[self.kind]}, by {self.author}). {fallen.sentence()}."
+        message = f"It falls to {self.name} ({KIND_WORDS[self.kind]}, by {self.credit}). {fallen.sentence()}."
         return Flag(check="rival", severity="block", message=message)
 
 
@@ -161,7 +166,9 @@ def _challenged(
     unmet = claims - {retest.claim for meeting in meetings for retest in meeting.retests}
     if meetings and not unmet:
         answered = f", and the researcher answered {count(len(questions), 'question')}" if questions else ""
-        return "passed", f"The finding stands against {having('stands')}{answered}."
+        standing = [rival for rival in rivals if rival.outcome == "stands"]
+        own = " Only its own author has challenged it." if all(rival.by_its_author for rival in standing) else ""
+        return "passed", f"The finding stands against {having('stands')}{answered}.{own}"
     if challenges and not claims and challenges not in incomplete:
         return "not_applicable", "No claim has a baseline that a rival could replace."
     if incomplete:

@@ -53,7 +53,7 @@ def reasons(checks: Sequence[FindingCheck]) -> list[tuple[str, str]]:
 
 
 def rival_origin(rival: Rival) -> str:
-    return f"{KIND_WORDS[rival.kind]}, by {rival.author}"
+    return f"{KIND_WORDS[rival.kind]}, by {rival.credit}"
 
 
 def rival_result(rival: Rival) -> str:

@@ -11,6 +11,7 @@ from ascientist.records.findings.meta import Meta
 from ascientist.records.ideas.idea import Comment
 from ascientist.records.plans.plan import STAGE_WORDS, Plan, StageName
 from ascientist.records.plans.resources import Dataset
+from ascientist.records.runs.approval import Approval, Opening
 from ascientist.records.runs.challenge import Query, Rival, beats_a_baseline, challenged
 from ascientist.records.runs.checks import CHECK_NAMES, FindingCheck, holding_back
 from ascientist.records.runs.draw import DataUse, Draw
@@ -70,6 +71,7 @@ class Run(Provenance):
     id: str = ""
     experiment: str
     author: str = Field(description='who wrote the code: "researcher", or the model')
+    agent: str = Field(default="", description="the coding agent that gave its experiment in the researcher's place")
     seed: int = 0
     spread_seeds: bool = Field(default=False, description="false for a run from before format 6")
     # Settled when a plan of version 2 begins its full stage.
@@ -116,6 +118,7 @@ class Run(Provenance):
     questions: list[Query] = Field(default_factory=list)
     comments: list[Comment] = Field(default_factory=list, description="on its finding")
     explorations: list[Exploration] = Field(default_factory=list, description="what people asked of its rows")
+    approvals: list[Approval] = Field(default_factory=list, description="a coding agent's requests for sealed rows")
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -234,6 +237,21 @@ class Run(Provenance):
     def built(self) -> bool:
         """Whether a model wrote the code."""
         return self.author != RESEARCHER
+
+    @property
+    def code_author(self) -> str:
+        return f"{self.agent}, a coding agent" if self.agent and not self.built else self.author
+
+    def approval_of(self, stage: Opening) -> Approval | None:
+        """The request to open sealed rows in that stage, with its plan and code as they are now."""
+        wanted = stage, len(self.plans), self.iterations if stage == "full" else 0
+        return next((each for each in self.approvals if (each.stage, each.plan, each.code) == wanted), None)
+
+    @property
+    def request(self) -> Approval | None:
+        """The request that holds it back: one that waits for an answer, or was declined."""
+        asked = [self.approval_of("pilot"), self.approval_of("full")] if self.stage != "full" else []
+        return next((each for each in asked if each and not each.granted), None)
 
     @property
     def awaits_patch(self) -> bool:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
+from ascientist.errors import AwaitsApproval, Declined
 from ascientist.records.base import Record, now
 from ascientist.records.work.call import Usage
 from ascientist.records.work.registry import REGISTRY
@@ -27,6 +28,7 @@ class Operation(Record):
     arguments: list[JsonValue] = Field(default_factory=list)
     options: dict[str, JsonValue] = Field(default_factory=dict)
     author: str
+    by_agent: bool = Field(default=False, description="whether its author is a coding agent")
     detached: bool = False
     parent: str | None = Field(default=None, description="the operation that it is a part of")
     subject: str | None = Field(default=None, description="the method or campaign that it works on")
@@ -36,6 +38,7 @@ class Operation(Record):
     activity: str = ""
     notices: list[str] = Field(default_factory=list)
     reason: str | None = Field(default=None, description="why it did not complete")
+    error: str | None = Field(default=None, description="the code of the error that ended it")
     result: JsonValue = Field(default=None, description="what a job returned; a stored record is given by its id")
     ended: datetime | None = None
     cleared: bool = Field(default=False, description="somebody has read how it ended, and it is out of view")
@@ -67,6 +70,11 @@ class Operation(Record):
         if len(ids) > _MOST_IDS:
             ids = [f"({len(ids):,})"]
         return " ".join([REGISTRY[self.task].label, *ids])
+
+    @property
+    def stopped_for_approval(self) -> bool:
+        """Whether it ended before sealed rows. That is no fault, and only a person's word takes it further."""
+        return self.error in (AwaitsApproval.code, Declined.code)
 
     @property
     def waits(self) -> bool:

@@ -1,4 +1,4 @@
-"""The registry of operations: what each method of `Study` does to the world. Commands, jobs and widgets read it."""
+"""The registry of operations: what each method of `Study` does to the world. Jobs, widgets and tools read it."""
 
 from dataclasses import dataclass
 
@@ -12,6 +12,7 @@ class OperationKind:
     needs_person: bool = False  # it is a researcher's own judgement or approval, and so no tool to offer an agent
     long: bool = False  # it is recorded, and can be listed, cancelled and resumed, also in the foreground
     question: bool = False  # it changes nothing, and a view shows its result
+    tool: bool = False  # a coding agent is offered it, as the function of that name in agents/tools.py
 
 
 _PAPERS, _IDEAS, _PLANS, _FINDINGS = ("papers",), ("ideas",), ("plans",), ("findings",)
@@ -22,6 +23,7 @@ REGISTRY: dict[str, OperationKind] = {
     "init": OperationKind("Starting the study"),
     "classroom": OperationKind("Setting up the tour", _PAPERS),
     "lessons": OperationKind("Copying the lessons"),
+    "install_skill": OperationKind("Writing the skill"),
     "doctor": OperationKind("Checking the set-up", _WORKBENCH, spends=True, question=True),
     "demo": OperationKind("Running the demo", spends=True, executes=True, long=True),
     # Papers
@@ -56,11 +58,11 @@ REGISTRY: dict[str, OperationKind] = {
     "idea": OperationKind("Reading", _IDEAS),
     # Plans, and what they can use
     "plan": OperationKind("Planning", ("ideas", "plans"), spends=True, long=True),
-    "add_experiment": OperationKind("Adding an experiment", _PLANS),
+    "add_experiment": OperationKind("Adding an experiment", _PLANS, tool=True),
     "outline_plan": OperationKind("Outlining a plan", _PLANS),
     "outline_code": OperationKind("Outlining the code of", _PLANS),
     "try_out": OperationKind("Trying a notebook's cells", _PLANS, spends=True),
-    "open_rows": OperationKind("Reading the open rows", _PLANS),
+    "open_rows": OperationKind("Reading the open rows", _PLANS, tool=True),
     "scratch_notebook": OperationKind("Opening the code of", _PLANS),
     "save_notebook": OperationKind("Saving the code of", _PLANS),
     "propose_experiment": OperationKind("Reading a notebook", _PLANS, spends=True, long=True),
@@ -69,7 +71,7 @@ REGISTRY: dict[str, OperationKind] = {
     "save_plan": OperationKind("Saving the plan of", _PLANS),
     "estimate": OperationKind("Estimating the cost of", _PLANS),
     "experiments": OperationKind("Listing the experiments", _PLANS),
-    "add_data": OperationKind("Adding data", _WORKBENCH, long=True),
+    "add_data": OperationKind("Adding data", _WORKBENCH, long=True, tool=True),
     "data": OperationKind("Listing the data", _WORKBENCH),
     "approve_packages": OperationKind("Installing packages", needs_person=True, long=True),
     "packages": OperationKind("Listing the packages"),
@@ -78,13 +80,14 @@ REGISTRY: dict[str, OperationKind] = {
     "promote_codeblock": OperationKind("Making a codeblock from"),
     "codeblocks": OperationKind("Listing the codeblocks"),
     # Runs
-    "run": OperationKind("Running", spends=True, executes=True, long=True),
+    "run": OperationKind("Running", spends=True, executes=True, long=True, tool=True),
     "batch": OperationKind("Running a batch of ideas", ("ideas", "runs"), spends=True, executes=True, long=True),
     "discover": OperationKind("Discovering", spends=True, executes=True, long=True),
     "resume": OperationKind("Resuming", spends=True, executes=True),
-    "cancel": OperationKind("Cancelling"),
+    "cancel": OperationKind("Cancelling", tool=True),
+    "approve": OperationKind("Approving", needs_person=True),
     "hint": OperationKind("Leaving a hint for"),
-    "status": OperationKind("Listing the runs"),
+    "status": OperationKind("Listing the runs", tool=True),
     "operations": OperationKind("Listing the operations"),
     "outcomes": OperationKind("Listing the outcomes"),
     "curves": OperationKind("Reading the curves of"),
@@ -101,16 +104,18 @@ REGISTRY: dict[str, OperationKind] = {
     "comment_on_finding": OperationKind("Commenting on", _FINDINGS),
     "ask": OperationKind("Asking a question of", _FINDINGS, spends=True, executes=True, long=True),
     "opinion": OperationKind("Having a model read", _FINDINGS, spends=True, long=True),
-    "challenge": OperationKind("Challenging", _FINDINGS, spends=True, executes=True, long=True),
+    "challenge": OperationKind("Challenging", _FINDINGS, spends=True, executes=True, long=True, tool=True),
     "answer": OperationKind("Answering a question on", _FINDINGS, needs_person=True),
     "rate_finding": OperationKind("Rating", _FINDINGS, needs_person=True),
     "veto": OperationKind("Vetoing", _FINDINGS, needs_person=True),
     "export": OperationKind("Exporting", _FINDINGS),
-    "verify": OperationKind("Verifying a bundle", _FINDINGS, spends=True, executes=True),
+    "verify": OperationKind("Verifying a bundle", _FINDINGS, spends=True, executes=True, tool=True),
     "write_paper": OperationKind("Writing the paper of", _METHODS, spends=True, long=True),
     "review": OperationKind("Reviewing", _METHODS, spends=True, long=True),
     # Searches for improvements
-    "improve": OperationKind("Improving", _SEARCHES, spends=True, executes=True, long=True),
+    "improve": OperationKind("Improving", _SEARCHES, spends=True, executes=True, long=True, tool=True),
+    "propose": OperationKind("Racing a change", _SEARCHES, executes=True, long=True, tool=True),
+    "finish": OperationKind("Confirming the result", _SEARCHES, executes=True, long=True, tool=True),
     "comment_on_search": OperationKind("Commenting on", _SEARCHES),
     "searches": OperationKind("Listing the searches", _SEARCHES),
     # Methods

@@ -8,6 +8,7 @@ from ascientist.records.plans.plan import Experiment
 from ascientist.records.runs.run import Run
 from ascientist.records.settings import Settings
 from ascientist.records.work.call import Usage
+from ascientist.records.work.doing import Doing
 from ascientist.records.work.operation import Operation
 
 
@@ -18,6 +19,7 @@ class Snapshot:
     experiments: dict[str, Experiment] = field(default_factory=dict)
     runs: dict[str, Run] = field(default_factory=dict)
     operations: dict[str, Operation] = field(default_factory=dict)
+    doings: list[Doing] = field(default_factory=list)  # the latest of coding agents
     usage: Usage = field(default_factory=Usage)
     settings: Settings = field(default_factory=Settings)
     problem: str = ""  # why the settings cannot be read

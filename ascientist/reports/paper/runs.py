@@ -281,6 +281,8 @@ def _describe(source: Source, report: Report) -> None:
     run, plan = report.run, report.run.plan
     failed = sum(attempt.problem is not None for attempt in run.attempts)
     author = f"{run.author} wrote the code" if run.built else "The researcher wrote the code"
+    if run.agent and not run.built:
+        author = f"The coding agent {run.agent} wrote the code"
     flags = [f"{flag.label()} ({flag.severity}): {flag.message}" for flag in report.evidence.finding.flags]
     if plan.claims and not flags:
         flags = ["The audit raised no flag."]

@@ -15,6 +15,7 @@ from ascientist.records.settings import Program, Role, SandboxSettings, Settings
 from ascientist.store.folder import SETTINGS_FILE, Store, create_study, is_study
 from ascientist.store.settings import load_settings
 from ascientist.workflow.context.active_operation import current_operation, outermost_operation
+from ascientist.workflow.context.people import acting_agent
 from ascientist.workflow.context.progress import Progress
 
 if TYPE_CHECKING:  # imported where they are used, so that `status` and `ideas list` start quickly
@@ -89,6 +90,13 @@ class Workspace:
             return False
         runs = self.store.runs.all() if is_study(self.folder) else []
         return all(run.author in (RESEARCHER, recording.LABEL) for run in runs)
+
+    @property
+    def _code_is_trusted(self) -> bool:
+        """Whether it may run with no isolation where there is no engine. A coding agent's code never may."""
+        if acting_agent() or not self.plays_recording:
+            return False
+        return not (is_study(self.folder) and any(each.agent for each in self.store.experiments.all()))
 
     def connect(self, model: str | None) -> "Provider":
         from ascientist.models import budget
@@ -173,7 +181,7 @@ class Workspace:
         if self.cluster:
             sandbox = self._prepared(self.settings.sandbox, None)
         else:
-            sandbox = choose(self.settings.sandbox, shipped_code=self.plays_recording, prepare=self.progress.step)
+            sandbox = choose(self.settings.sandbox, shipped_code=self._code_is_trusted, prepare=self.progress.step)
         self.progress.notice(f"Notebooks run in {sandbox.describe()}.")
         return sandbox
 
@@ -211,7 +219,7 @@ class Workspace:
 
         machine = machine or (self.sandbox.machine() if self.cluster else None)
         return Resources(
-            machine=machine or expected_machine(self.settings.sandbox, shipped_code=self.plays_recording),
+            machine=machine or expected_machine(self.settings.sandbox, shipped_code=self._code_is_trusted),
             limits=self.settings.limits,
             codeblocks=load_codeblocks(self.folder),
             data=[item for item in datasets(self.folder) if not item.carried],

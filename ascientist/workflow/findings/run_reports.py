@@ -89,6 +89,8 @@ def _history(store: Store, run: Run) -> History:
     history = tries.history(run.id, summaries, load)
     history.runs = others.runs + 1
     history.full_attempts = others.full_attempts + own.full_attempts
+    if run.agent:
+        history.study = store.runs.all_tries()
     if run.confirmed and (p := discovery_p(run)) is not None:
         p_values = [p, *store.runs.other_p_values(run)]
         history.findings = len(p_values)

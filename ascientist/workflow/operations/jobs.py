@@ -11,7 +11,7 @@ from pydantic import JsonValue
 from ascientist.records.work.operation import Operation
 from ascientist.records.work.registry import REGISTRY
 from ascientist.store.folder import Store
-from ascientist.workflow.context.people import signature
+from ascientist.workflow.context.people import AGENT_VARIABLE, acting_agent, signature
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.operations.status import LOG_FILE, as_it_stands, open_operations
 
@@ -32,12 +32,14 @@ def submit(store: Store, task: str, arguments: list[JsonValue], options: dict[st
             if job.detached and job.live and (job.task, job.arguments, job.options) == (task, arguments, options):
                 return job
         job = Operation(task=task, arguments=arguments, options=options, author=signature(), detached=True)
+        job.by_agent = bool(acting_agent())
         job.unfinished = REGISTRY[task].long
         store.operations.add(job)
     store.job_folder(job.id).mkdir(parents=True, exist_ok=True)
     with (store.job_folder(job.id) / LOG_FILE).open("wb") as log:
         command = [sys.executable, "-I", "-S", "-c", _LAUNCHER, str(store.folder), job.id]
-        subprocess.run(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, check=True)
+        variables = os.environ | {AGENT_VARIABLE: acting_agent()}
+        subprocess.run(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=variables, check=True)
     return job
 
 

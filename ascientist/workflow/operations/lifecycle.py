@@ -12,12 +12,12 @@ from typing import Any
 from pydantic import JsonValue
 from pydantic_core import to_jsonable_python
 
-from ascientist.errors import AscientistError, BadReply, Infeasible, InputError, explain
+from ascientist.errors import AscientistError, BadReply, Infeasible, InputError, code_of, explain
 from ascientist.records.base import now
 from ascientist.records.work.operation import Operation, OperationStatus
 from ascientist.store.folder import Busy, Store
 from ascientist.workflow.context.active_operation import ActiveOperation, current_operation, made_current
-from ascientist.workflow.context.people import signature
+from ascientist.workflow.context.people import acting_agent, signature
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.operations.cancellation import Cancelled, cancellable
 from ascientist.workflow.operations.status import open_operations
@@ -62,6 +62,7 @@ def begin(
         arguments=to_jsonable_python(arguments),
         options=to_jsonable_python(options or {}),
         author=signature(),
+        by_agent=bool(acting_agent()),
         unfinished=True,
     )
     call.terms = [call.arguments, dict(call.options)] if terms is None else to_jsonable_python(terms)
@@ -162,7 +163,7 @@ def _running(workspace: Workspace, record: Operation) -> Iterator[ActiveOperatio
     active = ActiveOperation(store, record, parent)
     record.parent = parent.id if parent else None
     record.status = "running"
-    record.reason = record.ended = None
+    record.reason = record.error = record.ended = None
     record.cleared = False
     request = store.cancel_request(record.id)
     workspace.progress.listeners.append(active.hear)
@@ -196,6 +197,7 @@ def _end_with_error(active: ActiveOperation, error: BaseException) -> None:
         is_final = isinstance(error, InputError | BadReply | Infeasible) and not has_progress
         if isinstance(error, InputError) and active.resumed:  # such as a key that this terminal lacks
             is_final = False
+        record.error = code_of(error)
         _end(active, "failed", explain(error), record.unfinished and not is_final)
 
 

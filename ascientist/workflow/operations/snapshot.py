@@ -4,6 +4,7 @@ from typing import Any
 
 from ascientist.errors import InputError
 from ascientist.records.work.snapshot import Snapshot
+from ascientist.store.doings import latest_doings
 from ascientist.workflow.context import run_status
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.operations import status
@@ -26,6 +27,7 @@ def refresh(workspace: Workspace, snapshot: Snapshot) -> set[str]:
     # A process that is killed writes nothing, so its end shows only in its lock.
     parts["runs"] = {id: run_status.as_it_stands(store, run) for id, run in parts["runs"].items()}
     parts["operations"] = {id: status.as_it_stands(store, record) for id, record in parts["operations"].items()}
+    parts["doings"] = latest_doings(store.folder)
     try:
         parts |= {"settings": workspace.settings, "problem": ""}
     except InputError as error:

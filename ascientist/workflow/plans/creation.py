@@ -11,6 +11,7 @@ from ascientist.records.plans.plan import Experiment
 from ascientist.records.plans.repository import Repository
 from ascientist.store import files
 from ascientist.store.folder import PLAN_FILE, Store
+from ascientist.workflow.context.people import acting_agent, signature
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.plans.fitting import fit_a_models_plan
 from ascientist.workflow.plans.repository import carry_repository
@@ -66,6 +67,8 @@ def _set_infeasible(store: Store, id: str, missing: str | None) -> None:
 
 
 def keep(store: Store, experiment: Experiment, texts: dict[str, str]) -> Experiment:
+    experiment.agent = experiment.agent or acting_agent()
+    experiment.author = experiment.agent or signature()
     with store.database.transaction():
         store.experiments.add(experiment)
         for name, text in texts.items():

@@ -5,6 +5,7 @@ from ascientist.records.base import Location
 from ascientist.records.plans.plan import Plan
 from ascientist.workflow.context.bundled_data import PREFIX
 from ascientist.workflow.context.datasets import add_data, datasets, shown
+from ascientist.workflow.context.people import acting_agent
 from ascientist.workflow.context.workspace import Workspace
 
 
@@ -12,7 +13,8 @@ def misfits(workspace: Workspace, plan: Plan, has_code: bool = False) -> list[tu
     """Each way in which the plan's design does not fit the study's data."""
     if not plan.design.owned and not plan.design.fixed:
         return []
-    return list(design_faults(plan, shown(workspace.folder, datasets(workspace.folder)), has_code))
+    quoting = not acting_agent()  # whose plan may have for open rows what another has sealed
+    return list(design_faults(plan, shown(workspace.folder, datasets(workspace.folder)), has_code, quoting))
 
 
 def fit_a_models_plan(workspace: Workspace, plan: Plan) -> list[tuple[Location, str]]:

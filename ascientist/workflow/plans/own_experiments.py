@@ -15,6 +15,7 @@ from ascientist.store.datasets import Datasets
 from ascientist.store.folder import CODE_FILE, PLAN_FILE, Store
 from ascientist.text import MEGABYTE, joined, read_text
 from ascientist.workflow.context.datasets import datasets
+from ascientist.workflow.context.people import acting_agent, signature
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.plans.carrying import carried_files, carry, digest_of_texts
 from ascientist.workflow.plans.creation import keep
@@ -35,10 +36,28 @@ class Given:
     seen: list[str] = field(default_factory=list)  # the design's tables whose file the notebook reads
 
 
-def add_experiment(workspace: Workspace, path: Path) -> Experiment:
+def add_experiment(workspace: Workspace, path: Path, replace: str | None = None) -> Experiment:
+    earlier = workspace.store.experiments.get(replace) if replace else None
     given = _from_a_folder(workspace, path) if path.is_dir() else _from_a_file(workspace, path)
     texts = with_its_files(workspace, given)
+    if earlier:
+        return replace_texts(workspace.store, earlier.id, given.plan.title, texts)
     return keep(workspace.start_study(), Experiment(title=given.plan.title), texts)
+
+
+def add_texts(workspace: Workspace, plan: str | None, code: str | None, replace: str | None) -> Experiment:
+    """From the texts of its two files. In a next version, the one that is not given stays, as do its other files."""
+    store = workspace.start_study()
+    earlier = store.experiments.get(replace) if replace else None
+    texts = texts_of(store, earlier.id) if earlier else {}
+    texts |= {name: text for name, text in ((PLAN_FILE, plan), (CODE_FILE, code)) if text}
+    if any(len(text.encode(errors="replace")) > MEGABYTE for text in (plan or "", code or "")):
+        raise InputError("The plan and the code may each have 1 MB. Move data into a data set.")
+    checked, _ = check_plan(texts[PLAN_FILE])
+    if earlier:
+        return replace_texts(store, earlier.id, checked.title if checked else earlier.title, texts)
+    assert checked
+    return keep(store, Experiment(title=checked.title), texts)
 
 
 def add_this_notebook(workspace: Workspace) -> Experiment:
@@ -114,6 +133,7 @@ def replace_texts(store: Store, id: str, title: str, texts: dict[str, str]) -> E
         for name in before.keys() - texts.keys():
             (folder / name).unlink()
         experiment.title, experiment.handed_over = title, digest_of_texts(texts)
+        experiment.author, experiment.agent = signature(), acting_agent()
     return experiment
 
 

@@ -105,7 +105,9 @@ class Contest:
         run = self._run
         known = self._known_rivals()
         run.challengers.append(author)
+        authors = {run.agent, self._workspace.store.experiments.get(run.experiment).author}
         for rival in [*known, *rivals]:
+            rival.by_its_author = not run.built and rival.author in authors
             rival.challenge = len(run.challengers)
             run.rivals.append(rival)
         self.save()

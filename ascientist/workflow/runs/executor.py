@@ -17,6 +17,7 @@ from ascientist.sandbox.environments.packages import Unfetched, offered
 from ascientist.store.training import Training
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.runs.packages import waiting
+from ascientist.workflow.runs.sealed_rows import for_a_sandbox
 
 MOST_INSTALLS = 5
 
@@ -52,6 +53,7 @@ class Executor:
     ) -> Execution:
         """Executes the run's latest code, and again after installing an allowed package that it lacked."""
         standby = self._standby(repairing=run.built and stage == "mini_pilot")
+        data = for_a_sandbox(self._workspace, run.plan, run.files, data)
 
         def once(gateway: Gateway) -> Execution:
             return execute_stage(
@@ -83,6 +85,7 @@ class Executor:
         """Runs the search's tries with the run's latest code, installing packages as `execute` does."""
         standby = self._standby(repairing=False)
         cells, draw = run.versions[-1].cells, run.draw("pilot")
+        data = for_a_sandbox(self._workspace, run.plan, run.files, data)
 
         def once(gateway: Gateway) -> Execution:
             return execute_tuning(

@@ -37,19 +37,16 @@ from ascientist.store.ledger import Ledger
 from ascientist.store.results import BrokenResults, read_results
 from ascientist.store.training import Training
 from ascientist.workflow.context.datasets import datasets, shown
+from ascientist.workflow.context.people import acting_agent
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.findings.notebook_analysis import add_analysis
 from ascientist.workflow.plans.carrying import carried_files
 from ascientist.workflow.runs import looks
 from ascientist.workflow.runs.executor import Executor
-from ascientist.workflow.runs.packages import waiting
+from ascientist.workflow.runs.packages import Unapproved, waiting
 from ascientist.workflow.runs.restarts import execute_to_the_end
 from ascientist.workflow.runs.source import FaultyFiles, write_copies
 from ascientist.workflow.runs.tuning import TuningFailed, tune
-
-
-class Unapproved(AscientistError):
-    """The plan names a package that waits for the researcher."""
 
 
 class RunFailed(AscientistError):
@@ -92,6 +89,8 @@ class Journal:
         if run.plan.uses_model:
             workspace.connect_trials()
         planned = run.plan.packages if workspace.store.idea_of(run) else []  # a researcher's own plan needs no approval
+        if run.agent or acting_agent():
+            planned = [*run.plan.packages, *run.added_packages]
         approved = [*settings.sandbox.packages, *needs(self.codeblocks).packages]
         if unknown := [name for name in planned if not is_allowed(name, approved)]:
             run.proposed_packages = [package_name(name) for name in unknown]
@@ -122,6 +121,7 @@ class Journal:
             stored = store.runs.get(run.id)  # people add to these while the run is at work
             run.hints, run.reviews = stored.hints, stored.reviews
             run.comments, run.explorations = stored.comments, stored.explorations
+            run.approvals = stored.approvals
             store.runs.save(run)
 
     def doing(self, activity: str) -> None:
@@ -227,7 +227,7 @@ class Journal:
         """
         run, store = self.run, self.workspace.store
         trials, split = self._size_and_split(stage, run.draw(stage), data)
-        uses = looks.design_uses(run, data, split, full=stage == "full")
+        uses = looks.design_uses(run.plan, data, split, full=stage == "full")
         is_first = stage == "full" and run.plan.version == 2 and run.full_seed is None
         if stage == "full" and not is_first and any(use not in run.data_uses for use in uses):
             raise FaultyFiles(

@@ -18,9 +18,10 @@ from ascientist.workflow.context.run_status import runs_of
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.findings.run_reports import write_reports
 from ascientist.workflow.operations.cancellation import Cancelled, cancellable
-from ascientist.workflow.runs import stages
+from ascientist.workflow.runs import approval, stages
 from ascientist.workflow.runs.journal import Journal, RunFailed
 from ascientist.workflow.runs.source import ExperimentFiles, check_unedited, mend_copies, write_copies
+from ascientist.workflow.runs.withholding import as_shown
 
 MAX_REPEATS = 100
 
@@ -47,6 +48,7 @@ def start_run(workspace: Workspace, files: ExperimentFiles, stage: str, owner: A
         experiment=files.experiment,
         plans=[PlanVersion(plan=files.plan)],
         author=workspace.provider("builder").label if files.cells is None else RESEARCHER,
+        agent=workspace.store.experiments.get(files.experiment).agent,
         spread_seeds=True,
         sandbox=workspace.sandbox.name,
         goal=_as_goal(stage),
@@ -80,34 +82,48 @@ def advance_when_free(workspace: Workspace, id: str, stage: str) -> Run:
 
 
 def advance(workspace: Workspace, id: str, stage: str) -> Run:
-    """Takes the run from where it stands to the end of `stage`. A run that fails is returned, not raised."""
+    """Takes the run from where it stands to the end of `stage`. A run that fails is returned, not raised.
+
+    Raises AwaitsApproval or Declined where a coding agent may not open sealed rows. Its pilot is run before that.
+    """
+    with workspace.store.working_on(id):
+        run = workspace.store.runs.get(id)
+        if what := approval.to_be_approved(workspace, run, "pilot"):
+            raise approval.ask(workspace, run.id, "pilot", what)
+        if stage == "full" and (what := approval.to_be_approved(workspace, run, "full")):
+            run = _advance(workspace, run, "pilot")
+            if run.status == "completed":
+                raise approval.ask(workspace, run.id, "full", what)
+            return run
+        return _advance(workspace, run, stage)
+
+
+def _advance(workspace: Workspace, run: Run, stage: str) -> Run:
     store = workspace.store
-    with store.working_on(id):
-        run = store.runs.get(id)
-        has_new_hints = stage == run.stage == run.passed == "pilot" and bool(run.unread_hints)
-        if run.status == "completed" and run.stage in ("full", stage) and not has_new_hints:
-            return run
-        if stage == "full" and waits_for_a_person(workspace, run):
-            return run
-        if run.passed and run.stage == "full" and stage != "full":
-            raise InputError(f"{run.id} is past its pilot. Resume it with `ascientist run {run.id} --stage full`.")
-        cut_short = run.stopped or run.status == "running"
-        if cut_short:
-            mend_copies(store, run)
-        check_unedited(store, run)
-        pilot_is_of_earlier_plan = stage == run.passed == "pilot" and run.results[-1].plan != len(run.plans)
-        if has_new_hints or pilot_is_of_earlier_plan:
-            run.reopened = True
-        _set_running(workspace, run, stage)
-        journal = Journal(workspace, run)
-        try:
-            journal.save()
-            store.cancel_request(id).unlink(missing_ok=True)  # one that a killed process never saw
-            _run_to_its_end(journal, stage, cut_short)
-        except BaseException as error:
-            _note_interruption(journal, stage, error)
-            raise
-    workspace.progress.step(f"{run.id}: {summary.in_a_line(run)}")
+    has_new_hints = stage == run.stage == run.passed == "pilot" and bool(run.unread_hints)
+    if run.status == "completed" and run.stage in ("full", stage) and not has_new_hints:
+        return run
+    if stage == "full" and waits_for_a_person(workspace, run):
+        return run
+    if run.passed and run.stage == "full" and stage != "full":
+        raise InputError(f"{run.id} is past its pilot. Resume it with `ascientist run {run.id} --stage full`.")
+    cut_short = run.stopped or run.status == "running"
+    if cut_short:
+        mend_copies(store, run)
+    check_unedited(store, run)
+    pilot_is_of_earlier_plan = stage == run.passed == "pilot" and run.results[-1].plan != len(run.plans)
+    if has_new_hints or pilot_is_of_earlier_plan:
+        run.reopened = True
+    _set_running(workspace, run, stage)
+    journal = Journal(workspace, run)
+    try:
+        journal.save()
+        store.cancel_request(run.id).unlink(missing_ok=True)  # one that a killed process never saw
+        _run_to_its_end(journal, stage, cut_short)
+    except BaseException as error:
+        _note_interruption(journal, stage, error)
+        raise
+    workspace.progress.step(f"{run.id}: {summary.in_a_line(as_shown(store, run))}")
     if stage == "full" and run.status == "completed" and run.stage == "pilot":
         tell_that_it_waits(workspace, run)
     return run

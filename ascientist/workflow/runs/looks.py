@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterable, Sequence
 
+from ascientist.records.plans.plan import Plan
 from ascientist.records.plans.resources import Dataset
 from ascientist.records.runs.draw import DataUse
 from ascientist.records.runs.run import Run
@@ -16,9 +17,9 @@ def note_uses(run: Run, uses: Iterable[DataUse]) -> None:
             run.data_uses.append(use)
 
 
-def design_uses(run: Run, data: Sequence[Dataset], split: str, full: bool) -> list[DataUse]:
+def design_uses(plan: Plan, data: Sequence[Dataset], split: str, full: bool) -> list[DataUse]:
     """`split` is the holder's name for the way in which it seals the rows."""
-    plan, digests = run.plan, {item.name: item.digest for item in data}
+    digests = {item.name: item.digest for item in data}
     items = plan.stages.mini_pilot.count + plan.stages.pilot.count if plan.design.kind == "items" else 0
     uses = []
     for table in plan.design.tables:
@@ -41,6 +42,7 @@ def settle_look(store: Store, run: Run, uses: Sequence[DataUse]) -> None:
     for use in uses:
         others = [_uses_of(other, use) for other in store.runs.using(use.data, use.digest) if other.id != run.id]
         own = [each for each in _uses_of(run, use) if not each.full]
+        others += _shown_outside_runs(store, use, [*others, own])
         alike = [each.items for earlier in (*others, own) for each in earlier if _splits_alike(each, use)]
         run.seen_items = max([use.items, *alike])
         looks = sum(any(each.full or not _splits_alike(each, use) for each in earlier) for earlier in (*others, own))
@@ -55,6 +57,21 @@ def _uses_of(run: Run, wanted: DataUse) -> list[DataUse]:
     uses = [*run.data_uses, *(DataUse(data=item.name, digest=item.digest) for item in run.opened)]
     if not run.plan.design.owned:  # whose code is kept from any table in a folder that may hold its answers
         uses += [DataUse(data="", digest=part.digest) for item in run.opened for part in item.parts if part.file]
+    return _of_the_same_table(uses, wanted)
+
+
+def _shown_outside_runs(store: Store, wanted: DataUse, of_runs: Sequence[Sequence[DataUse]]) -> list[list[DataUse]]:
+    """Open rows that were only shown. Another split counts once, and not at all if a run is counted for it."""
+    counted = [use for uses in of_runs for use in uses]
+    shown = []
+    for use in _of_the_same_table(Datasets(store.folder).shown(), wanted):
+        if _splits_alike(use, wanted) or not any(_splits_alike(use, each) for each in counted):
+            shown.append([use])
+            counted.append(use)
+    return shown
+
+
+def _of_the_same_table(uses: Iterable[DataUse], wanted: DataUse) -> list[DataUse]:
     same = [use for use in uses if wanted.data == use.data or wanted.digest == use.digest]
     return [use for use in same if not (use.file and wanted.file) or use.file == wanted.file]
 

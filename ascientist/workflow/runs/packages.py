@@ -9,6 +9,12 @@ from ascientist.store.settings import approve
 from ascientist.workflow.context.workspace import Workspace
 
 
+class Unapproved(AscientistError):
+    """The work needs a package that waits for the researcher."""
+
+    code = "needs_package"
+
+
 def waiting(requirements: Sequence[str]) -> str:
     names = [package_name(text) for text in requirements]
     return (

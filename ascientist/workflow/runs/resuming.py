@@ -87,6 +87,7 @@ def _whole_of(store: Store, operation: Operation) -> Operation:
 
 def _waiting_operations(store: Store) -> list[Operation]:
     waiting = [operation for operation in outermost(open_operations(store)) if operation.waits]
+    waiting = [operation for operation in waiting if not operation.stopped_for_approval]
     interrupted = [operation for operation in waiting if operation.status != "cancelled"]
     if interrupted or not waiting:
         return interrupted
@@ -98,7 +99,7 @@ def _waiting_operations(store: Store) -> list[Operation]:
 def _waiting_runs(store: Store, cancelled_too: bool) -> list[Run]:
     """Without those of a campaign that has work left, which go on only inside its budget."""
     budgeted = {run for each in open_operations(store) if each.budget_usd is not None for run in each.runs}
-    stopped = [run for run in all_runs(store) if run.stopped and run.id not in budgeted]
+    stopped = [run for run in all_runs(store) if run.stopped and run.id not in budgeted and not run.request]
     interrupted = [run for run in stopped if run.status == "interrupted"]
     return interrupted or (stopped if cancelled_too else [])
 

@@ -19,8 +19,8 @@ from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.operations.parallel import in_parallel
 from ascientist.workflow.plans.creation import plan_idea
 from ascientist.workflow.runs import advice
-from ascientist.workflow.runs.journal import Unapproved
 from ascientist.workflow.runs.lifecycle import advance_when_free, start_run, tell_that_it_waits, waits_for_a_person
+from ascientist.workflow.runs.packages import Unapproved
 from ascientist.workflow.runs.revision import follow_edits
 from ascientist.workflow.runs.source import FaultyFiles, read_experiment
 

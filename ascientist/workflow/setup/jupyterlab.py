@@ -13,6 +13,7 @@ from pathlib import Path
 from ascientist.records.plans.resources import Check
 from ascientist.shipped import shipped
 from ascientist.store import files
+from ascientist.workflow.context.people import AGENT_VARIABLE
 from ascientist.workflow.context.workspace import Workspace
 
 NOTEBOOK = "workbench.ipynb"
@@ -54,6 +55,7 @@ def serve(workspace: Workspace, options: Sequence[str]) -> int:
     command = [sys.executable, "-P", "-m", "jupyterlab", *own, *options]
     # So that the kernel is this Python, which has ascientist, even where the user has a python3 kernel of their own.
     variables = os.environ | {"JUPYTER_PREFER_ENV_PATH": "1"}
+    variables.pop(AGENT_VARIABLE, None)  # the workbench is a person's, whoever starts it
     with tempfile.TemporaryDirectory(prefix="ascientist-") as settings:
         files.write(Path(settings, "labconfig", "default_setting_overrides.json"), json.dumps(_DEFAULTS))
         for name, first in (("PATH", str(Path(sys.executable).parent)), ("JUPYTER_CONFIG_PATH", settings)):

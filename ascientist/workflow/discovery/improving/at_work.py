@@ -25,6 +25,7 @@ from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.operations.parallel import in_parallel
 from ascientist.workflow.plans.carrying import carried_files
 from ascientist.workflow.runs.executor import Executor
+from ascientist.workflow.runs.sealed_rows import for_a_sandbox
 
 _SLOWEST = 10  # a changed version may take so many times as long as the original
 _LEAST_TIMEOUT = 30.0
@@ -90,7 +91,8 @@ class SearchAtWork:
 
     @cached_property
     def data(self) -> list[MountedData]:
-        return shown(self.workspace.folder, datasets(self.workspace.folder))
+        data = shown(self.workspace.folder, datasets(self.workspace.folder))
+        return list(for_a_sandbox(self.workspace, race_plan(self.search.goal, self.timeout), self.files, data))
 
     @cached_property
     def most_pairs(self) -> int:

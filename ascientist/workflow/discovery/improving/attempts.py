@@ -1,6 +1,8 @@
 """The search proper: one change after another is made, vetted and raced."""
 
 import time
+from collections.abc import Callable, Sequence
+from functools import partial
 from statistics import median
 
 from ascientist.errors import BadReply, InputError, LimitReached
@@ -10,7 +12,7 @@ from ascientist.experiments.improving.calls import Failed
 from ascientist.experiments.improving.policy import Policy
 from ascientist.experiments.improving.races import Race
 from ascientist.experiments.improving.versions import Texts, diff, edits_between
-from ascientist.lab.edits import BadEdit
+from ascientist.lab.edits import BadEdit, Edit
 from ascientist.models.failures import PromptCut, Rejected
 from ascientist.records.improving import search_words
 from ascientist.records.improving.search import Change, Outcome
@@ -47,8 +49,7 @@ class Attempts:
     def make_all(self) -> None:
         search = self._search
         while True:
-            if search.changes and search.changes[-1].outcome == "racing":
-                self._race(search.changes[-1])
+            self.race_the_latest()
             search.ending = search.ending or self._reason_to_end()
             if search.ending:
                 break
@@ -60,6 +61,39 @@ class Attempts:
         self._work.end_race(with_new_seeds=True)
         search.stage = "pruning"
         self._work.save()
+
+    def race_the_latest(self) -> None:
+        changes = self._search.changes
+        if changes and changes[-1].outcome == "racing":
+            self._race(changes[-1])
+
+    def call_off_the_race(self) -> None:
+        """Ends a race that was cut short, and that its proposer has not gone on with."""
+        changes = self._search.changes
+        if changes and changes[-1].outcome == "racing":
+            self._work.end_race(with_new_seeds=False)
+            self._end(changes[-1], "unfinished", "Its race was stopped.")
+
+    def enter_edits(self, change: Change, edits: Sequence[Edit]) -> None:
+        try:
+            self._enter(change, given_patches.GivenPatches(self._work).edited(edits))
+        except BadEdit as error:
+            self._add(change, "failed", f"An edit does not apply: {str(error).rstrip('.')}.")
+
+    def enter_patch(self, change: Change, text: Callable[[], str], earlier: list[str]) -> None:
+        """`earlier` are the patch files that it may be written on top of."""
+        given = given_patches.GivenPatches(self._work)
+        try:
+            written = text()
+            change.diff = shorten(written, _MOST_DIFF)
+            patch = given.read(written)
+            change.reason = change.reason or patch.subject
+            if refusal := self._work.guard.refusal_of_paths(given.known_paths(patch)):
+                self._add(change, "refused", refusal)
+            else:
+                self._enter(change, given.on_the_best(patch, earlier))
+        except (BadEdit, InputError) as error:
+            self._add(change, "failed", f"The patch does not apply: {str(error).rstrip('.')}.")
 
     def _reason_to_end(self) -> str:
         search = self._search
@@ -113,16 +147,7 @@ class Attempts:
         search, given = self._search, given_patches.GivenPatches(self._work)
         name = names[len(search.changes)]
         change = Change(number=len(search.changes) + 1, name=name, author=RESEARCHER, base=list(search.best))
-        try:
-            change.diff = shorten(given.text(name), _MOST_DIFF)
-            patch = given.patch(name)
-            change.reason = patch.subject
-            if refusal := self._work.guard.refusal_of_paths(given.known_paths(patch)):
-                self._add(change, "refused", refusal)
-            else:
-                self._enter(change, given.on_the_best(patch, names[: len(search.changes)]))
-        except (BadEdit, InputError) as error:
-            self._add(change, "failed", f"The patch does not apply: {str(error).rstrip('.')}.")
+        self.enter_patch(change, partial(given.text, name), names[: len(search.changes)])
 
     def _enter(self, change: Change, texts: Texts) -> None:
         before = self._work.versions.texts(change.base)

@@ -3,17 +3,19 @@
 import math
 import shlex
 import shutil
+from collections.abc import Callable
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
-from ascientist.errors import AscientistError, InputError, LimitReached
+from ascientist.errors import AscientistError, AwaitsApproval, Declined, InputError, LimitReached
 from ascientist.experiments.improving.policy import greedy_with_branches
 from ascientist.records.improving import search_words
 from ascientist.records.improving.search import Improvement
 from ascientist.records.runs.run import Run
 from ascientist.store.searches import SearchFiles
 from ascientist.text import joined
-from ascientist.workflow.context.active_operation import current_operation
+from ascientist.workflow.context.active_operation import ActiveOperation, current_operation
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.discovery.improving.at_work import SearchAtWork
 from ascientist.workflow.discovery.improving.attempts import Attempts
@@ -28,8 +30,10 @@ from ascientist.workflow.ideas.generation import check_price
 from ascientist.workflow.operations.cancellation import Cancelled
 from ascientist.workflow.operations.lifecycle import begin
 from ascientist.workflow.runs.challenge import challenge_unattended
+from ascientist.workflow.runs.withholding import as_shown
 
 _FOR_THE_CHALLENGER = 0.15  # of the budget
+Steps = Callable[[SearchAtWork], Run | None]  # gives the final run, if there has been one
 
 
 def improve(workspace: Workspace, path: Path, request: Request) -> Improvement:
@@ -39,25 +43,29 @@ def improve(workspace: Workspace, path: Path, request: Request) -> Improvement:
     source = None if is_resumed else Source(path, goal_of(path, request), request.patches)
     if source:
         check_study_is_outside(workspace.folder, path)
-    if request.patches is None:
+    if request.patches is None and not request.one_at_a_time:
         _check_the_model(workspace, request)
-    store = workspace.start_study()
-    terms = source and [path, source.goal, source.digest]
+    workspace.start_study()
+    terms = source and [path, source.goal, source.digest, *(["one at a time"] if request.one_at_a_time else [])]
     with begin(workspace, "improve", [path], request.model_dump(), terms) as operation:
-        searches = SearchFiles(store)
         if operation.record.subject:
             workspace.progress.notice(f"Resuming {operation.record.subject}.")
         else:
             assert source
             workspace.prepare_sandbox()
-            operation.record.subject = start(workspace, source).id
+            operation.record.subject = start(workspace, source, request.one_at_a_time).id
             operation.save()
-        with store.working_on(operation.record.subject):
-            search = searches.get(operation.record.subject)
-            search.status = "running"
-            with closing(SearchAtWork(workspace, operation, search)) as work:
-                improvement = _to_its_end(work, request)
-        operation.end_with(improvement)
+        return work_on(workspace, operation, operation.record.subject, partial(_take_the_steps, request))
+
+
+def work_on(workspace: Workspace, operation: ActiveOperation, id: str, steps: Steps) -> Improvement:
+    """Holds the search while the steps are taken, and writes its report however they end."""
+    with workspace.store.working_on(id):
+        search = SearchFiles(workspace.store).get(id)
+        search.status = "running"
+        with closing(SearchAtWork(workspace, operation, search)) as work:
+            improvement = _to_its_end(work, steps)
+    operation.end_with(improvement)
     return improvement
 
 
@@ -72,10 +80,10 @@ def _check_the_model(workspace: Workspace, request: Request) -> None:
             check_price(workspace, model)
 
 
-def _to_its_end(work: SearchAtWork, request: Request) -> Improvement:
+def _to_its_end(work: SearchAtWork, steps: Steps) -> Improvement:
     search, store = work.search, work.workspace.store
     try:
-        run = _take_the_steps(work, request)
+        run = steps(work)
     except OriginalFails:
         shutil.rmtree(work.searches.folder(search.id))
         work.operation.record.subject = None
@@ -86,19 +94,21 @@ def _to_its_end(work: SearchAtWork, request: Request) -> Improvement:
         with suppress(AscientistError, OSError):  # on a full disk, its free lock says as much
             work.save()
             write_report(store, search)
-        if not isinstance(error, Cancelled):  # whose own message says so
+        if not isinstance(error, Cancelled | AwaitsApproval | Declined):  # whose own message says so
             study = shlex.quote(str(store.folder))
             work.workspace.progress.notice(f"`ascientist resume {search.id} --study {study}` goes on with it.")
         raise
     if run and run.stopped:
         search.status = "stopped"
+    elif search.stage == "searching":
+        search.status = "waiting"
     else:
         search.status, search.stage = "completed", "done"
         search.scores = {}
     search.activity = ""
     work.save()
     report = store.relative(write_report(store, search))
-    work.workspace.progress.step(f"{search.id}: {search_words.answer(search, run)}")
+    work.workspace.progress.step(f"{search.id}: {search_words.answer(search, run and as_shown(store, run))}")
     runs = [store.runs.get(id) for id in (search.run, search.other_run) if id]
     improvement = Improvement(runs=runs, search=search, report=report)
     if work.operation.by_resume:  # which prints the run alone
@@ -107,7 +117,7 @@ def _to_its_end(work: SearchAtWork, request: Request) -> Improvement:
     return improvement
 
 
-def _take_the_steps(work: SearchAtWork, request: Request) -> Run | None:
+def _take_the_steps(request: Request, work: SearchAtWork) -> Run | None:
     search, workspace, operation = work.search, work.workspace, work.operation
     seconds = 3600 * request.hours if request.hours else math.inf
     if search.stage == "measuring":
@@ -117,10 +127,17 @@ def _take_the_steps(work: SearchAtWork, request: Request) -> Run | None:
         measure(work)
     operation.set_budget(request.budget_usd)
     if search.stage == "searching":
+        if search.proposer:
+            return None
         if request.budget_usd:
             operation.scope.budget_usd = (1 - _FOR_THE_CHALLENGER) * request.budget_usd
         Attempts(work, request.most_attempts, seconds, greedy_with_branches).make_all()
         operation.set_budget(request.budget_usd)
+    return prune_and_confirm(work, seconds)
+
+
+def prune_and_confirm(work: SearchAtWork, seconds: float) -> Run | None:
+    search, workspace = work.search, work.workspace
     if search.stage == "pruning":
         prune(work)
     if not search.best:

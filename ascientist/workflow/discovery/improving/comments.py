@@ -11,8 +11,8 @@ from ascientist.workflow.context.people import signature
 
 def comment(store: Store, id: str, text: str, author: str | None) -> Search:
     with SearchFiles(store).editing(id) as search:
-        if search.patch_files is not None or search.stage not in ("measuring", "searching"):
-            why = "tries your own patches" if search.patch_files is not None else "has made its last attempt"
+        if not search.takes_comments:
+            why = "tries your own patches" if search.patch_files else "has made its last attempt"
             raise InputError(f"{search.id} {why}, so no model would read this. Comment on its run, or on a new search.")
         search.comments.append(Comment(author=signature(author), text=typed(text, "comment")))
     return search

@@ -104,7 +104,7 @@ def _experiment(work: SearchAtWork, seconds_left: float) -> Experiment:
     sources = {name: text for name, text in work.files.items() if name != CARRIED_FILE}
     code = format_cells(plans.final_cells(search, work.versions, steps))
     texts = {PLAN_FILE: plan_text(plan), CODE_FILE: code, **with_manifest(sources, manifest)}
-    return keep(work.workspace.store, Experiment(title=plan.title), texts)
+    return keep(work.workspace.store, Experiment(title=plan.title, agent=search.agent), texts)
 
 
 def _steps_to_measure(work: SearchAtWork) -> list[int]:

@@ -1,7 +1,7 @@
 """Makes changes of the researcher's patch files."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from ascientist.errors import InputError
@@ -9,7 +9,7 @@ from ascientist.experiments.improving.patch_files import Patch, applied, read_pa
 from ascientist.experiments.improving.versions import Texts, merged
 from ascientist.experiments.repository.freezing import NOTEBOOK_MB
 from ascientist.experiments.repository.showing import texts_of
-from ascientist.lab.edits import BadEdit
+from ascientist.lab.edits import BadEdit, Edit, edited
 from ascientist.records.improving.search import Change, Search
 from ascientist.text import read_text
 from ascientist.workflow.discovery.improving.at_work import SearchAtWork
@@ -26,8 +26,18 @@ class GivenPatches:
     def text(self, name: str) -> str:
         return read_text(self._work.searches.patch_files(self._search.id) / name, MOST_PATCH_MB)
 
-    def patch(self, name: str) -> Patch:
-        return read_patch(self.text(name), self._known, self._search.patch_prefix)
+    def read(self, text: str) -> Patch:
+        return read_patch(text, self._known, self._search.patch_prefix)
+
+    def edited(self, edits: Sequence[Edit]) -> Texts:
+        """The best so far with edits that were written against it, or else against the original. Raises BadEdit."""
+        try:
+            return edited(self._best, edits)
+        except BadEdit:
+            original = self._work.versions.original
+            with suppress(BadEdit):
+                return merged(original, edited(original, edits), self._best)
+            raise
 
     def known_paths(self, patch: Patch) -> list[str]:
         return [path for path in patch.paths() if path in self._known]
@@ -57,7 +67,7 @@ class GivenPatches:
         yield as_files(self._best)
         for name in earlier:
             with suppress(BadEdit, InputError):
-                series = applied(self.patch(name), series)
+                series = applied(self.read(self.text(name)), series)
         yield series
 
 

@@ -36,6 +36,7 @@ class Request(FrozenRecord):
     budget_usd: float | None
     hours: float | None
     timeout: float | None
+    one_at_a_time: bool = False
 
     @classmethod
     def of(cls, **options: Any) -> "Request":
@@ -48,6 +49,11 @@ class Request(FrozenRecord):
             raise InputError(faults(error)[0][1]) from error
         if request.attempts is not None and not 1 <= request.attempts <= MOST_ATTEMPTS:
             raise InputError(f"The number of attempts must be from 1 to {MOST_ATTEMPTS:,}.")
+        if request.one_at_a_time and (request.patches or request.attempts or request.budget_usd or request.hours):
+            raise InputError(
+                "With --one-at-a-time you give each change and say when to stop. Leave out --patches, --attempts, "
+                "--budget and --hours."
+            )
         return request
 
     @property

@@ -14,15 +14,20 @@ from ascientist.experiments.repository import git
 from ascientist.experiments.repository.freezing import freeze
 from ascientist.experiments.repository.showing import texts_of
 from ascientist.records.improving.search import Goal, Search
+from ascientist.records.plans.carried import Carried
 from ascientist.records.plans.plan import Plan
 from ascientist.records.plans.repository import Repository
+from ascientist.sandbox.environments.allowed import is_allowed
 from ascientist.store import files
 from ascientist.store.folder import is_study
 from ascientist.store.searches import SearchFiles
 from ascientist.text import joined, read_bytes
+from ascientist.workflow.context.people import acting_agent, signature
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.plans.fitting import misfits
 from ascientist.workflow.plans.repository import carry_repository
+from ascientist.workflow.runs.packages import Unapproved, waiting
+from ascientist.workflow.runs.sealed_rows import note_seen_outside_a_run
 
 MOST_PATCH_MB = 20
 
@@ -73,11 +78,13 @@ def _root_of(source: Path) -> Path:
     return source if source.is_dir() else source.parent
 
 
-def start(workspace: Workspace, source: Source) -> Search:
+def start(workspace: Workspace, source: Source, one_at_a_time: bool) -> Search:
     goal, root, searches = source.goal, source.root, SearchFiles(workspace.store)
     copy = carry_repository(workspace, source.plan, root, source.only)
     if faults := misfits(workspace, source.plan):
         raise InputError(f"The design does not fit its data: {faults[0][1]}")
+    if acting_agent():
+        _check_an_agents_search(workspace, source.plan, copy.files)
     data = {path.relative_to(root).as_posix() for path in copy.frozen.data}
     guard = Guard(goal, texts_of(copy.frozen.sources), data)
     guard.editable.check()
@@ -90,7 +97,10 @@ def start(workspace: Workspace, source: Source) -> Search:
         patch_files=None if source.patch_files is None else [path.name for path in source.patch_files],
         patch_prefix=git.prefix(root),
         uncommitted=[path for path in git.uncommitted(root) if path in editable],
+        agent=acting_agent(),
     )
+    if one_at_a_time:
+        search.patch_files, search.proposer = [], signature()
     if (reporting := guard.files_that_report()) and not (goal.design and goal.design.owned):
         search.notices.append(
             f"{joined(reporting)} may be edited, and reports {goal.metric}. Only the plainest ways to alter "
@@ -107,6 +117,15 @@ def start(workspace: Workspace, source: Source) -> Search:
     for path in source.patch_files or ():
         files.write(searches.patch_files(search.id) / path.name, path.read_bytes())
     return search
+
+
+def _check_an_agents_search(workspace: Workspace, plan: Plan, carried: dict[str, str]) -> None:
+    """An agent may have written the requirements, and it reads what a failed race printed."""
+    repository = Carried.of(carried).repository
+    approved = workspace.settings.sandbox.packages
+    if unknown := [name for name in (repository.packages if repository else []) if not is_allowed(name, approved)]:
+        raise Unapproved(waiting(unknown))
+    note_seen_outside_a_run(workspace, plan, carried)
 
 
 def _of_a_notebook(path: Path, goal: Goal) -> list[str]:
