@@ -44,6 +44,18 @@ class Declined(AscientistError):
     code = "declined"
 
 
+class NeedsAgreement(InputError):
+    """A provider would be shown values of the researcher's data, and they have not agreed to that."""
+
+    def __init__(self, message: str, what: str = "") -> None:
+        super().__init__(message)
+        self.what = what  # would be sent, and to whom
+
+
+class TooSmallToSeal(InputError):
+    """A table has too few rows or clusters to explore some and test on the others."""
+
+
 class LimitReached(AscientistError):
     """The next model call could pass a spending limit, so it was not sent."""
 

@@ -13,6 +13,7 @@ from zipfile import BadZipFile
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.challenge import Rival
 from ascientist.records.runs.finding import OPINIONS, ClaimResult, Flag
+from ascientist.records.runs.specifications import Curve, Specification
 from ascientist.text import count, one_line
 
 # Libraries sum in another order on another processor.
@@ -234,3 +235,30 @@ def versions(recorded: Mapping[str, str], here: Mapping[str, str]) -> list[str]:
         for name, version in recorded.items()
         if here.get(name, version) != version
     ]
+
+
+def curves(reported: Sequence[Curve], rerun: Sequence[Curve]) -> list[str]:
+    """Names each specification that only one side has, or that came out otherwise."""
+    then, now = (
+        {(curve.claim, each.about): each for curve in side for each in curve.specifications}
+        for side in (reported, rerun)
+    )
+    differences = []
+    for number, about in dict.fromkeys([*then, *now]):
+        stored, again = then.get((number, about)), now.get((number, about))
+        if stored is None or again is None:
+            how = "is left out of the report" if stored is None else "is reported, and the data do not give it"
+        elif not _are_the_same(stored, again):
+            how = "comes out otherwise than is reported"
+        else:
+            continue
+        differences.append(f"Claim {number}: the analysis {about} {how}.")
+    return differences
+
+
+def _are_the_same(stored: Specification, again: Specification) -> bool:
+    tolerance = 1e-4 * (again.ci[1] - again.ci[0])
+    pairs = zip((stored.estimate, *stored.ci), (again.estimate, *again.ci), strict=True)
+    numbers = {"estimate", "ci"}
+    has_the_words = stored.model_dump(exclude=numbers) == again.model_dump(exclude=numbers)
+    return has_the_words and all(abs(one - other) <= tolerance for one, other in pairs)

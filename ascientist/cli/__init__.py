@@ -31,6 +31,7 @@ for _part in (
     "operations",
     "batches",
     "searches",
+    "exploring",
     "findings",
     "trials",
     "challenges",

@@ -8,8 +8,9 @@ from typing import Any
 import typer
 
 from ascientist.api import Study
-from ascientist.cli import check_output
+from ascientist.cli import check_output, table_output
 from ascientist.cli.output import command, emit, labelled, near
+from ascientist.records.exploring.exploration import TableDigest
 from ascientist.records.findings.meta import Meta
 from ascientist.records.runs import check_words, design_words, headline, summary
 from ascientist.records.runs.answer import answer, question
@@ -31,7 +32,10 @@ def batch(as_json: bool, study: Study, made: Batch, resumed: bool = False) -> No
     lines = [line for run in made.runs for line in run_lines(study, run)]
     if made.meta:
         lines += ["", *meta_lines(study, made.meta)]
-    if made.digest:
+    if isinstance(made.digest, TableDigest):
+        value["digest"] = table_output.digest_value(study, made.digest)
+        lines = list(table_output.digest_lines(study, made.digest))
+    elif made.digest:
         value["digest"] = {**made.digest.model_dump(mode="json"), "report": str(study.folder / f"{made.digest.report}")}
         lines = list(digest_lines(study, made.digest))
     if resumed:

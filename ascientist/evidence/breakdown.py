@@ -126,7 +126,7 @@ def _ends(measured: Measured, metric: Metric) -> tuple[float | None, float | Non
 def _by_group(claim: Claim, rows: "pd.DataFrame", cluster: str | None) -> Breakdown:
     """Gives the outcome in each of the claim's groups, on the rows that it uses, and before any adjustment."""
     where, groups = claim.scope.where, {}
-    if {*claim.columns(), *filter(None, [cluster])} <= set(rows.columns):
+    if not claim.weights and {*claim.columns(), *filter(None, [cluster])} <= set(rows.columns):
         rows = rows_where(rows, where)
         for name in dict.fromkeys([*claim.baselines(), *claim.treatments()]):
             own = rows[in_group(rows[claim.by], name)]

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from ascientist.evidence.intervals import ALPHA, Interval, Values
 from ascientist.evidence.measured import Metrics
-from ascientist.evidence.multiplicity import holm
+from ascientist.evidence.multiplicity import benjamini_hochberg, holm
 from ascientist.evidence.observed import Rows
 from ascientist.evidence.power import power_after_pilot
 from ascientist.evidence.scopes import Decided, Question, reachable
@@ -22,6 +22,9 @@ from ascientist.lab.kinds.base import Sample, Where
 from ascientist.records.plans.claim import Claim
 from ascientist.records.plans.plan import MAX_SETTINGS, Plan
 from ascientist.records.runs.finding import ClaimResult, OtherTest, Part, Results, Trials, Verdict
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _NOTICEABLE = 0.01  # of an interval's width: another's end that is nearer than this is the same
 
@@ -80,8 +83,16 @@ def judge_claims(plan: Plan, results: Results) -> list[ClaimResult]:
         question = _question(plan, claim, results)
         answers.append(_Answer(question, _decided(question, results.look), _by_range(question, results.look)))
     own_ps = holm([answer.decided.interval.p for answer in answers])
+    if results.other_p:
+        own_ps = [benjamini_hochberg([p, *results.other_p])[0] for p in own_ps]
     range_ps = holm([(answer.by_range or answer.decided.interval).p for answer in answers])
     return [_result(plan, results, *each) for each in zip(plan.claims, answers, own_ps, range_ps, strict=True)]
+
+
+def p_in_a_joint_test(claim: Claim, rows: "pd.DataFrame", cluster: str | None) -> float:
+    """Gives the p-value that a claim about rows brings to the others. One that points the wrong way brings 1."""
+    interval = _decided(Question.of(claim, Rows(rows, cluster), {}, 1), look=1).interval
+    return interval.p if interval.estimate > 0 else 1.0
 
 
 def plan_verdict(claims: Sequence[ClaimResult]) -> Verdict | None:
@@ -153,6 +164,7 @@ def _result(plan: Plan, results: Results, claim: Claim, answer: _Answer, p: floa
         winners=list(dict.fromkeys(ground.treatment for ground in grounds if ground.treatment)),
         pair=_pair(question, answer.decided),
         look=results.look,
+        tested_with=len(results.other_p),
         textbook=_textbook(question, interval),
         rare_failure=1 - ALPHA ** (1 / size.independent) if size.independent else None,
         assumption_free=assumption_free,

@@ -26,7 +26,7 @@ def _means(plan: Plan, claim: ClaimResult, results: Results) -> list[float]:
     kind, where = deciding_comparison(claim), {**claim.scope.where, **only(setting or {})}
     if isinstance(kind, Groups) and results.rows is not None:
         variables = kind.variables(rows_where(results.rows, where), plan.design.cluster)
-        return [float(variables.outcome[variables.predictor == group].mean()) for group in (1, 0)]
+        return [variables.mean(variables.outcome, variables.predictor == group) for group in (1, 0)]
     selection = Selection(plan, results)
     terms = [term for contrast in kind.contrasts(1) for term in contrast.terms]
     found = [selection.of(term.condition, claim.metric, {**where, **(term.at or {})}) for term in terms]

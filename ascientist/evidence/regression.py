@@ -8,6 +8,9 @@ The estimate is that of least squares. Two errors are computed for it, and the o
 
 The first fails under unequal variances, and the second where a small group happens to miss a long tail. Where both
 happen at once, Hall's correction for skewness helps, but does not restore the level.
+
+A survey's weights make it weighted least squares. They say how many people a row stands for, and not how exact it is,
+so the model's own error still takes every row's variance to be the same.
 """
 
 import math
@@ -23,8 +26,10 @@ from scipy import special
 from ascientist.errors import suggest
 from ascientist.evidence.dependence import cluster_totals
 from ascientist.evidence.intervals import Interval, student, untested
+from ascientist.lab.factors import level_text
 from ascientist.lab.kinds.association import Association
 from ascientist.lab.kinds.groups import Groups
+from ascientist.lab.kinds.moderation import Moderation
 from ascientist.lab.kinds.rows import EXPLAINED, UnfitRows, Variables, in_group
 from ascientist.text import count
 
@@ -99,6 +104,9 @@ def regress(kind: Groups | Association, rows: "pd.DataFrame", cluster: str | Non
             textbook = None
     except UnfitRows as unfit:
         return Regression(0.0, None, 0.0, used, left_out, clusters, f"no test, as {unfit.cause}", fault=str(unfit))
+    if variables.weights is not None:
+        error = error._replace(method=f"weighted {error.method.removeprefix('ordinary ')}")
+        textbook = None
     other = None if textbook == error else textbook
     return Regression(
         estimate + 0.0, error.standard_error, error.freedom, used, left_out, clusters, error.method, other, bend=bend
@@ -116,6 +124,10 @@ def missing_names(
         for name in (kind.treatment, kind.baseline):
             if not in_group(rows[kind.by], name).any():
                 yield missing_group(name, kind.by, rows, quoting)
+    if isinstance(kind, Moderation) and kind.moderator in rows.columns:
+        for level in kind.levels:
+            if not in_group(rows[kind.moderator], level).any():
+                yield missing_group(level_text(level), kind.moderator, rows, quoting)
 
 
 def missing_column(name: str, rows: "pd.DataFrame") -> str:
@@ -164,19 +176,26 @@ def _fit(kind: Groups | Association, variables: Variables) -> _Fit:
     # Both are brought near 1, so that squares can neither overflow nor vanish.
     x_unit, y_unit = float(np.ptp(variables.predictor)), float(np.ptp(variables.outcome))
     x, y = variables.centred(variables.predictor / x_unit), variables.centred(variables.outcome / y_unit)
+    root = np.ones(rows) if variables.weights is None else np.sqrt(variables.weights)
+    if variables.weights is not None:
+        x, y, adjustment = x * root, y * root, adjustment * root[:, None]
     # Only what the adjustment leaves of the predictor enters. Its coefficient is the same, and rounding is less.
     x = x - adjustment @ np.linalg.solve(adjustment.T @ adjustment, adjustment.T @ x)
     if x.var() <= EXPLAINED * (variables.predictor / x_unit).var():
         name = kind.by if isinstance(kind, Groups) else kind.predictor
         raise UnfitRows(f'the adjustment fully explains "{name}" in these rows; adjust for less than that.')
-    constant = np.ones((rows, 0 if variables.within_clusters else 1))
+    constant = np.ones((rows, 0)) if variables.within_clusters else root
     columns = np.column_stack([constant, adjustment, x])
     model = OLS(y, columns, hasconst=False)
     model.df_model, model.df_resid = terms, rows - terms
     fitted, scale = model.fit(method="qr"), y_unit / x_unit
     classical = Uncertainty(float(fitted.bse[-1]) * scale, rows - terms, _LEAST_SQUARES)
     basis = columns @ np.linalg.cholesky(fitted.normalized_cov_params)
-    return _Fit(float(fitted.params[-1]) * scale, classical, fitted.resid, basis, x / (x @ x) * scale)
+    residuals, weights = fitted.resid / root, x / (x @ x) * scale * root
+    if variables.weights is not None:
+        error = math.sqrt(residuals @ residuals / classical.freedom) * float(np.linalg.norm(weights))
+        classical = classical._replace(standard_error=error)
+    return _Fit(float(fitted.params[-1]) * scale, classical, residuals, basis, weights)
 
 
 def _error(kind: Groups | Association, fit: _Fit, variables: Variables) -> tuple[Uncertainty, float]:

@@ -1,4 +1,4 @@
-"""In the sandbox, sets the scene for a cell that explores a finding's rows."""
+"""In the sandbox, sets the scene for a cell that explores a finding's rows, or a table's."""
 
 import base64
 import io
@@ -39,14 +39,19 @@ def read_frame(text: str) -> "pd.DataFrame":
 
 
 def start(shell: Any) -> "pd.DataFrame":
-    """Has the kernel give tables and figures in brief too, and returns the rows."""
+    """Returns a finding's rows."""
+    show_in_brief(shell)
+    return read_frame(Path(TRIALS_FILE).read_text("utf-8"))
+
+
+def show_in_brief(shell: Any) -> None:
+    """Has the kernel give tables and figures in brief too."""
     import pandas as pd
 
     formatter = shell.display_formatter.mimebundle_formatter
     formatter.for_type(pd.DataFrame, _brief_table)
     formatter.for_type(pd.Series, lambda series: _brief_table(series.to_frame(name=_series_name(series))))
     formatter.for_type_by_name("matplotlib.figure", "Figure", _brief_figure)
-    return read_frame(Path(TRIALS_FILE).read_text("utf-8"))
 
 
 def _series_name(series: "pd.Series[Any]") -> Any:

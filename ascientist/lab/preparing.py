@@ -13,9 +13,9 @@ Prepare = Callable[[pd.DataFrame], pd.DataFrame]
 
 
 def prepared_rows(plan: dict[str, Any], client: HolderClient, prepare: Prepare | None) -> pd.DataFrame:
-    rows = client.rows()
     if prepare is None:
-        return rows
+        return client.rows("claimed")
+    rows = client.rows()
     given = rows.index
     rows = prepare(rows)
     if not isinstance(rows, pd.DataFrame):

@@ -4,6 +4,7 @@ from ascientist.records.runs import check_words
 from ascientist.records.runs.challenge import Query, Retest, Rival
 from ascientist.records.runs.finding import ClaimResult
 from ascientist.records.runs.run import Run
+from ascientist.reports.curve import curve_section
 from ascientist.reports.exhibits import Drawing, Section
 from ascientist.reports.forest import MOST_LINES, Line
 from ascientist.reports.readable import effects_picture
@@ -22,6 +23,11 @@ def challenge_section(run: Run) -> Section:
             picture = f"challenge-{number}.svg"
             section.drawings[picture] = drawing
             section.blocks += [nodes.chart(picture, drawing.about), nodes.note(f"{drawing.about}.")]
+    for curve in run.curves:
+        title = f"Claim {curve.claim} in other analyses" if len(run.claims) > 1 else "Other analyses"
+        own = curve_section(curve, run.claims[curve.claim - 1], f"curve-{curve.claim}.svg")
+        section.blocks += [heading(title, level=2), *own.blocks]
+        section.drawings |= own.drawings
     for rival in run.rivals:
         section.blocks += _rival(rival)
     if run.questions:
@@ -38,6 +44,8 @@ def challenge_section(run: Run) -> Section:
 
 def _summary(run: Run) -> str:
     rivals = count(len(run.rivals), "rival") if run.rivals else "no rival"
+    if run.curves:
+        rivals = count(sum(len(curve.specifications) - 1 for curve in run.curves), "other specification")
     questions = f" and {count(len(run.questions), 'question')}" if run.questions else ""
     said = f"It was challenged by {joined(list(dict.fromkeys(run.challengers)))}, with {rivals}{questions}."
     if any(rival.meeting for rival in run.rivals):

@@ -29,14 +29,16 @@ FORMATS: dict[str, Callable[[Report], dict[str, str]]] = {"html": as_html, "md":
 
 def meta_report(meta: Meta, runs: Sequence[Run], other_runs: int) -> dict[str, str]:
     """Writes a meta-analysis in both formats."""
-    document = meta_document(meta, runs, other_runs)
-    return {**_markdown_files(document, "meta.md"), "meta.html": Page(document).source()}
+    return both_formats(meta_document(meta, runs, other_runs), "meta")
 
 
 def digest_report(digest: Digest) -> dict[str, str]:
     """Writes a campaign's digest in both formats."""
-    document = digest_document(digest)
-    return {**_markdown_files(document, "digest.md"), "digest.html": Page(document).source()}
+    return both_formats(digest_document(digest), "digest")
+
+
+def both_formats(document: Document, stem: str) -> dict[str, str]:
+    return {**_markdown_files(document, f"{stem}.md"), f"{stem}.html": Page(document).source()}
 
 
 def _markdown_files(document: Document, name: str) -> dict[str, str]:

@@ -45,8 +45,10 @@ def svg(figure: dict[str, Any]) -> str:
     if "title" in axis:
         name = escape(axis["title"]["text"])
         parts.append(f'<text x="{(LEFT + RIGHT) / 2}" y="{BOTTOM + 40}" text-anchor="middle">{name}</text>')
-    for index, trace in enumerate(traces):
-        parts.append(_trace(trace, LEFT + 200 * index, across, up))
+    listed = [trace for trace in traces if trace.get("showlegend", True)]
+    parts += [_trace(trace, None, across, up) for trace in traces if trace not in listed]
+    for index, trace in enumerate(listed):
+        parts.append(_trace(trace, LEFT + (200 if listed == traces else 290) * index, across, up))
     title = figure["layout"]["yaxis"]["title"]["text"]
     parts.append(
         f'<text transform="translate(16 {(TOP + BOTTOM) / 2}) rotate(-90)" text-anchor="middle">{escape(title)}</text>'
@@ -58,23 +60,22 @@ def _drawn(traces: list[dict[str, Any]], axis: str) -> list[float]:
     return [value for trace in traces for value in trace[axis] if value is not None]
 
 
-def _trace(trace: dict[str, Any], legend: int, across: Scale, up: Scale) -> str:
+def _trace(trace: dict[str, Any], legend: int | None, across: Scale, up: Scale) -> str:
     """Draws a trace, and its entry in the legend. A None in its x ends one line and starts the next."""
     colour, radius = trace["line"]["color"], 5 if "marker" in trace else 2.5
     points = list(zip(_places(across, tuple(trace["x"])), up.texts(trace["y"]), strict=True))
     if "lines" in trace["mode"]:
         dash = ' stroke-dasharray="6 4"' if "dash" in trace["line"] else ""
         stroke = f'stroke="{colour}" stroke-width="{trace["line"]["width"]}"{dash}'
-        shapes = f'<path d="M{legend} 18h24{_path(points)}" fill="none" {stroke}/>'
+        sample = "" if legend is None else f"M{legend} 18h24"
+        shapes = f'<path d="{sample}{_path(points)}" fill="none" {stroke}/>'
     else:
-        shapes = f'<ellipse cx="{legend + 18}" cy="18" rx="{radius}" ry="{radius}"/>'
+        shapes = "" if legend is None else f'<ellipse cx="{legend + 18}" cy="18" rx="{radius}" ry="{radius}"/>'
     if "markers" in trace["mode"]:
         size = f'r="{radius}"'
         shapes += "".join([f'<circle cx="{x}" cy="{y}" {size}/>' for x, y in points if x])
-    return (
-        f'<g opacity="{trace.get("opacity", 1)}" fill="{colour}">{shapes}</g>'
-        f'<text x="{legend + 30}" y="22">{escape(trace["name"])}</text>'
-    )
+    name = "" if legend is None else f'<text x="{legend + 30}" y="22">{escape(trace["name"])}</text>'
+    return f'<g opacity="{trace.get("opacity", 1)}" fill="{colour}">{shapes}</g>{name}'
 
 
 @lru_cache(maxsize=2)

@@ -38,6 +38,8 @@ def answer_box(report: Report, finding: Finding) -> Node:
     faults = [flag for flag in finding.flags if flag.severity == "block" and flag.check != "rival"]
     box += [Node("flag", _flag(run, flag)) for flag in faults]
     box += [Node("flag", nodes.text(" ".join(rival_sentences(run, rival)))) for rival in fallen_to(run)]
+    flips = [flip for curve in run.curves for flip in curve.flips(finding.claims[curve.claim - 1])]
+    box += [Node("flag", nodes.text(flip)) for flip in flips if flip != said.caution]
     if warnings := sum(flag.severity == "warn" for flag in finding.flags):
         link = nodes.page_link("the warning" if warnings == 1 else f"the {warnings} warnings", "checks")
         box.append(paragraph("Read ", link, " under Checks too."))

@@ -12,21 +12,22 @@ from pydantic import ValidationError
 
 from ascientist.errors import InputError
 from ascientist.records.base import faults
+from ascientist.records.exploring.exploration import TableExploration
 from ascientist.records.improving.search import Search
 from ascientist.records.methods.method import Method
 from ascientist.store import files
 from ascientist.store.folder import Store
 from ascientist.text import read_text
 
-R = TypeVar("R", Method, Search)
+R = TypeVar("R", Method, Search, TableExploration)
 _MOST_MB = 100
 
 
 class RecordFolders(Generic[R]):
-    def __init__(self, store: Store, kind: type[R], root: str, how_to_list: str) -> None:
+    def __init__(self, store: Store, kind: type[R], root: str, how_to_list: str, noun: str = "") -> None:
         self._store = store
         self._kind: type[R] = kind
-        self._noun = kind.__name__.lower()
+        self._noun = noun or kind.__name__.lower()
         self._root = store.folder / root
         self._how_to_list = how_to_list
 
@@ -49,6 +50,8 @@ class RecordFolders(Generic[R]):
     def get(self, id: str) -> R:
         """As it stands: one whose process has ended is no longer running."""
         record = self._read(id)
+        if isinstance(record, TableExploration):  # whose operation says how it stands
+            return record
         if record.status == "running" and not self._store.is_worked_on(record.id):
             record = self._read(id)  # it may have ended since it was read
             if record.status == "running":
@@ -58,7 +61,8 @@ class RecordFolders(Generic[R]):
     def save(self, record: R) -> None:
         """With the comments that people have added meanwhile."""
         with FileLock(self.folder(record.id) / ".writing.lock"):
-            record.comments = self._read(record.id).comments
+            if not isinstance(record, TableExploration):  # whose comments are on its ideas
+                record.comments = self._read(record.id).comments
             self._write(record)
 
     @contextmanager

@@ -56,6 +56,7 @@ def read_results(
     if [each.data for each in closing.held] != plan.design.tables:
         raise BrokenResults("the notebook did not run on the tables of the plan's design")
     results = Results(closing, Trials(), {}, look=draw.look, opened=opened, tuned=draw.tuned, tries=draw.tries)
+    results.other_p = draw.other_p
     if plan.design.kind == "observations":
         results.rows = _observed_rows(rows_file(stage), files[rows_file(stage)], plan)
         return results

@@ -10,6 +10,7 @@ from ascientist.study.bundles import Bundles
 from ascientist.study.codeblocks import Codeblocks
 from ascientist.study.curation import Curation
 from ascientist.study.experiments import Experiments
+from ascientist.study.exploring import Exploring
 from ascientist.study.findings import Findings
 from ascientist.study.ideas import Ideas
 from ascientist.study.manuscripts import Manuscripts
@@ -31,6 +32,7 @@ class StudyCore(
     Runs,
     Batches,
     Searches,
+    Exploring,
     Findings,
     Trials,
     Manuscripts,

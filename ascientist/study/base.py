@@ -37,12 +37,16 @@ class Base:
         with begin(workspace, task, arguments, options) if is_study(self.folder) else nullcontext():
             yield workspace
 
-    def _followed_by_its_search(self, run: Run) -> Run:
+    def _followed_in_summaries(self, run: Run) -> Run:
         """For a run whose standing may have changed."""
         if run.plan.has_a_repository:
             from ascientist.workflow.discovery.improving.reporting import follow
 
             follow(self._workspace().store, run)
+        elif run.plan.design.explored:
+            from ascientist.workflow.discovery.exploring import digest
+
+            digest.follow(self._workspace().store, run)
         return run
 
     @staticmethod

@@ -33,4 +33,8 @@ class Curation(Base):
     def revise_idea(self, idea: str) -> Idea:
         """A new version, in which the ideator has followed the comments."""
         with self._operation("revise_idea", idea) as workspace:
+            if (stored := workspace.store.ideas.get(idea)).pattern:
+                from ascientist.workflow.discovery.exploring.revising import revise
+
+                return revise(workspace, stored)
             return curation.revise(workspace, idea)

@@ -11,13 +11,14 @@ from ascientist.records.findings.plots import Plot
 from ascientist.records.runs.exploration import Exploration
 from ascientist.records.runs.finding import Analysis
 from ascientist.records.runs.run import Batch, Run
+from ascientist.store.explorations import is_exploration
 from ascientist.store.searches import is_search
 from ascientist.study.base import AnyPath, Base, as_path, persons_step
 
 
 class Findings(Base):
     def report(self, id: str, *, format: str = "html") -> Path:
-        """Writes the report of a run, of an experiment's latest run, or of a search, and returns its path.
+        """Writes the report of a run, an experiment's latest run, a search or an exploration, and returns its path.
 
         It rests on the evidence that the study keeps, whatever has become of the copies in the run's folder.
         """
@@ -25,6 +26,10 @@ class Findings(Base):
             from ascientist.workflow.discovery.improving import reporting
 
             return reporting.report(self._workspace(), id, format)
+        if is_exploration(id):
+            from ascientist.workflow.discovery.exploring import digest
+
+            return digest.report(self._workspace(), id, format)
         from ascientist.workflow.findings.run_reports import report
 
         return report(self._workspace(), id, format)
@@ -94,7 +99,7 @@ class Findings(Base):
         from ascientist.workflow.runs.challenge import challenge
 
         batch = challenge(self._workspace(), id, None if code is None else as_path(code), unrelated, author)
-        self._followed_by_its_search(batch.runs[0])
+        self._followed_in_summaries(batch.runs[0])
         return batch
 
     @persons_step
@@ -102,7 +107,7 @@ class Findings(Base):
         """Answers the challenger's question of this number, from 1. If the fault is real, `veto` the finding."""
         from ascientist.workflow.runs.challenge import answer
 
-        return self._followed_by_its_search(answer(self._workspace().store, id, question, text, author))
+        return self._followed_in_summaries(answer(self._workspace().store, id, question, text, author))
 
     @staticmethod
     def analyse(

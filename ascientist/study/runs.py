@@ -51,7 +51,7 @@ class Runs(Base):
         """Keeps a finding from being confirmed, whatever its verdict. None withdraws this author's veto."""
         from ascientist.workflow.findings import ratings
 
-        return self._followed_by_its_search(ratings.veto(self._workspace().store, run, reason, author))
+        return self._followed_in_summaries(ratings.veto(self._workspace().store, run, reason, author))
 
     def usage(self) -> Usage:
         """The tokens and cost of all the study's model calls."""

@@ -80,6 +80,13 @@ CASES = {
         "slope of y on x: 2, on 4 rows",
         pytest.approx([0.5, 6.5]),
     ),
+    "moderation": (
+        {"outcome": "y", "predictor": "x", "direction": "positive", "min_effect": 0}
+        | {"moderator": "kind", "levels": ["old", "new"]},
+        "the slope of y on x is higher where kind is new than where it is old",
+        "change with kind in the slope of y on x: 2, on 4 rows",
+        pytest.approx([4, 7]),
+    ),
 }
 
 

@@ -77,10 +77,6 @@ def test_each_row_gets_its_prediction(read, lines, classes, expected):
         ("0 1.5 2.0", NUMBERS, "2 predictions for the 3 rows.*'0', reads as a header"),
         ("prediction 1.5 2.0", NUMBERS, "2 predictions"),
         ("0,1 0.25,0.75 0.5,0.5", BINARY, "2 predictions"),
-        ("0 1 0", BINARY, 'could be a header or a prediction.*a row is missing.*header "prediction"'),
-        ("0 1 0 1", BINARY, "could be a header or a prediction.*one too many"),
-        ("0 4 7", NUMBERS, "could be a header or a prediction"),
-        ("0,1 1,0 0,1", BINARY, "could be a header or a prediction"),
         ("1.5 2.0", NUMBERS, "2 lines for the 3 rows"),
     ],
 )
@@ -112,3 +108,9 @@ def test_an_index_is_no_prediction(read):
 def test_rows_or_classes_in_another_order_are_refused(read, lines, classes, words):
     with pytest.raises(ExperimentError, match=words):
         read(lines, classes)
+
+
+def test_a_first_line_that_could_be_either_is_settled_by_the_number_of_lines(read):
+    """A file of labels with no header starts with 0 half of the time, and has always been read."""
+    assert list(read("0 1 0", BINARY)) == [0, 1, 0]
+    assert list(read("0 1 0 1", BINARY)) == [1, 0, 1]

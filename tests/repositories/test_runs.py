@@ -119,7 +119,7 @@ metrics: {mae: {score: mae}}
 claims: [{test: difference, metric: mae, treatment: twice, baseline: once, min_effect: 1}]
 stages: {mini_pilot: {trials: 1}, pilot: {trials: 3}, full: {trials: 2}}
 """
-    rows = "x,y\n" + "".join(f"{x},{2 * x + x % 3}\n" for x in range(1, 101))  # a first line 0 is in doubt
+    rows = "x,y\n" + "".join(f"{x},{2 * x + x % 3}\n" for x in range(100))
     script = 'test ! -e rows.csv && awk -v factor="$2" "NR > 1 {print \\$1 * factor}" "$1"\n'
     folder = toy.write(tmp_path / "code", {"plan.yaml": plan, "rows.csv": rows, "predict.sh": script})
     (run,) = study.run(study.add_experiment(folder).id, stage="full").runs

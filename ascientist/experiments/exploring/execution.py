@@ -22,7 +22,7 @@ _SETUP = f"{IMPORTS}\n\nfrom ascientist.lab.exploring import start\n\ntrials = s
 _SETUP_CELL, _ANSWER_CELL = "setup", "answer"
 # Python's own words, and those of pandas for a plot.
 _MISSING = re.compile(r"No module named '(\w+)|(matplotlib) is required")
-_STOPS = {
+STOPS = {
     "out_of_memory": "It used more memory than memory_mb in study.toml allows.",
     "disk_full": "It filled the sandbox's disk.",
     "too_many_processes": "It started too many processes.",
@@ -68,17 +68,17 @@ def run_cell(sandbox: Sandbox, code: str, trials: str, seconds: float) -> CellRu
         outcome = conversation.execute(sandbox, files, seconds, lambda *_: None, gateway)
     if outcome.failure:
         return CellRun(stopped="It tried to call a model, which a cell that explores cannot.")
-    returned = _returned_cells(outcome)
+    returned = returned_cells(outcome)
     answer = returned.get(_ANSWER_CELL)
-    ran = CellRun(answer.outputs, _raised(answer)) if answer else CellRun()
+    ran = CellRun(answer.outputs, raised_by(answer)) if answer else CellRun()
     if outcome.ending == "timeout":
         ran.stopped = f"It was stopped after {seconds:.0f} seconds, which is pilot_seconds in study.toml."
-    elif outcome.ending in _STOPS:
-        ran.stopped = _STOPS[outcome.ending]
+    elif outcome.ending in STOPS:
+        ran.stopped = STOPS[outcome.ending]
     elif not answer or outcome.ending != "finished":
         last = one_line(outcome.lost or (outcome.log.strip().splitlines() or ["it said nothing"])[-1])[:300]
         raise AscientistError(f"The sandbox ended before the cell did ({last}). Run `ascientist doctor`.")
-    elif _SETUP_CELL in returned and (raised := _raised(returned[_SETUP_CELL])):
+    elif _SETUP_CELL in returned and (raised := raised_by(returned[_SETUP_CELL])):
         raise AscientistError(f"The sandbox could not load the rows ({raised.sentence()}). Run `ascientist doctor`.")
     return ran
 
@@ -93,12 +93,12 @@ def valid_notebook(content: bytes) -> NotebookNode | None:
     return notebook
 
 
-def _returned_cells(outcome: conversation.SandboxOutput) -> dict[str, NotebookNode]:
+def returned_cells(outcome: conversation.SandboxOutput) -> dict[str, NotebookNode]:
     notebook = valid_notebook(outcome.files.get(NOTEBOOK_FILE, b""))
     return {cell.get("id"): cell for cell in notebook.cells if cell.cell_type == "code"} if notebook else {}
 
 
-def _raised(cell: NotebookNode) -> Raised | None:
+def raised_by(cell: NotebookNode) -> Raised | None:
     error = next((output for output in cell.outputs if output.output_type == "error"), None)
     if error is None:
         return None

@@ -49,6 +49,12 @@ def owned_data(plan: Plan, stage: StageName, draw: Draw, data: Sequence[MountedD
     return OwnedData(holder_for(for_harness(plan, draw), stage, draw.seed, tables), shapes, files)
 
 
+def table_named(name: str, data: Sequence[MountedData]) -> pd.DataFrame:
+    """Gives a table as a design names it. It is shared, so nobody may change it. Raises Misfit."""
+    dataset, _, file = name.partition("/")
+    return _read(_named(dataset, data, _DATA), file)[1]
+
+
 def _named(name: str, data: Sequence[MountedData], where: tuple[str, str]) -> MountedData:
     for item in data:
         if item.name == name:

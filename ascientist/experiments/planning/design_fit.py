@@ -37,7 +37,8 @@ def design_faults(
             return
         if plan.design.kind == "observations" and not has_code and not found:
             among = "among the sealed rows, " if stage == "full" and plan.design.sealed else ""
+            rows = holder.rows("claimed")
             for index, claim in enumerate(plan.claims):
-                faults = row_faults(claim, holder.rows(), plan.design.cluster, quoting and not among)
+                faults = row_faults(claim, rows, plan.design.cluster, quoting and not among)
                 found += [(index, among + fault) for fault in faults]
     yield from ((("claims", index), fault) for index, fault in found)

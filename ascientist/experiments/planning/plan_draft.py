@@ -111,6 +111,7 @@ class ClaimDraft(BaseModel):
     outcome: _Name = None
     by: _Name = None
     predictor: _Name = None
+    moderator: _Name = None
     adjust: _Names = None
     direction: Literal["positive", "negative"] | None = None
     value: _Number = None

@@ -53,18 +53,14 @@ def _has_header(lines: pd.DataFrame, rows: int, target: str, by_text: dict[str, 
     if (rest == first).all(axis=None):
         return len(lines) > rows  # either reading gives every row the same
     is_header = _is_header(first, set(rest.to_numpy().ravel()), target, by_text)
-    if is_header is not None and len(lines) - is_header == rows:
+    if is_header is None:  # as a 0 above labels of 0 and 1, where only a second fault could mislead the count
+        return len(lines) > rows
+    if len(lines) - is_header == rows:
         return is_header
     shown = f"{','.join(first)!r:.60}"
     fix = 'Start the file with the header "prediction" (in pandas: header=["prediction"])'
     if len(first) > 1:
         fix = "Start the file with a header that no row could be, such as that of pandas' to_csv with index=True"
-    if is_header is None:
-        other = "a header, and a row is missing" if len(lines) == rows else "a prediction, and there is one too many"
-        raise ExperimentError(
-            f"{_FILE} starts with {shown}, which could be a header or a prediction. It has {len(lines):,} lines for "
-            f"the {rows:,} rows of {{test}}, so that line may be {other}. {fix}, then write a line for each row."
-        )
     if is_header:
         raise ExperimentError(
             f"{_FILE} has {rows - 1:,} predictions for the {rows:,} rows of {{test}}, since its first line, {shown}, "

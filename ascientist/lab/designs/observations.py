@@ -1,12 +1,15 @@
 """The design `observations`: the pilots get the open rows, and the full stage the sealed ones."""
 
 import json
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ascientist.lab.designs import frames
+from ascientist.lab.designs.derived import BadFormula, with_derived
 from ascientist.lab.designs.holder import (
     FEWEST_SEALED_ROWS,
     Holder,
@@ -20,45 +23,74 @@ from ascientist.lab.designs.holder import (
 from ascientist.lab.designs.splitting import SEALING, hold_out_groups, hold_out_rows, numbered
 from ascientist.lab.protocol import rows_file
 
+_LARGE_CELLS = 2_000_000
+
 
 def claimed_columns(plan: dict[str, Any]) -> list[str]:
     names: list[str | None] = []
     for claim in plan.get("claims", []):
-        names += [claim.get("outcome"), claim.get("by"), claim.get("predictor"), *claim.get("adjust", [])]
+        names += [claim.get("outcome"), claim.get("by"), claim.get("predictor"), claim.get("moderator")]
+        names += [*claim.get("adjust", []), claim.get("weights")]
         names += [*claim.get("where", {}), claim.get("per"), claim.get("across")]
     return [name for name in dict.fromkeys(names) if name]
+
+
+class Division(NamedTuple):
+    """Which rows are open and which sealed. A row with no cluster is neither."""
+
+    open: NDArray[np.bool_]
+    sealed: NDArray[np.bool_]
+    split: str  # as `Holder.split`
+
+
+def divide(table: pd.DataFrame, data: str, share: float, cluster: str | None) -> Division:
+    """Raises Misfit where the table cannot be divided so."""
+    usable = np.ones(len(table), bool)
+    if cluster:
+        groups = numbered(column_of(table, data, cluster, "cluster"))
+        usable = groups >= 0
+        if groups.max(initial=0) < 1:
+            raise Misfit(
+                ("design", "cluster"),
+                f'all rows of {data} have the same "{cluster}", so they are one observation. Name a column with '
+                'more groups, or leave "cluster" out if the rows are independent.',
+            )
+        sealed = hold_out_groups(groups, share, SEALING)
+    else:
+        sealed = hold_out_rows(len(table), share, SEALING)
+    open_ = usable & ~sealed
+    if not share:
+        return Division(open_, sealed, "")
+    if cluster:
+        check_sealing(data, len(set(groups[sealed])), len(set(groups[open_])), f'groups of "{cluster}"', 2)
+    check_sealing(data, int(sealed.sum()), int(open_.sum()), "rows", FEWEST_SEALED_ROWS)
+    return Division(open_, sealed, f"{share} by the group {cluster}" if cluster else f"{share} at random")
 
 
 class RowHolder(Holder):
     def __init__(self, plan: dict[str, Any], stage: str, table: pd.DataFrame) -> None:
         super().__init__(plan, stage)
         (data,) = table_names(self.design)
-        share, cluster = self.design["sealed"], self.design["cluster"]
-        usable = np.ones(len(table), bool)
-        if cluster:
-            groups = numbered(column_of(table, data, cluster, "cluster"))
-            usable = groups >= 0
-            if groups.max(initial=0) < 1:
-                raise Misfit(
-                    ("design", "cluster"),
-                    f'all rows of {data} have the same "{cluster}", so they are one observation. Name a column with '
-                    'more groups, or leave "cluster" out if the rows are independent.',
-                )
-            sealed = hold_out_groups(groups, share, SEALING)
-        else:
-            sealed = hold_out_rows(len(table), share, SEALING)
-        open_ = usable & ~sealed
-        if share:
-            if cluster:
-                check_sealing(data, len(set(groups[sealed])), len(set(groups[open_])), f'groups of "{cluster}"', 2)
-            check_sealing(data, int(sealed.sum()), int(open_.sum()), "rows", FEWEST_SEALED_ROWS)
-            self.split = f"{share} by the group {cluster}" if cluster else f"{share} at random"
-        self.given = table[sealed if share and stage == "full" else open_].reset_index(drop=True)
+        try:
+            self._table = with_derived(table, self.design.get("derive", {}))
+        except BadFormula as fault:
+            raise Misfit(("design", "derive", fault.name), str(fault)) from fault
+        open_, sealed, self.split = divide(self._table, data, self.design["sealed"], self.design["cluster"])
+        self._chosen = sealed if self.split and stage == "full" else open_
         self._prepared: list[pd.DataFrame] = []
-        sizes = {"rows": usable.sum(), "sealed": sealed.sum(), "left_out": (~usable).sum(), "given": len(self.given)}
+        usable = open_ | sealed
+        sizes = {"rows": usable.sum(), "sealed": sealed.sum(), "left_out": (~usable).sum(), "given": self._chosen.sum()}
         self.held = [{"data": data, **{name: int(size) for name, size in sizes.items()}}]
 
+    @cached_property
+    def given(self) -> pd.DataFrame:
+        return self._table[self._chosen].reset_index(drop=True)
+
     def rows(self, *which: Any) -> pd.DataFrame:
+        """With "claimed", a large table comes without the columns that no claim names."""
+        named = list(dict.fromkeys([*claimed_columns(self.plan), *filter(None, [self.design["cluster"]])]))
+        if which == ("claimed",) and self._table.size > _LARGE_CELLS and set(named) <= set(self._table.columns):
+            return self._table[named][self._chosen].reset_index(drop=True)
         return self.given
 
     def take(self, part: Message) -> None:
@@ -68,8 +100,9 @@ class RowHolder(Holder):
             raise ValueError
 
     def finish(self) -> Message:
-        rows = pd.concat(self._prepared) if self._prepared else self.given
-        if rows.index.has_duplicates or not rows.index.isin(self.given.index).all():
+        given = self.rows("claimed")
+        rows = pd.concat(self._prepared) if self._prepared else given
+        if rows.index.has_duplicates or not rows.index.isin(given.index).all():
             raise ValueError
         columns = {}
         for name in claimed_columns(self.plan):
@@ -77,7 +110,7 @@ class RowHolder(Holder):
                 raise Refused(f'The rows have no column "{name}", which a claim names. Make it in @lab.prepare.')
             columns[name] = frames.cells(rows[name].replace([np.inf, -np.inf], np.nan))
         if cluster := self.design["cluster"]:
-            columns[cluster] = frames.cells(self.given[cluster].loc[rows.index])
+            columns[cluster] = frames.cells(given[cluster].loc[rows.index])
             if cluster in rows and frames.cells(rows[cluster]) != columns[cluster]:
                 raise Refused(f'@lab.prepare changed "{cluster}" or the rows\' index. Leave both as they are.')
         self.files = {rows_file(self.stage): json.dumps(columns).encode()}

@@ -16,13 +16,14 @@ from ascientist.lab.kinds.difference import Difference
 from ascientist.lab.kinds.equivalence import Equivalence
 from ascientist.lab.kinds.groups import Groups
 from ascientist.lab.kinds.interaction import Interaction
+from ascientist.lab.kinds.moderation import Moderation
 from ascientist.lab.kinds.no_worse import NoWorse
 from ascientist.lab.kinds.scope import side_in_words
 from ascientist.lab.kinds.threshold import Threshold
 from ascientist.lab.kinds.trend import Trend
 
 FIRST_KINDS = (Difference, Threshold, Correlation, Trend, Equivalence)  # those that a plan with no version may use
-ROW_KINDS = (Groups, Association)  # those of the design `observations`
+ROW_KINDS = (Groups, Association, Moderation)  # those of the design `observations`
 KINDS: dict[str, type[Kind]] = {kind.test: kind for kind in (*FIRST_KINDS, NoWorse, Interaction, Change, *ROW_KINDS)}
 
 

@@ -158,6 +158,10 @@ class Kind(ABC):
 class RowKind(Kind):
     """A claim about the rows of a table. Its sample is a DataFrame, and the host tests it by a regression."""
 
+    @abstractmethod
+    def relation(self) -> str:
+        """Says what goes with what. It says "causes" only of what is declared to be randomised."""
+
 
 def amount(size: float, relative: bool = False) -> str:
     return f"{100 * size:g}%" if relative else f"{size:g}"

@@ -22,6 +22,10 @@ ONLY_GOES_WITH = (
     "A claim about rows shows what goes with what. Unless the rows were assigned at random, something that it did not "
     "adjust for may lie behind that."
 )
+RANDOMISED = (
+    "The researcher declares that {name} was assigned at random, which ascientist cannot check. Rows that were lost "
+    "or left out for a gap can still bias the effect."
+)
 
 
 class UnfitRows(ValueError):
@@ -43,6 +47,12 @@ class Variables:
     clusters: "Codes | None"
     within_clusters: bool  # the adjustment names the clusters, so each has a mean of its own
     left_out: int
+    weights: "Array | None" = None  # of a survey; their mean is 1
+
+    def mean(self, values: "Array", among: "NDArray[np.bool_] | slice" = slice(None)) -> float:
+        import numpy as np
+
+        return float(np.average(values[among], weights=None if self.weights is None else self.weights[among]))
 
     def units(self) -> "Codes":
         """Numbers each row's cluster, where a row with none is its own."""
@@ -55,8 +65,9 @@ class Variables:
         import numpy as np
 
         if self.clusters is None or not self.within_clusters:
-            return values - float(values.mean())
-        return np.asarray(values - (np.bincount(self.clusters, values) / np.bincount(self.clusters))[self.clusters])
+            return values - self.mean(values)
+        totals = np.bincount(self.clusters, values if self.weights is None else values * self.weights)
+        return np.asarray(values - (totals / np.bincount(self.clusters, self.weights))[self.clusters])
 
     def adjustment(self) -> "Array":
         """Gives centred columns of unit length, none of which the others explain, that span the adjustment."""
@@ -91,8 +102,9 @@ class Variables:
         both = np.column_stack([self.centred(self.predictor), self.centred(self.outcome)])
         adjustment = self.adjustment()
         if adjustment.size:
-            both -= adjustment @ np.linalg.lstsq(adjustment, both)[0]
-        return both[:, 0] + self.predictor.mean(), both[:, 1] + self.outcome.mean()
+            root = 1.0 if self.weights is None else np.sqrt(self.weights)[:, None]
+            both -= adjustment @ np.linalg.lstsq(adjustment * root, both * root)[0]
+        return both[:, 0] + self.mean(self.predictor), both[:, 1] + self.mean(self.outcome)
 
     def coefficient(self) -> float:
         """Gives the predictor's least-squares coefficient."""
@@ -106,16 +118,26 @@ class Variables:
     def _slope(self, x: "Array", y: "Array") -> float:
         if x.var() <= EXPLAINED * self.predictor.var() or self.predictor.min() == self.predictor.max():
             raise UnfitRows("nothing is left to compare; adjust for less, or add rows.")
-        return float(((x - x.mean()) * (y - y.mean())).mean() / x.var())
+        x, y = x - self.mean(x), y - self.mean(y)
+        return self.mean(x * y) / self.mean(x * x)
 
 
 def variables_of(
-    rows: "pd.DataFrame", outcome: str, predictor: "Array", adjust: Sequence[str], cluster: str | None
+    rows: "pd.DataFrame",
+    outcome: str,
+    predictor: "Array",
+    adjust: Sequence[str],
+    cluster: str | None,
+    weights: str = "",
+    binary: bool = False,
 ) -> Variables:
-    """Leaves out, and counts, the rows with a gap. An infinite number is a gap."""
+    """Leaves out, and counts, the rows with a gap. An infinite number is a gap, and so is a weight of 0."""
     import numpy as np
 
     values = measured(rows, outcome, "outcome")
+    if binary and not np.isin(values[np.isfinite(values)], (0, 1)).all():
+        raise UnfitRows(f'the outcome "{outcome}" has other values than 0 and 1; remove "binary", or recode it.')
+    shares = measured(rows, weights, "weight") if weights else None
     others = [name for name in adjust if name != cluster]
     numbers = {name: found for name in others if (found := as_numbers(rows[name])) is not None}
     categories = {name: _codes(rows[name])[0] for name in others if name not in numbers}
@@ -126,6 +148,10 @@ def variables_of(
     whole = np.isfinite(values) & np.isfinite(predictor)
     for column in numbers.values():
         whole &= np.isfinite(column)
+    if shares is not None:
+        if (shares < 0).any():
+            raise UnfitRows(f'the weights "{weights}" have a negative value; make it a gap, or name another column.')
+        whole &= np.isfinite(shares) & (shares > 0)
     for codes in (*categories.values(), *([] if clusters is None else [clusters])):
         whole &= codes >= 0
     if not whole.any():
@@ -142,6 +168,7 @@ def variables_of(
         clusters=None if clusters is None else renumbered(clusters),
         within_clusters=cluster in adjust,
         left_out=int((~whole).sum()),
+        weights=None if shares is None else shares[whole] / shares[whole].mean(),
     )
 
 
@@ -177,7 +204,7 @@ def measured(rows: "pd.DataFrame", name: str, role: str) -> "Array":
         other = ', or compare two of its values with "test: groups"' if role == "predictor" else ""
         raise UnfitRows(
             f'the {role} "{name}" is not a column of numbers, or of true and false; '
-            f"turn it into one in a @lab.prepare function{other}."
+            f'turn it into one under the design\'s "derive" or in a @lab.prepare function{other}.'
         )
     return numbers
 
@@ -206,11 +233,22 @@ def empty_figure(cause: str) -> Figure:
     return {"data": [], "layout": {"height": 200, "title": {"text": f"No figure, as {cause}", "font": {"size": 14}}}}
 
 
-def adjusted_for(adjust: Sequence[str]) -> str:
+def adjusted_for(adjust: Sequence[str], weights: str = "") -> str:
+    weighted = f", weighted by {weights}" if weights else ""
     if not adjust:
-        return ""
+        return weighted
     *first, last = adjust
-    return f", adjusted for {', '.join(first)} and {last}" if first else f", adjusted for {last}"
+    return f", adjusted for {', '.join(first)} and {last}{weighted}" if first else f", adjusted for {last}{weighted}"
+
+
+def shares_along(variables: Variables, x: "Array", y: "Array", parts: int = 10) -> tuple[list[float], list[float]]:
+    """Gives the means of both in equal parts of the rows, in the order of x. Single rows of 0 and 1 show nothing."""
+    import numpy as np
+
+    edges = np.unique(x) if len(np.unique(x)) <= parts else np.quantile(x, np.arange(1, parts) / parts)
+    part = np.searchsorted(edges, x)
+    members = [part == number for number in np.unique(part)]
+    return [variables.mean(x, among) for among in members], [variables.mean(y, among) for among in members]
 
 
 def _codes(column: "pd.Series") -> "tuple[Codes, pd.Index]":

@@ -100,4 +100,6 @@ def discovery_p(run: Run) -> float | None:
         return None
     if run.blocked:
         return 1.0
+    if run.joint:  # whose claim's own p is corrected already
+        return run.joint.p_values.get(run.id, 1.0)
     return max(claim.p if claim.estimate > 0 else 1.0 for claim in run.claims)

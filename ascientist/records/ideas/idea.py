@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from ascientist.records.base import Record, Text, now
+from ascientist.records.exploring.pattern import Pattern
 
 
 class Comment(Record):
@@ -131,6 +132,7 @@ class Idea(Record):
     novelty: Novelty | None = None
     run: str | None = Field(default=None, description="the run that it follows up")
     batch: str | None = Field(default=None, description="the batch that generated it")
+    pattern: Pattern | None = Field(default=None, description="where it came from exploring a table")
     infeasible: str | None = Field(default=None, description="what the planner found missing")
     extra: dict[str, Any] = Field(default_factory=dict, description="an imported file's other fields")
 
@@ -161,6 +163,8 @@ class Idea(Record):
         variables = self.variables or Variables(independent=[], dependent=[], controlled=[])
         fields: dict[str, str | list[str]] = {
             "Summary": self.summary,
+            "In the open rows": self.pattern.seen if self.pattern else "",
+            "Beware": self.pattern.cautions if self.pattern else [],
             "Description": self.description,
             "Varied": variables.independent,
             "Measured": variables.dependent,

@@ -23,6 +23,7 @@ _DIRECTIONS = {"increasing": "positive", "decreasing": "negative"}
 
 # The keys that say where a claim holds, and not what it compares. Any test may have them in a plan of version 2.
 SCOPE_KEYS = ("where", "at_least", "per", "across", "relative", "hypothesis")
+_WRITTEN_WHERE_SET = ("weights", "binary", "randomised")
 
 
 class AnyOf(Record):
@@ -55,7 +56,11 @@ class Claim(Record):
     outcome: str = ""
     by: str = ""
     predictor: str = ""
+    moderator: str = ""
     adjust: list[str] = Field(default_factory=list)
+    weights: str = Field(default="", description="the column of a survey's weights")
+    binary: bool = Field(default=False, description="whether the outcome is 0 or 1, and so is worded as a rate")
+    randomised: bool = Field(default=False, description="the researcher declares it of the groups or the predictor")
     where: dict[str, Level | list[Level]] = Field(default_factory=dict)
     at_least: int | None = Field(default=None, ge=1)
     per: str | None = Field(default=None, description="the factor whose levels at_least counts; else all settings")
@@ -86,7 +91,8 @@ class Claim(Record):
             values["levels"] = _numbers(values["levels"])
         if test == "groups":
             values |= {key: _as_text(values[key]) for key in ("treatment", "baseline") if key in values}
-        values |= {key: _as_text(values[key]) for key in ("outcome", "by", "predictor", "adjust") if key in values}
+        of_columns = ("outcome", "by", "predictor", "moderator", "adjust", "weights")
+        values |= {key: _as_text(values[key]) for key in of_columns if key in values}
         if isinstance(values.get("adjust"), str):
             values["adjust"] = [values["adjust"]]
         return {"min_effect": 0.0, **values}
@@ -99,6 +105,7 @@ class Claim(Record):
         written = write(self)
         if info.exclude_defaults:  # a needed key may equal its field's default, as a threshold of 0 does
             written |= {key: getattr(self, key) for key in needed if key not in written}
+        optional = [key for key in optional if key not in _WRITTEN_WHERE_SET or getattr(self, key)]
         scope = [key for key in SCOPE_KEYS if getattr(self, key)]
         foreign = Claim.model_fields.keys() - {"test", *needed, *optional, *scope}
         return {key: value for key, value in written.items() if key not in foreign}
@@ -135,7 +142,8 @@ class Claim(Record):
         """Lists the columns that a claim about rows names."""
         if not self.outcome:
             return []
-        named = [self.outcome, self.by, self.predictor, *self.adjust, *self.where, self.per, self.across]
+        named: list[str | None] = [self.outcome, self.by, self.predictor, self.moderator, *self.adjust, self.weights]
+        named += [*self.where, self.per, self.across]
         return list(dict.fromkeys(name for name in named if name))
 
     def statement(self, rules: int | None = None) -> str:

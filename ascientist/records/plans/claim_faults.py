@@ -46,7 +46,7 @@ def _of_the_design(claim: Claim, plan: "Plan") -> Faults:
         fix = "declare design: {kind: observations, data: ...}, or compare conditions with test: difference."
         yield ("test",), f"the test {claim.test} is about the rows of a table; {fix}"
     elif plan.design.kind == "observations" and not about_rows:
-        fix = "use test: groups or test: association."
+        fix = "use test: groups, association or moderation."
         yield ("test",), f"the test {claim.test} is about conditions, which observations do not have; {fix}"
 
 

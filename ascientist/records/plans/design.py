@@ -16,8 +16,9 @@ _KEYS: dict[str, tuple[str, ...]] = {
     "simulation": ("fixed",),
     "prediction": ("data", "target", "features", "split", "sealed", "files"),
     "items": ("data", "id", "answer", "cluster", "by", "repeats", "files"),
-    "observations": ("data", "cluster", "sealed"),
+    "observations": ("data", "cluster", "sealed", "derive", "explored"),
 }
+_WRITTEN_WHERE_SET = ("derive", "explored")  # a stored notebook has its design without them
 
 
 class Split(Written):
@@ -54,6 +55,8 @@ class Design(Written):
     repeats: int = Field(default=1, ge=1, le=1000)
     files: Files | None = None
     fixed: list[Text] = Field(default_factory=list, description="data sets that are part of the simulated world")
+    derive: dict[Column, Text] = Field(default_factory=dict, description="new column: its formula")
+    explored: bool = Field(default=False, description="whether its claims must stand in other analyses too")
 
     @model_validator(mode="before")
     @classmethod
@@ -69,7 +72,8 @@ class Design(Written):
 
     @model_serializer(mode="wrap")
     def _only_the_keys_of_its_kind(self, write: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        return {key: value for key, value in write(self).items() if key in ("kind", *_KEYS[self.kind])}
+        own = [key for key in _KEYS[self.kind] if key not in _WRITTEN_WHERE_SET or getattr(self, key)]
+        return {key: value for key, value in write(self).items() if key in ("kind", *own)}
 
     @property
     def owned(self) -> bool:

@@ -158,6 +158,8 @@ def _held_back(finding: Finding) -> str:
     held = holding_back(finding.checks)
     if {check.name for check in held if check.status == "not_done"} >= {"fresh", "audited", "fair"}:
         return "An earlier release judged it, without today's checks."
+    if finding.claims[0].outcome and [check.name for check in held] == ["challenged"]:
+        return held[0].message  # a claim about rows meets other analyses, and no rival
     reasons = [(_FAILED if check.status == "failed" else _NOT_DONE)[check.name] for check in held]
     words = ", and ".join(reasons) if len(reasons) < 3 else joined(reasons)
     return f"{words[0].upper()}{words[1:]}." if words else ""

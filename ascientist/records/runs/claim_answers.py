@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ascientist.lab.factors import DATASET, Setting, level_text
-from ascientist.lab.kinds.base import Kind, Where
+from ascientist.lab.kinds.base import Kind, RowKind, Where
 from ascientist.lab.kinds.scope import only
 from ascientist.lab.kinds.wording import Scale, as_words
 from ascientist.records.plans.claim import Claim
@@ -22,7 +22,7 @@ def scale_of(plan: Plan, claim: Claim) -> Scale:
     """Gives how the claim's numbers are read, from what the plan declares of its metric."""
     metric = plan.metrics.get(claim.metric)
     if metric is None:
-        return Scale(relative=claim.relative)
+        return Scale(share=claim.binary, relative=claim.relative)
     sign = 1 if metric.better == "higher" else -1
     return Scale(sign, is_a_rate(metric), claim.relative, only_metric=len(plan.metrics) == 1)
 
@@ -34,6 +34,13 @@ def claim_question(plan: Plan, claim: Claim) -> str:
     if claim.across:
         places.append(f"for {_plural(claim.across)} in general")
     return sentence(", ".join([*places, claim.kind.question(scale_of(plan, claim))]), "?")
+
+
+def claim_relation(claim: Claim) -> str:
+    """States a claim about rows as what goes with what."""
+    kind = claim.kind
+    assert isinstance(kind, RowKind)
+    return sentence(", ".join([*_where(claim.scope.where), kind.relation()]))
 
 
 def claim_evidence(plan: Plan, claim: ClaimResult, opening: str = "") -> str:

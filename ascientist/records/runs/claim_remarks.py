@@ -65,6 +65,11 @@ def claim_cautions(claim: "ClaimResult", wording: Wording = _TODAY) -> Iterator[
     """Yields the remarks that even a short summary must have."""
     if claim.look > 1:
         yield wording.look.format(look=claim.look, factor=claim.look * (claim.look + 1) // 2)
+    if claim.tested_with:
+        yield (
+            f"It is one of {claim.tested_with + 1:,} hypotheses that were tested together. Its p is corrected so that "
+            "at most 5% of those that hold are expected to be false. The interval is not widened for that."
+        )
     if claim.left_out:
         yield wording.left_out.format(rows=count(claim.left_out, "row"))
     if claim.seeds == 1:

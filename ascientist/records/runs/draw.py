@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
@@ -20,6 +20,23 @@ class Draw(NamedTuple):
     tries: Mapping[str, Sequence[float | None]] = MappingProxyType({})  # condition: each score in tuning
     rules: int = CURRENT_RULES  # that judge it. Before version 4, only a claim's own mechanism is switched off
     probed: bool = True  # whether the audit's probes follow the trials
+    other_p: Sequence[float] = ()  # of the hypotheses that are tested together with it
+
+
+class JointTest(FrozenRecord):
+    """Runs that have one look at the sealed rows together, with the false-discovery rate held over all of them."""
+
+    exploration: str
+    p_values: dict[str, Annotated[float, Field(ge=0, le=1)]] = Field(
+        min_length=1, description="by run, corrected for the look alone; 1 where the estimate is against the claim"
+    )
+
+    @property
+    def first_run(self) -> str:
+        return next(iter(self.p_values))
+
+    def others(self, run: str) -> list[float]:
+        return [p for other, p in self.p_values.items() if other != run]
 
 
 class DataUse(FrozenRecord):

@@ -101,6 +101,7 @@ class Results:
     measured: Measurements = field(default_factory=dict)
     rows: "pd.DataFrame | None" = None  # of a design of observations
     look: int = 1  # this one and the earlier looks at the same sealed rows
+    other_p: Sequence[float] = ()  # of the hypotheses that are tested together with its one claim
     opened: Sequence[Dataset] = ()  # what the code read for itself, through lab.data or lab.table
     tuned: Mapping[str, Mapping[str, Level]] = field(default_factory=dict)  # condition: parameter: its frozen value
     tries: Mapping[str, Sequence[float | None]] = field(default_factory=dict)  # condition: each score in tuning
@@ -152,7 +153,7 @@ class ClaimResult(Claim):
 
     estimate: float
     ci: tuple[float | None, float | None] = Field(description="None where the trials give no bound")
-    p: float = Field(description="two-sided, after Holm's correction")
+    p: float = Field(description="two-sided, after Holm's correction, or Benjamini and Hochberg's in a joint test")
     verdict: Verdict
     trials: int
     method: str
@@ -168,6 +169,9 @@ class ClaimResult(Claim):
     winners: list[str] = Field(default_factory=list, description="the treatments that p rests on")
     pair: str = Field(default="", description="whose estimate it is, where the claim compares several")
     look: int = Field(default=1, description="which look at its sealed rows this is; p is corrected for that")
+    tested_with: int = Field(
+        default=0, exclude_if=lambda others: not others, description="the other hypotheses of its joint test"
+    )
     textbook: OtherTest | None = Field(default=None, description="where its interval differs from ours")
     rare_failure: float | None = Field(
         default=None, ge=1e-12, lt=1, description="a failure this rare may have been missed by all"

@@ -14,7 +14,7 @@ from ascientist.records.plans.resources import Dataset
 from ascientist.records.runs.approval import Approval, Opening
 from ascientist.records.runs.challenge import Query, Rival, beats_a_baseline, challenged
 from ascientist.records.runs.checks import CHECK_NAMES, FindingCheck, holding_back
-from ascientist.records.runs.draw import DataUse, Draw
+from ascientist.records.runs.draw import DataUse, Draw, JointTest
 from ascientist.records.runs.exploration import Exploration
 from ascientist.records.runs.finding import (
     WANTED_POWER,
@@ -28,6 +28,7 @@ from ascientist.records.runs.finding import (
 )
 from ascientist.records.runs.provenance import Provenance
 from ascientist.records.runs.rating import Rating
+from ascientist.records.runs.specifications import Curve, curve_check
 from ascientist.records.runs.stage_result import CURRENT_RULES, Failure, StageResult
 from ascientist.records.runs.tuning import Tuning
 from ascientist.records.runs.versions import (
@@ -78,6 +79,7 @@ class Run(Provenance):
     full_seed: int | None = Field(default=None, ge=0)
     seen_items: int = Field(default=0, ge=0, description="how many items the study's pilots had taken")
     look: int = Field(default=1, ge=1, description="this one and the earlier looks at its sealed rows")
+    joint: JointTest | None = None
     started: datetime = Field(default_factory=now)
     # Lists that only grow.
     plans: list[PlanVersion] = Field(min_length=1)
@@ -115,6 +117,7 @@ class Run(Provenance):
     reviews: list[Rating] = Field(default_factory=list, description="one for each person who rated or vetoed it")
     challengers: list[str] = Field(default_factory=list, description="the model or person of each challenge")
     rivals: list[Rival] = Field(default_factory=list)
+    curves: list[Curve] = Field(default_factory=list, description="other analyses of its claims about rows")
     questions: list[Query] = Field(default_factory=list)
     comments: list[Comment] = Field(default_factory=list, description="on its finding")
     explorations: list[Exploration] = Field(default_factory=list, description="what people asked of its rows")
@@ -172,6 +175,8 @@ class Run(Provenance):
         stored = self.result.checks or [
             FindingCheck(name=name, status="not_done", message=earlier) for name in CHECK_NAMES if name != "challenged"
         ]
+        if self.curves or (self.plan.design.explored and not self.challengers):
+            return [*stored, curve_check(self.curves, self.result.claims, self.questions)]
         if not (self.plan.conditions or self.challengers or any(version.cells for version in self.versions[-1:])):
             nothing = "It has no code and no baseline."
             return [*stored, FindingCheck(name="challenged", status="not_applicable", message=nothing)]
@@ -308,7 +313,8 @@ class Run(Provenance):
         if self.passed == stage:
             draw = draw._replace(rules=self.results[-1].rules)
         if stage == "full" and self.full_seed is not None:
-            return draw._replace(seed=self.full_seed, seen_items=self.seen_items, look=self.look)
+            other_p = self.joint.others(self.id) if self.joint else ()
+            return draw._replace(seed=self.full_seed, seen_items=self.seen_items, look=self.look, other_p=other_p)
         return draw
 
     def remarked_flags(self) -> list[Flag]:

@@ -46,13 +46,19 @@ class CheckedRows:
         self._selection = Selection(plan, results)
 
     @classmethod
-    def of(cls, results: "StageRows | ObservedRows | CheckedRows", look: int = 1) -> "CheckedRows":
-        """Reads what `lab.run_trials` returned. `look` says which look at the sealed rows a full stage is."""
+    def of(
+        cls, results: "StageRows | ObservedRows | CheckedRows", look: int = 1, other_p: Sequence[float] = ()
+    ) -> "CheckedRows":
+        """Reads what `lab.run_trials` returned.
+
+        `look` says which look at the sealed rows a full stage is, and `other_p` what was tested together with it.
+        """
         if isinstance(results, CheckedRows):
             return results
         plan = _plan_of(results.handed.plan)
         found = _results_of(plan, results.handed)
-        found.look = look if found.closing.stage == "full" else 1
+        if found.closing.stage == "full":
+            found.look, found.other_p = look, other_p
         return cls(plan, found)
 
     @cached_property
@@ -93,6 +99,8 @@ class CheckedRows:
         lines = [f"Verdict: {result.verdict}. {result.figures()}.", f"The test: {result.method}."]
         if result.look > 1:
             lines.append(f"It is widened for being look {result.look} at the sealed data.")
+        if result.tested_with:
+            lines.append("Its p is corrected by Benjamini and Hochberg's method for what was tested together with it.")
         if by_hand is None:
             return "\n".join(lines)
         low, high = by_hand

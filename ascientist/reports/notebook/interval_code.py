@@ -11,6 +11,7 @@ from ascientist.lab.kinds.association import Association
 from ascientist.lab.kinds.base import Contrast, Kind, Term, Where
 from ascientist.lab.kinds.correlation import Correlation
 from ascientist.lab.kinds.groups import Groups
+from ascientist.lab.kinds.moderation import Moderation
 from ascientist.lab.kinds.scope import only
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.claim_answers import deciding_comparison, deciding_setting
@@ -57,6 +58,8 @@ def _obstacle(rows: CheckedRows, claim: ClaimResult, kind: Kind, where: Where) -
         return "it joins data sets that have rows of their own"
     if isinstance(kind, Correlation) and (plan.factors or plan.design.kind == "prediction"):
         return "it joins the correlations of several settings or seeds"
+    if claim.weights:
+        return "the rows have weights"
     if isinstance(kind, Groups | Association):
         table = rows.table(kind.columns(), where)
         terms = sum(table[name].nunique() if table[name].dtype.kind not in "biuf" else 1 for name in kind.adjust)
@@ -146,12 +149,21 @@ def _regression(kind: Groups | Association, where: Where, cluster: str | None) -
     if isinstance(kind, Groups):
         where = {**where, kind.by: [kind.treatment, kind.baseline]}
         predictor = f"rows.in_group(table[{kind.by!r}], {kind.treatment!r})  # true in the treatment's group"
+    elif isinstance(kind, Moderation):
+        moderator = f"table[{kind.moderator!r}]"
+        if kind.levels:
+            where = {**where, kind.moderator: kind.levels}
+            moderator = f"rows.in_group({moderator}, {kind.levels[1]!r})"
+        sides = [f"table[{kind.predictor!r}].astype(float)", moderator]
+        predictor = f"{'-' if kind.direction == 'negative' else ''}{' * '.join(sides)}"
     elif kind.direction == "negative":
         predictor = f"-table[{kind.predictor!r}].astype(float)  # negated, since the claim is of a fall"
     else:
         predictor = f"table[{kind.predictor!r}]"
     lines = [f"table = rows.table({_literals(columns, where=where)})", f"predictor = {predictor}"]
     terms = "predictor, np.ones(len(table))"
+    if isinstance(kind, Moderation):
+        terms += f", {', '.join(sides)}"
     if kind.adjust:
         lines.append(f"adjustment = pd.get_dummies(table[{list(kind.adjust)!r}], drop_first=True)")
         terms += ", adjustment"

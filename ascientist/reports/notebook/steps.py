@@ -59,7 +59,9 @@ def _rows_source(rows: CheckedRows) -> str:
     else:
         imports = "import numpy as np\nimport pandas as pd\nfrom statsmodels.regression.linear_model import OLS\n\n"
     look = f", look={rows.results.look}" if rows.results.look > 1 else ""
-    return f"{imports}from ascientist.reports.notebook import CheckedRows\n\nrows = CheckedRows.of(results{look})"
+    others = f", other_p={list(rows.results.other_p)!r}" if rows.results.other_p else ""
+    read = f"rows = CheckedRows.of(results{look}{others})"
+    return f"{imports}from ascientist.reports.notebook import CheckedRows\n\n{read}"
 
 
 def _outputs(source: str, namespace: dict[str, Any]) -> list[NotebookNode]:

@@ -49,6 +49,11 @@ def inspect(bundle: Bundle) -> Checklist:
         checklist.notes.append(
             f"The study counts this as look {bundle.run.look} at its sealed rows. A bundle cannot show if that is so."
         )
+    if bundle.run.joint:
+        checklist.notes.append(
+            "The p-values of the hypotheses that were tested together with it are its author's word. Their own bundles "
+            "can show them."
+        )
     if bundle.run.challengers:
         checklist.notes.append("Nothing can show that its author left out no rival or question.")
     history = bundle.contents.history

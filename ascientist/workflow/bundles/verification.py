@@ -34,6 +34,7 @@ from ascientist.workflow.bundles.reading import Bundle, open_bundle
 from ascientist.workflow.bundles.true_report import write_true_report
 from ascientist.workflow.context import datasets
 from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.runs.curves import can_have_curves, curves_of
 from ascientist.workflow.runs.executor import Executor
 
 MOST_SENTENCES = 40
@@ -120,12 +121,14 @@ class _Rerun:
         return executor.execute(run, stage, seconds, data, on_trials)
 
     def _with_result(self, judged: Finding, data: Sequence[MountedData]) -> Run:
-        """The bundle's run with the rerun's result, and with each rival's meeting held again."""
+        """The bundle's run with the rerun's result, with each rival's meeting held again, and its curves anew."""
         run = self._bundle.run
         keys = ("verdict", "claims", "flags", "checks", "trivial", "simulated")
         result = self._bundle.result.model_copy(update={key: getattr(judged, key) for key in keys})
         rivals = [self._met_again(place, rival, data) for place, rival in enumerate(run.rivals)]
-        return run.model_copy(update={"results": [result], "rivals": rivals})
+        curves = curves_of(run, data) if run.curves and can_have_curves(run) else []
+        self._checklist.differences += comparing.curves(run.curves, curves)
+        return run.model_copy(update={"results": [result], "rivals": rivals, "curves": curves})
 
     def _met_again(self, place: int, rival: Rival, data: Sequence[MountedData]) -> Rival:
         run, stored, checklist = self._bundle.run, rival.meeting, self._checklist

@@ -127,11 +127,14 @@ def _by_level(selection: Selection, condition: str, claim: Claim, where: Where, 
 
 def _of_rows(place: int, claim: Claim, rows: "pd.DataFrame", cluster: str | None) -> Plot | None:
     rows, kind = rows_where(rows, claim.scope.where), claim.kind
+    if claim.weights:  # these plots' means and lines would not be the claim's
+        return None
     try:
         if isinstance(kind, Association):
             x, y = kind.variables(rows, cluster).adjusted()
-            adjusted = adjusted_for(claim.adjust)
-            return _scatter(place, claim.predictor + adjusted, claim.outcome + adjusted, x, y, "row")
+            adjusted = ", adjusted" if claim.moderator else adjusted_for(claim.adjust)
+            predictor = " \N{MULTIPLICATION SIGN} ".join(filter(None, [claim.predictor, claim.moderator]))
+            return _scatter(place, predictor + adjusted, claim.outcome + adjusted, x, y, "row")
         outcome = measured(rows, claim.outcome, "outcome")
     except UnfitRows:
         return None

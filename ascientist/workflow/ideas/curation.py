@@ -83,7 +83,7 @@ def edit(store: Store, id: str, changes: Mapping[str, Any], author: str | None) 
             raise InputError(f"{old.id} has a newer version, {newer.id} ({newer.origin}). Edit that one.")
         if all(getattr(old, key) == value for key, value in tidy.items()):
             return old
-        return _next_version(store, old, tidy, f"edited by {signature(author)}")
+        return next_version(store, old, tidy, f"edited by {signature(author)}")
 
 
 def revise(workspace: Workspace, id: str) -> Idea:
@@ -97,14 +97,16 @@ def revise(workspace: Workspace, id: str) -> Idea:
     workspace.progress.step(f"Revising {old.id}: {old.name}")
     changes = revision(agent, old, workspace.resources())
     with store.database.transaction():
-        return _next_version(store, store.ideas.get(id), changes, "revised with the comments")
+        return next_version(store, store.ideas.get(id), changes, "revised with the comments")
 
 
-def _next_version(store: Store, old: Idea, changes: Mapping[str, Any], origin: str) -> Idea:
+def next_version(store: Store, old: Idea, changes: Mapping[str, Any], origin: str) -> Idea:
     """Adds a version with the old one's comments, ratings and selection. If that has a successor, both stand."""
     # What a model or a search said of the old wording does not carry over.
     fresh = {"novelty", "scores", "summary", "batch", "id", "duplicate_of", "dismissed", "replaced_by"}
     values = old.model_dump(exclude=fresh) | {"parents": [old.id], "origin": origin, "created": now()}
+    if changes.get("hypothesis", old.hypothesis) != old.hypothesis:
+        values["pattern"] = None  # whose claim would test the old words
     try:
         new = store.ideas.add(Idea.model_validate(values | dict(changes)))
     except ValidationError as error:

@@ -18,11 +18,11 @@ _SECONDS_TO_STOP = 60
 
 
 def operations_named(store: Store, id: str) -> list[Operation] | None:
-    """The operation with this id, or those on this method, campaign or search. None for any other kind of id."""
+    """The operation with this id, or those on this method, campaign, search or exploration. Else None."""
     if store.operations.is_id(id):
         return [as_it_stands(store, store.operations.get(id))]
     subject = id.strip().lower()
-    if not re.fullmatch(r"(method|campaign|search)-\d+", subject):
+    if not re.fullmatch(r"(method|campaign|search|exploration)-\d+", subject):
         return None
     if not (found := store.operations.about(subject)):
         raise InputError(f"There is no work on {subject}. `ascientist status` lists the work that there is.")

@@ -36,6 +36,11 @@ def plan_idea(
         raise InputError("--edit or --include is empty. Give a file's path in the repository, or a pattern.")
     store = workspace.store
     idea = store.ideas.get(id)
+    if idea.pattern and root is None:  # its claim is its plan
+        plan = idea.pattern.plan()
+        return keep(
+            store, Experiment(title=plan.title, idea=idea.id, with_comments=with_comments), {PLAN_FILE: plan_text(plan)}
+        )
     # Another tool's plan was written with the comments in view.
     shown = idea if with_comments else idea.model_copy(update={"comments": [], "plan": ""})
     brief, fit = None, partial(fit_a_models_plan, workspace)

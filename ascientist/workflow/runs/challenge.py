@@ -19,6 +19,7 @@ from ascientist.workflow.context.run_status import latest_run, runs_of
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.findings.run_reports import write_reports
 from ascientist.workflow.operations.lifecycle import begin
+from ascientist.workflow.runs import curves
 from ascientist.workflow.runs.contest import Contest
 from ascientist.workflow.runs.unattended import attempt
 
@@ -93,10 +94,16 @@ def _challenge(
 ) -> Run:
     """Rivals that an earlier challenge left waiting are run too. Where there are any, a model writes no more."""
     store = workspace.store
-    with store.working_on(id), closing(Contest(workspace, store.runs.get(id))) as contest:
+    with store.working_on(id), closing(Contest(workspace, run := store.runs.get(id))) as contest:
         try:
             if own and is_new:
                 contest.enter_own(own)
+            elif is_new and curves.can_have_curves(run):
+                if not run.curves:
+                    curves.add_curves(workspace, run)
+                models = workspace.settings.models
+                if models.of(models.reviewing_role()):  # a model may have questions too
+                    contest.ask_the_challenger()
             elif is_new and not contest.waiting():
                 contest.ask_the_challenger()
             on_entered()

@@ -40,16 +40,35 @@ def settle_look(store: Store, run: Run, uses: Sequence[DataUse]) -> None:
     """
     run.look = 1
     for use in uses:
-        others = [_uses_of(other, use) for other in store.runs.using(use.data, use.digest) if other.id != run.id]
+        others = _other_uses(store, [run.id], use)
         own = [each for each in _uses_of(run, use) if not each.full]
         others += _shown_outside_runs(store, use, [*others, own])
         alike = [each.items for earlier in (*others, own) for each in earlier if _splits_alike(each, use)]
         run.seen_items = max([use.items, *alike])
         looks = sum(any(each.full or not _splits_alike(each, use) for each in earlier) for earlier in (*others, own))
-        if Datasets(store.folder).was_read_whole("/".join(filter(None, (use.data, use.file)))):
-            looks += 1
+        looks += _was_read_whole(store, use)
         if use.split:
             run.look = max(run.look, 1 + looks)
+
+
+def joint_look(store: Store, runs: Sequence[str], use: DataUse) -> int:
+    """Gives the one look that these runs have together. Where nothing is sealed, every other run has had one."""
+    others = _other_uses(store, runs, use)
+    looks = sum(any(each.full or not use.split or not _splits_alike(each, use) for each in own) for own in others)
+    return 1 + looks + _was_read_whole(store, use)
+
+
+def _was_read_whole(store: Store, use: DataUse) -> bool:
+    return Datasets(store.folder).was_read_whole("/".join(filter(None, (use.data, use.file))))
+
+
+def _other_uses(store: Store, runs: Sequence[str], wanted: DataUse) -> list[list[DataUse]]:
+    """Gives those of each other run, and of each joint test as one."""
+    uses: dict[str, list[DataUse]] = {}
+    for other in store.runs.using(wanted.data, wanted.digest):
+        if other.id not in runs:
+            uses.setdefault(other.joint.first_run if other.joint else other.id, []).extend(_uses_of(other, wanted))
+    return list(uses.values())
 
 
 def _uses_of(run: Run, wanted: DataUse) -> list[DataUse]:

@@ -16,6 +16,7 @@ from ascientist.records.runs.run import Run
 from ascientist.records.runs.stage_result import Failure
 from ascientist.store.folder import CODE_FILE, PLAN_FILE
 from ascientist.text import count, read_text
+from ascientist.workflow.runs import curves
 from ascientist.workflow.runs.journal import Journal, RunFailed
 from ascientist.workflow.runs.opinions import add_opinion
 
@@ -35,6 +36,8 @@ def run_stages(journal: Journal, stage: str, cut_short: bool) -> None:
     if stage == "full" and run.passed != "full" and not run.code_unseen:
         journal.check_sizes()
         _publish(journal, journal.execute("full"))  # frozen code, on seeds that no repair has seen
+    if run.plan.design.explored and not run.curves and curves.can_have_curves(run):
+        curves.add_curves(journal.workspace, run)
 
 
 def keeps_its_code(run: Run) -> bool:

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from ascientist.errors import AscientistError
 from ascientist.experiments.building import advisor, builder, opinion
 from ascientist.experiments.challenging import challenger
+from ascientist.experiments.explorer import explorer
 from ascientist.experiments.exploring import cell_writer
 from ascientist.experiments.improving import proposer as improving
 from ascientist.experiments.planning import planner, repository_draft
@@ -43,6 +44,8 @@ TASKS: dict[Role, dict[str, type[BaseModel]]] = {
         "diverge": directions.Gaps,
         "score": directions.Judgements,
         "develop": Proposal,
+        "explore": explorer.Exploring,
+        "revise_hypothesis": explorer.HypothesisDraft,
     },
     "planner": {
         "plan": planner.Planning,

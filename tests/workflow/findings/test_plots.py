@@ -73,7 +73,7 @@ def observed(claim):
 
 
 def test_every_kind_of_claim_has_a_case_here():
-    assert set(KINDS) == {*OF_CONDITIONS, "correlation", "groups", "association"}
+    assert set(KINDS) == {*OF_CONDITIONS, "correlation", "groups", "association", "moderation"}
 
 
 @pytest.mark.parametrize("test", OF_CONDITIONS)
@@ -115,6 +115,13 @@ def test_an_associations_line_has_the_adjusted_slope():
     (x1, y1), (x2, y2) = plot.scatter.line
     assert (y2 - y1) / (x2 - x1) == pytest.approx(judge_claims(plan, results)[0].estimate)
     assert plot.title == "dose, adjusted for age" and "400 of 891 rows" in plot.caption
+
+
+def test_a_moderations_line_has_the_slope_of_the_product():
+    plan, results = observed("test: moderation, outcome: pulse, predictor: dose, moderator: age, direction: positive")
+    (plot,) = plots(plan, results)
+    (x1, y1), (x2, y2) = plot.scatter.line
+    assert (y2 - y1) / (x2 - x1) == pytest.approx(judge_claims(plan, results)[0].estimate)
 
 
 def test_a_score_that_no_single_row_has_is_shown_by_seed():

@@ -1,0 +1,127 @@
+"""From a stated claim to a pattern that can be tested: it is checked and measured on the open rows alone."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+import pandas as pd
+from pydantic import ValidationError
+
+from ascientist.evidence import restating
+from ascientist.evidence.regression import regress
+from ascientist.evidence.row_faults import row_faults
+from ascientist.evidence.specifications.curve import curve_of, has_a_curve, sample_of
+from ascientist.evidence.specifications.variants import RowClaim
+from ascientist.lab.claim_views import figure_of_rows, rows_where
+from ascientist.lab.designs.derived import BadFormula, names_in, with_derived
+from ascientist.lab.figures import Figure
+from ascientist.lab.kinds import ROW_KINDS
+from ascientist.lab.kinds.rows import as_numbers
+from ascientist.lab.kinds.wording import as_words
+from ascientist.records.base import faults
+from ascientist.records.exploring.exploration import SetAside, TableExploration
+from ascientist.records.exploring.pattern import Pattern
+from ascientist.records.plans.claim import Claim
+from ascientist.records.runs.claim_answers import claim_relation, scale_of, sentence
+from ascientist.text import count
+
+_NEGLIGIBLE = 0.05  # a correlation
+_TESTS = [kind.test for kind in ROW_KINDS]
+
+
+class Unfit(ValueError):
+    """The hypothesis cannot be tested as it is written. The message says why, and what to do."""
+
+
+class Stated(NamedTuple):
+    """A hypothesis as its author wrote it."""
+
+    claim: Mapping[str, Any]
+    derive: Mapping[str, str]
+    reason: str = ""
+
+
+@dataclass
+class Vetted:
+    pattern: Pattern
+    reason: str
+    figure: Figure | None
+
+
+class Vetting:
+    def __init__(self, exploration: TableExploration, open_rows: pd.DataFrame) -> None:
+        self._exploration = exploration
+        self._rows = open_rows
+
+    def check(self, stated: Stated) -> tuple[Pattern, pd.DataFrame]:
+        """Gives the bare pattern, and the open rows with its derived columns. Raises Unfit."""
+        exploration = self._exploration
+        if stated.claim.get("test") not in _TESTS:
+            raise Unfit(f'its "test" must be one of {", ".join(_TESTS)}.')
+        try:
+            claim = Claim.model_validate({"min_effect": 0.0, **stated.claim})
+            derive = _needed(claim.columns(), stated.derive)
+            rows = with_derived(self._rows, derive)
+        except ValidationError as error:
+            raise Unfit(faults(error)[0][1].removeprefix('"the top level": ')) from None
+        except BadFormula as fault:
+            raise Unfit(str(fault)) from None
+        if not has_a_curve(claim):
+            raise Unfit("it compares several things at once; write one hypothesis for each comparison.")
+        claim = claim.model_copy(update=self._declared(claim, rows))
+        design = exploration.design.model_copy(update={"derive": derive})
+        pattern = Pattern(exploration=exploration.id, design=design, claim=claim)
+        problems = [what for _, what in pattern.plan().contradictions()] or row_faults(claim, rows, design.cluster)
+        if problems:
+            raise Unfit(" ".join(problems))
+        return pattern, rows
+
+    def vet(self, stated: Stated) -> Vetted | SetAside:
+        """Raises Unfit. Where nobody may look at the rows, the pattern says nothing of them."""
+        pattern, rows = self.check(stated)
+        claim, design = pattern.claim, pattern.design
+        sample = sample_of(rows)
+        in_scope = rows_where(sample, claim.scope.where)
+        if reason := restating.restatement(claim, in_scope, design.derive):
+            return SetAside(hypothesis=claim_relation(claim), reason=f"That only restates a column: {reason}.")
+        if formula := restating.formula_of(claim, in_scope, design.derive):
+            pattern.limits.append(f"The relation may be one of arithmetic, since {formula.sentence()}.")
+        kind, own_rows = cast(RowClaim, claim.kind), rows_where(rows, claim.scope.where)
+        variables = kind.variables(own_rows, design.cluster)
+        ratio = float(variables.outcome.std() / variables.predictor.std())
+        pattern.negligible = 0.0 if claim.relative else _NEGLIGIBLE * ratio
+        pattern.cautions = list(pattern.limits)
+        if not self._exploration.shows_rows:
+            return Vetted(pattern, stated.reason, None)
+        fit = regress(kind, own_rows, design.cluster)
+        found = kind.found(fit.estimate, [], scale_of(pattern.plan(), claim))
+        pattern.estimate = fit.estimate
+        pattern.seen = f"{sentence(found)} That rests on {count(fit.rows, 'row')}, and was chosen for standing out."
+        if curve := curve_of(1, claim, design, sample, sample):
+            pattern.flips = curve.flips(claim)
+            pattern.cautions += pattern.flips
+            if (asked := curve.having("asks", claim)) and fit.interval().low > 0 and not pattern.flips:
+                pattern.cautions.append(as_words(f"It is in doubt {asked[0].about}: {asked[0].figures(claim)}."))
+        return Vetted(pattern, stated.reason, figure_of_rows(claim.model_dump(), rows))
+
+    def _declared(self, claim: Claim, rows: pd.DataFrame) -> dict[str, Any]:
+        """What the researcher declared of the table, and what the outcome's values settle.
+
+        Within a part of the rows or beside a control, which the treatment may have moved, nothing is called a cause.
+        """
+        exploration = self._exploration
+        outcome = as_numbers(rows[claim.outcome]) if claim.outcome in rows else None
+        is_binary = outcome is not None and bool(np.isin(outcome[np.isfinite(outcome)], (0, 1)).all())
+        is_plain = not (claim.where or claim.adjust or claim.moderator)
+        is_randomised = is_plain and (claim.by or claim.predictor) in exploration.randomised
+        return {"weights": claim.weights or exploration.weights, "binary": is_binary, "randomised": is_randomised}
+
+
+def _needed(names: list[str], formulas: Mapping[str, str]) -> dict[str, str]:
+    """Keeps the formulas that these columns need, in their order."""
+    wanted = set(names)
+    for name in reversed(list(formulas)):
+        if name in wanted:
+            wanted.update(names_in(name, formulas[name]))
+    return {name: formula for name, formula in formulas.items() if name in wanted}

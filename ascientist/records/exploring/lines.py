@@ -1,0 +1,112 @@
+"""A table's digest in words. They are computed from the results, and no model has a part in them."""
+
+from collections.abc import Sequence
+
+from ascientist.records.exploring.exploration import Outcome, TableExploration, TableLine
+from ascientist.records.ideas.idea import Idea
+from ascientist.records.runs import establishment, summary
+from ascientist.records.runs.checks import holding_back
+from ascientist.records.runs.claim_answers import claim_evidence, claim_relation, scale_of
+from ascientist.records.runs.finding import ClaimResult
+from ascientist.records.runs.run import Run
+from ascientist.text import count, joined
+
+_ERRORS_FOR_POWER = 2.8  # standard errors that give a test at 5% a chance of 80%
+
+
+def untested(idea: Idea, why: str) -> TableLine:
+    assert idea.pattern
+    waiting = "It is selected, and waits for its test." if idea.selected else "It has not been selected."
+    seen = [f"In the open rows: {idea.pattern.seen}"] if idea.pattern.seen else []
+    return TableLine(
+        idea=idea.id,
+        hypothesis=idea.hypothesis,
+        outcome="not tested",
+        answer=why or waiting,
+        warnings=idea.pattern.cautions,
+        details=seen,
+    )
+
+
+def tested(idea: Idea, run: Run) -> TableLine:
+    """A plan that was edited into something else is left to its own report."""
+    if run.status != "completed" or len(run.claims) != 1 or not run.claims[0].outcome:
+        why = f"{run.id} is {run.outcome()}. {run.reason or 'Its plan was edited, so see its own report.'}"
+        return untested(idea, why).model_copy(update={"run": run.id})
+    assert idea.pattern
+    (claim,) = run.claims
+    is_unedited = run.plan.claims[0] == idea.pattern.claim
+    seen, negligible = (idea.pattern.estimate, idea.pattern.negligible) if is_unedited else (None, 0.0)
+    outcome, reason = _outcome(run, claim, seen, negligible)
+    warnings = [flip for curve in run.curves for flip in curve.flips(claim)] + run.plan.limits
+    warnings += [flag.message for flag in run.flags if flag.severity == "block"]
+    if is_unedited and not any(curve.flips(claim) for curve in run.curves):  # the sealed rows may be too few for it
+        warnings += [f"In the open rows: {flip}" for flip in idea.pattern.flips]
+    details = [reason, *_standing(run, warnings)] if outcome == "held" else [reason]
+    ratios = [each for curve in run.curves for each in curve.specifications if each.remark and outcome == "held"]
+    details += [f"{each.about.capitalize()}, the {each.remark.replace('ratio', 'ratio is')}." for each in ratios]
+    if claim.left_out:
+        details.append(f"It leaves out {count(claim.left_out, 'row')} with a gap.")
+    return TableLine(
+        idea=idea.id,
+        hypothesis=claim_relation(claim),
+        outcome=outcome,
+        run=run.id,
+        answer=f"{claim_evidence(run.plan, claim)} {summary.certainty(run.plan, claim, run.blocked)}",
+        warnings=warnings,
+        details=list(filter(None, details)),
+        q=claim.p,
+        established=run.established,
+    )
+
+
+def notes(explorations: Sequence[TableExploration], latest: TableExploration) -> list[str]:
+    said = [latest.division(), *(notice for each in explorations for notice in each.notices)]
+    if latest.weights:
+        said.append(f"The rows are weighted by {latest.weights}.")
+    if latest.randomised:
+        said.append(
+            f"The researcher declares that {joined(latest.randomised)} was assigned at random. All else shows only "
+            "what goes with what."
+        )
+    else:
+        said.append("Each finding shows what goes with what. Something that was not measured may lie behind it.")
+    return list(dict.fromkeys(said))
+
+
+def _outcome(run: Run, claim: ClaimResult, seen: float | None, negligible: float) -> tuple[Outcome, str]:
+    """`seen` is the estimate in the open rows."""
+    if run.confirmed:
+        return "held", ""
+    if run.blocked:
+        return "did not hold", ""
+    low, high = claim.ci
+    if low is None or high is None:
+        return "too small to tell", ""
+    scale = scale_of(run.plan, claim)
+    if claim.verdict == "reject":
+        return "did not hold", "The rows show the opposite." if high < 0 else "It is smaller than the plan asked for."
+    if low > 0:
+        why = "With so many tested at once, it could still be chance."
+        return "too small to tell", why if claim.estimate >= claim.min_effect else "It may be less than was asked for."
+    if high < negligible:
+        return "did not hold", "If there is such a relation, it is slight: a correlation under 0.05."
+    if seen and high < seen:
+        return "did not hold", f"That rules out the {scale.gap(seen)} of the open rows. A smaller relation may exist."
+    if seen and seen > 0 and claim.standard_error:
+        needed = claim.trials * (_ERRORS_FOR_POWER * claim.standard_error / seen) ** 2
+        if claim.trials < needed < 1e9:
+            size = count(int(float(f"{needed:.2g}")), claim.unit)
+            return "too small to tell", f"Showing the {scale.gap(seen)} of the open rows would take about {size}."
+    return "too small to tell", ""
+
+
+def _standing(run: Run, said: Sequence[str]) -> list[str]:
+    held = [check.message for check in holding_back(run.checks)]
+    if not held:
+        return [f"Established. {run.checks[-1].message}"]
+    details = [" ".join(["Not established.", *(message for message in held if message not in said)])]
+    if run.checks[-1].status != "failed":
+        for query in establishment.open_questions(run):
+            details += [f"Question {query.number}: {query.text}", f"To answer it: {query.command}"]
+    return details

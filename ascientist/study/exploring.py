@@ -1,0 +1,77 @@
+"""Exploring a table."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from ascientist.errors import InputError
+from ascientist.records.exploring.exploration import Explored, TableDigest, TableExploration
+from ascientist.records.ideas.idea import Idea
+from ascientist.store.explorations import ExplorationFiles
+from ascientist.study.arguments import several
+from ascientist.study.base import AnyPath, Base, as_path
+
+
+class Exploring(Base):
+    def explore(
+        self,
+        data: AnyPath,
+        *,
+        question: str = "",
+        codebook: AnyPath | None = None,
+        cluster: str | None = None,
+        weights: str | None = None,
+        randomised: Sequence[str] | None = None,
+        hypotheses: AnyPath | None = None,
+        stated_first: bool = False,
+        by_hand: bool = False,
+        ideas_only: bool = False,
+        selected: bool = False,
+        agreed: bool = False,
+        budget_usd: float | None = None,
+    ) -> Explored:
+        """Seals a part of a table, has a model explore the rest, and tests its hypotheses once on the sealed rows.
+
+        `data` is a file, or the name of one of the study's data sets. The model is shown values from the open rows, so
+        that needs `agreed=True`. `ideas_only` stops before the test, and `selected` then tests the selected ideas.
+        `by_hand` only writes the open rows and a notebook, and `hypotheses` tests a YAML file of your own claims.
+        Neither needs a model. With `stated_first` nobody looks, and all rows test the hypotheses.
+        """
+        from ascientist.workflow.discovery.exploring.command import explore
+        from ascientist.workflow.discovery.exploring.request import Request
+
+        if not isinstance(data, str | os.PathLike):
+            raise InputError(
+                'Give a file or the name of a data set. Save a DataFrame first: to_parquet("rows.parquet").'
+            )
+        request = Request(
+            question=question,
+            codebook=None if codebook is None else as_path(codebook),
+            cluster=cluster,
+            weights=weights,
+            randomised=several(randomised),
+            hypotheses=None if hypotheses is None else as_path(hypotheses),
+            stated_first=stated_first,
+            by_hand=by_hand,
+            ideas_only=ideas_only,
+            selected=selected,
+            agreed=agreed,
+            budget_usd=budget_usd,
+        )
+        return explore(self._workspace(), os.fspath(data), request)
+
+    def _explorations(self) -> list[TableExploration]:
+        return ExplorationFiles(self._workspace().store).all()
+
+    def _table_digest(self, id: str) -> TableDigest:
+        from ascientist.workflow.discovery.exploring.digest import digest_of
+
+        store = self._workspace().store
+        return digest_of(store, ExplorationFiles(store).get(id))[0]
+
+    def _plot_of(self, idea: Idea) -> Path | None:
+        """The SVG file that shows an idea from a table in the open rows."""
+        if not (idea.pattern and idea.pattern.picture):
+            return None
+        path = ExplorationFiles(self._workspace().store).folder(idea.pattern.exploration) / idea.pattern.picture
+        return path if path.is_file() else None
