@@ -47,6 +47,8 @@ class Declined(AscientistError):
 class NeedsAgreement(InputError):
     """A provider would be shown values of the researcher's data, and they have not agreed to that."""
 
+    code = "needs_agreement"
+
     def __init__(self, message: str, what: str = "") -> None:
         super().__init__(message)
         self.what = what  # would be sent, and to whom
@@ -54,6 +56,8 @@ class NeedsAgreement(InputError):
 
 class TooSmallToSeal(InputError):
     """A table has too few rows or clusters to explore some and test on the others."""
+
+    code = "too_small_to_seal"
 
 
 class LimitReached(AscientistError):

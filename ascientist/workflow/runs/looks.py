@@ -54,6 +54,7 @@ def settle_look(store: Store, run: Run, uses: Sequence[DataUse]) -> None:
 def joint_look(store: Store, runs: Sequence[str], use: DataUse) -> int:
     """Gives the one look that these runs have together. Where nothing is sealed, every other run has had one."""
     others = _other_uses(store, runs, use)
+    others += _shown_outside_runs(store, use, others)
     looks = sum(any(each.full or not use.split or not _splits_alike(each, use) for each in own) for own in others)
     return 1 + looks + _was_read_whole(store, use)
 

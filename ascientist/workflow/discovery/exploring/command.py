@@ -9,6 +9,7 @@ from ascientist.experiments.explorer.hypothesis_file import read_hypotheses
 from ascientist.records.exploring.exploration import Explored, SetAside, TableExploration
 from ascientist.records.ideas.idea import Idea
 from ascientist.records.runs.run import Batch
+from ascientist.store.datasets import Datasets
 from ascientist.store.explorations import ExplorationFiles
 from ascientist.text import one_line, read_text
 from ascientist.workflow.context.active_operation import ActiveOperation
@@ -127,6 +128,8 @@ class _Exploring:
 
     def _begin(self, exploration: TableExploration) -> TableExploration:
         operation = self._operation
+        if exploration.shows_rows:  # so that a plan which seals other rows counts this as a look
+            Datasets(self._workspace.folder).note_shown(exploration.use)
         if exploration.id:
             self._records.save(exploration)
         else:

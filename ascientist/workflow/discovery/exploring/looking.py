@@ -8,7 +8,7 @@ import pandas as pd
 from nbformat import NotebookNode, v4
 from pydantic import Field
 
-from ascientist.errors import NeedsAgreement
+from ascientist.errors import NeedsAgreement, PersonsStep
 from ascientist.experiments.explorer import explorer, hypothesis_file, notebook
 from ascientist.experiments.explorer.explorer import Briefing
 from ascientist.experiments.explorer.hypotheses import Stated, Vetting
@@ -20,6 +20,7 @@ from ascientist.store import files
 from ascientist.store.explorations import ExplorationFiles
 from ascientist.text import markdown
 from ascientist.workflow.context.active_operation import ActiveOperation
+from ascientist.workflow.context.people import acting_agent
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.discovery.exploring.ideas import ideas_of
 from ascientist.workflow.discovery.exploring.sealing import Table, sample_for_the_notebook
@@ -41,7 +42,11 @@ def check_agreement(workspace: Workspace, table: Table, exploration: TableExplor
     """An agreement holds for one table and one model."""
     model = exploration.explorer
     earlier = [each for each in table.explorations(workspace) if each.shows_rows or not exploration.shows_rows]
-    if agreed or any(each.explorer == model for each in earlier):
+    if any(each.explorer == model for each in earlier):
+        return
+    if acting_agent():
+        raise PersonsStep(f"Only the researcher can agree that {model} is shown {table.name}. Use --by-hand.")
+    if agreed:
         return
     values = (
         f"values from the {exploration.open_rows:,} open rows of {table.name}: summaries, and whatever its cells print"

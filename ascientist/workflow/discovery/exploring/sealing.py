@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ascientist.errors import InputError, TooSmallToSeal, suggest
+from ascientist.errors import InputError, Sealed, TooSmallToSeal, suggest
 from ascientist.evidence.clusters import likely_clusters
 from ascientist.experiments.notebooks.owned_data import table_named
 from ascientist.lab.designs.holder import Misfit
@@ -21,8 +21,10 @@ from ascientist.store.explorations import ExplorationFiles
 from ascientist.text import count
 from ascientist.workflow.context.bundled_data import bundled_name
 from ascientist.workflow.context.datasets import add_data, datasets, shown
+from ascientist.workflow.context.people import acting_agent
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.discovery.exploring.request import Request
+from ascientist.workflow.runs.sealed_rows import SealedRows
 
 SEALED = 0.3
 FEWEST_ROWS = 100
@@ -110,10 +112,15 @@ def new_exploration(workspace: Workspace, table: Table, request: Request) -> Tab
     use = DataUse(
         data=table.dataset.name, file=table.name.partition("/")[2], digest=table.dataset.digest, split=division.split
     )
-    if not is_blind and any(each.use != use for each in earlier):
+    if SealedRows(workspace.store).opened_by([use]):
+        if acting_agent():
+            raise Sealed(
+                f"The study has sealed rows in {table.name}, and this would show some, since it divides the table in "
+                "another way. Keep the earlier cluster, or ask the researcher to start the exploration."
+            )
         notices.append(
-            "An earlier exploration divided this table in another way, and so saw some of these sealed rows. That "
-            "counts as a look, but do not carry its hypotheses over."
+            "Earlier work divided this table in another way, and so saw some of the rows that test these hypotheses. "
+            "That counts as a look, but do not carry its hypotheses over."
         )
     open_rows, sealed_rows = int(division.open.sum()), int(division.sealed.sum())
     if not (is_blind or request.hypotheses) and (kept := rows_shown(table.rows.shape[1])) < open_rows:

@@ -7,6 +7,7 @@ from ascientist.evidence.claims import p_in_a_joint_test
 from ascientist.lab.designs.derived import with_derived
 from ascientist.records.exploring.exploration import TableExploration
 from ascientist.records.ideas.idea import Idea
+from ascientist.records.runs.claim_answers import claim_relation
 from ascientist.records.runs.draw import JointTest
 from ascientist.records.runs.run import Batch, Run
 from ascientist.store.folder import Store
@@ -16,9 +17,11 @@ from ascientist.workflow.context.run_status import runs_of
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.discovery.exploring.sealing import Table
 from ascientist.workflow.operations.cancellation import Cancelled
-from ascientist.workflow.runs import looks, unattended
+from ascientist.workflow.runs import approval, looks, unattended
 from ascientist.workflow.runs.source import read_experiment
 from ascientist.workflow.runs.unattended import Setback
+
+_MOST_NAMED = 12
 
 
 def run_of(store: Store, idea: Idea) -> Run | None:
@@ -52,6 +55,7 @@ def test_together(
     advance([id for id in idea_of if store.runs.get(id).stage != "full"], "pilot")
     piloted = [id for id in idea_of if store.runs.get(id).stage == "pilot" and idea_of[id] not in exploration.untested]
     if piloted:
+        _check_approval(workspace, table, piloted)
         _enter(workspace, table, exploration, piloted)
     advance([id for id in idea_of if store.runs.get(id).stage == "full"], "full")
     problems = [f"{idea.id}: {exploration.untested[idea.id]}" for idea in ideas if idea.id in exploration.untested]
@@ -81,6 +85,19 @@ def _run_for(workspace: Workspace, exploration: TableExploration, idea: Idea) ->
     if earlier and earlier.status != "failed" and files.are_those_of(earlier):
         return earlier
     return unattended.new_run(workspace, experiment)
+
+
+def _check_approval(workspace: Workspace, table: Table, ids: Sequence[str]) -> None:
+    """A coding agent asks once for the whole set, on its first run. Another set needs another approval."""
+    store = workspace.store
+    runs = [store.runs.get(id) for id in ids]
+    named = " ".join(f"{run.id}: {claim_relation(run.plan.claims[0])}" for run in runs[:_MOST_NAMED])
+    others = f" And {', '.join(ids[_MOST_NAMED:])}." if ids[_MOST_NAMED:] else ""
+    what = f"It opens the sealed rows of {table.name}, as one look for {count(len(runs), 'idea')}. {named}{others}"
+    with store.runs.editing(ids[0]) as first:
+        first.approvals = [each for each in first.approvals if each.stage != "full" or each.what == what]
+    if approval.to_be_approved(workspace, first, "full"):
+        raise approval.ask(workspace, first.id, "full", what)
 
 
 def _enter(workspace: Workspace, table: Table, exploration: TableExploration, ids: Sequence[str]) -> None:
