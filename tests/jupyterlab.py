@@ -17,12 +17,16 @@ expect.set_options(timeout=90_000)
 
 
 @contextmanager
-def lab(folder, **variables):
-    """The address of the study's workbench notebook. The user's own Jupyter settings are left alone."""
+def lab(folder, *more, **variables):
+    """The address of the study's workbench notebook. The user's own Jupyter settings are left alone.
+
+    With no `more` options, jupyter-server-mcp is off, since tests side by side would all want its port.
+    """
     with tempfile.TemporaryDirectory() as home:
         own = {name: f"{home}/{name}" for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR")}
         own["JUPYTER_RUNTIME_DIR"] = home
         options = ["--no-browser", "--ip=127.0.0.1", "--port=0", "--LabApp.expose_app_in_browser=True"]
+        options += more or ["--ServerApp.jpserver_extensions=jupyter_server_mcp=False"]
         command = [sys.executable, "-m", "ascientist", "lab", "--study", str(folder), *options]
         with subprocess.Popen(command, env=os.environ | own | variables) as process:
             try:

@@ -11,7 +11,7 @@ from ascientist.text import one_line
 
 UNNAMED = "an agent"
 # Where a study keeps rows, and what came of them.
-_WITH_ROWS = ("datasets", "runs", "searches", "bundles", "study.db", ".jobs")
+_WITH_ROWS = ("datasets", "runs", "searches", "explorations", "bundles", "study.db", ".jobs")
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,11 @@ class Caller:
         if any(path.resolve().is_relative_to((self.folder / name).resolve()) for name in _WITH_ROWS):
             raise Sealed(f"{given} is among the study's own records, which may hold sealed rows. Name your own file.")
         return path
+
+    def path_or_name(self, given: str) -> str:
+        """What is no file is left as it is, since it may name a data set."""
+        path = self.path(given)
+        return str(path) if path.exists() else given
 
 
 def name_of_the_client(session: Any) -> str:

@@ -21,6 +21,8 @@ FIXES = {
     "needs_approval": "Tell the researcher what you want to open and why, and then call wait. You cannot approve it.",
     "declined": "Do not ask again for this run. Follow the researcher's reason, or ask them what they want.",
     "needs_person": "Ask the researcher to take this step.",
+    "needs_agreement": "Ask the researcher, who alone can agree to that.",
+    "too_small_to_seal": 'Do not look at the rows. State the claims in a plan of observations with "sealed: 0".',
     "needs_package": "Do without the package, or ask the researcher to approve it and then call the tool again.",
     "sealed": "Work with the open rows. Do not read the data's file or the study's files in their place.",
     "no_sandbox": "Ask the researcher to run `ascientist doctor`. Only they may choose to run code with no sandbox.",

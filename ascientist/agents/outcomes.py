@@ -1,7 +1,7 @@
 """What `wait` gives: how the work stands, what came of it, and the step that is due next."""
 
 from ascientist.agents.errors import error_value
-from ascientist.agents.views import View, dataset_view, filled, run_view, search_view
+from ascientist.agents.views import View, dataset_view, exploration_view, filled, run_view, search_view
 from ascientist.api import Study
 from ascientist.errors import AwaitsApproval, Declined
 from ascientist.records.findings.bundle import Verification
@@ -20,6 +20,10 @@ def outcome(study: Study, id: str, now: Standing) -> View:
         activity = operation.activity if operation.by_agent else ""
         return {"state": "working", "activity": activity or operation.title, "next": f'Call wait(id="{id}") again.'}
     state, error = _ending(study, now)
+    if now.exploration:
+        explored = exploration_view(study, now.exploration)
+        step = _after_exploring(explored) if state == "done" else None
+        return filled({"state": state, "error": error, "exploration": explored, "next": step})
     view = {
         "state": state,
         "error": error,
@@ -95,3 +99,12 @@ def _after_a_search(search: Search, run: Run | None) -> str:
     if run and run.confirmed:
         return f'Give the researcher the patch, which `git am` applies. verify(id="{run.id}") makes its bundle.'
     return "No gain is confirmed. Tell the researcher so, and apply nothing."
+
+
+def _after_exploring(explored: View) -> str:
+    if any("run" in each for each in explored.get("hypotheses", ())):
+        return "Tell the researcher every outcome, also those that did not hold. verify makes the bundle of a run."
+    return (
+        f'Explore the open rows as freely as you like. Then call explore(data="{explored["data"]}", hypotheses=...) '
+        "once, with all that you want to test."
+    )

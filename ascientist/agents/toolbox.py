@@ -22,7 +22,7 @@ from ascientist.workflow.context.people import acting_as
 # They do nothing to a study, and so are not among its operations.
 _BESIDE_THE_REGISTRY = {"guide": OperationKind("Reading the guide"), "wait": OperationKind("Waiting for")}
 _READ_ONLY = ("guide", "wait", "status")
-_SHOWN_ARGUMENTS = ("id", "search", "experiment", "replace", "source", "folder", "name", "topic")
+_SHOWN_ARGUMENTS = ("id", "search", "experiment", "replace", "source", "data", "folder", "name", "topic")
 
 
 @dataclass(frozen=True)

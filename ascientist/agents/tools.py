@@ -8,7 +8,7 @@ from pydantic import Field
 from ascientist.agents.caller import Caller
 from ascientist.agents.errors import BadArguments, FaultyPlan
 from ascientist.agents.outcomes import outcome
-from ascientist.agents.views import View, dataset_view, filled, run_line
+from ascientist.agents.views import View, columns_view, dataset_view, filled, run_line
 from ascientist.errors import InputError, PersonsStep
 from ascientist.records.plans.plan_file import PlanFile
 from ascientist.store.folder import CODE_FILE, is_study
@@ -16,14 +16,15 @@ from ascientist.text import as_pasted, unfenced
 
 RunId = Annotated[str, Field(description="A run, such as run-1.")]
 SearchId = Annotated[str, Field(description="Such as search-1.")]
-Topic = Literal["start", "plans", "code", "improve"]
+Topic = Literal["start", "plans", "code", "improve", "explore"]
 
 
 def guide(caller: Caller, topic: Topic = "start") -> View:
     """Read how to use ascientist. Read "start" before your first experiment, unless you have the ascientist skill.
 
     "plans" has every key of plan.yaml and how to choose a design. "code" has the rules for experiment.py, what the
-    sandbox has, and a whole example of each design. "improve" is about searching for changes to a repository.
+    sandbox has, and a whole example of each design. "improve" is about searching for changes to a repository, and
+    "explore" about finding what holds in a table.
     """
     return {"text": caller.study._guide(topic)}
 
@@ -39,6 +40,7 @@ def status(caller: Caller) -> View:
         "experiments": [f"{each.id}: {each.title}" for each in reversed(study.experiments())],
         "runs": [run_line(study, run) for run in reversed(study.status())],
         "searches": [f"{each.id} of {each.goal.name}: {each.status}" for each in reversed(study.searches())],
+        "explorations": [f"{each.id} of {each.table}" for each in reversed(study._explorations())],
         "at_work": [f"{each.id}: {each.title}, for {each.author}" for each in study.operations() if each.live],
     }
     return filled(view)
@@ -55,9 +57,7 @@ def add_data(
 
     Do not open the file yourself, since part of its rows will be sealed. open_rows shows the others.
     """
-    path = caller.path(source)
-    is_a_name = not path.exists() and ("/" not in source or ":" in source)
-    return _job(caller, "add_data", source if is_a_name else path, name=name, sheet=sheet, decimal=decimal)
+    return _job(caller, "add_data", caller.path_or_name(source), name=name, sheet=sheet, decimal=decimal)
 
 
 def add_experiment(
@@ -103,17 +103,8 @@ def open_rows(
 ) -> View:
     """See the rows that an experiment's pilot gets, with a summary of each column. No sealed row is among them."""
     frame = caller.study.open_rows(experiment)
-    columns = []
-    for name, values in frame.items():
-        if values.dtype.kind in "iuf":
-            about = f"mean {values.mean():.4g}, sd {values.std():.4g}, from {values.min():.4g} to {values.max():.4g}"
-        else:
-            counts = values.dropna().astype(str).value_counts()
-            commonest = ", ".join(f"{value[:40]!r} ({times})" for value, times in counts.head(6).items())
-            about = f"{len(counts):,} different values, such as {commonest}"
-        columns.append(f"{name}: {about}; {values.isna().sum():,} missing")
     first = json.loads(frame.head(rows).to_json(orient="records", date_format="iso", default_handler=str))
-    return {"open_rows": len(frame), "columns": columns, "first": first}
+    return {"open_rows": len(frame), "columns": columns_view(frame), "first": first}
 
 
 def run(
@@ -132,7 +123,7 @@ def run(
 
 def wait(
     caller: Caller,
-    id: Annotated[str, Field(description="A job, or an experiment, run or search.")],
+    id: Annotated[str, Field(description="A job, or an experiment, run, search or exploration.")],
     seconds: Annotated[float, Field(ge=0, le=600, description="How long to wait at most.")] = 45,
 ) -> View:
     """Wait for work to end, and get its result and the next step. With work that has ended, it returns at once.
@@ -174,7 +165,6 @@ def challenge(
     """
     if code is None:
         return _job(caller, "challenge", id, unrelated=unrelated)
-    caller.study._wait_for(id, 0)  # an unknown id is refused before anything is written
     return _job(
         caller, "challenge", id, code=caller.study._kept_for_a_job("rival.py", unfenced(code)), unrelated=unrelated
     )
@@ -249,6 +239,33 @@ def finish(caller: Caller, search: SearchId) -> View:
     Only this can confirm a gain, and wait then gives the patch.
     """
     return _job(caller, "finish", search)
+
+
+def explore(
+    caller: Caller,
+    data: Annotated[str, Field(description="A table's file, or the name of a data set of the study.")],
+    hypotheses: Annotated[
+        str | None, Field(description='YAML with "claims", and perhaps "derive". guide(topic="explore") has the form.')
+    ] = None,
+    open_only: Annotated[
+        bool, Field(description="Only measure the hypotheses on the open rows. That costs no look.")
+    ] = False,
+    cluster: Annotated[
+        str | None, Field(description='The column that marks rows of one person, site or the like, or "none".')
+    ] = None,
+    weights: Annotated[str | None, Field(description="The column of a survey's weights.")] = None,
+) -> View:
+    """Find what holds in a table, in two steps. Each returns a job: call wait with it.
+
+    With no hypotheses it seals a part of the rows, and writes the others to a CSV file that you may analyse freely.
+    With hypotheses it tests them all at once on the sealed rows, after a person's approval, and holds their
+    false-discovery rate at 5%. Test once: a second test is a second look, and triples every p-value.
+    """
+    options: dict[str, Any] = {"cluster": cluster, "weights": weights, "by_hand": True}
+    if hypotheses is not None:
+        path = caller.study._kept_for_a_job("hypotheses.yaml", hypotheses)
+        options |= {"by_hand": False, "hypotheses": path, "ideas_only": open_only}
+    return _job(caller, "explore", caller.path_or_name(data), **options)
 
 
 def _job(caller: Caller, task: str, /, *arguments: Any, **options: Any) -> View:

@@ -1,14 +1,19 @@
 """The study's records as an agent is shown them. Each view names its fields, so that no new one slips through."""
 
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from ascientist.api import Study
+from ascientist.records.exploring.exploration import OPEN_ROWS_FILE
 from ascientist.records.improving import search_words
 from ascientist.records.improving.search import Change, Search
 from ascientist.records.plans.resources import Dataset
 from ascientist.records.runs import design_words, summary
 from ascientist.records.runs.answer import answer, question
 from ascientist.records.runs.run import Run
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 View = dict[str, Any]
 _LATEST_CHANGES = 15
@@ -88,6 +93,41 @@ def search_view(study: Study, search: Search, run: Run | None) -> View:
         "patch": str(study.folder / search.patch) if search.patch and confirmed else None,
     }
     return filled(view)
+
+
+def exploration_view(study: Study, id: str) -> View:
+    digest = study._table_digest(id)
+    hypotheses = []
+    for line in digest.lines:
+        has_failed = line.outcome == "not tested" and line.run is not None
+        result = "Its run did not end. Call wait with it to see why." if has_failed else line.answer
+        said = {"hypothesis": line.hypothesis, "outcome": line.standing(), "run": line.run, "answer": result}
+        hypotheses.append(filled(said | {"warnings": line.warnings, "details": line.details}))
+    rows = (study.folder / digest.notebook).with_name(OPEN_ROWS_FILE) if digest.notebook else None
+    view = {
+        "id": digest.id,
+        "data": digest.data,
+        "summary": digest.summary(),
+        "open_rows": rows and str(rows),
+        "columns": columns_view(_read_open_rows(rows)) if rows and rows.is_file() and not hypotheses else None,
+        "hypotheses": hypotheses,
+        "set_aside": [f"{each.hypothesis} {each.reason}" for each in digest.set_aside],
+        "notes": digest.notes,
+        "report": str(study.folder / f"{digest.report}") if hypotheses else None,
+    }
+    return filled(view)
+
+
+def columns_view(open_rows: "pd.DataFrame") -> list[str]:
+    from ascientist.experiments.explorer.overview import column_lines
+
+    return column_lines(open_rows, with_amounts=True)
+
+
+def _read_open_rows(path: Path) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.read_csv(path, keep_default_na=False, na_values=[""], low_memory=False)
 
 
 def filled(view: View) -> View:

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ascientist.api import Study
-from ascientist.cli import output, run_output
+from ascientist.cli import output, run_output, table_output
 from ascientist.cli.app import HERE, Folder, Json, Scheduler, app
 from ascientist.cli.searches import patch_lines, search_lines
 from ascientist.records.work.operation import Operation
@@ -84,7 +84,7 @@ def resume(ids: Ids = None, scheduler: Scheduler = None, folder: Folder = HERE, 
 
 @app.command()
 def wait(
-    id: Annotated[str, Argument(metavar="ID", help="A job, an experiment, a run or a search.")],
+    id: Annotated[str, Argument(metavar="ID", help="A job, an experiment, a run, a search or an exploration.")],
     seconds: Annotated[float, Option(min=0, help="How long to wait at most.")] = 90,
     folder: Folder = HERE,
     as_json: Json = False,
@@ -97,6 +97,9 @@ def wait(
     if now.search:
         lines += [*search_lines(study, now.search), *patch_lines(study, now.search, now.run)]
     operation = now.operation
+    exploration = now.exploration or (now.run.joint.exploration if now.run and now.run.joint else None)
+    if exploration and not (now.at_work or now.asks):
+        lines += table_output.digest_lines(study, study._table_digest(exploration))
     if operation and operation.status != "completed" and not operation.stopped_for_approval:
         lines += _operation_lines(study, operation)
     state = "working" if now.at_work else "needs_approval" if now.asks else "ended"

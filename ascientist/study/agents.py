@@ -81,7 +81,7 @@ class Agents(Base):
     def _kept_for_a_job(self, name: str, text: str) -> Path:
         """A file for a method that takes one. The same text has the same path, so that its job can be resumed."""
         digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
-        return files.write(self._workspace().store.uploads / digest / name, text)
+        return files.write(self._workspace().start_study().uploads / digest / name, text)
 
     def _guide(self, topic: str) -> str:
         from ascientist.workflow.setup.skill import page

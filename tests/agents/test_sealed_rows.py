@@ -1,5 +1,7 @@
 """No tool gives a sealed value. `tool` searches every result for the canary that each sealed row has."""
 
+from pathlib import Path
+
 import pytest
 
 from ascientist.cli import main
@@ -123,3 +125,25 @@ def test_a_rival_that_fails_on_sealed_rows_does_not_tell_them(study, tool):
     rival = f"@lab.condition\ndef median(trial):{TELLING}    return np.full(len(trial.test), trial.train['y'].median())"
     shown = tool("wait", id=tool("challenge", id="run-1", code=rival)["job"], seconds=300)
     assert "does not count" in shown["run"]["rivals"][0] and CANARY in study.status()[0].rivals[0].problem
+
+
+@pytest.mark.slow
+def test_exploring_shows_the_open_rows_and_tests_on_the_others_after_approval(study, tool):
+    def explored(**arguments):
+        job = tool("explore", data="visits", cluster="none", **arguments)["job"]
+        return job, tool("wait", id=job, seconds=300)
+
+    opened = explored()[1]["exploration"]
+    assert len(without_a_canary(Path(opened["open_rows"]).read_text()).splitlines()) == 85 and opened["columns"]
+    hypotheses = (
+        "- {test: association, outcome: y, predictor: x, direction: positive}\n"
+        "- {test: groups, outcome: y, by: site, treatment: north, baseline: south}\n"
+    )
+    measured = explored(hypotheses=hypotheses, open_only=True)[1]
+    assert "In the open rows" in measured["exploration"]["hypotheses"][0]["details"][0] and study.status() == []
+    assert explored(hypotheses=hypotheses)[1]["state"] == "needs_approval"
+    job, again = explored(hypotheses=hypotheses)  # which carries the first job's work
+    assert again["state"] == "needs_approval" and len(study.status()[0].approvals) == 1
+    study.approve("run-1")
+    done = tool("wait", id=job, seconds=300)
+    assert done["state"] == "done" and done["exploration"]["hypotheses"][0]["outcome"].startswith("held")

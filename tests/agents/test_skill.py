@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from skills_ref import validate
 
@@ -94,3 +96,17 @@ def test_its_search_ends_in_a_patch_with_only_a_shell(skill, tmp_path):
     study, printed = run_its_commands(skill / "references/improve.md", tmp_path)
     assert "A gain is confirmed" in printed and study.status()[0].agent == "your-name"
     assert "Try every open bin" in (study.folder / study.searches()[0].patch).read_text()
+
+
+@pytest.mark.slow
+def test_its_exploration_waits_for_approval_and_then_has_a_digest_with_only_a_shell(skill, tmp_path):
+    random = np.random.default_rng(0)
+    night, coffee = random.random(600) < 0.5, random.poisson(2, 600)
+    hours = 7.5 - 1.5 * night - 0.3 * coffee + random.normal(size=600) / 2
+    columns = {"hours": hours, "shift": np.where(night, "night", "day"), "coffee": coffee}
+    pd.DataFrame(columns | {"age": random.integers(20, 70, 600)}).to_csv(tmp_path / "survey.csv", index=False)
+    study, printed = run_its_commands(skill / "references/explore.md", tmp_path)
+    assert "ascientist approve run-1" in printed and {run.stage for run in study.status()} == {"pilot"}
+    study.approve("run-1")
+    digest = tools_of(study)("wait", id="exploration-1", seconds=300)["exploration"]
+    assert digest["summary"].startswith("2 hypotheses: 2 held")

@@ -275,9 +275,9 @@ def _unfit_rows(plan: Plan, results: Results) -> str | None:
         return None
     from ascientist.evidence.row_faults import row_faults
 
-    return next(
-        (fault for claim in plan.claims for fault in row_faults(claim, results.rows, plan.design.cluster)), None
-    )
+    quoting = results.closing.stage != "full"  # a cell of the sealed rows is suggested to nobody
+    faults = (fault for claim in plan.claims for fault in row_faults(claim, results.rows, plan.design.cluster, quoting))
+    return next(faults, None)
 
 
 def _failed_trial_flag(outputs: Mapping[str, bytes], problem: str) -> Flag | None:

@@ -31,6 +31,7 @@ class Operation(Record):
     by_agent: bool = Field(default=False, description="whether its author is a coding agent")
     detached: bool = False
     parent: str | None = Field(default=None, description="the operation that it is a part of")
+    carries: str | None = Field(default=None, description="the earlier operation that this job went on with")
     subject: str | None = Field(default=None, description="the method or campaign that it works on")
     started: datetime = Field(default_factory=now)
     # How it is going.

@@ -119,7 +119,7 @@ REGISTRY: dict[str, OperationKind] = {
     "comment_on_search": OperationKind("Commenting on", _SEARCHES),
     "searches": OperationKind("Listing the searches", _SEARCHES),
     # Tables
-    "explore": OperationKind("Exploring", ("tables", "ideas"), spends=True, executes=True, long=True),
+    "explore": OperationKind("Exploring", ("tables", "ideas"), spends=True, executes=True, long=True, tool=True),
     # Methods
     "new_method": OperationKind("Starting a method", _METHODS),
     "run_method": OperationKind("Working on", _METHODS, spends=True, executes=True, long=True),

@@ -1,4 +1,4 @@
-"""`wait`: for the work on a job, an experiment, a run or a search, and for the approval that it has asked for."""
+"""`wait`: for the work on a job, a run, a search or the like, and for the approval that it has asked for."""
 
 import time
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ascientist.records.improving.search import Search
 from ascientist.records.runs.run import Run
 from ascientist.records.work.operation import Operation
+from ascientist.store.explorations import ExplorationFiles, is_exploration
 from ascientist.store.folder import Store
 from ascientist.store.searches import SearchFiles, is_search
 from ascientist.workflow.context.run_status import runs_of
@@ -19,6 +20,7 @@ class Standing:
     operation: Operation | None  # the one that is at work or, if none is, the last to have ended
     run: Run | None
     search: Search | None
+    exploration: str | None
 
     @property
     def at_work(self) -> bool:
@@ -47,33 +49,52 @@ def wait_for(store: Store, id: str, seconds: float) -> Standing:
 
 
 def standing(store: Store, id: str) -> Standing:
+    id = id.strip().lower()
     with store.database.transaction(write=False):  # an approval and its job are seen together
         operations = all_operations(store)
-        id = id.strip().lower()
         job = store.operations.get(id) if store.operations.is_id(id) else None
-        subject = _subject_of(job, operations) if job else id
+        if job and job.carries:
+            job = store.operations.get(job.carries)
+        subject = _subject_of(job) if job else id
         search = SearchFiles(store).get(subject) if subject and is_search(subject) else None
-        run_or_experiment = search.run if search else subject
-        runs = runs_of(store, run_or_experiment) if run_or_experiment else []
-    names = {id, subject, *(run.id for run in runs[-1:])}
-    names |= {each.id for each in operations if names & _names_of(each)}
-    related = [each for each in operations if each.id in names or names & _names_of(each)]
-    ended = [each for each in related if each.task != "resume" and (job is None or each.id == job.id)]
+        exploration = ExplorationFiles(store).get(subject).id if subject and is_exploration(subject) else None
+        if exploration:
+            run = _run_that_asks(store, [each for each in operations if each.subject == exploration])
+        else:
+            run = _latest_run(store, search.run if search else subject)
+    related = _related(operations, {id, job.id if job else id, subject or id, run.id if run else id})
+    ended = [each for each in related if (each.id == job.id if job else each.task != "resume")]
     last = [each for each in related if each.live] or sorted(ended, key=lambda each: each.ended or each.started)
-    return Standing(last[-1] if last else job, runs[-1] if runs else None, search)
+    return Standing(last[-1] if last else None, run, search, exploration)
 
 
-def _subject_of(job: Operation, operations: list[Operation]) -> str | None:
-    """The search, run or experiment that the job works on, or the earlier operation that it carries does."""
-    for operation in (job, *(each for each in operations if each.parent == job.id)):
-        if operation.subject and is_search(operation.subject):
-            return operation.subject
-        if operation.runs:
-            return operation.runs[-1]
-    got_far = job.stopped_for_approval or job.status == "completed"
-    if (job.task in ("run", "challenge", "finish") and got_far) or (job.task == "challenge" and job.resume_with):
+def _subject_of(job: Operation) -> str | None:
+    """The search, exploration or run that the job works on, once it has come to one."""
+    if job.subject and (is_search(job.subject) or is_exploration(job.subject)):
+        return job.subject
+    if job.runs:
+        return job.runs[-1]
+    if (job.task == "challenge" and job.resume_with) or (job.task == "finish" and job.status == "completed"):
         return str(job.call.arguments[0]).strip().lower()
     return None
+
+
+def _latest_run(store: Store, id: str | None) -> Run | None:
+    runs = runs_of(store, id) if id else []
+    return runs[-1] if runs else None
+
+
+def _run_that_asks(store: Store, operations: list[Operation]) -> Run | None:
+    """Of a joint test, the run that has the request for all of them."""
+    last = max(reversed(operations), key=lambda each: each.ended or each.started, default=None)
+    runs = [run for id in (last.runs if last else ()) for run in runs_of(store, id)]
+    return next((run for run in runs if run.request), None)
+
+
+def _related(operations: list[Operation], ids: set[str]) -> list[Operation]:
+    """Those that work on one of these ids, and the jobs that resume them."""
+    ids = ids | {each.id for each in operations if ids & _names_of(each)}
+    return [each for each in operations if each.id in ids or ids & _names_of(each)]
 
 
 def _names_of(operation: Operation) -> set[str]:

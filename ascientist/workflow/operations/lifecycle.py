@@ -77,6 +77,7 @@ def begin(
                 if handed_over:  # the job only carries the earlier operation
                     handed_over.begun = True
                     handed_over.record.unfinished = False
+                    handed_over.record.carries = earlier.id
                     handed_over.save()
             elif handed_over:
                 active = handed_over

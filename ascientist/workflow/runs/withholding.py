@@ -59,7 +59,7 @@ def why_it_ended(store: Store, operation: Operation, run: Run | None) -> str:
     if not acting_agent() or operation.status != "failed":
         return reason
     may_quote = operation.error in ("failed", "bug")  # the other kinds are found on the host, or in a rehearsal
-    if run and has_had_sealed_rows(store, run, None if may_quote else "pilot"):
+    if operation.error == "bug" or (run and has_had_sealed_rows(store, run, None if may_quote else "pilot")):
         return f"It failed. {WITHHELD}"
     return reason if operation.by_agent else "It was a person's work, whose error is shown to them."
 

@@ -1,12 +1,13 @@
 """The skill for coding agents. Its references are filled in from the planner's and the builder's own prompts."""
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ascientist.errors import InputError
 from ascientist.experiments.building.builder import briefing
 from ascientist.experiments.codeblocks.library import load_codeblocks
 from ascientist.experiments.planning.plan_file import read_plan
+from ascientist.lab.designs.derived import FUNCTIONS
 from ascientist.lab.designs.scores import SCORES
 from ascientist.models.prompts import Prompts
 from ascientist.records.plans.resources import BUNDLED, Resources
@@ -19,7 +20,7 @@ from ascientist.workflow.context.workspace import Workspace
 
 NAME = "ascientist"
 SKILL_FILE = "SKILL.md"
-REFERENCES = ("plans", "code", "improve")
+REFERENCES = ("plans", "code", "improve", "explore")
 EXAMPLES = {
     "simulation": "knn-scaling",
     "prediction": "tumour-forest",
@@ -53,8 +54,9 @@ def page(workspace: Workspace, topic: str) -> str:
         return (shipped("skill") / SKILL_FILE).read_text("utf-8")
     prompts, resources = Prompts(workspace.folder, beside=shipped("skill")), _resources(workspace)
     examples = {kind: _example(prompts, resources, name) for kind, name in EXAMPLES.items()}
-    values: dict[str, Any] = {"resources": resources, "scores": SCORES, "bundled": BUNDLED, "examples": examples}
-    return prompts.render(f"references/{topic}", for_an_agent=True, **values) + "\n"
+    known = {"scores": SCORES, "bundled": BUNDLED, "functions": FUNCTIONS}
+    text = prompts.render(f"references/{topic}", for_an_agent=True, resources=resources, examples=examples, **known)
+    return f"{text}\n"
 
 
 def _example(prompts: Prompts, resources: Resources, name: str) -> Example:
