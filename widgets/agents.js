@@ -13,15 +13,16 @@ function request(view, { run, agent, title, what, pilot, blocked }) {
   return h(
     ".request.warn",
     { key: run, role: "alert" },
-    h(
-      ".line",
-      h("p.grow", h("strong", `${agent} asks to open sealed rows for ${run}`), `: ${title}`),
-      button("Read the run", () => view.call("show_run", { id: run }), "quiet"),
-      button(declining ? "Back" : "Decline…", () => view.keep({ declining: declining ? null : run })),
-      !declining && button(blocked ? "Approve despite the block" : "Approve", () => view.call("answer_request", { id: run }), blocked ? "danger" : "primary"),
-    ),
+    h("p", h("strong", `${agent} asks to open sealed rows for ${run}`), `: ${title}`),
     h("p.note", `${what} ${pilot}`),
-    declining && composer(view, `decline:${run}`, box),
+    declining
+      ? composer(view, `decline:${run}`, box, button("Back", () => view.keep({ declining: null }), "quiet"))
+      : h(
+          ".actions",
+          button(blocked ? "Approve despite the block" : "Approve", () => view.call("answer_request", { id: run }), blocked ? "danger" : "primary"),
+          button("Decline…", () => view.keep({ declining: run })),
+          button("Read the run", () => view.call("show_run", { id: run }), "quiet"),
+        ),
   );
 }
 
@@ -34,8 +35,8 @@ export function agents(view) {
   return h(
     "section.agents",
     { "aria-label": "Coding agents", hidden: !requests.length && !doings.length },
+    requests.map((each) => request(view, each)),
     doings.length > 0 && h(".strip", { "aria-live": "polite" }, open ? h("strong.grow", "What agents have done, the latest first") : doing(doings[0]), toggle),
     open && h("ul.plain.doings", doings.map((each) => h("li.line", doing(each)))),
-    requests.map((each) => request(view, each)),
   );
 }

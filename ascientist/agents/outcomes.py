@@ -1,5 +1,7 @@
 """What `wait` gives: how the work stands, what came of it, and the step that is due next."""
 
+import shlex
+
 from ascientist.agents.errors import error_value
 from ascientist.agents.views import View, dataset_view, exploration_view, filled, run_view, search_view
 from ascientist.api import Study
@@ -40,7 +42,8 @@ def _ending(study: Study, now: Standing) -> tuple[str, View | None]:
     operation, run = now.operation, now.run and study._as_shown(now.run)
     if run and (request := run.request) and (operation is None or operation.stopped_for_approval):
         code = AwaitsApproval.code if request.granted is None else Declined.code
-        return code, error_value(code, request.standing(run.id))
+        command = shlex.join(["ascientist", "approve", run.id, "--study", str(study.folder)])
+        return code, error_value(code, request.standing(run.id)) | {"the_researchers_command": command}
     if run and run.status == "failed":
         is_of_a_limit = run.failure is not None and run.failure.kind in ("limit", "out_of_budget")
         return "failed", error_value("limit_reached" if is_of_a_limit else "code_failed", run.reason or "")

@@ -20,7 +20,7 @@ from ascientist.records.work.registry import REGISTRY, OperationKind
 from ascientist.workflow.context.people import acting_as
 
 # They do nothing to a study, and so are not among its operations.
-_BESIDE_THE_REGISTRY = {"guide": OperationKind("Reading the guide"), "wait": OperationKind("Waiting for")}
+_BESIDE_THE_REGISTRY = {"guide": OperationKind("Reading the guide"), "wait": OperationKind("Asking how it stands")}
 _READ_ONLY = ("guide", "wait", "status")
 _SHOWN_ARGUMENTS = ("id", "search", "experiment", "replace", "source", "data", "folder", "name", "topic")
 
@@ -56,8 +56,9 @@ class Tool:
     def in_words(self, given: Mapping[str, Any]) -> str:
         """What the workbench shows of a call."""
         named = [str(given[name]) for name in _SHOWN_ARGUMENTS if given.get(name)]
-        stage = " to its full stage" if given.get("stage") == "full" else ""
-        return f"{self.kind.label} {', '.join(named)}".strip() + stage
+        if given.get("stage") == "full":
+            named.append("to its full stage")
+        return f"{self.kind.label}: {', '.join(named)}" if named else self.kind.label
 
 
 _KINDS = _BESIDE_THE_REGISTRY | {name: kind for name, kind in REGISTRY.items() if kind.tool and not kind.needs_person}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from ascientist.api import Study
 from ascientist.cli import output, run_output, table_output
@@ -109,6 +109,9 @@ def wait(
         "operations": [run_output.operation_value(operation)] if operation else [],
     }
     output.emit(as_json, value, lines or [f"Nothing is at work on {id}."])
+    has_failed = operation and operation.status == "failed" and not operation.stopped_for_approval
+    if state == "ended" and (has_failed or any(run.status == "failed" for run in runs)):
+        raise Exit(1)
 
 
 def _was_stopped(before: Operation, after: Operation) -> bool:

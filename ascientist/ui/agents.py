@@ -1,8 +1,7 @@
 """What the workbench shows of coding agents: their requests, and all that they do."""
 
-from itertools import groupby
-
 from ascientist.records.runs import summary
+from ascientist.records.work.doing import Doing
 from ascientist.records.work.snapshot import Snapshot
 from ascientist.ui.view import Page
 
@@ -24,6 +23,10 @@ def requests(now: Snapshot) -> list[Page]:
 
 
 def doings(now: Snapshot) -> list[Page]:
-    """The latest first. The same thing several times in a row is given once, with its last error."""
-    alike = groupby(reversed(now.doings), key=lambda doing: (doing.agent, doing.text))
-    return [next(group).model_dump(mode="json") for _, group in alike]
+    """The latest first. A repeat is given once, and what ended in an error is given only with that error."""
+    shown: list[Doing] = []
+    for doing in reversed(now.doings):
+        later = shown[-1] if shown else None
+        if not (later and (doing.agent, doing.text) == (later.agent, later.text) and doing.error in ("", later.error)):
+            shown.append(doing)
+    return [doing.model_dump(mode="json") for doing in shown]

@@ -55,6 +55,7 @@ def test_a_request_is_declined_and_later_approved_in_the_workbench(study, tool):
         study.approve("run-1")
 
 
+@pytest.mark.slow
 def test_an_approval_holds_for_one_plan_and_every_try_is_counted(study, tool):
     tool("add_experiment", plan=OBSERVATIONS)
     ask_for_the_full_stage(study, "exp-1")
@@ -105,3 +106,10 @@ def test_an_agent_stops_its_own_job_and_not_a_persons(study, tool):
     theirs = study._workspace().store.operations.add(Operation(task="run", author="Ada", detached=True))
     assert tool("cancel", id=theirs.id)["error"]["code"] == "needs_person"
     study._workspace().store.operations.remove(theirs.id)
+
+
+def test_an_agent_overwrites_no_experiment_of_a_persons(study, tool):
+    id = study.add_experiment(ROOT / "examples/knn-scaling").id
+    assert tool("add_experiment", code=CODE, replace=id)["error"]["code"] == "needs_person"
+    assert "load_wine" in study.outline_code(id).read_text()
+    assert "is not an agent's" in ui.Workbench(study)._page["doings"][0]["error"]

@@ -7,6 +7,7 @@ import pytest
 from ascientist.cli import main
 from ascientist.errors import AwaitsApproval, Sealed
 from ascientist.records.runs.finding import Flag
+from ascientist.store import files
 from ascientist.workflow.context.people import acting_as
 from tests.agents.calling import AGENT, CANARY, CODE, OBSERVATIONS, PLAN, TELLING, without_a_canary
 from tests.samples import configure
@@ -93,6 +94,7 @@ def test_another_split_of_a_sealed_table_waits_before_its_pilot(study, tool, des
     assert not study.resume().runs and not study.status()[0].attempts
 
 
+@pytest.mark.slow
 def test_open_rows_of_another_split_count_as_a_look(study, tool):
     tool("add_experiment", plan=OBSERVATIONS.replace("data: visits", "data: visits, sealed: 0.5"))
     tool("add_experiment", plan=OBSERVATIONS)
@@ -101,6 +103,7 @@ def test_open_rows_of_another_split_count_as_a_look(study, tool):
     assert study.run("exp-2", stage="full").runs[0].look == 2
 
 
+@pytest.mark.slow
 def test_a_simulation_lacks_a_sealed_table_unless_it_declares_that_and_asks(study, tool):
     tool("add_experiment", plan=OBSERVATIONS)
     tool("open_rows", experiment="exp-1")
@@ -147,3 +150,10 @@ def test_exploring_shows_the_open_rows_and_tests_on_the_others_after_approval(st
     study.approve("run-1")
     done = tool("wait", id=job, seconds=300)
     assert done["state"] == "done" and done["exploration"]["hypotheses"][0]["outcome"].startswith("held")
+
+
+def test_a_study_that_is_the_experiments_own_folder_keeps_its_records_out_of_it(study, tool):
+    for name, text in {"plan.yaml": SIMULATION, "experiment.py": PEEK, "bundles/run-1.zip": CANARY}.items():
+        files.write(study.folder / name, text)
+    assert tool("add_experiment", folder="study")["experiment"] == "exp-1"
+    assert [item.name for item in study.data()] == ["visits"]

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import subprocess
 import sys
 
 import mcp
@@ -17,6 +18,7 @@ from ascientist.agents.errors import FIXES
 from ascientist.agents.server import make_server
 from ascientist.agents.toolbox import TOOLS
 from ascientist.errors import AscientistError
+from ascientist.records.work.operation import Operation
 from ascientist.records.work.registry import REGISTRY
 from ascientist.store.doings import latest_doings
 from tests.agents.calling import AGENT, CODE, PLAN, without_a_canary, write_visits
@@ -79,6 +81,29 @@ def test_a_client_goes_from_a_plan_to_a_verified_bundle_with_no_model(tmp_path):
     report = (study.folder / "runs/run-1/report.md").read_text()
     for words in (f"{AGENT}, a coding agent", "with the approval of Ada", "Only its own author has challenged it"):
         assert words in report
+
+
+def test_an_older_client_gets_only_protocol_and_the_server_ends_with_its_input(study):
+    greeting = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": AGENT, "version": "1"}}
+    starting = study._workspace().store.operations.add(Operation(task="run", author="Ada", detached=True))
+    messages = [
+        {"id": 1, "method": "initialize", "params": greeting},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/call", "params": {"name": "wait", "arguments": {"id": starting.id, "seconds": 100}}},
+        {"id": 3, "method": "tools/call", "params": {"name": "status"}},
+    ]
+    command = [sys.executable, "-m", "ascientist", "mcp", "--study", str(study.folder)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            for message in messages:
+                print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+            answers = [json.loads(server.stdout.readline()) for _ in range(2)]
+            rest, _ = server.communicate(timeout=30)
+        finally:
+            server.kill()
+    assert [answer["id"] for answer in answers] == [1, 3] and not answers[1]["result"]["isError"]
+    assert all(json.loads(line)["jsonrpc"] == "2.0" for line in rest.splitlines())
+    assert {doing.agent for doing in latest_doings(study.folder)} == {AGENT}
 
 
 def test_the_tools_are_those_of_the_registry_and_none_is_a_persons_step(study):

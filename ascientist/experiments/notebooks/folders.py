@@ -22,6 +22,7 @@ _SHORT_TEXT_ENDINGS, _SHORT_BYTES = (".json", ".txt", ""), 10_000  # settings an
 _NOT_WORK = ("__pycache__", "node_modules", "__MACOSX")
 _OF_A_STUDY = re.compile(
     r"study\.(db.*|toml)|runs|experiments|datasets|papers|manuscripts|campaigns|methods|prompts|searches"
+    r"|explorations|bundles|agents\.jsonl"
 )
 _KEYS = re.compile(r".*\.(pem|key|p12|pfx|env)|id_(rsa|ecdsa|ed25519)|(secrets?|credentials?|kaggle|token)\.(?!py)\w+")
 

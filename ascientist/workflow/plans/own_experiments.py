@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ascientist.errors import InputError
+from ascientist.errors import InputError, PersonsStep
 from ascientist.experiments.notebooks import authored, live_cells
 from ascientist.experiments.notebooks.cells import format_cells, parse_cells
 from ascientist.experiments.planning.plan_file import check_plan, read_plan
@@ -128,6 +128,8 @@ def replace_texts(store: Store, id: str, title: str, texts: dict[str, str]) -> E
     folder = store.experiment_folder(id)
     with store.experiments.editing(id) as experiment:
         before = texts_of(store, id)
+        if acting_agent() and not experiment.agent and any(texts.get(name) != text for name, text in before.items()):
+            raise PersonsStep(f"{experiment.id} is not an agent's, so its files stay. Add yours as a new experiment.")
         for name, text in texts.items():
             files.write(folder / name, text)
         for name in before.keys() - texts.keys():
