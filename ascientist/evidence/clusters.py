@@ -18,6 +18,7 @@ _LEAST_SIZE = 1.2  # rows in the average group
 _LEAST_SHARE = 0.1  # of a column's variance, between the groups
 _LEAST_SHARE_FOR_FRACTIONS = 0.95  # a column of fractions marks only rows that are copies
 _LEAST_DESIGN_EFFECT = 1.1
+_LIKE_NEIGHBOURS = 0.5  # a correlation
 _CHANCE = 1e-4
 
 
@@ -42,6 +43,25 @@ def likely_clusters(table: pd.DataFrame, fewest_groups: int) -> list[str]:
         if design_effect >= _LEAST_DESIGN_EFFECT:
             found.setdefault(groups, (design_effect, str(name)))
     return [name for _, name in sorted(found.values(), reverse=True)]
+
+
+def periods_are_alike(table: pd.DataFrame, periods: pd.Series) -> bool:
+    """Tells whether the means of two columns or more differ between the periods, by more than chance would give."""
+    known, alike = periods.notna().to_numpy(), 0
+    for name in table.columns[:_MOST_COLUMNS]:
+        if (scores := _scores(table[name])) is not None:
+            values = pd.Series(scores[known], dtype=float).dropna()
+            means = values.groupby(periods.to_numpy()[known][values.index]).transform("mean")
+            share, groups = float(means.var() / values.var()), int(periods.nunique())
+            chance = special.betainc(max(len(values) - groups, 1) / 2, (groups - 1) / 2, max(1 - share, 0.0))
+            alike += bool(chance < _CHANCE)
+    return alike >= 2
+
+
+def neighbours_are_alike(table: pd.DataFrame) -> bool:
+    """Tells whether two columns or more go with themselves in the next row."""
+    columns = (_scores(table[name][:_MOST_ROWS]) for name in table.columns[:_MOST_COLUMNS])
+    return sum(pd.Series(scores).autocorr() > _LIKE_NEIGHBOURS for scores in columns if scores is not None) >= 2
 
 
 def _scores(column: pd.Series) -> NDArray[np.float32] | None:

@@ -52,7 +52,7 @@ def curve_of(place: int, claim: Claim, design: Design, open_rows: pd.DataFrame, 
     """
     open_rows, rows = (rows_where(each, claim.scope.where) for each in (open_rows, rows))
     named = [*claim.columns(), *filter(None, [design.cluster])]
-    used = {source for name in named for source in sources(name, design.derive)}
+    used = {design.cluster, *(source for name in claim.columns() for source in sources(name, design.derive))}
     unused = [str(name) for name in rows.columns if name not in used and name not in design.derive]
     kind = cast(RowClaim, claim.kind)
     planned, on_open_rows = (

@@ -3,14 +3,13 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 import pandas as pd
 
 from ascientist.evidence.clusters import likely_clusters
 from ascientist.evidence.restating import formula_with, restates
-from ascientist.evidence.specifications.variants import Variant
+from ascientist.evidence.specifications.variants import BLOCKS, Variant
 from ascientist.lab.claim_views import column_levels
 from ascientist.lab.designs.derived import as_dates
 from ascientist.lab.factors import level_text
@@ -25,7 +24,6 @@ _MOST_GROUPS = 100
 _FEWEST_IN_A_PART = 20
 _FEWEST_CLUSTERS = 8
 _MOST_CLUSTERS = 3
-_PERIODS = 16
 _NEARLY_THE_OUTCOME = 0.95  # a correlation
 
 
@@ -45,14 +43,14 @@ class OtherColumns:
             yield self._controlled(planned, rows, controls[:_TOGETHER])
         for name in self._divisions():
             yield from _parts(planned, rows[name])
-        for name in [name for name in dict.fromkeys([*clusters, *self._nests()]) if name in self._unused][
-            :_MOST_CLUSTERS
-        ]:
-            yield _clustered(planned, f"with the rows of each {name} as one cluster", rows[name])
-        for name in islice((name for name in self._unused if as_dates(self._rows[name]) is not None), 1):
+        marking = [name for name in dict.fromkeys([*clusters, *self._nests()]) if name in self._unused]
+        for name in marking[:_MOST_CLUSTERS]:
+            yield planned.clustered(f"with the rows of each {name} as one cluster", rows[name])
+        of_dates = [name for name in self._unused if as_dates(self._rows[name]) is not None]
+        for name in of_dates[:1]:
             if (dates := as_dates(rows[name])) is not None:
-                periods = np.ceil(dates.rank(pct=True) * _PERIODS)
-                yield _clustered(planned, f"with rows of nearby {name} as one cluster", periods)
+                periods = np.ceil(dates.rank(pct=True) * BLOCKS)
+                yield planned.clustered(f"with rows of nearby {name} as one cluster", periods)
 
     def _controlled(self, planned: Variant, rows: pd.DataFrame, names: Sequence[str]) -> Variant:
         columns = [self._as_a_control(rows[name]) for name in names]
@@ -157,8 +155,3 @@ def _parts(planned: Variant, column: pd.Series) -> Iterator[Variant]:
         if members.sum() >= _FEWEST_IN_A_PART:
             shown = level_text(int(level) if isinstance(level, float) and level.is_integer() else level)
             yield replace(planned, kind="part", about=f"where {column.name} is {shown}", rows=planned.rows[members])
-
-
-def _clustered(planned: Variant, about: str, groups: pd.Series) -> Variant:
-    name = f"{groups.name}, as a cluster"
-    return replace(planned, kind="cluster", about=about, rows=planned.rows.assign(**{name: groups}), cluster=name)

@@ -1,4 +1,4 @@
-"""Other analyses of a claim's own columns: other codings, outliers, gaps, and fewer controls."""
+"""Other analyses of a claim's own columns: other codings, outliers, dependence, gaps, and fewer controls."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -17,6 +17,9 @@ from ascientist.text import count, joined
 RowClaim = Groups | Association
 _MANY_VALUES = 10  # a column with fewer has no outliers
 _MOST_DROPPED = 6
+_LIKE_NEIGHBOURS = 0.2  # a correlation
+_OTHER = "another cluster"
+BLOCKS = 16  # of neighbouring rows or dates
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,9 @@ class Variant:
         claim = replace(self.claim, adjust=[*self.claim.adjust, *added])
         return replace(self, kind=kind, about=about, claim=claim, rows=self.rows.assign(**added))
 
+    def clustered(self, about: str, groups: pd.Series) -> "Variant":
+        return replace(self, kind="cluster", about=about, rows=self.rows.assign(**{_OTHER: groups}), cluster=_OTHER)
+
 
 def filled(column: pd.Series) -> dict[str, pd.Series]:
     """Gives a control with no gap: a category for them, or the median and a column that marks them."""
@@ -51,6 +57,7 @@ def filled(column: pd.Series) -> dict[str, pd.Series]:
 def own_variants(planned: Variant) -> Iterator[Variant]:
     yield from _codings(planned)
     yield from _outliers(planned)
+    yield from _dependence(planned)
     claim, rows = planned.claim, planned.rows
     if with_gaps := [name for name in claim.adjust if rows[name].isna().any() and name != planned.cluster]:
         rest = replace(claim, adjust=[name for name in claim.adjust if name not in with_gaps])
@@ -63,6 +70,19 @@ def own_variants(planned: Variant) -> Iterator[Variant]:
         yield replace(planned, kind="without", about="with no control at all", claim=replace(claim, adjust=[]))
     if claim.weights:
         yield replace(planned, kind="without", about="without the weights", claim=replace(claim, weights=""))
+
+
+def _dependence(planned: Variant) -> Iterator[Variant]:
+    """The rows are in the table's own order, which may be that of time."""
+    claim, cluster = planned.claim, planned.cluster
+    if cluster and cluster not in claim.adjust:
+        within = replace(claim, adjust=[*claim.adjust, cluster])
+        yield replace(planned, kind="group", about=f"within each {cluster}", claim=within)
+    if not cluster:
+        variables = claim.variables(planned.rows)
+        if min(pd.Series(side).autocorr() for side in (variables.outcome, variables.predictor)) > _LIKE_NEIGHBOURS:
+            blocks = np.arange(len(planned.rows)) * BLOCKS // len(planned.rows)
+            yield planned.clustered("with neighbouring rows as one cluster", pd.Series(blocks, planned.rows.index))
 
 
 def _numbers(planned: Variant, fewest_values: int) -> dict[str, pd.Series]:

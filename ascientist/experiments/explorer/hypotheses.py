@@ -61,7 +61,7 @@ class Vetting:
             raise Unfit(f'its "test" must be one of {", ".join(_TESTS)}.')
         try:
             claim = Claim.model_validate({"min_effect": 0.0, **stated.claim})
-            derive = _needed(claim.columns(), stated.derive)
+            derive = _needed(claim.columns(), stated.derive) | exploration.design.derive
             rows = with_derived(self._rows, derive)
         except ValidationError as error:
             raise Unfit(faults(error)[0][1].removeprefix('"the top level": ')) from None

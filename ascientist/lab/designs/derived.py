@@ -39,8 +39,8 @@ _OF_TWO = {"min": np.minimum, "max": np.maximum}
 _OF_DATES: dict[str, Callable[[pd.Series], pd.Series]] = {
     "year": lambda dates: dates.dt.year,
     "month": lambda dates: dates.dt.month,
-    "weekday": lambda dates: dates.dt.weekday,
-    "days": lambda dates: (dates - pd.Timestamp("1970-01-01", tz="UTC")).dt.days,
+    "weekday": lambda dates: dates.dt.day_of_week,
+    "days": lambda dates: (dates - pd.Timestamp("1970-01-01", tz="UTC")).dt.total_seconds() / 86400,
 }
 FUNCTIONS = (*_OF_ONE, *_OF_TWO, *_OF_DATES, "missing", "only")
 _QUOTED = re.compile(r"""("[^"]*"|'[^']*')|`([^`]+)`""")

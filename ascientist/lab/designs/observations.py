@@ -1,6 +1,8 @@
 """The design `observations`: the pilots get the open rows, and the full stage the sealed ones."""
 
+import hashlib
 import json
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -43,8 +45,9 @@ class Division(NamedTuple):
     split: str  # as `Holder.split`
 
 
-def divide(table: pd.DataFrame, data: str, share: float, cluster: str | None) -> Division:
-    """Raises Misfit where the table cannot be divided so."""
+def divide(table: pd.DataFrame, design: Mapping[str, Any]) -> Division:
+    """The table has the design's derived columns. Raises Misfit where it cannot be divided so."""
+    (data,), share, cluster = table_names(design), design["sealed"], design["cluster"]
     usable = np.ones(len(table), bool)
     if cluster:
         groups = numbered(column_of(table, data, cluster, "cluster"))
@@ -64,6 +67,8 @@ def divide(table: pd.DataFrame, data: str, share: float, cluster: str | None) ->
     if cluster:
         check_sealing(data, len(set(groups[sealed])), len(set(groups[open_])), f'groups of "{cluster}"', 2)
     check_sealing(data, int(sealed.sum()), int(open_.sum()), "rows", FEWEST_SEALED_ROWS)
+    if cluster in design.get("derive", {}):  # whose name does not say what its groups are
+        cluster = hashlib.sha256(groups.astype("<i8").tobytes()).hexdigest()[:16]
     return Division(open_, sealed, f"{share} by the group {cluster}" if cluster else f"{share} at random")
 
 
@@ -75,7 +80,7 @@ class RowHolder(Holder):
             self._table = with_derived(table, self.design.get("derive", {}))
         except BadFormula as fault:
             raise Misfit(("design", "derive", fault.name), str(fault)) from fault
-        open_, sealed, self.split = divide(self._table, data, self.design["sealed"], self.design["cluster"])
+        open_, sealed, self.split = divide(self._table, self.design)
         self._chosen = sealed if self.split and stage == "full" else open_
         self._prepared: list[pd.DataFrame] = []
         usable = open_ | sealed

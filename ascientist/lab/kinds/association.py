@@ -18,7 +18,7 @@ from ascientist.lab.kinds.rows import (
     shares_along,
     variables_of,
 )
-from ascientist.lab.kinds.wording import Scale, allowing_for, as_words, higher_or_lower
+from ascientist.lab.kinds.wording import Scale, allowing_for, allowing_in_brief, as_words, higher_or_lower
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,7 +58,7 @@ class Association(RowKind):
     def relation(self) -> str:
         way, _ = higher_or_lower(self.direction)
         verb = "causes" if self.randomised else "goes with"
-        return as_words(f"higher {self.predictor} {verb} {self._moved(way)}{allowing_for(self.adjust)}")
+        return as_words(f"higher {self.predictor} {verb} {self._moved(way)}{allowing_in_brief(self.adjust)}")
 
     def _moved(self, way: str) -> str:
         return f"a {way} rate of {self.outcome}" if self.binary else f"{way} {self.outcome}"

@@ -17,7 +17,7 @@ from ascientist.lab.kinds.rows import (
     in_group,
     variables_of,
 )
-from ascientist.lab.kinds.wording import Scale, allowing_for, as_words
+from ascientist.lab.kinds.wording import Scale, allowing_for, allowing_in_brief, as_words
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,7 +61,7 @@ class Groups(RowKind):
 
     def relation(self) -> str:
         verb = "causes" if self.randomised else "goes with"
-        return as_words(f"{self._change()} {verb} a higher {self._mean()}{allowing_for(self.adjust)}")
+        return as_words(f"{self._change()} {verb} a higher {self._mean()}{allowing_in_brief(self.adjust)}")
 
     def _change(self) -> str:
         return f"{self.by} being {self.treatment} rather than {self.baseline}"

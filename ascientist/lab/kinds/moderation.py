@@ -19,7 +19,7 @@ from ascientist.lab.kinds.rows import (
     measured,
     variables_of,
 )
-from ascientist.lab.kinds.wording import Scale, allowing_for, as_words, higher_or_lower
+from ascientist.lab.kinds.wording import Scale, allowing_for, allowing_in_brief, as_words, higher_or_lower
 
 if TYPE_CHECKING:
     import numpy as np
@@ -54,7 +54,9 @@ class Moderation(Association):
 
     def relation(self) -> str:
         way = "more positively" if self.direction == "positive" else "more negatively"
-        return as_words(f"{self.predictor} goes with {self.outcome} {way} {self._place()}{allowing_for(self.adjust)}")
+        return as_words(
+            f"{self.predictor} goes with {self.outcome} {way} {self._place()}{allowing_in_brief(self.adjust)}"
+        )
 
     def quantity(self) -> str:
         return "Rise in the slope" if self.direction == "positive" else "Fall in the slope"

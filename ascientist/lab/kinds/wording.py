@@ -79,6 +79,10 @@ def allowing_for(adjust: Sequence[str]) -> str:
     return f", allowing for {listed(adjust)}" if adjust else ""
 
 
+def allowing_in_brief(adjust: Sequence[str]) -> str:
+    return allowing_for(adjust if len(adjust) <= 4 else [*adjust[:2], f"{len(adjust) - 2} more columns"])
+
+
 def higher_or_lower(direction: str) -> tuple[str, str]:
     """Gives the words for a move in the claim's direction, and for one against it."""
     return ("higher", "lower") if direction == "positive" else ("lower", "higher")

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from ascientist.records.exploring.exploration import Outcome, TableExploration, TableLine
 from ascientist.records.ideas.idea import Idea
-from ascientist.records.runs import establishment, summary
+from ascientist.records.plans.design import Design
+from ascientist.records.runs import design_words, establishment, summary
 from ascientist.records.runs.checks import holding_back
 from ascientist.records.runs.claim_answers import claim_evidence, claim_relation, scale_of
 from ascientist.records.runs.finding import ClaimResult
@@ -24,7 +25,7 @@ def untested(idea: Idea, why: str) -> TableLine:
         outcome="not tested",
         answer=why or waiting,
         warnings=idea.pattern.cautions,
-        details=seen,
+        details=[*seen, *_formulas(idea.pattern.design)],
     )
 
 
@@ -45,6 +46,7 @@ def tested(idea: Idea, run: Run) -> TableLine:
     details = [reason, *_standing(run, warnings)] if outcome == "held" else [reason]
     ratios = [each for curve in run.curves for each in curve.specifications if each.remark and outcome == "held"]
     details += [f"{each.about.capitalize()}, the {each.remark.replace('ratio', 'ratio is')}." for each in ratios]
+    details += _formulas(run.plan.design)
     if claim.left_out:
         details.append(f"It leaves out {count(claim.left_out, 'row')} with a gap.")
     return TableLine(
@@ -74,6 +76,12 @@ def notes(explorations: Sequence[TableExploration], latest: TableExploration) ->
     return list(dict.fromkeys(said))
 
 
+def _formulas(design: Design) -> list[str]:
+    """The notes describe a cluster that is derived."""
+    own = {name: formula for name, formula in design.derive.items() if name != design.cluster}
+    return design_words.formulas(design.model_copy(update={"derive": own}))
+
+
 def _outcome(run: Run, claim: ClaimResult, seen: float | None, negligible: float) -> tuple[Outcome, str]:
     """`seen` is the estimate in the open rows."""
     if run.confirmed:
@@ -90,7 +98,10 @@ def _outcome(run: Run, claim: ClaimResult, seen: float | None, negligible: float
         why = "With so many tested at once, it could still be chance."
         return "too small to tell", why if claim.estimate >= claim.min_effect else "It may be less than was asked for."
     if high < negligible:
-        return "did not hold", "If there is such a relation, it is slight: a correlation under 0.05."
+        return (
+            "did not hold",
+            "If there is such a relation, it is slight: under 0.05 in standard units, as for a correlation.",
+        )
     if seen and high < seen:
         return "did not hold", f"That rules out the {scale.gap(seen)} of the open rows. A smaller relation may exist."
     if seen and seen > 0 and claim.standard_error:

@@ -161,9 +161,11 @@ class Idea(Record):
     def sections(self) -> list[tuple[str, str | list[str]]]:
         """A label and a value for each filled field that says what the experiment is, beyond its hypothesis."""
         variables = self.variables or Variables(independent=[], dependent=[], controlled=[])
+        derived = self.pattern.design.derive if self.pattern else {}
         fields: dict[str, str | list[str]] = {
             "Summary": self.summary,
             "In the open rows": self.pattern.seen if self.pattern else "",
+            "Derived columns": [f"{name}: {formula}" for name, formula in derived.items()],
             "Beware": self.pattern.cautions if self.pattern else [],
             "Description": self.description,
             "Varied": variables.independent,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ascientist.lab.factors import level_text
+from ascientist.records.plans.design import Design
 from ascientist.records.plans.plan import STAGE_WORDS, Plan, StageName
 from ascientist.records.runs.finding import Flag
 from ascientist.records.runs.measurements import Holding
@@ -185,8 +186,14 @@ def _observations(plan: Plan) -> list[str]:
     sentences = [f"ascientist tests the claims on the rows of {_named(design.tables)}."]
     if design.cluster:
         sentences.append(f"Rows with the same {design.cluster} are not taken as independent.")
+    sentences += formulas(design)
     sealed = f"About {design.sealed:.0%} of the rows are sealed until the full stage."
     return [*sentences, sealed if design.sealed else "No row is sealed."]
+
+
+def formulas(design: Design) -> list[str]:
+    """Says what each derived column is, since its name is only its author's word."""
+    return [f"The column {name} is {formula}." for name, formula in design.derive.items()]
 
 
 def _scoring(plan: Plan) -> str:

@@ -45,7 +45,7 @@ def curves_of(run: Run, data: Sequence[MountedData]) -> list[Curve]:
     design = run.plan.design
     (name,) = design.tables
     table = with_derived(table_named(name, data).reset_index(drop=True), design.derive)
-    division = divide(table, name, design.sealed, design.cluster)
+    division = divide(table, design.model_dump())
     open_rows = sample_of(table, division.open)
     rows = table[division.sealed if design.sealed else division.open].reset_index(drop=True)
     curves = [curve_of(place, claim, design, open_rows, rows) for place, claim in enumerate(run.plan.claims, 1)]

@@ -15,6 +15,7 @@ from ascientist.errors import InputError, OutOfCredit
 from ascientist.records.work.registry import REGISTRY
 from tests import scripted
 from tests.answering import AnsweringServer
+from tests.exploring.samples import cells, hypothesis, proposing, saved, survey
 from tests.improving.samples import NO_MORE, repository, suggestion
 from tests.methods.samples import ATOMS, PAPER, profile
 from tests.reports.test_reviewer import scoring
@@ -45,6 +46,9 @@ class GatedServer(AnsweringServer):
             AnsweringCell=lambda prompt: scripted.cell("trials.shape" if "which failed" in prompt else "trials.sise"),
             Conversion=lambda _: conversion(),
             Suggestion=lambda prompt: NO_MORE if "1. Slip" in prompt else suggestion("Slip", "return", "retrun"),
+            Exploring=lambda prompt: (
+                proposing(hypothesis("hours", "age")) if "Cell 1" in prompt else cells("len(rows)")
+            ),
             Scoring=lambda _: scoring("likely sound"),
         )
         self.allowed, self.held, self._dropped = allowed, 0, threading.Event()
@@ -116,6 +120,12 @@ CASES = {
         1,
         lambda study: [(search.stage, len(search.changes)) for search in study.searches()] == [("done", 1)],
     ),
+    "explore": (
+        "explore survey.csv --yes --ideas-only",
+        lambda study: saved(study.folder, survey()),
+        1,
+        lambda study: len(study.ideas()) == len(study._explorations()) == 1,
+    ),
     "review": ("review boosting.md --judges 2", with_paper, 1, lambda study: study.operations(all=True)[-1].result),
 }
 
@@ -136,7 +146,7 @@ def started(study, words):
     return subprocess.Popen(arguments, cwd=study.folder, stderr=subprocess.PIPE, text=True)
 
 
-SLOW = ("campaign", "discover", "batch", "ask", "propose_experiment", "improve")
+SLOW = ("campaign", "discover", "batch", "ask", "propose_experiment", "improve", "explore")
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from ascientist.errors import InputError
 from ascientist.experiments.tables.given_tables import MAX_DESIGN_MB, check_file
 from ascientist.experiments.tables.spellings import Spellings, spelling_notices
 from ascientist.experiments.tables.trial_columns import titles_for
+from ascientist.lab.designs.derived import BadFormula, with_derived
 from ascientist.lab.tables import wording
 from ascientist.lab.tables.cells import Cells
 from ascientist.lab.tables.options import Options, TableError
@@ -36,6 +37,10 @@ def read_rows(given: Any, name: str, plan: Plan, options: Options) -> tuple[pd.D
         if found:
             titles[found[0]] = column
     rows = rows.set_axis(titles, axis=1)
+    try:
+        rows = with_derived(rows, plan.design.derive)
+    except BadFormula as fault:
+        raise InputError(f"{name}: {fault}") from fault
     in_doubt = [name for name in titles if name in named and Spellings(rows[name]).differ]
     return rows, notices + spelling_notices(in_doubt)
 

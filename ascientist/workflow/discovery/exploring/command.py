@@ -21,7 +21,7 @@ from ascientist.workflow.discovery.exploring.ideas import ideas_of, keep_ideas
 from ascientist.workflow.discovery.exploring.looking import Looking, Progress
 from ascientist.workflow.discovery.exploring.request import Request
 from ascientist.workflow.discovery.exploring.sealing import Table
-from ascientist.workflow.discovery.exploring.testing import run_of, test_together
+from ascientist.workflow.discovery.exploring.testing import run_of, run_jointly
 from ascientist.workflow.ideas import curation
 from ascientist.workflow.ideas.generation import check_price
 from ascientist.workflow.operations.lifecycle import begin
@@ -59,7 +59,7 @@ class _Exploring:
         batch = Batch(runs=[])
         if ideas and not request.ideas_only:
             try:
-                batch = test_together(workspace, operation, self._table, exploration, ideas)
+                batch = run_jointly(workspace, operation, self._table, exploration, ideas)
             finally:
                 with self._records.editing(exploration.id) as stored:
                     stored.untested = exploration.untested

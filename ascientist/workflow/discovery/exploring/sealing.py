@@ -7,8 +7,10 @@ from pathlib import Path
 import pandas as pd
 
 from ascientist.errors import InputError, Sealed, TooSmallToSeal, suggest
-from ascientist.evidence.clusters import likely_clusters
+from ascientist.experiments.explorer import clustering
+from ascientist.experiments.explorer.clustering import FEWEST_CLUSTERS, Clustering
 from ascientist.experiments.notebooks.owned_data import table_named
+from ascientist.lab.designs.derived import BadFormula, with_derived
 from ascientist.lab.designs.holder import Misfit
 from ascientist.lab.designs.observations import Division, divide
 from ascientist.lab.designs.splitting import MIXING, shuffled
@@ -28,7 +30,6 @@ from ascientist.workflow.runs.sealed_rows import SealedRows
 
 SEALED = 0.3
 FEWEST_ROWS = 100
-FEWEST_CLUSTERS = 20
 MOST_COLUMNS = 1000
 MOST_CELLS_SHOWN = 4_000_000
 
@@ -46,7 +47,7 @@ class Table:
 
     def divided(self, design: Design) -> Division:
         try:
-            return divide(self.rows, self.name, design.sealed, design.cluster)
+            return divide(with_derived(self.rows, design.derive), design.model_dump())
         except Misfit as misfit:
             raise InputError(f"--cluster: {misfit}") from misfit
 
@@ -104,10 +105,11 @@ def new_exploration(workspace: Workspace, table: Table, request: Request) -> Tab
         )
     last = earlier[-1] if earlier else None
     is_blind = request.stated_first or bool(request.hypotheses and last and not last.shows_rows)
-    cluster, notices = _cluster(table, request.cluster, last)
+    cluster, derive, notices = _clustering(table, request.cluster, last)
+    share = 0 if is_blind else SEALED
+    design = Design(kind="observations", data=table.name, cluster=cluster, sealed=share, derive=derive, explored=True)
     if not is_blind:
-        _check_the_size(table, cluster)
-    design = Design(kind="observations", data=table.name, cluster=cluster, sealed=0 if is_blind else SEALED)
+        _check_the_size(table, design)
     division = table.divided(design)
     use = DataUse(
         data=table.dataset.name, file=table.name.partition("/")[2], digest=table.dataset.digest, split=division.split
@@ -129,7 +131,7 @@ def new_exploration(workspace: Workspace, table: Table, request: Request) -> Tab
             "ideas are measured on all open rows, and tested on all sealed ones."
         )
     return TableExploration(
-        design=design.model_copy(update={"explored": True}),
+        design=design,
         use=use,
         question=request.question,
         weights=_weights(table, request.weights or (last.weights if last else "")),
@@ -149,28 +151,23 @@ def sample_for_the_notebook(open_rows: pd.DataFrame) -> pd.DataFrame:
     return open_rows.iloc[sorted(shuffled(len(open_rows), MIXING)[: rows_shown(open_rows.shape[1])])]
 
 
-def _cluster(table: Table, declared: str | None, last: TableExploration | None) -> tuple[str | None, list[str]]:
-    """Sealing whole groups costs only power where the rows were independent after all, so it is the safe default."""
-    if declared:
-        is_none = declared.lower() == "none" and declared not in table.rows.columns
-        return None if is_none else _column(table, declared, "--cluster"), []
-    if last:
-        return last.design.cluster, []
-    if not (found := likely_clusters(table.rows, FEWEST_CLUSTERS)):
-        return None, [
-            "Each row counts as independent, since no column marks groups of like rows. If one does, such as a "
-            "person or a site, give it as --cluster."
-        ]
-    others = f" So are those with the same {', '.join(found[1:4])}." if found[1:] else ""
-    return found[0], [
-        f"Rows with the same {found[0]} are alike, so they are sealed together and count as one cluster.{others} "
-        "--cluster names another column, or none."
-    ]
+def _clustering(table: Table, declared: str | None, last: TableExploration | None) -> Clustering:
+    if declared and declared.lower() == "none" and declared not in table.rows.columns:
+        return Clustering(None, {}, [])
+    if not declared and last:
+        return Clustering(last.design.cluster, last.design.derive, [])
+    try:
+        if declared:
+            return clustering.declared(table.rows, _column(table, declared, "--cluster"))
+        return clustering.found_in(table.rows)
+    except BadFormula as fault:
+        raise InputError(f"The times of {table.name} cannot be cut into periods: {fault}") from fault
 
 
-def _check_the_size(table: Table, cluster: str | None) -> None:
+def _check_the_size(table: Table, design: Design) -> None:
+    cluster = design.cluster
     size = count(len(table.rows), "row") if len(table.rows) < FEWEST_ROWS else ""
-    if cluster and (groups := table.rows[cluster].nunique()) < FEWEST_CLUSTERS:
+    if cluster and (groups := with_derived(table.rows, design.derive)[cluster].nunique()) < FEWEST_CLUSTERS:
         size = f"{count(groups, 'group')} of {cluster}"
     if size:
         raise TooSmallToSeal(

@@ -31,7 +31,7 @@ def run_of(store: Store, idea: Idea) -> Run | None:
     return next((run for run in runs if run.stage == "full"), runs[-1] if runs else None)
 
 
-def test_together(
+def run_jointly(
     workspace: Workspace, operation: ActiveOperation, table: Table, exploration: TableExploration, ideas: Sequence[Idea]
 ) -> Batch:
     """An idea that has been tested is not tested again. One that cannot be is noted in the exploration."""
@@ -75,7 +75,8 @@ def _run_for(workspace: Workspace, exploration: TableExploration, idea: Idea) ->
     files = unattended.attempt(lambda: read_experiment(workspace, experiment))
     if isinstance(files, Setback):
         return files
-    design = files.plan.design.model_copy(update={"derive": {}})
+    of_the_cluster = {name: files.plan.design.derive.get(name) for name in exploration.design.derive}
+    design = files.plan.design.model_copy(update={"derive": of_the_cluster})
     if files.cells or len(files.plan.claims) != 1 or design != exploration.design:
         return Setback(
             "faulty_files",
