@@ -139,7 +139,7 @@ def test_a_control_that_explains_a_finding_is_a_question_whose_answer_reaches_th
 def test_a_small_table_takes_only_hypotheses_that_are_stated_first(study, model, tmp_path):
     table = survey(60)
     data = saved(tmp_path, table)
-    with pytest.raises(TooSmallToSeal, match="60 rows.*--stated-first"):
+    with pytest.raises(TooSmallToSeal, match=r"60 rows.*--stated-first"):
         study.explore(data, agreed=True)
     with pytest.raises(NeedsAgreement, match="names of the categories"):
         study.explore(data, stated_first=True)
@@ -239,3 +239,10 @@ def test_the_penguins_bills_are_reported_with_their_reversal(tmp_path):
     assert line.outcome == "held" and line.warnings[0].startswith(
         "The sign flips within each species: the slope is then +0.2"
     )
+
+
+def test_an_idea_that_moves_to_another_study_leaves_its_open_rows_behind(study, tmp_path):
+    study.explore(saved(tmp_path, survey()), hypotheses=stated(tmp_path, slope("hours", "age")), ideas_only=True)
+    study.export_ideas(tmp_path / "ideas.json")
+    (idea,) = Study(tmp_path / "other").import_ideas(tmp_path / "ideas.json")
+    assert idea.hypothesis == "Higher age goes with higher hours." and idea.pattern is None

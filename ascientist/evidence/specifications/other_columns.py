@@ -42,7 +42,7 @@ class OtherColumns:
         if len(controls) > 1 and len(rows) >= 20 * _TOGETHER:
             yield self._controlled(planned, rows, controls[:_TOGETHER])
         for name in self._divisions():
-            yield from _parts(planned, rows[name])
+            yield from self._parts(planned, rows[name])
         marking = [name for name in dict.fromkeys([*clusters, *self._nests()]) if name in self._unused]
         for name in marking[:_MOST_CLUSTERS]:
             yield planned.clustered(f"with the rows of each {name} as one cluster", rows[name])
@@ -82,9 +82,20 @@ class OtherColumns:
         worst = {}
         for name in self._unused:
             if _count(self._rows[name]) <= _FEW_GROUPS:
-                scores = [_estimate(part) * len(part.rows) ** 0.5 for part in _parts(self._planned, self._rows[name])]
+                parts = self._parts(self._planned, self._rows[name])
+                scores = [_estimate(part) * len(part.rows) ** 0.5 for part in parts]
                 worst[name] = min(scores, default=math.inf)
         return self._different_facts(_lowest_first(worst), _MOST_DIVIDED)
+
+    def _parts(self, planned: Variant, column: pd.Series) -> Iterator[Variant]:
+        """Only the open rows' groups are named, so that the curve quotes no sealed value."""
+        name = str(column.name)
+        in_open_rows = self._rows[[name]].astype("string") if column.dtype == object else self._rows
+        for level in sorted(column_levels(in_open_rows, name), key=level_text):
+            members = in_group(column, level)
+            if members.sum() >= _FEWEST_IN_A_PART:
+                shown = level_text(int(level) if isinstance(level, float) and level.is_integer() else level)
+                yield replace(planned, kind="part", about=f"where {name} is {shown}", rows=planned.rows[members])
 
     def _nests(self) -> list[str]:
         """Lists the columns with a few groups, in each of which the predictor is the same. No control can be made."""
@@ -146,12 +157,3 @@ def _estimate(variant: Variant) -> float:
     except UnfitRows:
         return math.inf
     return -slope if isinstance(claim, Association) and claim.direction == "negative" else slope
-
-
-def _parts(planned: Variant, column: pd.Series) -> Iterator[Variant]:
-    column = column.astype("string") if column.dtype == object else column
-    for level in sorted(column_levels(column.to_frame(), str(column.name)), key=level_text)[:_FEW_GROUPS]:
-        members = in_group(column, level)
-        if members.sum() >= _FEWEST_IN_A_PART:
-            shown = level_text(int(level) if isinstance(level, float) and level.is_integer() else level)
-            yield replace(planned, kind="part", about=f"where {column.name} is {shown}", rows=planned.rows[members])

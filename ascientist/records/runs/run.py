@@ -175,9 +175,10 @@ class Run(Provenance):
         stored = self.result.checks or [
             FindingCheck(name=name, status="not_done", message=earlier) for name in CHECK_NAMES if name != "challenged"
         ]
-        if self.curves or (self.plan.design.explored and not self.challengers):
+        has_code = any(version.cells for version in self.versions[-1:])
+        if self.curves or (self.plan.design.explored and not has_code):
             return [*stored, curve_check(self.curves, self.result.claims, self.questions)]
-        if not (self.plan.conditions or self.challengers or any(version.cells for version in self.versions[-1:])):
+        if not (self.plan.conditions or self.challengers or has_code):
             nothing = "It has no code and no baseline."
             return [*stored, FindingCheck(name="challenged", status="not_applicable", message=nothing)]
         beating = {number: claim for number, claim in enumerate(self.result.claims, 1) if beats_a_baseline(claim)}

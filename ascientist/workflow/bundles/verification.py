@@ -126,7 +126,8 @@ class _Rerun:
         keys = ("verdict", "claims", "flags", "checks", "trivial", "simulated")
         result = self._bundle.result.model_copy(update={key: getattr(judged, key) for key in keys})
         rivals = [self._met_again(place, rival, data) for place, rival in enumerate(run.rivals)]
-        curves = curves_of(run, data) if run.curves and can_have_curves(run) else []
+        has_curves = (run.curves or run.plan.design.explored) and can_have_curves(run)
+        curves = curves_of(run, data) if has_curves else []
         self._checklist.differences += comparing.curves(run.curves, curves)
         return run.model_copy(update={"results": [result], "rivals": rivals, "curves": curves})
 

@@ -85,6 +85,7 @@ def _credit(store: Store, rows: Sequence[Imported], path: Path) -> None:
         idea.papers = list(dict.fromkeys(papers[key] for key in (*titles, *as_list(inspiring)) if key in papers))
         if len(idea.papers) < len(titles):
             idea.extra["source_papers"] = titles
+        idea.pattern = None  # which belongs to another study's open rows
         idea.origin = idea.origin or f"imported from {one_line(path.name)}"
 
 

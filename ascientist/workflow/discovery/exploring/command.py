@@ -21,7 +21,7 @@ from ascientist.workflow.discovery.exploring.ideas import ideas_of, keep_ideas
 from ascientist.workflow.discovery.exploring.looking import Looking, Progress
 from ascientist.workflow.discovery.exploring.request import Request
 from ascientist.workflow.discovery.exploring.sealing import Table
-from ascientist.workflow.discovery.exploring.testing import run_of, run_jointly
+from ascientist.workflow.discovery.exploring.testing import run_jointly, run_of
 from ascientist.workflow.ideas import curation
 from ascientist.workflow.ideas.generation import check_price
 from ascientist.workflow.operations.lifecycle import begin

@@ -74,8 +74,9 @@ def report(workspace: Workspace, id: str, format: str) -> Path:
 def follow(store: Store, run: Run) -> None:
     """Writes the digest again, for a run whose standing may have changed."""
     idea = store.idea_of(run)
-    if idea and idea.pattern:
-        write_digest(store, ExplorationFiles(store).get(idea.pattern.exploration))
+    for exploration in ExplorationFiles(store).all():
+        if idea and idea.pattern and idea.pattern.exploration == exploration.id:
+            write_digest(store, exploration)
 
 
 def _document(store: Store, digest: TableDigest, runs: dict[str, Run]) -> Document:

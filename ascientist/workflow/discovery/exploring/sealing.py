@@ -1,6 +1,7 @@
 """Finds the table that is to be explored, and divides its rows."""
 
 import shlex
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from ascientist.records.exploring.exploration import TableExploration
 from ascientist.records.plans.design import Design
 from ascientist.records.plans.resources import Dataset
 from ascientist.records.runs.draw import DataUse
+from ascientist.store.datasets import digest_of
 from ascientist.store.explorations import ExplorationFiles
 from ascientist.text import count
 from ascientist.workflow.context.bundled_data import bundled_name
@@ -59,14 +61,13 @@ def name_in_the_study(workspace: Workspace, source: str) -> str:
     """Adds a file or a folder to the study, unless `source` names one of its data sets. Gives the table's name."""
     known = {item.name: item for item in datasets(workspace.folder)}
     name, _, file = source.partition("/")
-    if name in known and not Path(source).expanduser().exists():
+    path = Path(source).expanduser()
+    if name in known and not path.exists():
         dataset = known[name]
-    elif known and not (Path(source).expanduser().exists() or bundled_name(source)):
+    elif known and not (path.exists() or bundled_name(source)):
         raise InputError(f'There is no file "{source}", and no data set of that name; {suggest(source, known)}')
     else:
-        dataset, file = add_data(workspace.folder, workspace.progress.step, workspace.start_study, source, None), ""
-        for remark in dataset.remarks():
-            workspace.progress.notice(remark)
+        dataset, file = _added(workspace, source, known.values()), ""
     tables = [found for part in dataset.parts if (found := dataset.name_in_a_plan(part))]
     if file or len(tables) == 1:
         return f"{dataset.name}/{file}" if file else tables[0]
@@ -79,6 +80,19 @@ def name_in_the_study(workspace: Workspace, source: str) -> str:
         f"{dataset.entry} has several tables: {', '.join(tables)}. Name one, as in `ascientist explore "
         f"{shlex.quote(tables[0])}`, or join them into one file."
     )
+
+
+def _added(workspace: Workspace, source: str, known: Iterable[Dataset]) -> Dataset:
+    """A file that the study has, under any name, is not read again: its rows are sealed already."""
+    path = Path(source).expanduser()
+    digest = digest_of(path) if path.is_file() else ""
+    if dataset := next((item for item in known if item.digest == digest and not item.carried), None):
+        return dataset
+    workspace.progress.step(f"Reading {path.name}")
+    dataset = add_data(workspace.folder, workspace.progress.step, workspace.start_study, source, None)
+    for remark in dataset.remarks():
+        workspace.progress.notice(remark)
+    return dataset
 
 
 def read_table(workspace: Workspace, name: str) -> Table:
