@@ -1,11 +1,26 @@
 // A finding's checks, the rivals that it has met, and the questions that were put to it.
 import { badge, composer, opener, remark, section } from "./parts.js";
+import { picture } from "./picture.js";
 import { button, h } from "./view.js";
 
 export function checks({ rows, meaning }) {
   const row = (check) =>
     h("li", h("span.outcome", h("strong", check.name), badge(check.badge)), h("span.note", check.message));
   return section("Checks", h("ul.plain.tight.finding-checks", rows.map(row)), h("p.note.small", meaning));
+}
+
+export function specifications(curves) {
+  const line = (tag) => (cells) => h("tr", cells.map((text) => h(tag, text)));
+  const curve = ({ claim, flips, picture: drawn, rows, not_computed }) =>
+    h(
+      "div",
+      claim && h("p", h("strong", claim)),
+      flips.map((flip) => h("p.callout.warn", flip)),
+      picture(drawn),
+      h("details", h("summary.note", "The numbers"), h(".wide", h("table.results", line("th")(["Analysis", "Estimate", "Rows", "The claim"]), rows.map(line("td"))))),
+      not_computed && h("p.note.small", `The rows allowed no estimate ${not_computed}.`),
+    );
+  return curves.length > 0 && section("The curve of specifications", curves.map(curve));
 }
 
 function rival(view, item) {
@@ -38,7 +53,8 @@ function question(view, id, { number, text, origin, answer }) {
   );
 }
 
-export function challenge(view, id, { rivals, questions, verb, under_way, own }) {
+export function challenge(view, id, { rivals, questions, verb, about, under_way, own }) {
+  if (!verb && !rivals.length && !questions.length) return false;
   return section(
     "The challenge",
     h(
@@ -53,7 +69,7 @@ export function challenge(view, id, { rivals, questions, verb, under_way, own })
       h(
         ".actions",
         button(verb, () => view.call("challenge", { id }), null, { disabled: under_way }),
-        h("span.note.grow", "A model writes fairer rivals, which are then run. This spends money on model calls."),
+        h("span.note.grow", about),
       ),
     verb && own && h("p.note.small", "A rival of your own needs no model: ", h("code", own)),
   );

@@ -1,5 +1,5 @@
 import { axis, interval, scales } from "./axes.js";
-import { challenge, checks } from "./challenge.js";
+import { challenge, checks, specifications } from "./challenge.js";
 import { comparison } from "./comparison.js";
 import { comments, questions } from "./discussion.js";
 import { badge, choice, composer, count, empty, onward, opener, picker, remark, section } from "./parts.js";
@@ -132,6 +132,7 @@ function detail(view, finding, rubric) {
             button(`Pool its ${context.runs} runs`, () => view.call("pool", { id: finding.experiment })),
             context.meta && opener(view, "Open the meta-analysis", context.meta, "link"),
           ),
+        specifications(finding.curves),
         finding.challenge && challenge(view, id, finding.challenge),
         questions(view, id, finding.explorations),
       ),

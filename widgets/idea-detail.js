@@ -1,6 +1,7 @@
 // One idea in full, and the form that edits it.
 import { openPaper } from "./idea-paper.js";
 import { bullets, composer, remark, section, when } from "./parts.js";
+import { picture } from "./picture.js";
 import { button, h, link } from "./view.js";
 
 const NEW_IDEA = [
@@ -107,6 +108,11 @@ function thread(view, idea, work) {
   );
 }
 
+function toItsTable(view, { exploration, experiments }) {
+  const go = () => view.call("go", { tab: "tables", id: exploration });
+  return view.get("_linked") && button(experiments.length ? "See it under Tables" : "Test it under Tables", go, "primary");
+}
+
 export function ideaDetail(view, idea) {
   const { id } = idea;
   const work = (task) => () => view.call("work_on", { task, ids: [id] });
@@ -126,8 +132,9 @@ export function ideaDetail(view, idea) {
       stars(view, idea),
       h("span.grow"),
       button("Edit", () => view.keep({ editing: id }), null, { disabled: !!idea.replaced_by }),
-      button("Plan it", work("plan"), "primary"),
+      idea.exploration ? toItsTable(view, idea) : button("Plan it", work("plan"), "primary"),
     ),
+    idea.exploration && !idea.experiments.length && h("p.note", "It needs no planner. The selected ideas of its table are tested together under Tables, in one look."),
     idea.replaced_by && h("p.callout.warn", "This is an older version of ", link(view, "ideas", idea.replaced_by), "."),
     idea.duplicate_of &&
       h(
@@ -146,6 +153,7 @@ export function ideaDetail(view, idea) {
       h(
         "div",
         idea.changes && changes(view, idea.changes),
+        idea.plot && picture(idea.plot),
         h(
           "div",
           idea.sections.map(([label, value]) => section(label, text(value))),
@@ -165,8 +173,8 @@ export function ideaDetail(view, idea) {
           "Take it further",
           h(
             ".actions",
-            button("Simplify", work("simplify_idea")),
-            button("Develop", work("develop_idea"), null, {
+            !idea.exploration && button("Simplify", work("simplify_idea")),
+            !idea.exploration && button("Develop", work("develop_idea"), null, {
               title: "Motivation, method, details and expected outcomes",
             }),
             button("Check novelty", work("check_novelty"), null, {

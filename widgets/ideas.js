@@ -188,6 +188,7 @@ function browser(view) {
       h("span.note.clip", { role: "status" }, `${page.listed.toLocaleString("en")} of ${count(page.total, "idea")}`),
       h("span.grow"),
       page.unplanned > 0 && button(`Plan ${some}${page.unplanned.toLocaleString("en")} selected`, plan, ["quiet", "shrinks"]),
+      page.to_test && view.get("_linked") && button(`Test ${page.to_test.count} under Tables`, () => view.call("go", { tab: "tables", id: page.to_test.exploration }), ["quiet", "shrinks"]),
       button(local.mapped ? "List" : "Map", () => view.keep({ mapped: !local.mapped }), "quiet"),
     ),
     local.mapped ? view.map.draw() : view.list.draw(),
@@ -239,6 +240,7 @@ function start(view) {
     "No ideas yet",
     "Ideas are drawn from papers or from a table, so add papers or data first. Or write or import an idea of your own.",
     onward(view, "papers", "Add papers"),
+    view.get("_linked") && button("Explore a table", () => view.call("go", { tab: "tables" })),
     own,
   );
 }

@@ -7,8 +7,13 @@ export async function openScratch(view, id) {
   const { value, error } = await view.request("scratch", { id });
   view.fail(error ?? "");
   if (error) return;
-  const path = pathInJupyter(view, value);
-  if (path === null) return view.keep({ scratchAt: { id, path: `${view.get("_place").study}/${value}` } });
+  if (!openWithKernel(view, value)) view.keep({ scratchAt: { id, path: `${view.get("_place").study}/${value}` } });
+}
+
+/** Opens a notebook of the study, and says whether JupyterLab can see it. */
+export function openWithKernel(view, file) {
+  const path = pathInJupyter(view, file);
+  if (path === null) return false;
   // JupyterLab takes commands from a widget only as clicks on such an element.
   const link = document.createElement("button");
   const kernel = { name: view.model.widget_manager?.kernel?.name }; // the workbench's, which has ascientist
@@ -16,10 +21,11 @@ export async function openScratch(view, id) {
   view.el.append(link);
   link.click();
   link.remove();
+  return true;
 }
 
 /** The kernel reads the file, which lacks whatever its tab has not saved. */
-function isUnsaved(view, file) {
+export function isUnsaved(view, file) {
   const tabs = [...document.querySelectorAll(".lm-TabBar-tab.jp-mod-dirty")];
   const path = pathInJupyter(view, file);
   return tabs.some((tab) => tab.title.split("\n").some((line) => line.endsWith(`: ${path}`)));

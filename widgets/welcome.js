@@ -1,4 +1,4 @@
-// What an empty study shows: the tour, and three ways to begin with one's own work.
+// What an empty study shows: the tour, and four ways to begin with one's own work.
 import { chooser } from "./upload.js";
 import { button, h } from "./view.js";
 
@@ -27,6 +27,7 @@ export function welcome(view, offer, kinds) {
     h(
       ".ways",
       way("Start with a few papers", `Drop two or more here: ${kinds}. A model draws ideas from them.`, chooser(view, "add_dropped", "Choose files")),
+      way("Start with a table", "Drop a CSV, Excel, Parquet, Stata or SPSS file here, and find what holds in it. It needs no paper.", go("tables", "Go to the tables")),
       way("Start with your own idea", "Write it in a sentence, or import a file of ideas. Then plan it, with a model or by hand.", go("ideas", "Go to the ideas")),
       way(
         "Start in a notebook",

@@ -3,15 +3,17 @@ import { count, opener, section } from "./parts.js";
 import { chooser, dropping } from "./upload.js";
 import { button, define, h } from "./view.js";
 
-const TABS = { papers: "Papers", ideas: "Ideas", plans: "Plans", runs: "Runs", findings: "Findings", methods: "Methods", searches: "Improve" };
+const TABS = { papers: "Papers", tables: "Tables", ideas: "Ideas", plans: "Plans", runs: "Runs", findings: "Findings", methods: "Methods", searches: "Improve" };
 const CHECKED = { study: "The study", model: "The model", sandbox: "The sandbox", jupyterlab: "JupyterLab" };
 const OUTCOMES = { ok: "is ready", warn: "needs a look", fail: "does not work" };
 
-function dataset(view, { name, parts, notices, doubts }) {
+function dataset(view, { name, parts, table, notices, doubts }) {
+  const explore = async () => (await view.call("show_table", { name: table })) && view.keep({ setUp: false });
   const settle = (label, mark) => button(label, () => view.call("settle_decimal", { name, mark }));
   return h(
     "li",
     h("code", name),
+    table && button("Explore it", explore, "quiet", { "aria-label": `Explore ${table}` }),
     parts.map((part) => h("p.note.clip", { title: part }, part)),
     notices.map((notice) => h("p.note", notice)),
     doubts.map((doubt) => h("p", h("strong", "In doubt. "), doubt)),
@@ -20,7 +22,7 @@ function dataset(view, { name, parts, notices, doubts }) {
 }
 
 function tabs(view) {
-  const { counts, busy, searching, awaiting, failures } = view.page;
+  const { counts, busy, searching, exploring, awaiting, failures } = view.page;
   const names = Object.keys(TABS);
   const onkeydown = (event) => {
     const step = { ArrowRight: 1, ArrowLeft: names.length - 1 }[event.key];
@@ -37,6 +39,7 @@ function tabs(view) {
       TABS[name],
       counts[name] > 0 && h("span.count", counts[name].toLocaleString("en")),
       failures[name] > 0 && h("span.failure", { title: `${count(failures[name], "error")} to read` }, "!"),
+      name === "tables" && exploring && h("span.spinner", { title: "Work on a table is under way" }),
       name === "searches" && searching && h("span.spinner", { title: "A search is under way" }),
       name === "runs" && (busy ? h("span.spinner", { title: "A run is under way" }) : awaiting > 0 && h("span.attention", { title: "A pilot waits for your approval" })),
     );
@@ -128,7 +131,10 @@ export default define(
   "Workbench",
   (view) => {
     const { page } = view;
-    return [
+    return h(
+      ".content",
+      // It has no outline while a file is dragged, since a view within may take the drop.
+      { ...dropping(view, "add_dropped"), class: null },
       h(
         "header.header",
         h("strong.name.clip", { title: view.get("_place").study }, page.name),
@@ -142,10 +148,11 @@ export default define(
       agents(view),
       view.local.setUp ? setUp(view) : modelNote(view),
       Object.keys(TABS).map((name) => pane(view, name)),
-    ];
+    );
   },
   (view) => {
     if (view.draft("author")) view.set("author", view.draft("author"));
+    view.model.on("change:tab", () => view.keep({ setUp: false }));
     view.el.addEventListener("click", (event) => event.target.closest("[role=tab]") && view.keep({ setUp: false }));
   },
 );

@@ -2,14 +2,20 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ascientist.errors import InputError
 from ascientist.records.exploring.exploration import Explored, TableDigest, TableExploration
 from ascientist.records.ideas.idea import Idea
+from ascientist.records.runs.run import Run
 from ascientist.store.explorations import ExplorationFiles
 from ascientist.study.arguments import several
 from ascientist.study.base import AnyPath, Base, as_path
+
+if TYPE_CHECKING:
+    from ascientist.reports.exhibits import Drawing
 
 
 class Exploring(Base):
@@ -75,3 +81,39 @@ class Exploring(Base):
             return None
         path = ExplorationFiles(self._workspace().store).folder(idea.pattern.exploration) / idea.pattern.picture
         return path if path.is_file() else None
+
+    def _table_stamps(self) -> object:
+        """Differs whenever a data set or an exploration's files have changed."""
+        stamps = []
+        for path in [*self.folder.glob("datasets/*"), *self.folder.glob("explorations/*/[!.]*")]:
+            with suppress(FileNotFoundError):  # a temporary file
+                stamps.append((path, path.stat().st_mtime_ns))
+        return sorted(stamps)
+
+    @staticmethod
+    def _fewest_rows_to_seal() -> int:
+        from ascientist.workflow.discovery.exploring.sealing import FEWEST_ROWS
+
+        return FEWEST_ROWS
+
+    @staticmethod
+    def _can_have_curves(run: Run) -> bool:
+        if run.plan.design.kind != "observations":  # which spares the imports
+            return False
+        from ascientist.workflow.runs.curves import can_have_curves
+
+        return can_have_curves(run)
+
+    @staticmethod
+    def _drawn_curves(run: Run) -> list["Drawing"]:
+        from ascientist.reports.curve import curve_drawing
+
+        return [curve_drawing(curve, run.claims[curve.claim - 1]) for curve in run.curves]
+
+    def _drawn_rows(self, run: Run) -> list["Drawing"]:
+        """Draws the rows behind each of a completed run's claims."""
+        from ascientist.reports.exhibits import claim_exhibits
+        from ascientist.workflow.findings.evidence import evidence_of
+
+        exhibits = claim_exhibits(run.plan, run.claims, evidence_of(self._workspace().store, run).results)
+        return [exhibit.drawing for exhibit in exhibits if exhibit.drawing]

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from ascientist.ui.plans import PlanEditor
     from ascientist.ui.runs import RunMonitor
     from ascientist.ui.searches import SearchMonitor
+    from ascientist.ui.tables import TableExplorer
     from ascientist.ui.trials import TrialViewer
     from ascientist.ui.workbench import Workbench
 
@@ -22,6 +23,7 @@ __all__ = [
     "PlanEditor",
     "RunMonitor",
     "SearchMonitor",
+    "TableExplorer",
     "TrialViewer",
     "Workbench",
 ]
@@ -33,6 +35,7 @@ _MODULES = {
     "PlanEditor": "plans",
     "RunMonitor": "runs",
     "SearchMonitor": "searches",
+    "TableExplorer": "tables",
     "TrialViewer": "trials",
     "Workbench": "workbench",
 }

@@ -20,7 +20,7 @@ _MOST_TO_COMPARE_WITH = 200
 
 class FindingsBoard(TrialPane):
     _name = "findings"
-    _watches: ClassVar = {"runs", "operations"}
+    _watches: ClassVar = {"runs", "operations", "settings"}
 
     current = Unicode(None, allow_none=True, help="The id of the run whose finding is in view.").tag(sync=True)
     pilots = Bool(True, help="Whether runs that have only a pilot are shown.").tag(sync=True)
@@ -69,7 +69,8 @@ class FindingsBoard(TrialPane):
             "trials_noun": design_words.trial_noun(run.plan) if run.plan.conditions else "row",
             "result": results.result(run),
             "checks": challenges.checks(run),
-            "challenge": challenges.challenge(run, self._now),
+            "challenge": challenges.challenge(self.study, run, self._now),
+            "curves": challenges.curves(self.study, run),
             "context": self._context(run),
             "ratings": [rating.model_dump(mode="json") for rating in run.reviews],
             "comments": [comment.model_dump(mode="json") for comment in run.comments],
@@ -148,8 +149,10 @@ class FindingsBoard(TrialPane):
 
     @action
     def _challenge(self, id: str) -> None:
-        """Rivals that a stopped challenge left waiting need no model to write them."""
-        if not any(rival.outcome == "waiting" for rival in self._now.runs[id].rivals):
+        """Rivals that a stopped challenge left waiting need no model to write them, and nor does a curve."""
+        run = self._now.runs[id]
+        needs_a_curve = not run.curves and self.study._can_have_curves(run)
+        if not (needs_a_curve or any(rival.outcome == "waiting" for rival in run.rivals)):
             self._need_model(self._now.settings.models.reviewing_role())
         self._submit("challenge", id)
 

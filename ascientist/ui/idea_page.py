@@ -50,6 +50,7 @@ def detail(idea: Idea, now: Snapshot) -> Page:
         **idea.model_dump(mode="json", include={"id", "name", "hypothesis", "selected", "dismissed", "ratings"}),
         **idea.model_dump(mode="json", include={"comments", "origin", "created", "replaced_by", "duplicate_of"}),
         "sections": [pair for pair in idea.sections() if pair[1] not in (idea.name, idea.hypothesis)],
+        "exploration": idea.pattern.exploration if idea.pattern else None,
         "form": form(idea),
         "papers": [{"id": id, "name": now.papers[id].title} for id in idea.papers if id in now.papers],
         "ancestors": _ancestors(idea, now),

@@ -6,8 +6,9 @@ from traitlets import Enum, List, Unicode, observe, validate
 
 from ascientist.errors import InputError
 from ascientist.records import display
+from ascientist.records.ideas.idea import Idea
 from ascientist.study import StudyCore
-from ascientist.ui import idea_page
+from ascientist.ui import idea_page, pictures
 from ascientist.ui.idea_list import FILTERS, ORDERS, Search, is_open
 from ascientist.ui.idea_marks import Marks, State
 from ascientist.ui.papers import described
@@ -103,7 +104,9 @@ class IdeaBrowser(DropTarget):
         now = self._now
         idea = now.ideas.get(self.current or "")
         planned = {experiment.idea for experiment in now.experiments.values()}
-        unplanned = [id for id in self.selected if id not in planned]
+        waiting = [now.ideas[id] for id in self.selected if id not in planned]
+        unplanned = [each.id for each in waiting if not each.pattern]
+        from_tables = [each.pattern.exploration for each in waiting if each.pattern]
         return {
             "edition": self._edition,
             "total": len(now.ideas),
@@ -116,10 +119,15 @@ class IdeaBrowser(DropTarget):
             "selected": len(self.selected),
             "unplanned": len(unplanned),
             "to_plan": unplanned[:_MOST_PLANNED_AT_ONCE],
+            "to_test": {"count": len(from_tables), "exploration": from_tables[-1]} if from_tables else None,
             "undo": self._marks.latest,
             "mapped": len(self._answers.get("idea_map", ())),
-            "idea": {**idea_page.detail(idea, now), "notes": self._notes(idea.id)} if idea else None,
+            "idea": self._detail(idea) if idea else None,
         }
+
+    def _detail(self, idea: Idea) -> Page:
+        plot = pictures.plot_of(self.study, idea) if idea.pattern else None
+        return {**idea_page.detail(idea, self._now), "notes": self._notes(idea.id), "plot": plot}
 
     def _data(self) -> list[str]:
         """The data sets that stand in for papers."""
@@ -236,6 +244,11 @@ class IdeaBrowser(DropTarget):
 
     @action
     def _work_on(self, task: str, ids: list[str]) -> None:
+        if task == "plan" and (from_tables := [id for id in ids if self._now.ideas[id].pattern]):
+            raise InputError(
+                f"{from_tables[0]} comes from a table, and a plan of its own would use up a look at the sealed rows. "
+                "Test it with the others under Tables."
+            )
         if task != "check_novelty":
             self._need_model(_ON_ONE_IDEA[task])
         for id in ids:

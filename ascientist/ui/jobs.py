@@ -3,12 +3,14 @@
 import re
 from typing import Any
 
+from ascientist.errors import NeedsAgreement, TooSmallToSeal
 from ascientist.records.work.operation import RECORD_ID, Operation
 from ascientist.records.work.registry import REGISTRY
 from ascientist.records.work.snapshot import Snapshot
 
 _TABS = {"paper": "papers", "idea": "ideas", "exp": "plans", "run": "runs", "method": "methods"}
 _WRONG = ("failed", "interrupted")
+_IN_THE_TABLES_FORM = (NeedsAgreement.code, TooSmallToSeal.code)  # which offers the way on
 _MAX_LINKS = 3
 _UPLOADS = re.compile(r"\S*[/\\]\.jobs[/\\]uploads[/\\]\w+[/\\]")
 
@@ -26,6 +28,8 @@ def lines(now: Snapshot, view: str, own: set[str]) -> list[dict[str, Any]]:
     ]
     for operation in sorted(belonging, key=lambda each: each.ended or each.started, reverse=True):
         if _is_shown_by_its_parent(now, operation) or operation.stopped_for_approval:  # whose request is shown
+            continue
+        if operation.task == "explore" and operation.error in _IN_THE_TABLES_FORM:
             continue
         worked_on = set(_ids(operation.arguments))
         made = [id for id in _ids(operation.result) if not id.startswith("run") and id not in worked_on]

@@ -95,8 +95,8 @@ class PaperShelf(DropTarget):
 
     @action
     def _add_dropped(self, batch: str) -> None:
-        folder = self._dropped(batch)
-        self._submit("add_papers", *sorted(folder.iterdir()))
+        if papers := self._pass_on_tables(sorted(self._dropped(batch).iterdir())):
+            self._submit("add_papers", *papers)
 
     @action
     def _add(self, text: str) -> None:

@@ -13,6 +13,7 @@ from ascientist.records.plans.plan import STAGE_WORDS, STAGES, Plan
 from ascientist.records.runs import design_words
 from ascientist.study.model_choice import ModelChoice
 from ascientist.ui import results
+from ascientist.ui.table_files import is_a_table
 from ascientist.ui.uploads import DropTarget
 from ascientist.ui.view import Page, action
 
@@ -39,7 +40,7 @@ class PlanEditor(DropTarget):
         planning = {
             job.arguments[0] for job in now.operations.values() if job.live and job.task == "plan" and job.arguments
         }
-        waiting = [idea for idea in now.ideas.values() if idea.selected and idea.id not in planned]
+        waiting = [idea for idea in now.ideas.values() if idea.selected and idea.id not in planned and not idea.pattern]
         return {
             "rows": [
                 {
@@ -155,6 +156,8 @@ class PlanEditor(DropTarget):
         """Adds each notebook, with the files dropped beside it that its code names. Else the drop is one experiment."""
         folder = self._dropped(batch)
         dropped = sorted(folder.iterdir())
+        if all(path.is_file() and is_a_table(path) for path in dropped) and not self._pass_on_tables(dropped):
+            return
         notebooks = [path for path in dropped if path.suffix.lower() == ".ipynb"]
         for path in notebooks or (dropped if len(dropped) == 1 else [folder]):
             self._submit("add_experiment", path)

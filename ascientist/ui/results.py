@@ -1,6 +1,5 @@
 """A run's result and spending, as the views of runs and of findings both show them."""
 
-from base64 import b64encode
 from dataclasses import asdict
 
 from ascientist.lab.factors import in_words
@@ -14,6 +13,7 @@ from ascientist.records.runs.run import Run
 from ascientist.records.work.call import Usage
 from ascientist.study import StudyCore
 from ascientist.text import number
+from ascientist.ui.pictures import picture
 from ascientist.ui.view import Page
 
 _MOST_PARTS = 40
@@ -111,8 +111,7 @@ def by_setting(study: StudyCore, id: str) -> list[Page]:
             "tables": list(map(asdict, exhibit.tables)),
         }
         if drawing := exhibit.drawing:
-            content = b64encode(drawing.svg.encode(errors="replace")).decode()
-            page["picture"] = {"src": f"data:image/svg+xml;base64,{content}", "alt": drawing.about}
+            page["picture"] = picture(drawing.svg, drawing.about)
         pages.append(page)
     return pages
 

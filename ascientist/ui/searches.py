@@ -1,6 +1,5 @@
 """The view of searches: each attempt as it is raced, the comments to the model, and the confirmed result."""
 
-import math
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, ClassVar, get_args
@@ -17,6 +16,7 @@ from ascientist.records.runs import check_words
 from ascientist.records.runs.run import Run
 from ascientist.text import count, printable, shorten, typed
 from ascientist.ui import results
+from ascientist.ui.forms import amount
 from ascientist.ui.view import Page, View, action
 
 _STAGES = {"measuring": "Measure", "searching": "Race changes", "pruning": "Prune", "confirming": "Final run"}
@@ -176,7 +176,7 @@ class SearchMonitor(View):
         if not source.exists():
             raise InputError(f"There is no folder {source}. Give its whole path.")
         arguments = [typed(command, "command"), typed(metric, "metric")]
-        limits = {"budget_usd": _amount(budget, "budget"), "hours": _amount(hours, "time")}
+        limits = {"budget_usd": amount(budget, "budget"), "hours": amount(hours, "time")}
         patterns = _patterns(edit)
         design = {"design": "simulation"} if simulation else {}
         self._need_model("builder")
@@ -197,18 +197,6 @@ class SearchMonitor(View):
 
 def _written(path: Path) -> int:
     return path.stat().st_mtime_ns if path.exists() else 0
-
-
-def _amount(text: str, what: str) -> float | None:
-    if not text.strip():
-        return None
-    try:
-        amount = float(text)
-    except ValueError:
-        amount = math.nan
-    if not 0 < amount < math.inf:
-        raise InputError(f'The {what} must be a number above 0, or empty, and not "{shorten(text, 40)}".')
-    return amount
 
 
 def _patterns(text: str) -> list[str]:

@@ -171,7 +171,8 @@ class View(AnyWidget):
     def _retry_job(self, id: str) -> None:
         job = self.study._clear(id)
         start = self._ask if REGISTRY[job.task].question else self._submit
-        start(job.task, *job.arguments, **job.options)
+        # An agreement was given for the model that was named then, which may have changed.
+        start(job.task, *job.arguments, **{name: value for name, value in job.options.items() if name != "agreed"})
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         self._wake()

@@ -1,18 +1,22 @@
 """The workbench: the views under one header."""
 
 import os
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, ClassVar
 
 from anywidget import WidgetTrait
 from traitlets import Enum, link, observe
 
+from ascientist.errors import InputError
 from ascientist.records import display
 from ascientist.records.plans.resources import Dataset
 from ascientist.records.suggested_models import ANTHROPIC
 from ascientist.records.work.snapshot import Snapshot
 from ascientist.study import StudyCore
 from ascientist.study.model_choice import ModelChoice
-from ascientist.ui import agents, jobs, results
+from ascientist.text import joined
+from ascientist.ui import agents, jobs, results, table_files
 from ascientist.ui.findings import FindingsBoard
 from ascientist.ui.ideas import IdeaBrowser
 from ascientist.ui.methods import MethodTrack
@@ -20,12 +24,22 @@ from ascientist.ui.papers import PaperShelf
 from ascientist.ui.plans import PlanEditor
 from ascientist.ui.runs import RunMonitor
 from ascientist.ui.searches import SearchMonitor
+from ascientist.ui.tables import TableExplorer
 from ascientist.ui.uploads import DropTarget
 from ascientist.ui.view import Page, action
 
 _VIEWS = {
     view._name: view
-    for view in (PaperShelf, IdeaBrowser, PlanEditor, RunMonitor, FindingsBoard, MethodTrack, SearchMonitor)
+    for view in (
+        PaperShelf,
+        TableExplorer,
+        IdeaBrowser,
+        PlanEditor,
+        RunMonitor,
+        FindingsBoard,
+        MethodTrack,
+        SearchMonitor,
+    )
 }
 _OF_A_SEARCH = ("improve", "propose", "finish")
 
@@ -38,12 +52,16 @@ def _first_tab(now: Snapshot) -> str:
     latest = next(reversed(now.operations.values()), None)
     if _is_searching(now) or (latest and latest.task in _OF_A_SEARCH):
         return "searches"
+    if any(job.task == "explore" and (job.live or job is latest) for job in now.operations.values()):
+        return "tables"
     if any(run.status == "running" or run.stopped or run.passed == "pilot" for run in now.runs.values()):
         return "runs"
     if now.ideas:
         return "ideas"
     if now.experiments:
         return "plans"
+    if latest and latest.task == "add_data" and not now.papers:
+        return "tables"
     return "papers"
 
 
@@ -53,6 +71,7 @@ class Workbench(DropTarget):
 
     tab = Enum(list(_VIEWS), "papers", help="The view that is shown.").tag(sync=True)
     papers = WidgetTrait().tag(sync=True)
+    tables = WidgetTrait().tag(sync=True)
     ideas = WidgetTrait().tag(sync=True)
     plans = WidgetTrait().tag(sync=True)
     runs = WidgetTrait().tag(sync=True)
@@ -67,6 +86,7 @@ class Workbench(DropTarget):
         for view in views.values():
             link((self, "author"), (view, "author"))
         self.plans._on_start = self._started
+        self._on_tables = self.papers._on_tables = self.plans._on_tables = self._take_tables
         self._wake_tab()
 
     @observe("tab")
@@ -79,6 +99,10 @@ class Workbench(DropTarget):
         if id:
             getattr(self, tab).current = id
         self.tab = tab
+
+    def _take_tables(self, paths: Sequence[Path]) -> None:
+        self.tables._take(paths)
+        self.tab = "tables"
 
     def _started(self, experiment: str) -> None:
         self.runs._expect(experiment)
@@ -99,6 +123,7 @@ class Workbench(DropTarget):
             },
             "busy": any(run.status == "running" for run in now.runs.values()),
             "searching": _is_searching(now),
+            "exploring": any(job.task == "explore" and job.live for job in now.operations.values()),
             "awaiting": sum(run.stage == "pilot" for run in done),
             "spending": results.spending(now.usage, limits.study_usd, limits.study_tokens),
             "failures": {name: self._failures(name) for name in _VIEWS},
@@ -138,6 +163,19 @@ class Workbench(DropTarget):
         self._doctor()
 
     @action
+    def _add_dropped(self, batch: str) -> None:
+        """Takes what was dropped where no view takes files."""
+        if others := self._pass_on_tables(sorted(self._dropped(batch).iterdir())):
+            raise InputError(
+                f"Left out {joined([path.name for path in others[:5]])}. Only a table can be dropped anywhere. Drop "
+                "papers under Papers, a notebook under Plans, and other data under Set-up."
+            )
+
+    @action
+    def _show_table(self, name: str) -> None:
+        self._turn_to("tables", name)
+
+    @action
     def _add_data(self, batch: str) -> None:
         for path in sorted(self._dropped(batch).iterdir()):
             self._submit("add_data", path)
@@ -168,11 +206,6 @@ class Workbench(DropTarget):
 
 
 def _dataset(item: Dataset) -> Page:
-    notices, doubts = [], []
-    for part in item.parts:
-        if part.reading:
-            where = f"{part.name}: " if part.name else ""
-            notices += [where + notice[:600] for notice in part.reading.notices]
-            doubts += [where + doubt for doubt in part.reading.doubts]
     parts = [part.described(item.code_for(part), most_detail=0 if part.reading else None) for part in item.parts[:3]]
-    return {"name": item.name, "parts": parts, "notices": notices, "doubts": doubts}
+    table = None if item.carried else next(filter(None, map(item.name_in_a_plan, item.parts)), None)
+    return {"name": item.name, "parts": parts, "table": table, **table_files.remarks(item.parts)}

@@ -10,6 +10,7 @@ from tests import jupyterlab, scripted
 from tests.jupyterlab import tab
 from tests.model_server import serving
 from tests.samples import CODE, add_experiment, with_boost
+from tests.ui.table_samples import garden, hypotheses
 from tests.waiting import eventually
 
 MARKUP = '<img src=x onerror="window.ran=1"> $x$'
@@ -141,6 +142,40 @@ def test_a_dropped_table_shows_its_doubt_which_a_button_settles(workbench):
     press(page, "Decimal point, as in 0.5")
     expect(page.get_by_text("In doubt.")).to_have_count(0)
     assert study.data()[0].options.decimal == "."
+
+
+@pytest.mark.slow
+def test_a_table_that_is_dropped_on_a_new_study_ends_in_a_digest(workbench):
+    page, study, model = workbench
+    page.get_by_text("Start with a table").evaluate(DROP, ["garden.csv", garden()])
+    tables = page.get_by_role("region", name="Tables", exact=True)
+    tables.get_by_label("Question").fill(MARKUP)
+    tables.get_by_label("Codebook").evaluate(DROP, ["codes.csv", "water,litres in a week"])
+    expect(tables).to_contain_text("openai:gpt-5 will be shown values from the open rows of garden")
+    expect(tables.get_by_role("button", name="Explore with the model")).to_be_disabled()
+    assert unlabelled(page) == []
+    tables.get_by_label("I agree").check()
+    press(tables, "Explore with the model")
+    assert eventually(lambda: model.asked == 1)
+    jupyterlab.restart_kernel(page)
+    expect(page.get_by_text("The kernel was restarted.")).to_be_visible()
+    jupyterlab.run_first_cell(page)
+    expect(tables).to_contain_text("The ideas will appear here.")
+    model.say(hypotheses("water", "shade", "label"))
+    tables.get_by_label("Select idea-1").click()
+    expect(tables.get_by_label("Select idea-1")).to_be_checked()
+    tables.get_by_label("Select idea-2").click()
+    assert "litres in a week" in model.prompt()
+    expect(tables).to_contain_text(MARKUP)
+    press(tables, "Test the 2 selected on the sealed rows")
+    digest = tables.get_by_role("group", name="The digest")
+    expect(digest).to_contain_text("2 held (1 established), 1 not tested")
+    expect(digest.get_by_role("img")).to_have_count(4)
+    press(digest, "The finding of run-2")
+    findings = page.get_by_role("region", name="Findings", exact=True)
+    expect(findings.get_by_role("img", name="as planned and in")).to_be_visible()
+    expect(findings).to_contain_text("The sign flips within each bed")
+    assert ([item.name for item in study.data()], page.strays, page.evaluate("window.ran")) == (["garden"], [], None)
 
 
 OVERLAPS = """(labels) => labels.flatMap((one, index) => labels.slice(0, index).filter((other) => {

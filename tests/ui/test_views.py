@@ -219,7 +219,7 @@ def test_each_view_stands_alone_and_has_a_static_form(view, tmp_path):
         data, _ = DisplayFormatter().format(shown)
         assert (shown._problem, bool(shown._page)) == ("", True)
         assert "application/vnd.jupyter.widget-view+json" in data
-        has_rows = study.folder.name == "stored" and view not in (ui.MethodTrack, ui.SearchMonitor)
+        has_rows = study.folder.name == "stored" and view not in (ui.MethodTrack, ui.SearchMonitor, ui.TableExplorer)
         assert ("<table>" in data["text/html"]) == has_rows
 
 
