@@ -66,13 +66,18 @@ function tested(view, line, open) {
   );
 }
 
-export function digest(view, { summary, outcomes, report }) {
+export function digest(view, { summary, outcomes, report }, busy) {
+  // A run that has not ended has no outcome yet, and calling it "not tested" would mislead.
+  const pending = busy ? outcomes.flatMap(({ lines }) => lines).filter((line) => line.is_pending) : [];
+  const ended = outcomes.map((each) => ({ ...each, lines: each.lines.filter((line) => !pending.includes(line)) }));
   const outcome = ({ name, meaning, lines }) =>
     section(name, h("p.note", `Here ${meaning}.`), h("ul.plain", lines.map((line, place) => tested(view, line, name === "held" && place < 10))));
   return h(
     "div",
     { role: "group", "aria-label": "The digest" },
-    h(".callout.line", h("p.lead", h("strong", summary)), report && opener(view, "Open the digest", report)),
-    outcomes.map(outcome),
+    pending.length
+      ? h(".callout.busy", { role: "status" }, h("strong", "Still being tested:"), bullets(pending.map((line) => line.hypothesis)))
+      : h(".callout.line", h("p.lead", h("strong", summary)), report && opener(view, "Open the digest", report)),
+    ended.filter(({ lines }) => lines.length).map(outcome),
   );
 }

@@ -85,7 +85,7 @@ export function tableForm(view, table, close) {
     "form.table-form",
     { onsubmit },
     !earlier && !statedFirst &&
-      h("p.prose", "First 30% of the rows are sealed. The rest can be explored freely, by a model or by you. You then choose among the ideas, and they are tested once on the sealed rows."),
+      h("p.prose", "A random 30% of the rows are sealed. The rest can be explored freely, by a model or by you. You then choose among the ideas, and they are tested once on the sealed rows."),
     (mustState || mayState) &&
       h(
         ".callout.warn",

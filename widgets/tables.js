@@ -53,7 +53,7 @@ function explored(view, table) {
       button(found.is_sealed ? "Explore again…" : "State more hypotheses…", () => view.keep({ again: table.id }), null, { disabled: busy }),
       found.notebook && found.notebook_by && h("span.note.grow", `${found.notebook_by} wrote its cells. In JupyterLab they run outside the sandbox, so read them first.`),
     ),
-    found.summary && digest(view, found),
+    found.summary && digest(view, found, busy),
     found.hypotheses && byHand(view, table),
     isEmpty && h("p.callout", { role: "status" }, busy ? "The ideas will appear here. The work goes on if you close this tab." : "It has no idea to test. Explore it again, perhaps with a question."),
     found.ideas.length > 0 && ideas(view, table),
@@ -69,9 +69,10 @@ function detail(view, table) {
   return h(
     "article.detail",
     { key: table.id },
-    h("p.note", [table.size, table.exploration?.id].filter(Boolean).join(" · ")),
+    h("p.note", [table.size.join(", "), table.exploration?.id].filter(Boolean).join(" · ")),
     h("h3", table.id),
     reading(view, table),
+    table.stopped && !table.busy && h(".callout.warn.line", h("span", "Work on it stopped before its end. Resuming a test is still the same look."), button("Resume", () => view.call("resume", { id: table.stopped }))),
     table.exploration && !again ? explored(view, table) : isRead && tableForm(view, table, close),
     table.earlier.length > 0 && section("Explored with other rows", h("p.note", "The table has changed since, or was divided in another way."), bullets(table.earlier.map(earlier))),
   );
@@ -86,7 +87,7 @@ function content(view) {
       "Drop a table here: CSV, Excel, Parquet, Stata or SPSS. A part of its rows is sealed, a model or you explore the rest, and the ideas are tested once on the sealed rows. Adding it sends nothing to a model.",
       chooser(view, "add_dropped", "Choose a table", "primary"),
     );
-  const row = ({ id, size, badge: mark }) => [h(".title", id), h(".line", h("span.note.clip", size), mark && badge(mark))];
+  const row = ({ id, size, badge: mark }) => [h(".title", id), h(".line", h("span.note.clip", size[0]), mark && badge(mark))];
   return h(".split", h(".list.narrow", h(".toolbar", chooser(view, "add_dropped", "Add a table"), h("span.note", "or drop one")), picker(view, "Tables", rows, row)), table && detail(view, table));
 }
 

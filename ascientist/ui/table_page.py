@@ -61,6 +61,7 @@ def _tested(line: TableLine, now: Snapshot) -> Page:
         "details": [each for each in line.details if not each.startswith("To answer it: ")],  # a link does that here
         "badge": {"text": line.standing(), "tone": "warn" if is_in_doubt else _TONES.get(line.outcome, "plain")},
         "is_a_finding": bool(run and run.status == "completed"),
+        "is_pending": bool(run and run.status not in ("completed", "failed")),
         "asks": bool(run and check_words.open_questions(run.questions)),
         "curves": len(run.curves) if run else 0,
     }

@@ -106,7 +106,7 @@ class TableExplorer(DropTarget):
             badge = {"text": "in doubt" if part.reading else "not read", "tone": "warn"}
         elif self._latest(name):
             badge = {"text": "explored", "tone": "plain"}
-        size = f"{count(part.shape[0], 'row')}, {count(part.shape[1], 'column')}" if part.reading else ""
+        size = [count(part.shape[0], "row"), count(part.shape[1], "column")] if part.reading else []
         return {"id": name, "size": size, "badge": badge}
 
     def _detail(self, name: str) -> Page:
@@ -121,6 +121,7 @@ class TableExplorer(DropTarget):
             "columns": list(part.columns),
             "has_more_columns": bool(part.reading) and part.shape[1] > len(part.columns),
             "busy": any(job.live for job in work),
+            "stopped": next((job.id for job in reversed(work) if job.waits), None),
             "too_few_rows": bool(part.reading) and part.shape[0] < self.study._fewest_rows_to_seal(),
             "too_small": _first_sentence(refused) if refused and refused.error == TooSmallToSeal.code else None,
             "needs_agreement": bool(refused and refused.error == NeedsAgreement.code),
@@ -238,6 +239,10 @@ class TableExplorer(DropTarget):
         self._start(name, hypotheses=self.study.folder / path, ideas_only=True)
 
     @action
+    def _resume(self, id: str) -> None:
+        self._submit("resume", id)
+
+    @action
     def _select(self, ids: list[str], on: bool) -> None:
         self.study.select(*ids, selected=on)
 
@@ -264,7 +269,7 @@ class TableExplorer(DropTarget):
 
 def _tables_of(datasets: Sequence[Dataset]) -> dict[str, _Table]:
     """A file that looks like a table and could not be read is listed too, so that its problem is seen."""
-    tables = {}
+    tables: dict[str, _Table] = {}
     for dataset in (each for each in datasets if not each.carried):
         named = [(name, part) for part in dataset.parts if (name := dataset.name_in_a_plan(part))]
         if not named and ending_of(Path(dataset.entry)) in FORMATS:
