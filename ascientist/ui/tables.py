@@ -170,12 +170,10 @@ class TableExplorer(DropTarget):
         return self._submit("add_data", path, **options)
 
     def _start(self, name: str, **options: Any) -> None:
-        dataset = self._table(name).dataset
+        self._table(name)
         if any(job.live for job in self._work_on(name)):
             raise InputError(f"Work on {name} is under way. Wait for it, or stop it.")
-        # `explore` would take a name such as "runs" for the folder of that name.
-        is_shadowed = name == dataset.name and Path(name).exists()
-        self._submit("explore", self.study.folder / "datasets" / dataset.entry if is_shadowed else name, **options)
+        self._submit("explore", name, **options)
 
     def _table(self, name: str) -> _Table:
         if name not in self._tables:

@@ -165,6 +165,14 @@ def test_the_test_takes_the_ideas_that_were_counted_and_ends_in_a_digest_and_a_c
     assert finding["challenge"]["verb"] is None  # with no model, nothing can be added to the curve
 
 
+def test_a_table_may_be_named_like_a_folder_of_the_study(study, view, submitted, monkeypatch):
+    (study.folder / "garden").mkdir()
+    monkeypatch.chdir(study.folder)
+    ask(view, "explore_by_hand", name="garden", form={})
+    carry_out(study, submitted)
+    assert shown(view)["exploration"]["notebook"]
+
+
 def test_a_table_that_has_changed_is_offered_anew(study, view, submitted):
     with_ideas(study, view, submitted)
     (study.folder / "datasets" / "garden.csv").write_text(garden(200))

@@ -62,7 +62,8 @@ def name_in_the_study(workspace: Workspace, source: str) -> str:
     known = {item.name: item for item in datasets(workspace.folder)}
     name, _, file = source.partition("/")
     path = Path(source).expanduser()
-    if name in known and not path.exists():
+    # The table of runs.csv is named "runs", and so is a folder of the study.
+    if name in known and (not path.exists() or (path.is_dir() and known[name].entry != name)):
         dataset = known[name]
     elif known and not (path.exists() or bundled_name(source)):
         raise InputError(f'There is no file "{source}", and no data set of that name; {suggest(source, known)}')
