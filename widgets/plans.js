@@ -143,6 +143,7 @@ function launcher(view, experiment) {
       h("div", h("span.note", "Likely cost of one run: "), h("strong", cost.likely)),
       h("p.note", `${cost.basis} The study has spent ${experiment.study_spent}.`),
       codeControls(view, experiment),
+      experiment.exploration && h("p.note", "Its idea is tested with the others ", link(view, "tables", experiment.exploration, "under Tables"), ". A full stage from here is a further look at the sealed rows."),
     ),
     h(
       "label.choice",

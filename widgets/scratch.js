@@ -31,7 +31,7 @@ export function isUnsaved(view, file) {
   return tabs.some((tab) => tab.title.split("\n").some((line) => line.endsWith(`: ${path}`)));
 }
 
-export function codeControls(view, { id, code, scratch, saved }) {
+export function codeControls(view, { id, code, needs_no_code, scratch, saved }) {
   const open = (label) => h("button.link", { type: "button", onclick: () => openScratch(view, id) }, label);
   const save = () =>
     isUnsaved(view, scratch)
@@ -42,7 +42,7 @@ export function codeControls(view, { id, code, scratch, saved }) {
     ".own-code",
     h(
       "p.note",
-      code ? ["It runs your own code. ", open("Open your code")] : ["A model writes the code, unless you ", open("write it yourself")],
+      code ? ["It runs your own code. ", open("Open your code")] : [needs_no_code ? "To add code, " : "A model writes the code, unless you ", open("write it yourself")],
       " in a notebook. ",
       scratch && button("Save it back", save, null, { title: "Makes the notebook's plan and code the experiment's next version" }),
     ),

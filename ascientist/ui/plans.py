@@ -77,9 +77,11 @@ class PlanEditor(DropTarget):
             self._page_from_files = self._from_files(id)
             self._state_when_read = state
         now, limits = self._now, self._now.settings.limits
+        idea = now.ideas.get(now.experiments[id].idea or "")
         return {
             **now.experiments[id].model_dump(),
             **self._page_from_files,
+            "exploration": idea.pattern.exploration if idea and idea.pattern else None,
             "scratch": f"experiments/{id}/scratch.ipynb" if self._file("scratch.ipynb").exists() else None,
             "saved": self._notices["save_notebook"] if self._answers.get("save_notebook") == id else [],
             "runs": [{"id": run.id, "badge": results.badge(run)} for run in now.runs.values() if run.experiment == id],
@@ -94,6 +96,8 @@ class PlanEditor(DropTarget):
         except AscientistError as error:
             return page | {"text": "", "plan": None, "faults": [{"line": 0, "message": str(error)}]}
         plan = _readable(file.plan) if file.plan else None
+        if file.plan and not (code or file.plan.needs_code):
+            page |= {"needs_no_code": True, "cost": self._cost(id, own_code=True)}
         return page | file.model_dump(include={"text", "faults"}) | {"plan": plan}
 
     def _cost(self, id: str, own_code: bool) -> Page:
@@ -165,7 +169,9 @@ class PlanEditor(DropTarget):
     @action
     def _start(self, id: str, repeats: int) -> None:
         if not (self.study.folder / "experiments" / self._now.experiments[id].id / "experiment.py").exists():
-            self._need_model("builder")
+            plan = self.study.read_plan(id).plan
+            if plan is None or plan.needs_code:
+                self._need_model("builder")
         self._submit("run", id, repeats=repeats)
         if self._on_start:
             self._on_start(id)

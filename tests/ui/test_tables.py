@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from ascientist import Study, ui
+from ascientist.errors import TooSmallToSeal
 from ascientist.records.work.operation import Operation
 from tests.ui.table_samples import garden
 from tests.ui.test_views import ask
@@ -118,7 +119,7 @@ def test_trying_again_does_not_carry_an_agreement_over(study, view, submitted):
 
 def test_too_few_clusters_lead_to_hypotheses_that_are_stated_first(study, view, submitted):
     ask(view, "explore_by_hand", name="garden", form={"cluster": "bed"})
-    with pytest.raises(Exception, match="too small"):
+    with pytest.raises(TooSmallToSeal):
         carry_out(study, submitted)
     assert "2 groups of bed" in shown(view)["too_small"] and "--" not in shown(view)["too_small"]
     ask(view, "state_first", name="garden", form={}, hypotheses=CLAIMS)
@@ -163,6 +164,12 @@ def test_the_test_takes_the_ideas_that_were_counted_and_ends_in_a_digest_and_a_c
     finding = ui.FindingsBoard(study)._page["finding"]
     assert "The sign flips within each bed" in finding["curves"][0]["flips"][0]
     assert finding["challenge"]["verb"] is None  # with no model, nothing can be added to the curve
+    assert "error" not in ask(ui.PlanEditor(study), "start", id="exp-1", repeats=1)  # its plan needs no builder
+    with study._workspace().store.runs.editing(line["run"]) as run:
+        run.curves = []
+    board = ui.FindingsBoard(study)
+    assert board._page["finding"]["challenge"]["verb"] == "Try other analyses"
+    assert "error" not in ask(board, "challenge", id=run.id)
 
 
 def test_a_table_may_be_named_like_a_folder_of_the_study(study, view, submitted, monkeypatch):
