@@ -57,7 +57,9 @@ export function tableForm(view, table, close) {
     ...Object.fromEntries(DECLARED.map((key) => [key, changed(key)])),
   });
   const column = (key, label, about, firsts) => {
-    const options = [...firsts.filter(([value]) => value || !before[key]), ...table.columns.map((each) => [each, each])];
+    // An earlier cluster may be a derived column, such as the periods of a series.
+    const names = new Set([...(before[key] && before[key] !== "none" ? [before[key]] : []), ...table.columns]);
+    const options = [...firsts.filter(([value]) => value || !before[key]), ...[...names].map((each) => [each, each])];
     const items = options.map(([value, words]) => h("option", { value }, words));
     const list = `as-${key}-${name}`;
     const control = table.has_more_columns

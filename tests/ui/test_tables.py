@@ -148,6 +148,7 @@ def test_an_idea_from_a_table_shows_its_plot_and_gets_no_look_of_its_own(study, 
     assert (bench.tab, bench.tables.current, submitted) == ("tables", "garden", [])
 
 
+@pytest.mark.slow
 def test_the_test_takes_the_ideas_that_were_counted_and_ends_in_a_digest_and_a_curve(study, view, submitted):
     with_ideas(study, view, submitted)
     ask(view, "select", ids=["idea-2"], on=True)
