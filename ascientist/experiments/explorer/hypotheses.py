@@ -97,7 +97,7 @@ class Vetting:
         fit = regress(kind, own_rows, design.cluster)
         found = kind.found(fit.estimate, [], scale_of(pattern.plan(), claim))
         pattern.estimate = fit.estimate
-        pattern.seen = f"{sentence(found)} That rests on {count(fit.rows, 'row')}, and only the sealed ones can confirm it."
+        pattern.seen = f"{sentence(found)} That rests on {count(fit.rows, 'row')}; only sealed ones can confirm it."
         if curve := curve_of(1, claim, design, sample, sample):
             pattern.flips = curve.flips(claim)
             pattern.cautions += pattern.flips
