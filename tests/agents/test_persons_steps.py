@@ -113,3 +113,9 @@ def test_an_agent_overwrites_no_experiment_of_a_persons(study, tool):
     assert tool("add_experiment", code=CODE, replace=id)["error"]["code"] == "needs_person"
     assert "load_wine" in study.outline_code(id).read_text()
     assert "is not an agent's" in ui.Workbench(study)._page["doings"][0]["error"]
+
+
+def test_an_agent_with_no_code_is_asked_for_that_and_not_for_a_model(study, tool):
+    assert "no code yet" in tool("add_experiment", plan=PLAN)["next"]
+    with acting_as(AGENT), pytest.raises(InputError, match="exp-1 has no code yet"):
+        study.run("exp-1")

@@ -29,5 +29,5 @@ class Approval(Record):
             return f"{self.answered_by} declined to open sealed rows for {run}: {self.reason}"
         return (
             f"{run} waits for a person's approval. {self.what} The researcher can approve that in the workbench, or "
-            f"with `ascientist approve {run}`. The work then goes on by itself: `ascientist wait {run}` waits."
+            f"with `ascientist approve {run}`. The work then goes on by itself. To wait: `ascientist wait {run}`."
         )

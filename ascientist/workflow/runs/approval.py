@@ -27,9 +27,10 @@ def to_be_approved(workspace: Workspace, run: Run, stage: Opening) -> str:
     if workspace.settings.agents.may_open_sealed_rows:
         return ""
     if stage == "full":
-        data = design_words.full_stage_data(run.plan, [])
-        tables = joined(run.plan.design.tables or [""])
-        return f"Its full stage opens {data} of {tables}, and counts as a look." if design_words.seals(run.plan) else ""
+        if not design_words.seals(run.plan):
+            return ""
+        rows = "items" if run.plan.design.kind == "items" else "rows"
+        return f"Its full stage opens the sealed {rows} of {joined(run.plan.design.tables)}, and counts as a look."
     if opened := SealedRows(workspace.store).opened_by(declared_uses(workspace, run.plan, run.files)):
         return (
             f"Its pilot would see sealed rows of {joined(opened)}, since it splits the table in another way than "

@@ -14,6 +14,7 @@ from ascientist.records.runs.versions import CodeVersion, PlanVersion
 from ascientist.store import ledger
 from ascientist.store.folder import Busy
 from ascientist.workflow.context.active_operation import ActiveOperation
+from ascientist.workflow.context.people import acting_agent
 from ascientist.workflow.context.run_status import runs_of
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.findings.run_reports import write_reports
@@ -42,6 +43,11 @@ def in_order(runs: Iterable[Run]) -> list[Run]:
 
 def start_run(workspace: Workspace, files: ExperimentFiles, stage: str, owner: ActiveOperation | None = None) -> Run:
     """A new run, with its own copy of all that it depends on. A missing key or engine leaves no run behind."""
+    if files.cells is None and acting_agent() and not workspace.settings.models.of("builder"):
+        raise InputError(
+            f"{files.experiment} has no code yet. Write its experiment.py, and add the experiment again with "
+            f"`--replace {files.experiment}`."
+        )
     if files.plan.uses_model:
         workspace.connect_trials()
     run = Run(
