@@ -42,7 +42,7 @@ def mcp(
 ) -> None:
     """Serve the study's tools to a coding agent, by MCP on standard input and output."""
     if not find_spec("mcp_types"):  # which came with version 2 of the SDK
-        raise InputError("The MCP server needs version 2 of the package mcp. Run `pip install 'ascientist[mcp]'`.")
+        raise InputError("The MCP server needs the extra `mcp`. Add it with `pip install 'mcp>=2.4,<3'`.")
     from ascientist.agents.server import serve
 
     serve(Study(folder).folder, agent)

@@ -1,7 +1,7 @@
 """What every part of `Study` starts from."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import wraps
 from os import PathLike
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
 from ascientist.errors import PersonsStep
 from ascientist.records.runs.run import Run
 from ascientist.store.folder import is_study
-from ascientist.workflow.context.people import AGENT_VARIABLE, acting_agent, signature
+from ascientist.workflow.context.people import AGENT_VARIABLE, acting_agent, acting_as, signature
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.operations.lifecycle import begin
 
@@ -56,6 +56,10 @@ class Base:
     @staticmethod
     def _acting_agent() -> str:
         return acting_agent()
+
+    @staticmethod
+    def _acting_as(agent: str) -> AbstractContextManager[None]:
+        return acting_as(agent)
 
 
 def persons_step(method: Method) -> Method:

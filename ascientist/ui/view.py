@@ -172,7 +172,9 @@ class View(AnyWidget):
         job = self.study._clear(id)
         start = self._ask if REGISTRY[job.task].question else self._submit
         # An agreement was given for the model that was named then, which may have changed.
-        start(job.task, *job.arguments, **{name: value for name, value in job.options.items() if name != "agreed"})
+        options = {name: value for name, value in job.options.items() if name != "agreed"}
+        with self.study._acting_as(job.agent):  # trying again approves nothing
+            start(job.task, *job.arguments, **options)
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         self._wake()

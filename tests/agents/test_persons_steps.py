@@ -72,6 +72,20 @@ def test_an_approval_holds_for_one_plan_and_every_try_is_counted(study, tool):
     assert "the whole study had 2 runs of 2 experiments" in study.report("run-2", format="md").read_text()
 
 
+@pytest.mark.slow
+def test_resuming_an_agents_work_or_trying_it_again_approves_nothing(study, tool):
+    tool("add_experiment", plan=OBSERVATIONS)
+    operations = study._workspace().store.operations
+    call = {"task": "run", "arguments": ["exp-1"], "options": {"stage": "full"}, "author": AGENT, "by_agent": True}
+    operations.add(Operation(**call, status="interrupted", unfinished=True))
+    with pytest.raises(AwaitsApproval):
+        study.resume()
+    failed = operations.add(Operation(**call, status="failed", detached=True))
+    assert "error" not in ask(ui.RunMonitor(study), "retry_job", id=failed.id)
+    assert study.wait(study.jobs()[-1]).stopped_for_approval
+    assert [run.stage for run in study.status()] == ["pilot"]
+
+
 def test_a_package_that_an_agent_names_waits_for_approval(study, tool):
     tool("add_experiment", plan=f"{PLAN}packages: [made-up-name]\n", code=CODE)
     with pytest.raises(Unapproved, match="packages approve made-up-name"):

@@ -57,6 +57,11 @@ class Operation(Record):
         return self.status in LIVE
 
     @property
+    def agent(self) -> str:
+        """The coding agent whose work it is. It is empty for a person's."""
+        return self.author if self.by_agent else ""
+
+    @property
     def call(self) -> StudyCall:
         """What `resume` calls the task with. It is as it was given until the task has begun."""
         return self.resume_with or StudyCall(arguments=self.arguments, options=self.options)

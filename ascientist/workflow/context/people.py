@@ -20,8 +20,8 @@ def acting_agent() -> str:
 
 @contextmanager
 def acting_as(agent: str) -> Iterator[None]:
-    """What is done within it is that agent's doing, as are the jobs that it starts."""
-    token = _agent.set(agent)
+    """What is done within it is that agent's doing, as are the jobs that it starts. An empty name changes nothing."""
+    token = _agent.set(agent or _agent.get())
     try:
         yield
     finally:

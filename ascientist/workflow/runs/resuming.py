@@ -8,6 +8,7 @@ from ascientist.errors import InputError, LimitReached
 from ascientist.records.runs.run import Batch, Run
 from ascientist.records.work.operation import Operation
 from ascientist.store.folder import Busy, Store
+from ascientist.workflow.context.people import acting_as
 from ascientist.workflow.context.run_status import all_runs, runs_of
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.operations.cancellation import Cancelled
@@ -115,7 +116,8 @@ def _resume_operation(workspace: Workspace, operation: Operation, call: Redo) ->
                 raise Busy(f"{operation.id} has been finished by another command.")
             active.by_resume = True
             workspace.progress.notice(f"Resuming {operation.id}: {operation.title}")
-            returned = call(active.record)
+            with acting_as(active.record.agent):  # whose work must still ask before it opens sealed rows
+                returned = call(active.record)
             active.record.result = brief(returned)
             return returned
 
