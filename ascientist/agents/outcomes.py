@@ -40,7 +40,8 @@ def outcome(study: Study, id: str, now: Standing) -> View:
 
 def _ending(study: Study, now: Standing) -> tuple[str, View | None]:
     operation, run = now.operation, now.run and study._as_shown(now.run)
-    if run and (request := run.request) and (operation is None or operation.stopped_for_approval):
+    went_well = operation is None or operation.status == "completed" or operation.stopped_for_approval
+    if run and (request := run.request) and went_well:
         code = AwaitsApproval.code if request.granted is None else Declined.code
         command = shlex.join(["ascientist", "approve", run.id, "--study", str(study.folder)])
         return code, error_value(code, request.standing(run.id)) | {"the_researchers_command": command}
