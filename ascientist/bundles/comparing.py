@@ -253,6 +253,8 @@ def curves(reported: Sequence[Curve], rerun: Sequence[Curve]) -> list[str]:
         else:
             continue
         differences.append(f"Claim {number}: the analysis {about} {how}.")
+    if not differences and [each.not_computed for each in reported] != [each.not_computed for each in rerun]:
+        differences.append("The analyses that the rows do not allow are not those that are reported.")
     return differences
 
 

@@ -9,22 +9,24 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import special
 
+from ascientist.lab.designs.derived import copies_in
 from ascientist.lab.designs.splitting import MIXING, shuffled
 from ascientist.lab.kinds.rows import as_numbers
 
 _MOST_ROWS = 20_000
-_MOST_COLUMNS = 60
+_FROM_EACH_PART = 20  # of a wide table's columns: its start, its middle and its end
 _LEAST_SIZE = 1.2  # rows in the average group
 _LEAST_SHARE = 0.1  # of a column's variance, between the groups
 _LEAST_SHARE_FOR_FRACTIONS = 0.95  # a column of fractions marks only rows that are copies
 _LEAST_DESIGN_EFFECT = 1.1
 _LIKE_NEIGHBOURS = 0.5  # a correlation
+_LEAST_COPIES = 0.05
 _CHANCE = 1e-4
 
 
 def likely_clusters(table: pd.DataFrame, fewest_groups: int) -> list[str]:
     """Lists the columns whose groups are alike in two other columns or more, the one that matters most first."""
-    compared = {name: values for name in table.columns[:_MOST_COLUMNS] if (values := _scores(table[name])) is not None}
+    compared = {name: values for name in _compared(table) if (values := _scores(table[name])) is not None}
     found: dict[int, tuple[float, str]] = {}  # by the number of groups, since a group's own facts mark the same rows
     for name in table.columns:
         numbers = as_numbers(table[name])
@@ -48,7 +50,7 @@ def likely_clusters(table: pd.DataFrame, fewest_groups: int) -> list[str]:
 def periods_are_alike(table: pd.DataFrame, periods: pd.Series) -> bool:
     """Tells whether the means of two columns or more differ between the periods, by more than chance would give."""
     known, alike = periods.notna().to_numpy(), 0
-    for name in table.columns[:_MOST_COLUMNS]:
+    for name in _compared(table):
         if (scores := _scores(table[name])) is not None:
             values = pd.Series(scores[known], dtype=float).dropna()
             means = values.groupby(periods.to_numpy()[known][values.index]).transform("mean")
@@ -60,8 +62,26 @@ def periods_are_alike(table: pd.DataFrame, periods: pd.Series) -> bool:
 
 def neighbours_are_alike(table: pd.DataFrame) -> bool:
     """Tells whether two columns or more go with themselves in the next row."""
-    columns = (_scores(table[name][:_MOST_ROWS]) for name in table.columns[:_MOST_COLUMNS])
+    columns = (_scores(table[name][:_MOST_ROWS]) for name in _compared(table))
     return sum(pd.Series(scores).autocorr() > _LIKE_NEIGHBOURS for scores in columns if scores is not None) >= 2
+
+
+def has_copied_rows(table: pd.DataFrame) -> bool:
+    """Tells whether many rows are copies, of which there are hardly any once each column is shuffled."""
+    table = table[_compared(table)]
+
+    def share_of_copies(rows: pd.DataFrame) -> float:
+        return 1 - (float(copies_in(rows).max()) + 1) / len(rows)
+
+    if (share := share_of_copies(table)) < _LEAST_COPIES:
+        return False
+    mixed = {name: table[name].iloc[shuffled(len(table), salt)].array for salt, name in enumerate(table.columns, 2)}
+    return share_of_copies(pd.DataFrame(mixed)) < min(0.01, share / 10)
+
+
+def _compared(table: pd.DataFrame) -> list[str]:
+    names, some = list(table.columns), _FROM_EACH_PART
+    return list(dict.fromkeys([*names[:some], *names[some : -some : max(1, len(names) // some - 2)], *names[-some:]]))
 
 
 def _scores(column: pd.Series) -> NDArray[np.float32] | None:

@@ -38,8 +38,11 @@ class Formula(NamedTuple):
 def restatement(claim: Claim, rows: pd.DataFrame, formulas: Mapping[str, str]) -> str | None:
     """Says why the claim holds by the making of its columns, if it does. `formulas` are those of derived columns."""
     outcome, other = claim.outcome, claim.by or claim.predictor
-    for name in (other, claim.moderator, *claim.adjust, *claim.where):
-        if name and (shared := sources(outcome, formulas) & sources(name, formulas)):
+    for name in filter(None, (other, claim.moderator, *claim.adjust, *claim.where)):
+        shared = sources(outcome, formulas) & sources(name, formulas)
+        # A change may be adjusted for its starting value, and a rate for its population.
+        is_a_part = name not in (other, claim.moderator) and shared != sources(outcome, formulas)
+        if shared and not is_a_part:
             return f"{outcome} and {name} are both made from {joined(sorted(shared))}"
     if claim.randomised:
         return None

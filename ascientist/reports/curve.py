@@ -25,7 +25,7 @@ def curve_section(curve: Curve, claim: Claim, picture: str) -> Section:
     ]
     blocks.append(nodes.folded("The numbers", nodes.table(["Analysis", "Estimate", "Rows", "The claim"], rows)))
     if curve.not_computed:
-        blocks.append(nodes.note(f"The rows allowed no estimate {joined(curve.not_computed)}."))
+        blocks.append(nodes.note(f"The rows allowed no estimate {joined(list(curve.not_computed))}."))
     return Section(blocks, {picture: drawing})
 
 

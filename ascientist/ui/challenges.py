@@ -36,7 +36,7 @@ def curves(study: StudyCore, run: Run) -> list[Page]:
                 "rows": [
                     [each.about, each.figures(claim), f"{each.rows:,}", each.fate] for each in curve.specifications
                 ],
-                "not_computed": joined(curve.not_computed) if curve.not_computed else "",
+                "not_computed": joined(list(curve.not_computed)) if curve.not_computed else "",
             }
         )
     return pages

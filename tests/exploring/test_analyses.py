@@ -108,3 +108,25 @@ def test_what_restates_the_outcome_is_no_control_and_none_counts_against_a_rando
     found = curve(rows, slope("y", "x"))
     assert found["allowing for mediator"][1] == "asks" and "allowing for grams" not in found
     assert curve(rows, slope("y", "x", randomised=True))["allowing for mediator"][1] == "none"
+
+
+def sites(effects, rows=900):
+    rng = np.random.default_rng(4)
+    site = rng.integers(0, len(effects), rows)
+    level = np.array(effects)[site]
+    return pd.DataFrame({"site": site, "x": level + rng.normal(size=rows), "y": level + rng.normal(size=rows)})
+
+
+def test_a_column_that_a_claim_only_selects_by_is_still_a_control():
+    assert curve(sites([0, 3, 9]), slope("y", "x", where={"site": [0, 1]}))["within each site"][1] == "asks"
+
+
+def test_a_control_that_holds_codes_is_also_taken_as_categories():
+    assert curve(sites([0, 4, 1, 5, 0]), slope("y", "x", adjust=["site"]))["with site as categories"][1] == "fails"
+
+
+def test_a_cluster_that_cannot_be_tried_is_a_question():
+    rows = sites([0, 0, 2]).assign(x=lambda t: 1 * (t.site == 2))
+    claim = claim_of(slope("y", "x"))
+    found = curve_of(1, claim, Design(kind="observations", data="rows"), rows, rows)
+    assert "allow no test with the rows of each site as one cluster" in found.question(claim)

@@ -135,3 +135,26 @@ def test_a_series_is_sealed_by_periods():
             [10] * 40, abs=1
         )
     assert clustering.found_in(dated.assign(a=rng.normal(size=400), b=0, step=1)).cluster is None
+
+
+def test_a_change_may_be_adjusted_for_its_start():
+    derive = {"change": "item2 - item1"}
+    claim = Claim(min_effect=0, **slope("change", "kind", adjust=["item1"]))
+    assert restatement(claim, with_derived(people(), derive), derive) is None
+
+
+def test_copied_rows_are_sealed_together_unless_chance_explains_them():
+    answers = pd.DataFrame(np.random.default_rng(3).integers(1, 6, (300, 12))).rename(columns=str)
+    twice = pd.concat([answers, answers], ignore_index=True).assign(number=range(600))
+    found = clustering.found_in(twice)
+    assert with_derived(twice, found.derive)[found.cluster].tolist() == 2 * list(range(300))
+    assert clustering.found_in(answers[["0", "1", "2"]]).cluster is None
+
+
+def test_a_guessed_cluster_costs_no_row_and_a_declared_one_is_kept():
+    rows = visits(100).assign(patient=lambda t: t.patient.where(t.patient < 60))
+    found = clustering.found_in(rows)
+    assert with_derived(rows, found.derive)[found.cluster].nunique() == 60 + rows.patient.isna().sum()
+    assert clustering.declared(rows.assign(home=[0, *range(599)]), "home").cluster == "home"
+    wide = pd.concat([pd.DataFrame(np.random.default_rng(4).normal(size=(600, 90))), visits(100)], axis=1)
+    assert clustering.found_in(wide.rename(columns=str)).cluster == "patient"

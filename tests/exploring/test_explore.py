@@ -106,6 +106,7 @@ def test_a_later_test_is_a_second_look_and_a_repeated_one_is_none(study, tmp_pat
     assert [run.id for run in again.runs] == ["run-1"] and len(study.status()) == 2
     later = study.explore(data, hypotheses=stated(tmp_path, slope("minutes", "coffee", "negative")))
     assert [run.look for run in (*first.runs, *later.runs)] == [1, 1, 2] and len(later.digest.lines) == 3
+    assert "had been tested" not in study.report("run-2", format="md").read_text()  # each is another question
     assert later.runs[0].claims[0].p == pytest.approx(later.runs[0].joint.p_values["run-3"])
 
 
@@ -246,3 +247,24 @@ def test_an_idea_that_moves_to_another_study_leaves_its_open_rows_behind(study, 
     study.export_ideas(tmp_path / "ideas.json")
     (idea,) = Study(tmp_path / "other").import_ideas(tmp_path / "ideas.json")
     assert idea.hypothesis == "Higher age goes with higher hours." and idea.pattern is None
+
+
+def test_a_copy_under_another_name_inherits_the_looks_and_a_rare_value_stops_nothing(study, tmp_path):
+    table = survey()
+    table["job"] = np.where(sealed_rows(table) | (table.age > 25), table["shift"], "pilot")
+    claims = stated(tmp_path, slope("hours", "by_day"), derive={"by_day": 'job in ("day", "pilot")'})
+    (first,) = study.explore(saved(tmp_path, table), hypotheses=claims).runs
+    again = study.explore(saved(tmp_path, table.assign(wave=1), "second"), hypotheses=claims)
+    assert (first.confirmed, first.look, again.runs[0].look) == (True, 1, 2)
+    assert any("a copy of survey" in note for note in again.digest.notes)
+
+
+def test_nothing_is_a_cause_or_a_rate_unless_all_rows_allow_it(study, tmp_path):
+    table = survey()
+    table["naps"] = np.where(sealed_rows(table) & (table.age == 30), 2, table.luck > 0)
+    by_shift = NIGHTS | {"by": "shift"}
+    claims = [by_shift | {"outcome": name} for name in ("hours", "of_the_young", "naps")]
+    file = stated(tmp_path, *claims, derive={"of_the_young": "only(hours, age < 40)"})
+    study.explore(saved(tmp_path, table), hypotheses=file, randomised=["shift"], ideas_only=True)
+    found = [(idea.pattern.claim.randomised, idea.pattern.claim.binary) for idea in study.ideas()]
+    assert found == [(True, False), (False, False), (True, False)]

@@ -52,7 +52,8 @@ def curve_of(place: int, claim: Claim, design: Design, open_rows: pd.DataFrame, 
     """
     open_rows, rows = (rows_where(each, claim.scope.where) for each in (open_rows, rows))
     named = [*claim.columns(), *filter(None, [design.cluster])]
-    used = {design.cluster, *(source for name in claim.columns() for source in sources(name, design.derive))}
+    sides = filter(None, [claim.outcome, claim.by, claim.predictor, claim.moderator, claim.weights])
+    used = {design.cluster, *claim.adjust, *(source for name in sides for source in sources(name, design.derive))}
     unused = [str(name) for name in rows.columns if name not in used and name not in design.derive]
     kind = cast(RowClaim, claim.kind)
     planned, on_open_rows = (
@@ -79,7 +80,8 @@ def curve_of(place: int, claim: Claim, design: Design, open_rows: pd.DataFrame, 
         for kind_of_it, about, found in [(planned.kind, planned.about, own), *tried]
         if found
     ]
-    not_computed = [about for _, about, found in tried if not found]
+    own_cluster = f"within each {design.cluster}"  # which a fact of whole clusters does not have
+    not_computed = {about: kind for kind, about, found in tried if not found and about != own_cluster}
     return Curve(claim=place, specifications=specifications, not_computed=not_computed)
 
 

@@ -17,6 +17,7 @@ from ascientist.text import count, joined
 RowClaim = Groups | Association
 _MANY_VALUES = 10  # a column with fewer has no outliers
 _MOST_DROPPED = 6
+_MOST_CODES = 100
 _LIKE_NEIGHBOURS = 0.2  # a correlation
 _OTHER = "another cluster"
 BLOCKS = 16  # of neighbouring rows or dates
@@ -58,6 +59,7 @@ def own_variants(planned: Variant) -> Iterator[Variant]:
     yield from _codings(planned)
     yield from _outliers(planned)
     yield from _dependence(planned)
+    yield from _freer_controls(planned)
     claim, rows = planned.claim, planned.rows
     if with_gaps := [name for name in claim.adjust if rows[name].isna().any() and name != planned.cluster]:
         rest = replace(claim, adjust=[name for name in claim.adjust if name not in with_gaps])
@@ -83,6 +85,22 @@ def _dependence(planned: Variant) -> Iterator[Variant]:
         if min(pd.Series(side).autocorr() for side in (variables.outcome, variables.predictor)) > _LIKE_NEIGHBOURS:
             blocks = np.arange(len(planned.rows)) * BLOCKS // len(planned.rows)
             yield planned.clustered("with neighbouring rows as one cluster", pd.Series(blocks, planned.rows.index))
+
+
+def _freer_controls(planned: Variant) -> Iterator[Variant]:
+    """A control of numbers enters as a straight line, though it may bend, or be the codes of categories."""
+    rows, codes, squares = planned.rows, [], []
+    for name in planned.claim.adjust:
+        if name != planned.cluster and (numbers := as_numbers(rows[name])) is not None:
+            column = pd.Series(numbers, rows.index, name=name).where(np.isfinite(numbers))
+            if 2 < column.nunique() <= min(_MOST_CODES, len(rows) / 10):
+                codes.append(column.astype("string"))
+            elif column.nunique() > 2:
+                squares.append((column - column.mean()) ** 2)
+    if codes:
+        yield planned.adjusted_for("coding", f"with {joined([str(each.name) for each in codes])} as categories", codes)
+    if squares and len(rows) >= 20 * len(squares):
+        yield planned.adjusted_for("coding", "allowing for a bend in the controls", squares)
 
 
 def _numbers(planned: Variant, fewest_values: int) -> dict[str, pd.Series]:

@@ -1,10 +1,10 @@
-"""Which rows of a table are sealed together. That costs only power where they were independent after all."""
+"""Which rows of a table are sealed together. Where they were independent after all, that confirms nothing false."""
 
 from typing import NamedTuple
 
 import pandas as pd
 
-from ascientist.evidence.clusters import likely_clusters, neighbours_are_alike, periods_are_alike
+from ascientist.evidence.clusters import has_copied_rows, likely_clusters, neighbours_are_alike, periods_are_alike
 from ascientist.lab.designs.derived import as_dates, with_derived
 from ascientist.lab.kinds.rows import as_numbers
 
@@ -22,9 +22,13 @@ class Clustering(NamedTuple):
 
 def declared(rows: pd.DataFrame, column: str) -> Clustering:
     """A column of times that hardly repeat is cut into periods."""
-    hardly_repeats = rows[column].astype("string").nunique() > _MOST_DISTINCT * rows[column].count()
-    is_time = as_dates(rows[column]) is not None or _counts_up_or_down(rows[column])
-    return _in_periods(rows, column) if hardly_repeats and is_time else Clustering(column, {}, [])
+    values = rows[column]
+    if as_dates(values) is not None:
+        is_time = values.nunique() > _MOST_DISTINCT * values.count()
+    else:
+        is_in_order = as_numbers(values) is not None and values.is_monotonic_increasing
+        is_time = is_in_order and values.is_unique
+    return _in_periods(rows, column) if is_time else Clustering(column, {}, [])
 
 
 def found_in(rows: pd.DataFrame) -> Clustering:
@@ -38,9 +42,10 @@ def found_in(rows: pd.DataFrame) -> Clustering:
             if numbers.nunique() >= FEWEST_CLUSTERS and periods_are_alike(rows.drop(columns=dates), numbers):
                 return periods
     if many:
-        others = f" So are those with the same {', '.join(many[1:4])}." if many[1:] else ""
-        notice = f"Rows with the same {many[0]} are alike, so they are sealed together and count as one cluster."
-        return Clustering(many[0], {}, [f"{notice}{others} --cluster names another column, or none."])
+        return _by_a_column(rows[many[0]], many[1:])
+    if has_copied_rows(rows):
+        notice = "Many rows are copies of others, so copies are sealed together and count once. See --cluster none."
+        return Clustering("set of copies", {"set of copies": "groups()"}, [notice])
     notices = ["Each row counts as independent. If some belong together, such as one person's, give that as --cluster."]
     if marking:
         notices.append(
@@ -55,8 +60,17 @@ def found_in(rows: pd.DataFrame) -> Clustering:
     return Clustering(None, {}, notices)
 
 
-def _counts_up_or_down(column: pd.Series) -> bool:
-    return as_numbers(column) is not None and bool(column.is_monotonic_increasing or column.is_monotonic_decreasing)
+def _by_a_column(column: pd.Series, others: list[str]) -> Clustering:
+    """A guess must cost no rows, so one with a gap in that column is a cluster of its own."""
+    name = str(column.name)
+    notice = (
+        f"Rows with the same {name} are alike, so they are sealed together and count as one cluster, and no single "
+        f"{name} can be compared with another. --cluster names another column, or none."
+    )
+    notices = [notice, *([f"Rows with the same {' or '.join(others[:3])} are alike too."] if others else [])]
+    if not column.isna().any() or "`" in name:
+        return Clustering(name, {}, notices)
+    return Clustering(f"group of {name}", {f"group of {name}": f"groups(`{name}`)"}, notices)
 
 
 def _in_periods(rows: pd.DataFrame, column: str) -> Clustering:
@@ -65,7 +79,7 @@ def _in_periods(rows: pd.DataFrame, column: str) -> Clustering:
     first, length = float(times.min()), float(times.max() - times.min()) / PERIODS or 1.0
     name = f"period of {column}"
     notice = (
-        f"Rows that are near in {column} are alike, so it is cut into {PERIODS} periods, each of which is sealed whole "
-        "and counts as one cluster. Two columns that both drift can still go together by chance."
+        f"As a series in time, the table is cut into {PERIODS} periods of {column}. Each is sealed whole and counts as "
+        "one cluster. Two columns that both drift can still hold by chance, so trust only what is established."
     )
     return Clustering(name, {name: f"min(({time} - {first!r}) // {length!r}, {PERIODS - 1})"}, [notice])

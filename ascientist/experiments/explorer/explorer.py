@@ -81,7 +81,7 @@ class Briefing:
     papers: Sequence[Paper] = ()
     earlier: Sequence[Idea] = ()  # of the same open rows
     wanted: int = MOST_HYPOTHESES
-    functions: Sequence[str] = FUNCTIONS
+    functions: Sequence[str] = tuple(name for name in FUNCTIONS if name != "groups")
 
 
 def next_step(

@@ -14,7 +14,7 @@ from ascientist.evidence.row_faults import row_faults
 from ascientist.evidence.specifications.curve import curve_of, has_a_curve, sample_of
 from ascientist.evidence.specifications.variants import RowClaim
 from ascientist.lab.claim_views import figure_of_rows, rows_where
-from ascientist.lab.designs.derived import BadFormula, names_in, with_derived
+from ascientist.lab.designs.derived import BadFormula, names_in, sources, with_derived
 from ascientist.lab.figures import Figure
 from ascientist.lab.kinds import ROW_KINDS
 from ascientist.lab.kinds.rows import as_numbers
@@ -50,8 +50,10 @@ class Vetted:
 
 
 class Vetting:
-    def __init__(self, exploration: TableExploration, open_rows: pd.DataFrame) -> None:
+    def __init__(self, exploration: TableExploration, open_rows: pd.DataFrame, table: pd.DataFrame) -> None:
+        """Of the whole table it learns only whether an outcome is 0 and 1, and whether its formula drops rows."""
         self._exploration = exploration
+        self._table = table
         self._rows = open_rows
 
     def check(self, stated: Stated) -> tuple[Pattern, pd.DataFrame]:
@@ -59,9 +61,10 @@ class Vetting:
         exploration = self._exploration
         if stated.claim.get("test") not in _TESTS:
             raise Unfit(f'its "test" must be one of {", ".join(_TESTS)}.')
+        own = {name: formula for name, formula in stated.derive.items() if name not in exploration.design.derive}
         try:
             claim = Claim.model_validate({"min_effect": 0.0, **stated.claim})
-            derive = _needed(claim.columns(), stated.derive) | exploration.design.derive
+            derive = exploration.design.derive | _needed(claim.columns(), own)
             rows = with_derived(self._rows, derive)
         except ValidationError as error:
             raise Unfit(faults(error)[0][1].removeprefix('"the top level": ')) from None
@@ -69,12 +72,12 @@ class Vetting:
             raise Unfit(str(fault)) from None
         if not has_a_curve(claim):
             raise Unfit("it compares several things at once; write one hypothesis for each comparison.")
-        claim = claim.model_copy(update=self._declared(claim, rows))
+        claim = claim.model_copy(update=self._declared(claim, _needed([claim.outcome], derive)))
         design = exploration.design.model_copy(update={"derive": derive})
         pattern = Pattern(exploration=exploration.id, design=design, claim=claim)
         problems = [what for _, what in pattern.plan().contradictions()] or row_faults(claim, rows, design.cluster)
         if problems:
-            raise Unfit(" ".join(problems))
+            raise Unfit(" ".join([*problems, *self._on_the_cluster(claim)]))
         return pattern, rows
 
     def vet(self, stated: Stated) -> Vetted | SetAside:
@@ -105,15 +108,24 @@ class Vetting:
                 pattern.cautions.append(as_words(f"It is in doubt {asked[0].about}: {asked[0].figures(claim)}."))
         return Vetted(pattern, stated.reason, figure_of_rows(claim.model_dump(), rows))
 
-    def _declared(self, claim: Claim, rows: pd.DataFrame) -> dict[str, Any]:
+    def _on_the_cluster(self, claim: Claim) -> list[str]:
+        design = self._exploration.design
+        if design.cluster and sources(design.cluster, design.derive) & {claim.by, claim.moderator, *claim.where}:
+            return [f"Rows with the same {design.cluster} count as one, unless --cluster names another column or none."]
+        return []
+
+    def _declared(self, claim: Claim, formulas: Mapping[str, str]) -> dict[str, Any]:
         """What the researcher declared of the table, and what the outcome's values settle.
 
         Within a part of the rows or beside a control, which the treatment may have moved, nothing is called a cause.
         """
-        exploration = self._exploration
-        outcome = as_numbers(rows[claim.outcome]) if claim.outcome in rows else None
-        is_binary = outcome is not None and bool(np.isin(outcome[np.isfinite(outcome)], (0, 1)).all())
-        is_plain = not (claim.where or claim.adjust or claim.moderator)
+        exploration, table = self._exploration, with_derived(self._table, formulas)
+        if claim.outcome not in table or (outcome := as_numbers(table[claim.outcome])) is None:
+            return {}  # which is refused for that
+        is_binary = bool(np.isin(outcome[np.isfinite(outcome)], (0, 1)).all())
+        was_measured = table[sorted(sources(claim.outcome, formulas))].notna().all(axis=1)
+        drops_rows = bool(table[claim.outcome][was_measured].isna().any())
+        is_plain = not (claim.where or claim.adjust or claim.moderator or drops_rows)
         is_randomised = is_plain and (claim.by or claim.predictor) in exploration.randomised
         return {"weights": claim.weights or exploration.weights, "binary": is_binary, "randomised": is_randomised}
 

@@ -1,6 +1,7 @@
 """The columns of a design's `derive`. The host computes them, so a formula is read here and never executed.
 
-Each value follows from its own row alone. So no formula can choose among the rows by their results, as code could.
+Each value follows from its own row alone, but for the numbers that `groups` gives to clusters. So no formula can
+choose among the rows by their results, as code could.
 """
 
 import ast
@@ -42,7 +43,7 @@ _OF_DATES: dict[str, Callable[[pd.Series], pd.Series]] = {
     "weekday": lambda dates: dates.dt.day_of_week,
     "days": lambda dates: (dates - pd.Timestamp("1970-01-01", tz="UTC")).dt.total_seconds() / 86400,
 }
-FUNCTIONS = (*_OF_ONE, *_OF_TWO, *_OF_DATES, "missing", "only")
+FUNCTIONS = (*_OF_ONE, *_OF_TWO, *_OF_DATES, "missing", "only", "groups")
 _QUOTED = re.compile(r"""("[^"]*"|'[^']*')|`([^`]+)`""")
 
 
@@ -97,6 +98,16 @@ def as_dates(column: pd.Series) -> pd.Series | None:
         return None
     dates = pd.to_datetime(column.astype("string"), format="ISO8601", errors="coerce", utc=True)
     return dates if 0 < dates.count() == column.count() else None
+
+
+def copies_in(table: pd.DataFrame) -> Any:
+    """Numbers the rows so that copies get the same number. A column that names or numbers each row does not count."""
+    hashes = np.zeros(len(table), np.uint64)
+    for name in table.columns:
+        column = table[name].astype("string") if table[name].dtype == object else table[name]
+        if column.dtype.kind == "f" or not column.is_unique:
+            hashes = hashes * np.uint64(1_000_003) + pd.util.hash_pandas_object(column, index=False).to_numpy()
+    return pd.factorize(hashes)[0].astype(float)
 
 
 @lru_cache(maxsize=256)
@@ -192,6 +203,11 @@ def _called(name: str, arguments: list[ast.expr], table: pd.DataFrame) -> Any:
     match name, arguments:
         case "missing", [argument]:
             return _column(argument, table).isna().to_numpy(float)
+        case "groups", []:
+            return copies_in(table)
+        case "groups", [argument]:
+            codes = pd.factorize(_column(argument, table).astype("string"))[0]
+            return np.where(codes < 0, -1.0 - np.arange(len(table)), codes)
         case "only", [argument, condition]:
             return np.where(np.nan_to_num(_numbers(condition, table)) != 0, _numbers(argument, table), np.nan)
         case _, [argument] if name in _OF_ONE:

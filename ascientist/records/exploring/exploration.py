@@ -18,7 +18,7 @@ HYPOTHESES_FILE = "hypotheses.yaml"
 
 Outcome = Literal["held", "did not hold", "too small to tell", "not tested"]
 MEANINGS: dict[Outcome, str] = {
-    "held": "the rows support it, with the false-discovery rate held at 5% over all that were tested",
+    "held": "the rows support it, at a false-discovery rate of 5% if they or their clusters are independent",
     "did not hold": "the rows go against it, or rule out the size that had been seen",
     "too small to tell": "the rows allow both no relation and one that matters",
     "not tested": "it was not selected, or its test could not be made",
@@ -37,6 +37,7 @@ class TableExploration(Record):
     started: datetime = Field(default_factory=now)
     design: Design = Field(description="the table, its cluster and its sealed share")
     use: DataUse
+    fingerprints: dict[str, str] = Field(default_factory=dict, description="by which a copy of the table is known")
     question: str = ""
     weights: str = ""
     randomised: list[str] = Field(default_factory=list, description="columns, as the researcher declares")

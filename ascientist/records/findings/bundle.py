@@ -10,7 +10,7 @@ from ascientist.records.runs.checks import FindingCheck
 from ascientist.records.runs.finding import ClaimResult, Flag, Verdict
 from ascientist.records.runs.run import Run
 
-FORMAT = 8
+FORMAT = 9
 
 
 class Manifest(Record):

@@ -28,7 +28,7 @@ def question_keys(run: Run, idea: str | None) -> QuestionKeys:
     subjects = _subjects(plan)
     conditions = {name: _words(about) for name, about in plan.conditions.items()}
     code = None
-    if run.versions:
+    if run.versions and (run.versions[-1].cells or plan.has_a_repository):
         statements = [_statements(cell.source) for cell in run.versions[-1].cells if cell.kind == "code"]
         code = _digest("".join(statements))
         if plan.has_a_repository:
@@ -50,7 +50,10 @@ def version_key(run: Run) -> str:
 
 
 def _subjects(plan: Plan) -> list[list[str]]:
-    """The conditions and metrics of the claims, whichever way round and by whatever margin they are claimed."""
+    """The claims' conditions and metrics, or their columns, whichever way round and by whatever margin."""
+    if plan.design.kind == "observations":
+        sides = [name for claim in plan.claims for name in (claim.outcome, claim.by, claim.predictor) if name]
+        return [plan.design.tables, sorted({plan.design.derive.get(name, name) for name in sides})]
     conditions = {name for claim in plan.claims for name in claim.compared()}
     metrics = {name for claim in plan.claims for name in claim.measured()}
     return [sorted(conditions or plan.conditions), sorted(metrics or plan.metrics)]

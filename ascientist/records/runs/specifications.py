@@ -62,7 +62,12 @@ class Specification(Record):
 class Curve(Record):
     claim: int = Field(ge=1, description="its number in the plan")
     specifications: list[Specification] = Field(min_length=1, description="the planned one first")
-    not_computed: list[str] = Field(default_factory=list, description="those that the rows did not allow")
+    not_computed: dict[str, SpecificationKind] = Field(default_factory=dict, description="the rows did not allow them")
+
+    def unsettled(self, claim: Claim) -> list[str]:
+        """Lists the controls and clusters that could explain the claim, and could not be tried."""
+        kinds = ("cluster",) if claim.randomised else ("cluster", "control", "group")
+        return [as_words(about) for about, kind in self.not_computed.items() if kind in kinds]
 
     def having(self, weight: Weight, claim: Claim) -> list[Specification]:
         return [each for each in self.specifications if each.weight(claim) == weight]
@@ -91,6 +96,8 @@ class Curve(Record):
                 f"The {claim.kind.noun} could be chance {_listed(clusters, claim)}. Why can the rows count as "
                 "independent?"
             )
+        if unsettled := self.unsettled(claim):
+            parts.append(f"The rows allow no test {joined(unsettled)}. Why can that not explain the finding?")
         return " ".join(parts)
 
 
@@ -113,8 +120,10 @@ def _outcome(
         return "not_done", "No other analysis of its rows has been tried."
     answered = {question.text for question in questions if question.answer}
     for curve, claim in pairs:
-        if (asked := curve.having("asks", claim)) and curve.question(claim) not in answered:
-            return "not_done", f"It is in doubt {_listed(asked)}, until the researcher answers the question on that."
+        if curve.question(claim) and curve.question(claim) not in answered:
+            asked = curve.having("asks", claim)
+            doubt = f"is in doubt {_listed(asked)}" if asked else f"could not be tested {curve.unsettled(claim)[0]}"
+            return "not_done", f"It {doubt}. The researcher has yet to answer the question on that."
         if undecided := curve.having("undecided", claim):
             return "not_done", f"The rows are too few to tell whether it stands {_listed(undecided)}."
     if unanswered := sum(question.answer is None for question in questions):
@@ -127,7 +136,8 @@ def _outcome(
     if standing < len(others):
         why = "the researcher has answered for the rest" if questions else "the rest do not bear on a randomised trial"
         message += f", and {why}"
-    return "passed", f"{message}."
+    missing = [about for curve in curves for about, kind in curve.not_computed.items() if kind != "part"]
+    return "passed", f"{message}. The rows allowed none {as_words(joined(missing))}." if missing else f"{message}."
 
 
 def _listed(specifications: Sequence[Specification], claim: Claim | None = None) -> str:

@@ -69,4 +69,7 @@ MIGRATIONS: list[list[MigrationStep]] = [
     [],  # Runs gain tunings and challenges, and results their checks. Earlier results list each check as not done.
     [],  # Runs gain comments and exploratory questions, their results logs, and their code the rest of its folder.
     [],  # Plans gain commands and a repository, and a study its searches.
+    # A study gains its explorations, and runs their joint tests, curves and agents. The index is made anew, since it
+    # took all plans of observations for one question.
+    ["DELETE FROM run_index"],
 ]

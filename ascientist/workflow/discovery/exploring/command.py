@@ -92,7 +92,7 @@ class _Exploring:
         operation.record.call.options["agreed"] = False  # the exploration has it, for this model alone
         exploration = self._begin(exploration)
         open_rows = self._table.open_rows(exploration.design)
-        vetting = Vetting(exploration, open_rows)
+        vetting = Vetting(exploration, open_rows, self._table.rows)
         try:
             stated = Looking(workspace, operation, exploration, open_rows).hypotheses(vetting, codebook)
         finally:
@@ -112,7 +112,7 @@ class _Exploring:
                 and not request.question
             ):
                 exploration = earlier
-        vetting = Vetting(exploration, self._table.open_rows(exploration.design))
+        vetting = Vetting(exploration, self._table.open_rows(exploration.design), self._table.rows)
         faults = []
         for place, each in enumerate(stated, 1):
             try:

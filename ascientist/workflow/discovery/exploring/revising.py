@@ -27,7 +27,7 @@ def revise(workspace: Workspace, idea: Idea) -> Idea:
             f"table as it is now. Run `ascientist explore {table.name}`, or state the hypothesis with --hypotheses."
         )
     open_rows = table.open_rows(exploration.design)
-    vetting, found = Vetting(exploration, open_rows), []
+    vetting, found = Vetting(exploration, open_rows, table.rows), []
 
     def check(stated: Stated) -> None:
         vetted = vetting.vet(stated)

@@ -22,11 +22,13 @@ from ascientist.records.plans.resources import Dataset
 from ascientist.records.runs.draw import DataUse
 from ascientist.store.datasets import digest_of
 from ascientist.store.explorations import ExplorationFiles
+from ascientist.store.folder import Store
 from ascientist.text import count
 from ascientist.workflow.context.bundled_data import bundled_name
 from ascientist.workflow.context.datasets import add_data, datasets, shown
 from ascientist.workflow.context.people import acting_agent
 from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.discovery.exploring import copies
 from ascientist.workflow.discovery.exploring.request import Request
 from ascientist.workflow.runs.sealed_rows import SealedRows
 
@@ -129,23 +131,13 @@ def new_exploration(workspace: Workspace, table: Table, request: Request) -> Tab
     use = DataUse(
         data=table.dataset.name, file=table.name.partition("/")[2], digest=table.dataset.digest, split=division.split
     )
-    if SealedRows(workspace.store).opened_by([use]):
-        if acting_agent():
-            raise Sealed(
-                f"The study has sealed rows in {table.name}, and this would show some, since it divides the table in "
-                "another way. Keep the earlier cluster, or ask the researcher to start the exploration."
-            )
-        notices.append(
-            "Earlier work divided this table in another way, and so saw some of the rows that test these hypotheses. "
-            "That counts as a look, but do not carry its hypotheses over."
-        )
     open_rows, sealed_rows = int(division.open.sum()), int(division.sealed.sum())
     if not (is_blind or request.hypotheses) and (kept := rows_shown(table.rows.shape[1])) < open_rows:
         notices.append(
             f"The notebook has a random sample of {kept:,} of the open rows, since all would not fit a sandbox. The "
             "ideas are measured on all open rows, and tested on all sealed ones."
         )
-    return TableExploration(
+    exploration = TableExploration(
         design=design,
         use=use,
         question=request.question,
@@ -155,7 +147,28 @@ def new_exploration(workspace: Workspace, table: Table, request: Request) -> Tab
         sealed_rows=sealed_rows,
         left_out=len(table.rows) - open_rows - sealed_rows,
         notices=notices,
+        fingerprints=copies.fingerprints(table.rows, division.sealed),
     )
+    exploration.notices += _on_earlier_work(workspace.store, exploration)
+    return exploration
+
+
+def _on_earlier_work(store: Store, exploration: TableExploration) -> list[str]:
+    """Raises Sealed where a coding agent would be shown rows that the study has sealed."""
+    originals = copies.originals(store, exploration)
+    notices = [f"This is a copy of {each.table}, so the looks at that count here too." for each in originals[:1]]
+    is_divided_anew = any(copies.seals_other_rows(each, exploration) for each in originals)
+    if is_divided_anew or SealedRows(store).opened_by([exploration.use]):
+        if acting_agent():
+            raise Sealed(
+                f"The study has sealed rows in {exploration.table}, and this would show some, since it divides the "
+                "table in another way. Keep the earlier cluster, or ask the researcher to start the exploration."
+            )
+        notices.append(
+            "Earlier work divided this table in another way, and so saw some of the rows that test these hypotheses. "
+            "That counts as a look, but do not carry its hypotheses over."
+        )
+    return notices
 
 
 def rows_shown(columns: int) -> int:

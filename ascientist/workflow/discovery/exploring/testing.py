@@ -15,7 +15,9 @@ from ascientist.text import count
 from ascientist.workflow.context.active_operation import ActiveOperation
 from ascientist.workflow.context.run_status import runs_of
 from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.discovery.exploring import copies
 from ascientist.workflow.discovery.exploring.sealing import Table
+from ascientist.workflow.findings.run_reports import write_reports
 from ascientist.workflow.operations.cancellation import Cancelled
 from ascientist.workflow.runs import approval, looks, unattended
 from ascientist.workflow.runs.source import read_experiment
@@ -57,7 +59,11 @@ def run_jointly(
     if piloted:
         _check_approval(workspace, table, piloted)
         _enter(workspace, table, exploration, piloted)
+    waiting = [id for id in idea_of if store.runs.get(id).stage == "full" and store.runs.get(id).passed != "full"]
     advance([id for id in idea_of if store.runs.get(id).stage == "full"], "full")
+    for run in map(store.runs.get, waiting[:-1]):  # whose reports speak of the later ones
+        if run.status == "completed":
+            write_reports(store, run)
     problems = [f"{idea.id}: {exploration.untested[idea.id]}" for idea in ideas if idea.id in exploration.untested]
     runs = [run for id in idea_of for run in runs_of(store, id)]
     for problem in problems:
@@ -109,16 +115,17 @@ def _enter(workspace: Workspace, table: Table, exploration: TableExploration, id
         for id in ids:
             locks.enter_context(store.working_on(id))
         runs = [run for id in ids if (run := store.runs.get(id)).stage == "pilot"]
-        rows = table.rows[division.sealed if design.sealed else division.open].reset_index(drop=True)
-        hypotheses = count(len(runs), "idea")
-        workspace.progress.step(f"{exploration.id}: testing {hypotheses} on {count(len(rows), 'row')}")
+        chosen = division.sealed if design.sealed else division.open
+        ideas, size = count(len(runs), "idea"), count(int(chosen.sum()), "row")
+        workspace.progress.step(f"{exploration.id}: testing {ideas} on {size}")
         own_ps = {}
         for run in runs:
-            derived = with_derived(rows, run.plan.design.derive)
-            own_ps[run.id] = p_in_a_joint_test(run.plan.claims[0], derived, design.cluster)
+            (claim,), derived = run.plan.claims, with_derived(table.rows, run.plan.design.derive)
+            named = list(dict.fromkeys([*claim.columns(), *filter(None, [design.cluster])]))
+            own_ps[run.id] = p_in_a_joint_test(claim, derived[named][chosen].reset_index(drop=True), design.cluster)
         use = exploration.use.model_copy(update={"full": True})
         with store.database.transaction():
-            look = looks.joint_look(store, ids, use)
+            look = looks.joint_look(store, ids, use) + copies.earlier_looks(store, exploration)
             p_values = {id: min(1.0, look * (look + 1) / 2 * p) for id, p in own_ps.items()}
             for run in runs:
                 run.look, run.joint = look, JointTest(exploration=exploration.id, p_values=p_values)
