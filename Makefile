@@ -38,4 +38,6 @@ $(BIN)/pip:
 
 .venv/has-test .venv/has-lint: .venv/has-%: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[$*]'
+	@# The tests bring an MCP server that asks for no token, and that would start with every JupyterLab.
+	@rm -f .venv/etc/jupyter/jupyter_server_config.d/jupyter_server_mcp.json
 	@touch $@ .venv/has-package

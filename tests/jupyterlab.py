@@ -26,7 +26,7 @@ def lab(folder, *more, **variables):
         own = {name: f"{home}/{name}" for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR")}
         own["JUPYTER_RUNTIME_DIR"] = home
         options = ["--no-browser", "--ip=127.0.0.1", "--port=0", "--LabApp.expose_app_in_browser=True"]
-        options += more or ["--ServerApp.jpserver_extensions=jupyter_server_mcp=False"]
+        options += [*more, f"--ServerApp.jpserver_extensions=jupyter_server_mcp={bool(more)}"]
         command = [sys.executable, "-m", "ascientist", "lab", "--study", str(folder), *options]
         with subprocess.Popen(command, env=os.environ | own | variables) as process:
             try:

@@ -45,7 +45,7 @@ def status(folder: Folder = HERE, as_json: Json = False) -> None:
     value = {
         "runs": [run_output.run_value(study, run) for run in runs],
         "experiments": [item.model_dump(exclude={"author", "agent"}) for item in experiments],
-        "operations": [run_output.operation_value(operation) for operation in operations],
+        "operations": [run_output.operation_value(study, operation) for operation in operations],
         "jobs": [job.model_dump(mode="json", include={"id", "task", "status", "activity"}) for job in jobs],
         "cost_usd": usage.cost_usd,
         **usage.model_dump(include={"calls", "input_tokens", "output_tokens"}),
@@ -67,7 +67,7 @@ def cancel(ids: Ids = None, folder: Folder = HERE, as_json: Json = False) -> Non
     lines += [line for run in runs for line in run_output.run_lines(study, run)]
     value = {
         "runs": [run_output.run_value(study, run) for run in runs],
-        "operations": [run_output.operation_value(operation) for operation in changed],
+        "operations": [run_output.operation_value(study, operation) for operation in changed],
     }
     output.emit(as_json, value, lines or ["Nothing was under way."])
 
@@ -106,7 +106,7 @@ def wait(
     value = {
         "state": state,
         "runs": [run_output.run_value(study, run) for run in runs],
-        "operations": [run_output.operation_value(operation)] if operation else [],
+        "operations": [run_output.operation_value(study, operation)] if operation else [],
     }
     output.emit(as_json, value, lines or [f"Nothing is at work on {id}."])
     has_failed = operation and operation.status == "failed" and not operation.stopped_for_approval

@@ -39,7 +39,7 @@ def batch(as_json: bool, study: Study, made: Batch, resumed: bool = False) -> No
         value["digest"] = {**made.digest.model_dump(mode="json"), "report": str(study.folder / f"{made.digest.report}")}
         lines = list(digest_lines(study, made.digest))
     if resumed:
-        value["operations"] = [operation_value(operation) for operation in made.operations]
+        value["operations"] = [operation_value(study, operation) for operation in made.operations]
         lines += [line for operation in made.operations for line in _resumed_lines(operation)]
     if as_json or lines:
         emit(as_json, value, lines)
@@ -51,9 +51,9 @@ def batch(as_json: bool, study: Study, made: Batch, resumed: bool = False) -> No
         raise typer.Exit(1)
 
 
-def operation_value(operation: Operation) -> dict[str, Any]:
+def operation_value(study: Study, operation: Operation) -> dict[str, Any]:
     keys = {"id", "task", "arguments", "subject", "status", "activity", "reason", "runs", "result"}
-    return operation.model_dump(mode="json", include=keys)
+    return study._operation_as_shown(operation).model_dump(mode="json", include=keys)
 
 
 def _resumed_lines(operation: Operation) -> Iterator[str]:

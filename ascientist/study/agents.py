@@ -70,6 +70,12 @@ class Agents(Base):
         store = self._workspace().store
         return why_it_ended(store, operation, standing(store, operation.id).run if operation.error else None)
 
+    def _operation_as_shown(self, operation: Operation) -> Operation:
+        """For a coding agent, without what could quote a sealed row, such as the answer of `ask`."""
+        if not acting_agent():
+            return operation
+        return operation.model_copy(update={"reason": self._why_it_ended(operation) or None, "result": None})
+
     def _wait_for(self, id: str, seconds: float) -> Standing:
         return wait_for(self._workspace().store, id, seconds)
 
