@@ -44,7 +44,7 @@ def _ending(study: Study, now: Standing) -> tuple[str, View | None]:
     if run and (request := run.request) and went_well:
         code = AwaitsApproval.code if request.granted is None else Declined.code
         command = shlex.join(["ascientist", "approve", run.id, "--study", str(study.folder)])
-        return code, error_value(code, request.standing(run.id)) | {"the_researchers_command": command}
+        return code, error_value(code, request.standing(run.id, study.folder)) | {"the_researchers_command": command}
     if run and run.status == "failed":
         is_of_a_limit = run.failure is not None and run.failure.kind in ("limit", "out_of_budget")
         return "failed", error_value("limit_reached" if is_of_a_limit else "code_failed", run.reason or "")
@@ -85,9 +85,10 @@ def _after_a_run(run: Run) -> str:
     if run.stage == "pilot" and run.blocked:
         return f"The audit blocks this run. Mend what its flags name with {again}, and run the experiment again."
     if run.stage == "pilot":
-        larger = f" The pilot advises {run.advised_trials:,} trials for it: first change the plan with {again}."
-        advice = larger if run.advised_trials else ""
-        return f'Whatever the pilot showed, only run(id="{run.id}", stage="full") can settle the question.{advice}'
+        step = f'Whatever the pilot showed, only run(id="{run.id}", stage="full") can settle the question.'
+        if run.advised_trials:
+            step += f" The pilot advises {run.advised_trials:,} trials for it: first change the plan with {again}."
+        return step
     verify = f'verify(id="{run.id}")'
     if check_words.open_questions(run.questions):
         return f"Pass the challenger's questions to the researcher, who alone can answer them. Then call {verify}."

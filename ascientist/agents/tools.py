@@ -11,7 +11,7 @@ from ascientist.agents.outcomes import outcome
 from ascientist.agents.views import View, columns_view, dataset_view, filled, run_line
 from ascientist.errors import InputError, PersonsStep
 from ascientist.records.plans.plan_file import PlanFile
-from ascientist.store.folder import CODE_FILE, is_study
+from ascientist.store.folder import is_study
 from ascientist.text import as_pasted, unfenced
 
 RunId = Annotated[str, Field(description="A run, such as run-1.")]
@@ -89,9 +89,8 @@ def add_experiment(
         made = study._add_texts(plan, code and unfenced(code), replace)
     checked = study.read_plan(made.id)
     _check(checked, f'It was saved as {made.id}, so give replace="{made.id}" with the corrected one.')
-    assert checked.plan
     step = f'Call run(id="{made.id}") for its pilot.'
-    if checked.plan.needs_code and not (study.folder / "experiments" / made.id / CODE_FILE).exists():
+    if study._lacks_code(made.id):
         step = f'It has no code yet. Give that with add_experiment(replace="{made.id}", code=...).'
     return {"experiment": made.id, "title": made.title, "next": step}
 

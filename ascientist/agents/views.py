@@ -59,6 +59,7 @@ def run_view(study: Study, stored: Run) -> View:
         "rivals": [" ".join(summary.rival_sentences(run, rival)) for rival in run.rivals],
         "questions_for_the_researcher": [each.text for each in run.questions if each.answer is None],
         "comments": [f"{each.author}: {each.text}" for each in run.comments],
+        "approvals": [each.granting() for each in run.approvals if each.granted],
         "notes": [*summary.cautions(run), *design_words.scope_of(run), *run.remarks()],
         "report": run.report and str(study.folder / run.report),
     }

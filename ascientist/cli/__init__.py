@@ -16,7 +16,7 @@ import typer
 from ascientist import grammar
 from ascientist.api import Study
 from ascientist.cli.app import app
-from ascientist.errors import AscientistError, InputError, code_of, explain
+from ascientist.errors import AscientistError, AwaitsApproval, InputError, code_of, explain
 from ascientist.text import printable
 
 # Each adds its commands to `app`, and --help lists them in this order.
@@ -58,7 +58,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         message, code, status = f"{error.format_message()} See --help.", InputError.code, 2
     except (AscientistError, OSError) as error:
         message, code, status = explain(error), code_of(error), 2 if isinstance(error, InputError) else 1
-    print(f"Error: {printable(message)}", file=sys.stderr)
+    label = "Waiting" if code == AwaitsApproval.code else "Error"
+    print(f"{label}: {printable(message)}", file=sys.stderr)
     if "--json" in arguments:
         print(json.dumps({"error": message, **({"code": code} if Study._acting_agent() else {})}))
     sys.exit(status)

@@ -15,6 +15,7 @@ from ascientist.cli import table_options as tables
 from ascientist.cli.app import HERE, Encoding, Folder, Json, WorkId, app
 from ascientist.records.findings.bundle import Verification
 from ascientist.records.plans.resources import Dataset
+from ascientist.records.runs.checks import without_support
 from ascientist.text import count, one_line
 
 data = typer.Typer(help="Add and list the data sets that experiments can read.")
@@ -159,7 +160,9 @@ def _verification(found: Verification) -> Iterator[str]:
         opening = "Established." if found.established and found.confirmed else "Not established."
     else:
         opening = "Not established, since the bundle did not reproduce."
-    yield from check_output.check_lines(found.checks, found.flags, opening if found.checks else "")
+    is_supported = any(claim.reported and claim.reported.verdict == "support" for claim in found.claims)
+    checks = found.checks if is_supported else without_support(found.checks)
+    yield from check_output.check_lines(checks, found.flags, opening if found.checks else "")
     yield from (f"  Note:     {note}" for note in found.notes)
     yield from (f"  Differs:  {difference}" for difference in found.differences)
     if found.report:

@@ -96,11 +96,12 @@ def save_experiment(id: ExperimentId, folder: Folder = HERE, as_json: Json = Fal
 
 def _show(as_json: bool, study: Study, made: Experiment) -> None:
     plan = study.folder / "experiments" / made.id / "plan.yaml"
-    lines = [
-        f"{made.id}  {one_line(made.title)}",
-        f"  Plan: {output.near(plan)}",
-        f"  Next: {output.command(study, f'run {made.id}')}",
-    ]
+    lines = [f"{made.id}  {one_line(made.title)}", f"  Plan: {output.near(plan)}"]
+    if study._acting_agent() and study._lacks_code(made.id):  # a person's plan goes to the builder
+        again = output.command(study, f"experiment add FOLDER --replace {made.id}")
+        lines.append(f"  Next: write experiment.py, and then: {again}")
+    else:
+        lines.append(f"  Next: {output.command(study, f'run {made.id}')}")
     output.emit(
         as_json, {**made.model_dump(mode="json", exclude={"handed_over", "author", "agent"}), "plan": str(plan)}, lines
     )

@@ -40,7 +40,8 @@ def status(folder: Folder = HERE, as_json: Json = False) -> None:
     searches = study.searches()
     lines += [line for search in searches for line in search_lines(study, search)]
     if not experiments and not operations and not searches:
-        lines.append("No experiments yet. `ascientist plan IDEA` makes one.")
+        maker = "experiment add FOLDER" if study._acting_agent() else "plan IDEA"
+        lines.append(f"No experiments yet. `ascientist {maker}` makes one.")
     jobs = [operation for operation in operations if operation.detached and operation.live]
     value = {
         "runs": [run_output.run_value(study, run) for run in runs],

@@ -128,6 +128,7 @@ def run_lines(study: Study, run: Run) -> Iterator[str]:
     yield from scrutiny_lines(run, run.flags)
     for remark in [*summary.cautions(run), *design_words.scope_of(run), *run.remarks()]:
         yield from labelled("Note", [remark])
+    yield from labelled("Approval", [each.granting() for each in run.approvals if each.granted])
     yield from labelled("Calls", run.call_remarks())
     if run.opinion:
         yield from labelled("Opinion", [run.opinion.summary()])
@@ -159,7 +160,7 @@ def _check_lines(run: Run) -> Iterator[str]:
 
 def next_steps(study: Study, run: Run) -> Iterator[str]:
     if run.request:
-        yield from labelled("Waits", [run.request.standing(run.id)])
+        yield from labelled("Waits", [run.request.standing(run.id, study.folder)])
         return
     if run.status == "completed" and run.stage == "pilot":
         verb = "ask for" if study._acting_agent() else "approve"

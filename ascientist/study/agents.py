@@ -12,7 +12,7 @@ from ascientist.records.work.doing import Doing
 from ascientist.records.work.operation import Operation
 from ascientist.store import files
 from ascientist.store.doings import note_doing
-from ascientist.store.folder import is_study
+from ascientist.store.folder import CODE_FILE, PLAN_FILE, is_study
 from ascientist.study.base import AnyPath, Base, as_path, persons_step
 from ascientist.text import one_line
 from ascientist.workflow.context.people import acting_agent
@@ -83,6 +83,12 @@ class Agents(Base):
         from ascientist.workflow.plans.own_experiments import add_texts
 
         return add_texts(self._workspace(), plan, code, replace)
+
+    def _lacks_code(self, id: str) -> bool:
+        from ascientist.experiments.planning.plan_file import read_plan
+
+        folder = self._workspace().store.experiment_folder(id)
+        return not (folder / CODE_FILE).exists() and read_plan(folder / PLAN_FILE).needs_code
 
     def _kept_for_a_job(self, name: str, text: str) -> Path:
         """A file for a method that takes one. The same text has the same path, so that its job can be resumed."""

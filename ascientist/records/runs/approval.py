@@ -1,6 +1,8 @@
 """A coding agent's request to open sealed rows, and a person's answer."""
 
+import shlex
 from datetime import datetime
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
@@ -23,11 +25,16 @@ class Approval(Record):
     answered_by: str = ""
     reason: str = Field(default="", description="for declining")
 
-    def standing(self, run: str) -> str:
+    def standing(self, run: str, study: Path) -> str:
         """Says why the run does not go on, while the request is not granted."""
         if self.granted is False:
             return f"{self.answered_by} declined to open sealed rows for {run}: {self.reason}"
+        which = shlex.join([run, "--study", str(study)])
         return (
             f"{run} waits for a person's approval. {self.what} The researcher can approve that in the workbench, or "
-            f"with `ascientist approve {run}`. The work then goes on by itself. To wait: `ascientist wait {run}`."
+            f"with `ascientist approve {which}`. The work then goes on by itself. To wait: `ascientist wait {which}`."
         )
+
+    def granting(self) -> str:
+        stage = "full stage" if self.stage == "full" else "pilot"
+        return f"{self.answered_by} approved the opening of sealed rows for its {stage}."

@@ -1,6 +1,6 @@
 """The checks that a finding lists, and what it takes to be established."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, get_args
 
 from ascientist.records.base import FrozenRecord
@@ -24,3 +24,9 @@ class FindingCheck(FrozenRecord):
 def holding_back(checks: Iterable[FindingCheck]) -> list[FindingCheck]:
     """Lists the checks that keep a confirmed finding from being established."""
     return [each for each in checks if each.status == "failed" or (each.status == "not_done" and each.name in _NEEDED)]
+
+
+def without_support(checks: Sequence[FindingCheck]) -> list[FindingCheck]:
+    """Lists the checks that still matter where no claim is supported, and so none could be weakened."""
+    held = holding_back(checks)
+    return [each for each in checks if each.name != "challenged" and (each.status == "passed" or each in held)]

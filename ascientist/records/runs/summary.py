@@ -4,7 +4,7 @@ from ascientist.records.plans.plan import Plan
 from ascientist.records.runs import check_words, headline
 from ascientist.records.runs.answer import MOST_CLAIMS, answer_in_parts, claim_answer
 from ascientist.records.runs.challenge import Retest, Rival
-from ascientist.records.runs.checks import FindingCheck, holding_back
+from ascientist.records.runs.checks import FindingCheck, without_support
 from ascientist.records.runs.claim_answers import claim_evidence, claim_question, claim_span
 from ascientist.records.runs.claim_remarks import claim_cautions
 from ascientist.records.runs.finding import ClaimResult
@@ -77,10 +77,7 @@ def checks_that_matter(run: Run) -> list[FindingCheck]:
     """Leaves out those of a pilot, and those that could only weaken a claim where none is supported."""
     if run.stage != "full":
         return []
-    if any(claim.verdict == "support" for claim in run.claims):
-        return run.checks
-    held = holding_back(run.checks)
-    return [each for each in run.checks if each.name != "challenged" and (each.status == "passed" or each in held)]
+    return run.checks if any(claim.verdict == "support" for claim in run.claims) else without_support(run.checks)
 
 
 def certainty(plan: Plan, claim: ClaimResult, blocked: bool = False) -> str:

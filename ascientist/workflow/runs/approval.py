@@ -45,7 +45,7 @@ def ask(workspace: Workspace, id: str, stage: Opening, what: str) -> AscientistE
     with store.runs.editing(id) as run:
         approval = run.approval_of(stage)
         if approval and approval.granted is False:
-            return Declined(approval.standing(run.id))
+            return Declined(approval.standing(run.id, workspace.folder))
         if approval is None:
             code = run.iterations if stage == "full" else 0
             approval = Approval(agent=acting_agent(), stage=stage, plan=len(run.plans), code=code, what=what)
@@ -54,7 +54,7 @@ def ask(workspace: Workspace, id: str, stage: Opening, what: str) -> AscientistE
         if run.status == "running":  # it has only just been made
             run.status, run.reason = "interrupted", "It waits for approval."
     _withdraw_earlier_requests(store, run, approval)
-    return AwaitsApproval(approval.standing(run.id))
+    return AwaitsApproval(approval.standing(run.id, workspace.folder))
 
 
 def approve(workspace: Workspace, id: str, decline: str | None, author: str | None) -> Run:
