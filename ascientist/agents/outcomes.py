@@ -62,10 +62,10 @@ def _result_of(study: Study, operation: Operation) -> View:
     if operation.status != "completed" or not operation.result or not operation.by_agent:
         return {}
     if operation.task == "add_data":
-        return {
-            "data": dataset_view(Dataset.model_validate(operation.result)),
-            "next": "Write a plan whose design names this data set, and call add_experiment.",
-        }
+        data = dataset_view(Dataset.model_validate(operation.result))
+        if "tables" in data:
+            return {"data": data, "next": "Write a plan whose design names this data set, and call add_experiment."}
+        return {"data": data, "next": f'It has no table. In your code, lab.data("{data["name"]}") gives its path.'}
     if operation.task == "verify":
         return _verification(study, str(operation.arguments[0]), Verification.model_validate(operation.result))
     return {}
@@ -75,6 +75,7 @@ def _verification(study: Study, bundle: str, found: Verification) -> View:
     """What differs is told in the rerun's own words and values, so it is only counted where there are data."""
     view = {"bundle": bundle, **found.model_dump(include={"reproduced", "standing", "confirmed", "established"})}
     if found.reproduced:
+        view |= {"not_checked": found.unchecked, "a_reviewers_command": shlex.join(["ascientist", "verify", bundle])}
         return view | {"next": "Tell the researcher the run's answer as it is worded, with its report and this bundle."}
     differences = f"{len(found.differences):,}, which may quote rows" if study.data() else found.differences
     return view | {"differences": differences, "next": "Tell the researcher, who can run `ascientist verify` on it."}

@@ -30,7 +30,7 @@ def guide(caller: Caller, topic: Topic = "start") -> View:
 
 
 def status(caller: Caller) -> View:
-    """List the study's data sets with their columns, and its experiments, runs, searches and jobs, newest first."""
+    """List the study's data sets with their columns, its experiments, runs and searches, and the jobs at work."""
     study = caller.study
     if not is_study(study.folder):
         return {"study": str(study.folder), "next": "It is empty. Start with add_data or add_experiment."}
@@ -51,13 +51,14 @@ def add_data(
     source: Annotated[str, Field(description="A file or folder, or one of scikit-learn's sets, such as sklearn:wine.")],
     name: Annotated[str | None, Field(description="What plans call it. By default, the file's name.")] = None,
     sheet: Annotated[str | None, Field(description="Of a workbook.")] = None,
+    header: Annotated[int | None, Field(ge=0, description="The line with the columns' names, or 0 for none.")] = None,
     decimal: Annotated[Literal[".", ","] | None, Field(description="The decimal mark, if it is in doubt.")] = None,
 ) -> View:
     """Copy a table or a folder into the study, so that a plan can name it. Returns a job: wait gives the columns.
 
-    Do not open the file yourself, since part of its rows will be sealed. open_rows shows the others.
+    Do not open a table yourself, since part of its rows will be sealed. open_rows shows the others.
     """
-    return _job(caller, "add_data", caller.path_or_name(source), name=name, sheet=sheet, decimal=decimal)
+    return _job(caller, "add_data", caller.path_or_name(source), name=name, sheet=sheet, header=header, decimal=decimal)
 
 
 def add_experiment(
@@ -155,7 +156,9 @@ def challenge(
             "it has one."
         ),
     ] = None,
-    unrelated: Annotated[bool, Field(description="True for another method, whose win is only a note.")] = False,
+    unrelated: Annotated[
+        bool, Field(description="True for another method, or an extra that the treatment lacks. Its win is a note.")
+    ] = False,
 ) -> View:
     """Test a supported finding against a fairer baseline, such as one well tuned or with the treatment's budget.
 

@@ -81,3 +81,8 @@ def test_the_commands_name_the_study_and_the_person_who_approved(study, tool, tm
     study.approve("run-1", author="Ada")
     monkeypatch.setenv("ASCIENTIST_AGENT", AGENT)
     assert "Ada approved the opening of sealed rows for its full stage." in printed("wait", "run-1", "--seconds", "300")
+
+
+def test_a_file_that_is_no_table_is_for_the_code_and_no_plan(tool, tmp_path):
+    (tmp_path / "words.txt").write_text("apple\npear\n")
+    assert 'lab.data("words")' in tool("wait", id=tool("add_data", source="words.txt")["job"], seconds=300)["next"]
