@@ -188,6 +188,7 @@ def _steps_to_establish(study: Study, run: Run) -> Iterator[str]:
         yield f"  If a fault is real: {veto}"
     elif any(check.name == "challenged" and check.status == "not_done" for check in run.checks):
         again = " again" if run.challengers else ""
-        yield f"  To have a model challenge it{again}: {command(study, f'challenge {run.id}')}"
+        if not (study._acting_agent() and run.plan.conditions):  # an agent writes its rivals itself
+            yield f"  To have a model challenge it{again}: {command(study, f'challenge {run.id}')}"
         if any(claim.confirmed and beats_a_baseline(claim) for claim in run.claims):
             yield f"  To run a rival of your own: {command(study, f'challenge {run.id} --code FILE')}"

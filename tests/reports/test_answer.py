@@ -112,6 +112,13 @@ CASES = {
         "Yes. Where noise is 0.2, b was 6.0 points better than a on y: 56.0% against 50.0%. "
         "Of 3 settings, that is the weakest of the best 2.",
     ),
+    "at least all": (
+        DIFFERENCE | {"at_least": 2},
+        {"over": {"noise": [0.1, 0.2]}, "a": [around(0.5)] * 2, "b": [around(0.56), around(0.62)]},
+        "In at least 2 settings, does b beat a on y?",
+        "Yes. Where noise is 0.1, b was 6.0 points better than a on y: 56.0% against 50.0%. "
+        "Of 2 settings, that is the weakest.",
+    ),
     "across": (
         DIFFERENCE | {"across": "noise"},
         {"over": {"noise": list(range(7))}, "a": [around(0.5)] * 7, "b": [around(0.57 + n / 100) for n in range(7)]},

@@ -126,6 +126,8 @@ def _on_the_choice(plan: Plan, claim: ClaimResult) -> list[str]:
     scope, held = claim.scope, sum(part.verdict == "support" for part in claim.parts)
     if claim.at_least and len(claim.parts) > 1:
         which = "best" if claim.at_least == 1 else f"weakest of the best {claim.at_least}"
+        if claim.at_least == len(claim.parts):
+            which = "weakest"
         counted = _plural(claim.per) if claim.per else "settings"
         sentences.append(f"Of {len(claim.parts):,} {counted}, that is the {which}.")
     elif claim.verdict == "support" and held < len(claim.parts):
