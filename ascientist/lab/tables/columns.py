@@ -12,6 +12,7 @@ _BLOCK_CELLS = 5_000
 _FEWEST_BLOCK_ROWS = 40
 _MOST_WORDS = 50  # a column with more kinds of word is text, and is no longer looked at closely
 _SHAPE = str.maketrans("012345678\x01", "9999999990")
+_WHOLE_NUMBER = re.compile(r"(-?[0-9]+)([.,]00?)?")
 _NOT_LABELS = re.compile(r"true|false|[09]{1,4}[-./][09]{1,2}[-./][09]{1,4}.*", re.IGNORECASE)
 
 
@@ -60,13 +61,21 @@ class Column:
 
 
 def survey(names: Sequence[str], rows: Iterator[Row], declared_gaps: Collection[str] | None) -> list[Column]:
-    gaps = numbers.GAPS if declared_gaps is None else {"", *map(str.strip, declared_gaps)}
+    gaps = numbers.GAPS if declared_gaps is None else _spellings(declared_gaps)
     columns = [Column(name) for name in names]
     while block := list(islice(rows, max(_FEWEST_BLOCK_ROWS, _BLOCK_CELLS // len(names)))):
         lines = [row.line for row in block]
         for column, cells in zip(columns, zip(*(row.cells for row in block), strict=True), strict=True):
             column.see(cells, lines, gaps)
     return columns
+
+
+def _spellings(declared_gaps: Collection[str]) -> Set[str]:
+    """A code such as -99 is saved as -99.0 or -99,00 among decimals. With three zeros it could be thousands."""
+    gaps = {"", *map(str.strip, declared_gaps)}
+    codes = [found[1] for gap in gaps if (found := _WHOLE_NUMBER.fullmatch(gap))]
+    endings = ["", *(mark + "0" * zeros for mark in numbers.MARKS for zeros in (1, 2, 4, 5, 6))]
+    return gaps | {code + ending for code in codes for ending in endings}
 
 
 def _shapes(cells: Sequence[str]) -> list[str]:

@@ -96,6 +96,8 @@ def _thousands_for_pandas(reading: Reading, candidates: Sequence[Column], marks:
 
 
 def _is_plain(column: Column, mark: str, reading: Reading) -> bool:
+    if reading.format == "workbook" and any(map(numbers.marks_of, column.gaps)):
+        return False  # among a sheet's whole numbers, pandas finds a code such as -99 only if it reads them as text
     with_marks = any(each in shape for shape in column.numbers for each in numbers.MARKS)
     shapes = (shape.replace(reading.thousands, "") for shape in column.numbers)
     return (mark == reading.decimal or not with_marks) and all(

@@ -171,7 +171,7 @@ def sheets(path: Path, options: Options) -> list[Sheet]:
             raise TableError(f'It has no sheet "{options.sheet}". Give --sheet one of {wording.names(names)}.')
         found = []
         for name in names if options.sheet is None else [options.sheet]:
-            values = workbook.parse(name, header=None, dtype=object, na_filter=False).to_numpy().tolist()
+            values = pd.read_excel(workbook, name, header=None, dtype=object, na_filter=False).to_numpy().tolist()
             if values:
                 cells = [list(map(_as_written, row)) for row in values]
                 found.append(Sheet(name, cells, _merged(workbook.book.get_sheet_by_name(name))))
