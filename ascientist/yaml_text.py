@@ -60,11 +60,11 @@ def _documents(yaml: YAML, text: str, max_values: int) -> list[tuple[Any, Node]]
         raise YamlError(line, f"YAML cannot hold the hidden character U+{error.character:04X}. Remove it.") from error
     except (YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None) or yaml.reader
-        raise YamlError(
-            mark.line + 1,
-            f"this is not valid YAML ({one_line(getattr(error, 'problem', None) or str(error))[:200]}). "
-            "Indent with spaces, give each key once, and put quotes around text that holds a colon.",
-        ) from error
+        problem = one_line(getattr(error, "problem", None) or str(error))[:200]
+        fix = "Indent with spaces, give each key once, and put quotes around text that holds a colon."
+        if "character '`'" in problem:
+            fix = "Put quotes around the whole of a value that starts with a backtick."
+        raise YamlError(mark.line + 1, f"this is not valid YAML ({problem}). {fix}") from error
     return documents
 
 

@@ -9,7 +9,7 @@ from ascientist.records.runs.specifications import Curve, Specification
 from ascientist.reports.exhibits import Drawing, Section
 from ascientist.reports.picture import WIDTH, Scale, clipped, document, round_ticks
 from ascientist.reports.typeset import nodes
-from ascientist.text import count, joined, number
+from ascientist.text import joined, number
 
 _LEFT, _RIGHT, _TOP, _ROW = 310, 590, 12, 19
 _MOST_PARTS = 14
@@ -50,8 +50,9 @@ def curve_drawing(curve: Curve, claim: Claim) -> Drawing:
     axis = f"{claim.kind.noun.capitalize()}{' in points' * claim.binary}, with its 95% interval"
     shapes.append(f'<text x="{(_LEFT + _RIGHT) / 2}" y="{bottom + 36}" text-anchor="middle">{escape(axis)}</text>')
     about = (
-        f"The {claim.kind.noun} as planned and in {count(len(lines) - 1, 'other way')}. Orange has the opposite sign, "
-        "and a hollow mark's interval includes zero. Ranks and logarithms are stretched to the columns' own spread"
+        f"The {claim.kind.noun} as planned and in other analyses{', and below them in single groups' * bool(parts)}. "
+        "Orange has the opposite sign, a hollow mark's interval includes zero, and one with an arrow goes on. Ranks "
+        "and logarithms are stretched to the columns' own spread"
     )
     return Drawing(about, document("The curve of specifications", bottom + 46, shapes))
 
@@ -63,8 +64,13 @@ def _line(specification: Specification, claim: Claim, y: float, across: Scale) -
     if specification.kind == "planned":
         colour = MARK_COLOUR
     weight = ' font-weight="bold"' if specification.kind == "planned" or specification.fate == "reverses" else ""
+    path = f"M{start} {y}H{end}"
+    if low < across.low:
+        path += f"M{start + 5} {y - 4}l-5 4l5 4"
+    if high > across.high:
+        path += f"M{end - 5} {y - 4}l5 4l-5 4"
     return (
-        f'<path d="M{start} {y}H{end}" stroke="{colour}" stroke-width="2"/>'
+        f'<path d="{path}" fill="none" stroke="{colour}" stroke-width="2"/>'
         f'<circle cx="{across(estimate)}" cy="{y}" r="4" fill="{"#fff" if low <= 0 <= high else colour}" '
         f'stroke="{colour}" stroke-width="1.5"/>'
         f'<g{weight} font-size="12"><text x="4" y="{y + 4}">{escape(clipped(as_words(specification.about), 46))}</text>'

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from ascientist.records.exploring.exploration import MEANINGS, TableDigest, TableLine
+from ascientist.records.exploring.lines import TO_ANSWER
 from ascientist.records.runs.run import Run
 from ascientist.records.work.campaign import price
 from ascientist.reports.curve import curve_drawing
@@ -43,7 +44,7 @@ def _contents(digest: TableDigest) -> list[Node]:
 def _line(line: TableLine, run: Run | None, drawing: Drawing | None) -> Section:
     section = Section([heading(line.hypothesis.removesuffix("."), level=2, id=line.idea), paragraph(line.answer)])
     section.blocks += [paragraph(strong(warning)) for warning in line.warnings]
-    section.blocks.append(nodes.bullets(line.details))
+    section.blocks.append(nodes.bullets(map(_detail, line.details)))
     if run and drawing:
         shown = {f"{run.id}-rows.svg": drawing}
         if run.curves and (line.outcome == "held" or run.curves[0].flips(run.claims[0])):
@@ -56,3 +57,10 @@ def _line(line: TableLine, run: Run | None, drawing: Drawing | None) -> Section:
     )
     section.blocks.append(nodes.note(line.idea, *link, "."))
     return section
+
+
+def _detail(words: str) -> list[Content]:
+    """A command is typeset as code, which keeps its quotes straight."""
+    if words.startswith(TO_ANSWER):
+        return [TO_ANSWER, Node("code", text=words.removeprefix(TO_ANSWER))]
+    return [words]

@@ -130,3 +130,13 @@ def test_a_cluster_that_cannot_be_tried_is_a_question():
     claim = claim_of(slope("y", "x"))
     found = curve_of(1, claim, Design(kind="observations", data="rows"), rows, rows)
     assert "allow no test with the rows of each site as one cluster" in found.question(claim)
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+def test_a_confounder_with_gaps_is_also_tried_on_the_rows_that_have_it(as_text):
+    rows = sites([0, 2, 4, 6]).rename(columns={"site": "income"})
+    rows["income"] = rows.income.map(str) if as_text else rows.income + rows.index / 1e6
+    rows["income"] = rows.income.where(rows.index % 3 > 0)
+    found, about = curve(rows, slope("y", "x")), "within each income" if as_text else "allowing for income"
+    assert (found[about][0].rows, found[about][1]) == (600, "asks")
+    assert found[f"{about}, with its gaps filled"][0].rows == 900

@@ -224,6 +224,9 @@ def test_a_terminal_asks_before_any_value_is_sent(study, model, tmp_path, capsys
         ({}, slope("hours", "hours"), "claim 1: .*both the outcome and the predictor"),
         ({}, slope("shift", "age"), 'claim 1: the outcome "shift" is not a column of numbers'),
         ({}, slope("hours", "age", "up"), "claim 1: .*direction"),
+        ({}, slope("hours", "age", randomised=True), "give --randomised COLUMN"),
+        ({}, slope("hours", "age", binary=True), "other values than 0 and 1"),
+        ({}, slope("hours", "age", where={"coffee": ">3"}), "Derive a column"),
         ({}, {"test": "difference"}, "must be one of groups, association, moderation"),
     ],
 )

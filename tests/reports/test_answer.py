@@ -78,6 +78,14 @@ PATIENTS = pd.DataFrame(
     {"pulse_rate": np.r_[around(80, 3), around(70, 3)], "smokes": ["yes"] * 30 + ["no"] * 30, "age": np.arange(60)}
 )
 SLOPE = np.polyfit(PATIENTS.age, PATIENTS.pulse_rate, 1)[0]
+TWO_SLOPES = pd.DataFrame(
+    [
+        {"ward": ward, "dose": dose, "y": slope * dose + noise}
+        for ward, slope in (("east", 1), ("west", 3))
+        for dose in range(10)
+        for noise in (-1, 1)
+    ]
+)
 CASES = {
     "lower is better": (
         DIFFERENCE | {"relative": True, "min_effect": 0.05},
@@ -181,6 +189,14 @@ CASES = {
         {"rows": PATIENTS},
         "Does higher age go with higher pulse rate?",
         f"No. One unit more of age goes with pulse rate being {-SLOPE:.3g} lower.",
+    ),
+    "moderation": (
+        {"test": "moderation", "outcome": "y", "predictor": "dose", "moderator": "ward", "levels": ["east", "west"]}
+        | {"direction": "positive", "min_effect": 0},
+        {"rows": TWO_SLOPES},
+        "Is the slope of y on dose higher where ward is west than where it is east?",
+        "Yes. The change in y that goes with one unit more of dose was 2 higher where ward is west than where it is "
+        "east.",
     ),
 }
 

@@ -22,6 +22,7 @@ _MOST_DIVIDED = 3  # columns whose groups are each tested alone
 _FEW_GROUPS = 12  # a column of numbers with no more values is one of groups
 _MOST_GROUPS = 100
 _FEWEST_IN_A_PART = 20
+_FEWEST_WITH_A_CONTROL = 40
 _FEWEST_CLUSTERS = 8
 _MOST_CLUSTERS = 3
 _NEARLY_THE_OUTCOME = 0.95  # a correlation
@@ -38,7 +39,7 @@ class OtherColumns:
     def variants(self, planned: Variant, rows: pd.DataFrame, clusters: Sequence[str]) -> Iterator[Variant]:
         controls = self._controls()
         for name in controls:
-            yield self._controlled(planned, rows, [name])
+            yield from self._with_one_control(planned, rows, name)
         if len(controls) > 1 and len(rows) >= 20 * _TOGETHER:
             yield self._controlled(planned, rows, controls[:_TOGETHER])
         for name in self._divisions():
@@ -51,6 +52,16 @@ class OtherColumns:
             if (dates := as_dates(rows[name])) is not None:
                 periods = np.ceil(dates.rank(pct=True) * BLOCKS)
                 yield planned.clustered(f"with rows of nearby {name} as one cluster", periods)
+
+    def _with_one_control(self, planned: Variant, rows: pd.DataFrame, name: str) -> Iterator[Variant]:
+        """Where its gaps are filled it cannot explain those rows, so it is also tried without them."""
+        of_all, has_it = self._controlled(planned, rows, [name]), rows[name].notna()
+        if has_it.all():
+            yield of_all
+            return
+        if has_it.sum() >= _FEWEST_WITH_A_CONTROL:
+            yield self._controlled(replace(planned, rows=planned.rows[has_it]), rows[has_it], [name])
+        yield replace(of_all, about=f"{of_all.about}, with its gaps filled")
 
     def _controlled(self, planned: Variant, rows: pd.DataFrame, names: Sequence[str]) -> Variant:
         columns = [self._as_a_control(rows[name]) for name in names]

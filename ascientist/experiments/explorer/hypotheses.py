@@ -13,6 +13,7 @@ from ascientist.evidence.regression import regress
 from ascientist.evidence.row_faults import row_faults
 from ascientist.evidence.specifications.curve import curve_of, has_a_curve, sample_of
 from ascientist.evidence.specifications.variants import RowClaim
+from ascientist.experiments.explorer import doubts
 from ascientist.lab.claim_views import figure_of_rows, rows_where
 from ascientist.lab.designs.derived import BadFormula, names_in, sources, with_derived
 from ascientist.lab.figures import Figure
@@ -28,6 +29,11 @@ from ascientist.text import count
 
 _NEGLIGIBLE = 0.05  # a correlation
 _TESTS = [kind.test for kind in ROW_KINDS]
+_NOT_THE_CLAIMS_TO_SAY = {
+    "binary": 'its outcome has other values than 0 and 1; remove "binary", or derive a column such as visits > 0.',
+    "randomised": 'remove "randomised", and give --randomised COLUMN. It holds only for a comparison of all rows '
+    "with no control.",
+}
 
 
 class Unfit(ValueError):
@@ -72,12 +78,18 @@ class Vetting:
             raise Unfit(str(fault)) from None
         if not has_a_curve(claim):
             raise Unfit("it compares several things at once; write one hypothesis for each comparison.")
-        claim = claim.model_copy(update=self._declared(claim, _needed([claim.outcome], derive)))
+        if fault := doubts.undefined_formula(rows, _needed(claim.columns(), own)):
+            raise Unfit(fault)
+        declared = self._declared(claim, _needed([claim.outcome], derive))
+        for key, fix in _NOT_THE_CLAIMS_TO_SAY.items():
+            if getattr(claim, key) and not declared.get(key, True):
+                raise Unfit(fix)
+        claim = claim.model_copy(update=declared)
         design = exploration.design.model_copy(update={"derive": derive})
         pattern = Pattern(exploration=exploration.id, design=design, claim=claim)
         problems = [what for _, what in pattern.plan().contradictions()] or row_faults(claim, rows, design.cluster)
         if problems:
-            raise Unfit(" ".join([*problems, *self._on_the_cluster(claim)]))
+            raise Unfit(" ".join([*problems, *self._on_the_cluster(claim), *_on_where(claim)]))
         return pattern, rows
 
     def vet(self, stated: Stated) -> Vetted | SetAside:
@@ -94,8 +106,14 @@ class Vetting:
         variables = kind.variables(own_rows, design.cluster)
         ratio = float(variables.outcome.std() / variables.predictor.std())
         pattern.negligible = 0.0 if claim.relative else _NEGLIGIBLE * ratio
+        exploration = self._exploration
+        columns = {source for name in claim.columns() for source in sources(name, design.derive)}
+        pattern.limits += doubts.on_codes(rows, sorted(columns - {claim.by, *claim.where}))
+        if claim.binary:
+            tested_share = exploration.sealed_rows / exploration.open_rows if exploration.shows_rows else 1.0
+            pattern.limits += doubts.on_rare_events(claim.outcome, variables.outcome, tested_share)
         pattern.cautions = list(pattern.limits)
-        if not self._exploration.shows_rows:
+        if not exploration.shows_rows:
             return Vetted(pattern, stated.reason, None)
         fit = regress(kind, own_rows, design.cluster)
         found = kind.found(fit.estimate, [], scale_of(pattern.plan(), claim))
@@ -128,6 +146,12 @@ class Vetting:
         is_plain = not (claim.where or claim.adjust or claim.moderator or drops_rows)
         is_randomised = is_plain and (claim.by or claim.predictor) in exploration.randomised
         return {"weights": claim.weights or exploration.weights, "binary": is_binary, "randomised": is_randomised}
+
+
+def _on_where(claim: Claim) -> list[str]:
+    if any(str(value).startswith(("<", ">")) for value in claim.where.values()):
+        return ['"where" takes values and no comparison. Derive a column, as in old: age > 60, and write {old: 1}.']
+    return []
 
 
 def _needed(names: list[str], formulas: Mapping[str, str]) -> dict[str, str]:

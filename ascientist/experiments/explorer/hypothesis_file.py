@@ -19,6 +19,7 @@ TEMPLATE = """\
 # derive:                     # new columns, each from its own row
 #   log_income: log(income)
 #   smokes: smoker == "yes"
+#   tall: "`body height` > 180"
 claims:
   # - {{test: association, outcome: weight, predictor: log_income, direction: negative, adjust: [age]}}
   # - {{test: groups, outcome: smokes, by: region, treatment: north, baseline: south, where: {{sex: female}}}}
@@ -47,6 +48,9 @@ def read_hypotheses(path: Path) -> list[Stated]:
         raise InputError(f"{path} has {len(claims):,} claims, and the limit is {MOST_HYPOTHESES}. Keep the likeliest.")
     if not isinstance(derive, dict) or not all(isinstance(formula, str) for formula in derive.values()):
         raise InputError(f'In {path}, "derive" must give each new column a formula, as in log_income: log(income).')
+    for place, claim in enumerate(claims, 1):
+        if any(isinstance(key, int) for key in claim):
+            raise InputError(f"{path}, claim {place}: a comma ends a value there. Write a number as 2.5, not as 2,5.")
     formulas = {str(name): formula for name, formula in derive.items()}
     return [_stated(claim, formulas) for claim in claims]
 
@@ -54,4 +58,8 @@ def read_hypotheses(path: Path) -> list[Stated]:
 def _stated(claim: dict[str, Any], formulas: dict[str, str]) -> Stated:
     """Its author's words go to the idea, so that a report has only those that were computed."""
     keys = {key: value for key, value in claim.items() if key != "hypothesis"}
+    if keys.get("test") == "groups" and keys.get("direction") in ("positive", "negative"):
+        direction = keys.pop("direction")
+        if direction == "negative":  # a claim of groups says that its treatment is the higher
+            keys["treatment"], keys["baseline"] = keys.get("baseline"), keys.get("treatment")
     return Stated(keys, formulas, str(claim.get("hypothesis") or ""))

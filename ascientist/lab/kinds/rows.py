@@ -204,7 +204,7 @@ def measured(rows: "pd.DataFrame", name: str, role: str) -> "Array":
         other = ', or compare two of its values with "test: groups"' if role == "predictor" else ""
         raise UnfitRows(
             f'the {role} "{name}" is not a column of numbers, or of true and false; '
-            f'turn it into one under the design\'s "derive" or in a @lab.prepare function{other}.'
+            f'turn it into one under "derive", as in said_yes: answer == "yes", or in a @lab.prepare function{other}.'
         )
     return numbers
 

@@ -1,5 +1,6 @@
 """A table's digest in words. They are computed from the results, and no model has a part in them."""
 
+import math
 from collections.abc import Sequence
 
 from ascientist.records.exploring.exploration import Outcome, TableExploration, TableLine
@@ -12,6 +13,8 @@ from ascientist.records.runs.finding import ClaimResult
 from ascientist.records.runs.run import Run
 from ascientist.text import count, joined
 
+TO_ANSWER = "To answer it: "
+_STATED_FIRST = "No rows were sealed, so nothing shows that nobody had looked at them."
 _ERRORS_FOR_POWER = 2.8  # standard errors that give a test at 5% a chance of 80%
 
 
@@ -47,6 +50,8 @@ def tested(idea: Idea, run: Run) -> TableLine:
     ratios = [each for curve in run.curves for each in curve.specifications if each.remark and outcome == "held"]
     details += [f"{each.about.capitalize()}, the {each.remark.replace('ratio', 'ratio is')}." for each in ratios]
     details += _formulas(run.plan.design)
+    if claim.look > 1:
+        details.append(f"This was look {claim.look} at the rows, so its p-value is larger and its interval wider.")
     if claim.left_out:
         details.append(f"It leaves out {count(claim.left_out, 'row')} with a gap.")
     return TableLine(
@@ -95,29 +100,41 @@ def _outcome(run: Run, claim: ClaimResult, seen: float | None, negligible: float
     if claim.verdict == "reject":
         return "did not hold", "The rows show the opposite." if high < 0 else "It is smaller than the plan asked for."
     if low > 0:
-        why = "With so many tested at once, it could still be chance."
-        return "too small to tell", why if claim.estimate >= claim.min_effect else "It may be less than was asked for."
+        if claim.estimate >= claim.min_effect:
+            return "too small to tell", "With so many tested at once, it could still be chance."
+        asked = scale.planned(claim.min_effect)
+        return (
+            "too small to tell",
+            f"Its interval excludes zero, but it may be less than the {asked} that was asked for.",
+        )
     if high < negligible:
         return (
             "did not hold",
             "If there is such a relation, it is slight: under 0.05 in standard units, as for a correlation.",
         )
     if seen and high < seen:
-        return "did not hold", f"That rules out the {scale.gap(seen)} of the open rows. A smaller relation may exist."
+        return "did not hold", f"That rules out the size in the open rows, {scale.gap(seen)}. A smaller one may exist."
     if seen and seen > 0 and claim.standard_error:
         needed = claim.trials * (_ERRORS_FOR_POWER * claim.standard_error / seen) ** 2
         if claim.trials < needed < 1e9:
-            size = count(int(float(f"{needed:.2g}")), claim.unit)
-            return "too small to tell", f"Showing the {scale.gap(seen)} of the open rows would take about {size}."
+            size = count(math.ceil(float(f"{needed:.2g}")), f"sealed {claim.unit}")
+            return (
+                "too small to tell",
+                f"Its size in the open rows was {scale.gap(seen)}. To show that would take about {size}, and this "
+                f"test had {claim.trials:,}.",
+            )
     return "too small to tell", ""
 
 
 def _standing(run: Run, said: Sequence[str]) -> list[str]:
-    held = [check.message for check in holding_back(run.checks)]
+    held = [
+        _STATED_FIRST if check.name == "fresh" and not run.plan.design.sealed else check.message
+        for check in holding_back(run.checks)
+    ]
     if not held:
         return [f"Established. {run.checks[-1].message}"]
     details = [" ".join(["Not established.", *(message for message in held if message not in said)])]
     if run.checks[-1].status != "failed":
         for query in establishment.open_questions(run):
-            details += [f"Question {query.number}: {query.text}", f"To answer it: {query.command}"]
+            details += [f"Question {query.number}: {query.text}", TO_ANSWER + query.command]
     return details

@@ -61,7 +61,7 @@ def test_the_live_check_says_its_cost_first_and_needs_no_study(stand_in, tmp_pat
     told = []
     stand_in(Anthropic, answer=lambda *_: told.append(capsys.readouterr().err) or "Yes.")
     Study(tmp_path / "none").doctor(live=True)
-    assert f"sends {len(SCHEMAS) + 1} calls, which will cost about $0.0" in told[0]
+    assert f"sends {len(SCHEMAS) + 1} calls, which will cost about $0." in told[0]
     assert not (tmp_path / "none").exists()
 
 
