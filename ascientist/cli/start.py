@@ -57,7 +57,7 @@ def lessons(
 @app.command()
 def doctor(
     live: Annotated[
-        bool, Option("--live", help="Also send each task's schema and a trial's call, for about ten cents.")
+        bool, Option("--live", help="Also send each task's schema and a trial's call, for a few cents.")
     ] = False,
     folder: Folder = HERE,
     as_json: Json = False,

@@ -70,7 +70,7 @@ class StudyCore(
     def doctor(self, *, live: bool = False) -> list[Check]:
         """Checks the study, the models, the sandbox and JupyterLab, at no cost.
 
-        With `live`, it also sends each task's schema and a trial's call, which costs about ten cents.
+        With `live`, it also sends each task's schema and a trial's call, which costs a few cents.
         """
         from ascientist.workflow.setup.doctor import examine
 

@@ -269,6 +269,6 @@ def test_a_table_comes_back_whatever_its_dialect(read, seed):
 def test_a_code_for_a_gap_is_found_however_its_number_was_saved(read, tmp_path, code):
     expected = [["age", "hours"], [31, 1.5], [None, None], [-990, 2]]
     assert read("age,hours\n31,1.5\n-99,-99.0\n-990,2.0\n", gaps=[code])[0] == expected
-    assert read("age;hours\n31;1,50\n-99;-99,00\n-990;2,00\n", gaps=[code])[0] == expected
+    assert read("age;hours\n31;1,50\n\N{MINUS SIGN}99;-99,00\n-990;2,00\n", gaps=[code])[0] == expected
     save_workbook(tmp_path / "a.xlsx", answers=[["age", "hours"], [31, 1.5], [-99, -99.0], [-990, 2]])
     assert read(name="a.xlsx", gaps=[code])[0] == expected

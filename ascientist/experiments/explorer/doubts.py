@@ -58,4 +58,4 @@ def _codes_among(numbers: np.ndarray) -> list[float]:
         least -= 1
     reach = (most - least) / 2
     lowest = 0 if least >= 0 else least - reach
-    return values[(values < lowest) | (values > most + reach)].tolist()
+    return list(values[(values < lowest) | (values > most + reach)])

@@ -78,8 +78,8 @@ class Vetting:
             raise Unfit(str(fault)) from None
         if not has_a_curve(claim):
             raise Unfit("it compares several things at once; write one hypothesis for each comparison.")
-        if fault := doubts.undefined_formula(rows, _needed(claim.columns(), own)):
-            raise Unfit(fault)
+        if undefined := doubts.undefined_formula(rows, _needed(claim.columns(), own)):
+            raise Unfit(undefined)
         declared = self._declared(claim, _needed([claim.outcome], derive))
         for key, fix in _NOT_THE_CLAIMS_TO_SAY.items():
             if getattr(claim, key) and not declared.get(key, True):

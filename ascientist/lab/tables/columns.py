@@ -74,6 +74,7 @@ def _spellings(declared_gaps: Collection[str]) -> Set[str]:
     """A code such as -99 is saved as -99.0 or -99,00 among decimals. With three zeros it could be thousands."""
     gaps = {"", *map(str.strip, declared_gaps)}
     codes = [found[1] for gap in gaps if (found := _WHOLE_NUMBER.fullmatch(gap))]
+    codes += [code.replace("-", "\N{MINUS SIGN}") for code in codes]
     endings = ["", *(mark + "0" * zeros for mark in numbers.MARKS for zeros in (1, 2, 4, 5, 6))]
     return gaps | {code + ending for code in codes for ending in endings}
 
