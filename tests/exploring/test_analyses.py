@@ -139,4 +139,4 @@ def test_a_confounder_with_gaps_is_also_tried_on_the_rows_that_have_it(as_text):
     rows["income"] = rows.income.where(rows.index % 3 > 0)
     found, about = curve(rows, slope("y", "x")), "within each income" if as_text else "allowing for income"
     assert (found[about][0].rows, found[about][1]) == (600, "asks")
-    assert found[f"{about}, with its gaps filled"][0].rows == 900
+    assert found[f"{about} (gaps filled)"][0].rows == 900

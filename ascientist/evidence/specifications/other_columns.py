@@ -61,7 +61,7 @@ class OtherColumns:
             return
         if has_it.sum() >= _FEWEST_WITH_A_CONTROL:
             yield self._controlled(replace(planned, rows=planned.rows[has_it]), rows[has_it], [name])
-        yield replace(of_all, about=f"{of_all.about}, with its gaps filled")
+        yield replace(of_all, about=f"{of_all.about} (gaps filled)")
 
     def _controlled(self, planned: Variant, rows: pd.DataFrame, names: Sequence[str]) -> Variant:
         columns = [self._as_a_control(rows[name]) for name in names]

@@ -8,7 +8,7 @@ from ascientist.records.ideas.idea import Idea
 from ascientist.records.plans.design import Design
 from ascientist.records.runs import design_words, establishment, summary
 from ascientist.records.runs.checks import holding_back
-from ascientist.records.runs.claim_answers import claim_evidence, claim_relation, scale_of
+from ascientist.records.runs.claim_answers import claim_evidence, claim_relation, scale_of, sentence
 from ascientist.records.runs.finding import ClaimResult
 from ascientist.records.runs.run import Run
 from ascientist.text import count, joined
@@ -48,7 +48,7 @@ def tested(idea: Idea, run: Run) -> TableLine:
         warnings += [f"In the open rows: {flip}" for flip in idea.pattern.flips]
     details = [reason, *_standing(run, warnings)] if outcome == "held" else [reason]
     ratios = [each for curve in run.curves for each in curve.specifications if each.remark and outcome == "held"]
-    details += [f"{each.about.capitalize()}, the {each.remark.replace('ratio', 'ratio is')}." for each in ratios]
+    details += [sentence(f"{each.about}, the {each.remark.replace('ratio', 'ratio is')}") for each in ratios]
     details += _formulas(run.plan.design)
     if claim.look > 1:
         details.append(f"This was look {claim.look} at the rows, so its p-value is larger and its interval wider.")
