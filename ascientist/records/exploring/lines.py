@@ -53,7 +53,8 @@ def tested(idea: Idea, run: Run) -> TableLine:
     if claim.look > 1:
         details.append(f"This was look {claim.look} at the rows, so its p-value is larger and its interval wider.")
     if claim.left_out:
-        details.append(f"It leaves out {count(claim.left_out, 'row')} with a gap.")
+        by_formula = ", or for which a formula gives no value" if _formulas(run.plan.design) else ""
+        details.append(f"It leaves out {count(claim.left_out, 'row')} with a gap{by_formula}.")
     return TableLine(
         idea=idea.id,
         hypothesis=claim_relation(claim),
