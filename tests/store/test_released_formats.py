@@ -163,3 +163,30 @@ def test_a_bundle_of_format_8_verifies(tmp_path):
 def test_a_bundle_of_format_7_verifies(tmp_path):
     found = Study(tmp_path).verify(shutil.copy(ROOT / "tests/fixtures/bundle-format-7.zip", tmp_path))
     assert (found.differences, found.established, found.rules) == ([], True, 5)
+
+
+def test_a_study_of_format_10_keeps_its_exploration_and_its_look(tmp_path):
+    """Two of three ideas were tested together, and the second flips within wards."""
+    study = stored_study(tmp_path, 10)
+    held, flipped, _ = study.status()
+    assert (held.established, flipped.confirmed, flipped.established) == (True, True, False)
+    assert held.joint.p_values == flipped.joint.p_values and study._plot_of(study.idea("idea-3")).is_file()
+    digest = study.report("exploration-1", format="md").read_text()
+    assert "The sign flips within each ward" in digest and "only restates a column" in digest
+    study.select("idea-3")
+    assert study.explore("wards", selected=True).runs[0].look == 2
+
+
+def test_a_study_of_format_10_keeps_an_agents_request(tmp_path):
+    study = stored_study(tmp_path, 10)
+    asking = study.status()[-1]
+    assert (asking.agent, asking.request.stage) == ("Robin", "full")
+    study.approve(asking.id, author="Ada")
+    run = study._wait_for(asking.id, 300).run
+    assert (run.confirmed, run.agent, run.approvals[0].answered_by) == (True, "Robin", "Ada")
+
+
+def test_a_bundle_of_format_9_verifies_with_its_curve(tmp_path):
+    found = Study(tmp_path).verify(shutil.copy(ROOT / "tests/fixtures/bundle-format-9.zip", tmp_path))
+    assert (found.differences, found.confirmed, found.established) == ([], True, False)
+    assert "The sign flips within each ward" in found.checks[-1].message
