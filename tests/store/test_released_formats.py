@@ -174,7 +174,7 @@ def test_a_study_of_format_10_keeps_its_exploration_and_its_look(tmp_path):
     digest = study.report("exploration-1", format="md").read_text()
     assert "The sign flips within each ward" in digest and "only restates a column" in digest
     study.select("idea-3")
-    assert study.explore("wards", selected=True).runs[0].look == 2
+    assert study.explore("wards", selected=True).runs[-1].look == 2
 
 
 def test_a_study_of_format_10_keeps_an_agents_request(tmp_path):
