@@ -104,7 +104,7 @@ def search(table, rng, stated=STATED, unexplored=(), **keys):
     def is_established(keys_of_the_claim):
         claim, both = Claim(**keys_of_the_claim, **keys), design.model_copy(update={"derive": of_the_cluster | derive})
         curve = curve_of(1, claim, both, sample_of(with_derived(table, derive), division.open), sealed)
-        return all(each.weight(claim) == "none" for each in curve.specifications)
+        return not curve.question(claim) and all(each.weight(claim) == "none" for each in curve.specifications)
 
     return Search(claims, p_values, derive, best, is_established)
 
@@ -173,18 +173,20 @@ def hard_tables(rng, rows=900, columns=12):
         "12 undeclared clusters": lambda: in_groups(12, 0.3),
         "series with a memory of ten days": lambda: table(lambda: series(0.9), date=dates),
         "the same with no dates": lambda: table(lambda: series(0.9)),
+        "a memory of three days, with no dates": lambda: table(lambda: series(2 / 3)),
+        "a memory of ten days, shuffled": lambda: table(lambda: series(0.9)).iloc[rng.permutation(rows)],
         "random walks": lambda: table(lambda: series(1.0), date=dates),
     }
 
 
 def hard(searches):
     print("table; any of the best ten confirmed; any established")
-    rng = np.random.default_rng(3)
+    rng = np.random.default_rng(6)
     for name, draw in hard_tables(rng).items():
         keys = {"weights": "weight"} if name.startswith("weights") else {}
         results = []
         for _ in range(searches):
-            found = search(draw(), rng, unexplored=["id", "weight", "date"], **keys)
+            found = search(draw().reset_index(drop=True), rng, unexplored=["id", "weight", "date"], **keys)
             confirmed = held(found.claims, found.p_values)
             results.append((bool(confirmed), any(map(found.is_established, confirmed))))
         print(f"{name:40}", *map(share, zip(*results, strict=True)), flush=True)

@@ -140,3 +140,18 @@ def test_a_confounder_with_gaps_is_also_tried_on_the_rows_that_have_it(as_text):
     found, about = curve(rows, slope("y", "x")), "within each income" if as_text else "allowing for income"
     assert (found[about][0].rows, found[about][1]) == (600, "asks")
     assert found[f"{about} (gaps filled)"][0].rows == 900
+
+
+@pytest.mark.parametrize("cluster", [None, "period"])
+def test_columns_that_drift_are_a_question_and_a_sorted_table_is_none(cluster):
+    rng, claim = np.random.default_rng(1), claim_of(slope("y", "x"))
+    design, period = Design(kind="observations", data="rows", cluster=cluster), np.arange(800) // 20
+
+    def question(x, y):
+        rows = pd.DataFrame({"x": x, "y": y, "period": period})[["x", "y", *filter(None, [cluster])]]
+        is_sealed = rng.random(800) < 0.3 if cluster is None else period % 3 == 0
+        return curve_of(1, claim, design, rows[~is_sealed], rows[is_sealed]).question(claim)
+
+    x, noise = rng.normal(size=(2, 800))
+    assert "Neighbours in the table are alike" in question(x.cumsum(), 3 * x.cumsum() + noise.cumsum())
+    assert question(np.sort(x), np.sort(x) + noise) == ""

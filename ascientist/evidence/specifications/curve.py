@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ascientist.evidence.intervals import Interval, student
 from ascientist.evidence.regression import regress
+from ascientist.evidence.specifications.neighbours import have_like_neighbours
 from ascientist.evidence.specifications.other_columns import OtherColumns, cluster_columns
 from ascientist.evidence.specifications.variants import RowClaim, Variant, own_variants
 from ascientist.lab.claim_views import rows_where
@@ -67,6 +68,7 @@ def curve_of(place: int, claim: Claim, design: Design, open_rows: pd.DataFrame, 
     with warnings.catch_warnings(action="ignore"):  # such as of a constant column, which then gives no estimate
         others = OtherColumns(on_open_rows, open_rows, unused).variants(planned, rows, cluster_columns(open_rows))
         tried = [(each.kind, each.about, _computed(each)) for part in (others, own_variants(planned)) for each in part]
+        like_neighbours = not claim.randomised and have_like_neighbours(planned, on_open_rows)
     specifications = [
         Specification(
             kind=kind_of_it,
@@ -82,7 +84,7 @@ def curve_of(place: int, claim: Claim, design: Design, open_rows: pd.DataFrame, 
     ]
     own_cluster = f"within each {design.cluster}"  # which a fact of whole clusters does not have
     not_computed = {about: kind for kind, about, found in tried if not found and about != own_cluster}
-    return Curve(claim=place, specifications=specifications, not_computed=not_computed)
+    return Curve(claim=place, specifications=specifications, not_computed=not_computed, like_neighbours=like_neighbours)
 
 
 def _fate(planned: Interval, other: Interval, is_of_clusters: bool, tries: int) -> Fate:

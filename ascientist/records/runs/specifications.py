@@ -63,6 +63,7 @@ class Curve(Record):
     claim: int = Field(ge=1, description="its number in the plan")
     specifications: list[Specification] = Field(min_length=1, description="the planned one first")
     not_computed: dict[str, SpecificationKind] = Field(default_factory=dict, description="the rows did not allow them")
+    like_neighbours: bool = Field(default=False, description="whether rows or clusters are alike, as in a series")
 
     def unsettled(self, claim: Claim) -> list[str]:
         """Lists the controls and clusters that could explain the claim, and could not be tried."""
@@ -98,7 +99,21 @@ class Curve(Record):
             )
         if unsettled := self.unsettled(claim):
             parts.append(f"The rows allow no test {joined(unsettled)}. Why can that not explain the finding?")
+        if self.like_neighbours:
+            parts.append(
+                "Neighbours in the table are alike in both columns, as in a series in time or on a map. The sealed "
+                "rows then share the open rows' chance patterns. Why can they count as independent? A table that is "
+                "only sorted would be no such series."
+            )
         return " ".join(parts)
+
+    def doubt(self, claim: Claim) -> str:
+        """Says in brief what its question is about."""
+        if asked := self.having("asks", claim):
+            return f"It is in doubt {_listed(asked)}."
+        if unsettled := self.unsettled(claim):
+            return f"It could not be tested {unsettled[0]}."
+        return "It could be chance, since neighbouring rows are alike."
 
 
 def curve_check(curves: Sequence[Curve], claims: Sequence[ClaimResult], questions: Sequence[Query]) -> FindingCheck:
@@ -121,9 +136,7 @@ def _outcome(
     answered = {question.text for question in questions if question.answer}
     for curve, claim in pairs:
         if curve.question(claim) and curve.question(claim) not in answered:
-            asked = curve.having("asks", claim)
-            doubt = f"is in doubt {_listed(asked)}" if asked else f"could not be tested {curve.unsettled(claim)[0]}"
-            return "not_done", f"It {doubt}. The researcher has yet to answer the question on that."
+            return "not_done", f"{curve.doubt(claim)} The researcher has yet to answer the question on that."
         if undecided := curve.having("undecided", claim):
             return "not_done", f"The rows are too few to tell whether it stands {_listed(undecided)}."
     if unanswered := sum(question.answer is None for question in questions):
