@@ -255,6 +255,8 @@ def curves(reported: Sequence[Curve], rerun: Sequence[Curve]) -> list[str]:
         differences.append(f"Claim {number}: the analysis {about} {how}.")
     if not differences and [each.not_computed for each in reported] != [each.not_computed for each in rerun]:
         differences.append("The analyses that the rows do not allow are not those that are reported.")
+    if not differences and [each.like_neighbours for each in reported] != [each.like_neighbours for each in rerun]:
+        differences.append("The report is wrong about whether neighbouring rows are alike.")
     return differences
 
 
