@@ -51,14 +51,15 @@ def add_data(
     source: Annotated[str, Field(description="A file or folder, or one of scikit-learn's sets, such as sklearn:wine.")],
     name: Annotated[str | None, Field(description="What plans call it. By default, the file's name.")] = None,
     sheet: Annotated[str | None, Field(description="Of a workbook.")] = None,
-    header: Annotated[int | None, Field(ge=0, description="The line with the columns' names, or 0 for none.")] = None,
     decimal: Annotated[Literal[".", ","] | None, Field(description="The decimal mark, if it is in doubt.")] = None,
 ) -> View:
     """Copy a table or a folder into the study, so that a plan can name it. Returns a job: wait gives the columns.
 
-    Do not open a table yourself, since part of its rows will be sealed. open_rows shows the others.
+    Do not open a table yourself, since part of its rows will be sealed. open_rows shows the others. If it is not read
+    as was meant, ask the researcher to add it with the option that the remark names.
     """
-    return _job(caller, "add_data", caller.path_or_name(source), name=name, sheet=sheet, header=header, decimal=decimal)
+    # No option here may name a line: as the header, a sealed row would come back as the columns' names.
+    return _job(caller, "add_data", caller.path_or_name(source), name=name, sheet=sheet, decimal=decimal)
 
 
 def add_experiment(
