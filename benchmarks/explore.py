@@ -95,6 +95,7 @@ def search(table, rng, stated=STATED, unexplored=(), **keys):
     cluster, of_the_cluster, _ = found_in(table)
     names = [name for name in table if name != cluster and name not in unexplored]
     design = Design(kind="observations", data="table", cluster=cluster, sealed=SEALED, derive=of_the_cluster)
+    design.explored = True
     table = with_derived(table, of_the_cluster)
     division = divide(table, design.model_dump())
     claims, derive, best = best_hypotheses(table[division.open], names, rng, stated)
@@ -170,7 +171,9 @@ def hard_tables(rng, rows=900, columns=12):
         "150 undeclared clusters": lambda: in_groups(150, 0.5),
         "30 undeclared clusters": lambda: in_groups(30, 0.3),
         "30 undeclared clusters, barely alike": lambda: in_groups(30, 0.05),
+        "16 undeclared clusters, less alike": lambda: in_groups(16, 0.15),
         "12 undeclared clusters": lambda: in_groups(12, 0.3),
+        "8 undeclared clusters": lambda: in_groups(8, 0.3),
         "series with a memory of ten days": lambda: table(lambda: series(0.9), date=dates),
         "the same with no dates": lambda: table(lambda: series(0.9)),
         "a memory of three days, with no dates": lambda: table(lambda: series(2 / 3)),

@@ -155,3 +155,15 @@ def test_columns_that_drift_are_a_question_and_a_sorted_table_is_none(cluster):
     x, noise = rng.normal(size=(2, 800))
     assert "Neighbours in the table are alike" in question(x.cumsum(), 3 * x.cumsum() + noise.cumsum())
     assert question(np.sort(x), np.sort(x) + noise) == ""
+
+
+@pytest.mark.parametrize(("within", "weight"), [(0, "asks"), (0.4, "none")])
+def test_clusters_that_a_hypothesis_was_chosen_on_are_no_fresh_test_of_it(within, weight):
+    rng = np.random.default_rng(0)
+    site = rng.permutation(np.arange(900) % 12)
+    rows = pd.DataFrame({f"x{n}": rng.normal(size=12)[site] + rng.normal(size=900) for n in range(12)} | {"site": site})
+    between = rows.groupby("site").x0.transform("mean")
+    rows["y"] = between + within * (rows.x0 - between) + rows.pop("x1")
+    about = "with the rows of each site as one cluster"
+    assert curve(rows, slope("y", "x0"))[about][1] == "none"
+    assert curve(rows, slope("y", "x0"), explored=True)[about][1] == weight

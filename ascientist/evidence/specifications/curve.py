@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from dataclasses import replace
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -20,7 +21,7 @@ from ascientist.lab.kinds.association import Association
 from ascientist.lab.kinds.groups import Groups
 from ascientist.records.plans.claim import Claim
 from ascientist.records.plans.design import Design
-from ascientist.records.runs.specifications import Curve, Fate, Specification
+from ascientist.records.runs.specifications import Curve, Fate, Specification, SpecificationKind
 from ascientist.text import number
 
 _MOST_CELLS_TO_CHOOSE_ON = 2_000_000
@@ -32,6 +33,7 @@ class _Computed(NamedTuple):
     interval: Interval
     rows: int
     remark: str = ""
+    could_be_chance: bool = False  # among other clusters than the planned ones
 
 
 def has_a_curve(claim: Claim) -> bool:
@@ -67,7 +69,8 @@ def curve_of(place: int, claim: Claim, design: Design, open_rows: pd.DataFrame, 
     open_rows = open_rows.drop(columns=list(design.derive))
     with warnings.catch_warnings(action="ignore"):  # such as of a constant column, which then gives no estimate
         others = OtherColumns(on_open_rows, open_rows, unused).variants(planned, rows, cluster_columns(open_rows))
-        tried = [(each.kind, each.about, _computed(each)) for part in (others, own_variants(planned)) for each in part]
+        pairs = math.comb(open_rows.shape[1], 2) if design.explored else 1
+        tried = [_tried(each, own.interval, pairs) for part in (others, own_variants(planned)) for each in part]
         like_neighbours = not claim.randomised and have_like_neighbours(planned, on_open_rows)
     specifications = [
         Specification(
@@ -76,7 +79,7 @@ def curve_of(place: int, claim: Claim, design: Design, open_rows: pd.DataFrame, 
             estimate=found.interval.estimate,
             ci=(found.interval.low, found.interval.high),
             rows=found.rows,
-            fate=_fate(own.interval, found.interval, kind_of_it == "cluster", max(len(tried), 1)),
+            fate=_fate(own.interval, found, max(len(tried), 1)),
             remark=found.remark,
         )
         for kind_of_it, about, found in [(planned.kind, planned.about, own), *tried]
@@ -87,17 +90,37 @@ def curve_of(place: int, claim: Claim, design: Design, open_rows: pd.DataFrame, 
     return Curve(claim=place, specifications=specifications, not_computed=not_computed, like_neighbours=like_neighbours)
 
 
-def _fate(planned: Interval, other: Interval, is_of_clusters: bool, tries: int) -> Fate:
+def _fate(planned: Interval, found: _Computed, tries: int) -> Fate:
     """A claim falls on evidence that most of its effect has gone, and never for want of rows alone."""
+    other = found.interval
     if other.corrected(tries).high < 0:
         return "reverses"
-    if other.low > 0:
-        return "stands"
-    if is_of_clusters and other.high - other.low > _MUCH_WIDER * (planned.high - planned.low):
+    if found.could_be_chance:
         return "undecided"
-    if other.estimate >= planned.estimate / 2:
+    if other.low > 0 or other.estimate >= planned.estimate / 2:
         return "stands"
     return "falls" if other.high < planned.estimate else "undecided"
+
+
+def _tried(variant: Variant, planned: Interval, pairs: int) -> tuple[SpecificationKind, str, _Computed | None]:
+    found = _computed(variant)
+    if found and variant.kind == "cluster":
+        found = found._replace(could_be_chance=_could_be_chance(variant, found.interval, planned, pairs))
+    return variant.kind, variant.about, found
+
+
+def _could_be_chance(clustered: Variant, found: Interval, planned: Interval, pairs: int) -> bool:
+    """Tells whether chance among these clusters could explain a claim that was chosen from so many pairs of columns.
+
+    The open rows lie in the same clusters, so only the differences within them are a fresh test.
+    """
+    if found.low <= 0:
+        return found.high - found.low > _MUCH_WIDER * (planned.high - planned.low)
+    if found.corrected(max(pairs, 1)).low > 0:
+        return False
+    claim = replace(clustered.claim, adjust=[*clustered.claim.adjust, cast(str, clustered.cluster)])
+    within = _computed(replace(clustered, claim=claim))
+    return within is None or within.interval.low <= 0
 
 
 def _computed(variant: Variant) -> _Computed | None:

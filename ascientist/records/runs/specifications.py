@@ -93,10 +93,10 @@ class Curve(Record):
                 "of the finding? A column that follows from the two, or measures one of them again, would be none."
             )
         if clusters := [each for each in asked if each.kind == "cluster"]:
-            parts.append(
-                f"The {claim.kind.noun} could be chance {_listed(clusters, claim)}. Why can the rows count as "
-                "independent?"
-            )
+            parts.append(f"The {claim.kind.noun} could be chance {_listed(clusters, claim)}.")
+            if any(each.ci[0] > 0 for each in clusters):
+                parts.append("The hypothesis was chosen on the same clusters, and is not shown within them.")
+            parts.append("Why can the rows count as independent?")
         if unsettled := self.unsettled(claim):
             parts.append(f"The rows allow no test {joined(unsettled)}. Why can that not explain the finding?")
         if self.like_neighbours:
