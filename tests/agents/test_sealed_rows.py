@@ -150,6 +150,8 @@ def test_exploring_shows_the_open_rows_and_tests_on_the_others_after_approval(st
     study.approve("run-1")
     done = tool("wait", id=job, seconds=300)
     assert done["state"] == "done" and done["exploration"]["hypotheses"][0]["outcome"].startswith("held")
+    (resuming,) = [each for each in study.jobs() if each.task == "resume"]
+    assert tool("wait", id=resuming.id)["exploration"] == done["exploration"]
 
 
 def test_a_study_that_is_the_experiments_own_folder_keeps_its_records_out_of_it(study, tool):

@@ -53,8 +53,8 @@ def standing(store: Store, id: str) -> Standing:
     with store.database.transaction(write=False):  # an approval and its job are seen together
         operations = all_operations(store)
         job = store.operations.get(id) if store.operations.is_id(id) else None
-        if job and job.carries:
-            job = store.operations.get(job.carries)
+        if job and (earlier := job.carries or _resumed_by(store, job)):
+            job = store.operations.get(earlier)
         subject = _subject_of(job) if job else id
         search = SearchFiles(store).get(subject) if subject and is_search(subject) else None
         exploration = ExplorationFiles(store).get(subject).id if subject and is_exploration(subject) else None
@@ -66,6 +66,14 @@ def standing(store: Store, id: str) -> Standing:
     ended = [each for each in related if (each.id == job.id if job else each.task != "resume")]
     last = [each for each in related if each.live] or sorted(ended, key=lambda each: each.ended or each.started)
     return Standing(last[-1] if last else None, run, search, exploration)
+
+
+def _resumed_by(store: Store, job: Operation) -> str | None:
+    """A job that could not resume the work speaks for itself."""
+    if job.task != "resume" or not (job.live or job.status == "completed") or len(job.call.arguments) != 1:
+        return None
+    id = str(job.call.arguments[0]).strip().lower()
+    return id if store.operations.is_id(id) else None
 
 
 def _subject_of(job: Operation) -> str | None:
