@@ -189,6 +189,8 @@ def _advice(run: Run) -> str | None:
 def _history(run: Run) -> list[Page]:
     """Each version of the code with what came of it, the newest first."""
     first = "The first code" if run.built else f"The code of {run.agent}" if run.agent else "Your code"
+    if run.versions and not run.versions[0].cells:
+        first = "The plan, which needs no code"
     return [
         {
             "iteration": number,

@@ -223,6 +223,7 @@ def test_ticked_ideas_are_marked_together_and_the_maps_labels_lie_apart(workbenc
         store.ideas.add(Idea(name=f"{subject} in case {number}", hypothesis=subject))
     ideas = tab(page, "Ideas")
     rows = ideas.get_by_role("listbox").get_by_role("option")
+    expect(ideas.get_by_role("status")).to_have_text("60 of 60 ideas")
     rows.nth(1).get_by_role("checkbox").click()
     rows.nth(3).click(modifiers=["Shift"])
     page.keyboard.type("s")

@@ -162,6 +162,7 @@ def test_the_test_takes_the_ideas_that_were_counted_and_ends_in_a_digest_and_a_c
     assert (line["badge"]["text"], found["looks"]) == ("held, but not established", 1)
     assert [each["idea"] for each in found["ideas"]] == ["idea-1"]
     assert len(ask(view, "figures", idea="idea-2", run=line["run"])["value"]) == 2
+    assert ui.RunMonitor(study)._page["run"]["history"][0]["title"] == "The plan, which needs no code"
     finding = ui.FindingsBoard(study)._page["finding"]
     assert "The sign flips within each bed" in finding["curves"][0]["flips"][0]
     assert finding["challenge"]["verb"] is None  # with no model, nothing can be added to the curve
