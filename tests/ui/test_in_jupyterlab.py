@@ -138,6 +138,7 @@ def test_a_dropped_table_shows_its_doubt_which_a_button_settles(workbench):
     page, study, _ = workbench
     press(page, "Set-up")
     page.get_by_text("Your data").evaluate(DROP, ["prices.csv", "May;\nkind;price\nNone;1,200\noak;900\n"])
+    assert eventually(lambda: [job.status for job in study.jobs()] == ["completed"])  # until then the page may shift
     expect(page.get_by_text("Left out line 1: above the table")).to_be_visible()
     press(page, "Decimal point, as in 0.5")
     expect(page.get_by_text("In doubt.")).to_have_count(0)
