@@ -78,6 +78,7 @@ def test_a_model_explores_the_open_rows_and_its_hypotheses_are_tested_together(s
     assert study._plot_of(study.idea("idea-1")).read_text().startswith("<svg")
 
 
+@pytest.mark.slow
 def test_the_researcher_revises_and_selects_before_the_one_look(study, model, tmp_path):
     model.say(proposing(hypothesis("hours", "coffee", "negative"), hypothesis("hours", "age")))
     made = study.explore(saved(tmp_path, survey()), agreed=True, ideas_only=True)
@@ -252,6 +253,7 @@ def test_an_idea_that_moves_to_another_study_leaves_its_open_rows_behind(study, 
     assert idea.hypothesis == "Higher age goes with higher hours." and idea.pattern is None
 
 
+@pytest.mark.slow
 def test_a_copy_under_another_name_inherits_the_looks_and_a_rare_value_stops_nothing(study, tmp_path):
     table = survey()
     table["job"] = np.where(sealed_rows(table) | (table.age > 25), table["shift"], "pilot")
