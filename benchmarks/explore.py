@@ -159,6 +159,10 @@ def hard_tables(rng, rows=900, columns=12):
             id=group,
         )
 
+    def with_facts_of_groups(groups):
+        found = in_groups(groups, 0.3)
+        return found.assign(**{f"x{number}": rng.normal(size=groups)[found.id] for number in range(1, columns, 2)})
+
     def series(memory):
         return lfilter([1], [1, -memory], rng.normal(size=rows))
 
@@ -179,6 +183,8 @@ def hard_tables(rng, rows=900, columns=12):
         "a memory of three days, with no dates": lambda: table(lambda: series(2 / 3)),
         "a memory of ten days, shuffled": lambda: table(lambda: series(0.9)).iloc[rng.permutation(rows)],
         "random walks": lambda: table(lambda: series(1.0), date=dates),
+        "5 undeclared clusters": lambda: in_groups(5, 0.3),
+        "14 undeclared clusters, with facts of their own": lambda: with_facts_of_groups(14),
     }
 
 
@@ -192,7 +198,7 @@ def hard(searches):
             found = search(draw().reset_index(drop=True), rng, unexplored=["id", "weight", "date"], **keys)
             confirmed = held(found.claims, found.p_values)
             results.append((bool(confirmed), any(map(found.is_established, confirmed))))
-        print(f"{name:40}", *map(share, zip(*results, strict=True)), flush=True)
+        print(f"{name:48}", *map(share, zip(*results, strict=True)), flush=True)
 
 
 def whole(_):

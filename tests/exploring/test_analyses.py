@@ -167,3 +167,27 @@ def test_clusters_that_a_hypothesis_was_chosen_on_are_no_fresh_test_of_it(within
     about = "with the rows of each site as one cluster"
     assert curve(rows, slope("y", "x0"))[about][1] == "none"
     assert curve(rows, slope("y", "x0"), explored=True)[about][1] == weight
+
+
+def schools():
+    """Budget, age and height are facts of 14 schools. Nothing but chance among those joins any two columns."""
+    rng = np.random.default_rng(2)
+    school = rng.permutation(np.arange(900) % 14)
+    rows = pd.DataFrame({name: rng.normal(size=14)[school] for name in ("budget", "age", "height")})
+    rows["mark"] = rng.normal(size=14)[school] + rng.normal(size=900)
+    return rows.assign(school=school, urban=1 * (school < 6))
+
+
+@pytest.mark.parametrize(
+    ("predictor", "keys"), [("budget", {}), ("age", {"adjust": ["budget"]}), ("age", {"where": {"urban": 1}})]
+)
+def test_clusters_are_tried_where_the_claim_uses_their_facts_or_selects_a_few(predictor, keys):
+    rows, design = schools(), Design(kind="observations", data="rows", explored=True)
+    claims = [claim_of(slope("mark", predictor, **keys) | {"direction": way}) for way in ("positive", "negative")]
+    (question,) = [found.question(claim) for claim in claims if (found := curve_of(1, claim, design, rows, rows))]
+    assert "could be chance with the rows of each budget as one cluster" in question
+
+
+def test_a_fact_of_the_declared_clusters_is_no_other_cluster():
+    rows = schools().assign(mark=lambda t: t.mark + 3 * t.budget)
+    assert "with the rows of each budget as one cluster" not in curve(rows, slope("mark", "budget"), cluster="school")

@@ -53,6 +53,7 @@ def curve_of(place: int, claim: Claim, design: Design, open_rows: pd.DataFrame, 
 
     Both tables have the design's derived columns. `open_rows` is what `sample_of` gives.
     """
+    all_open_rows = open_rows.drop(columns=list(design.derive))
     open_rows, rows = (rows_where(each, claim.scope.where) for each in (open_rows, rows))
     named = [*claim.columns(), *filter(None, [design.cluster])]
     sides = filter(None, [claim.outcome, claim.by, claim.predictor, claim.moderator, claim.weights])
@@ -68,7 +69,10 @@ def curve_of(place: int, claim: Claim, design: Design, open_rows: pd.DataFrame, 
         return None
     open_rows = open_rows.drop(columns=list(design.derive))
     with warnings.catch_warnings(action="ignore"):  # such as of a constant column, which then gives no estimate
-        others = OtherColumns(on_open_rows, open_rows, unused).variants(planned, rows, cluster_columns(open_rows))
+        clusters = cluster_columns(open_rows)
+        if claim.scope.where:  # which may leave too few of them to be noticed
+            clusters += cluster_columns(all_open_rows)
+        others = OtherColumns(on_open_rows, open_rows, unused).variants(planned, rows, clusters)
         pairs = math.comb(open_rows.shape[1], 2) if design.explored else 1
         tried = [_tried(each, own.interval, pairs) for part in (others, own_variants(planned)) for each in part]
         like_neighbours = not claim.randomised and have_like_neighbours(planned, on_open_rows)

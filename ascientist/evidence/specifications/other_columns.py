@@ -14,6 +14,7 @@ from ascientist.lab.claim_views import column_levels
 from ascientist.lab.designs.derived import as_dates
 from ascientist.lab.factors import level_text
 from ascientist.lab.kinds.association import Association
+from ascientist.lab.kinds.groups import Groups
 from ascientist.lab.kinds.rows import UnfitRows, as_numbers, in_group
 
 MOST_CONTROLS = 10
@@ -44,7 +45,7 @@ class OtherColumns:
             yield self._controlled(planned, rows, controls[:_TOGETHER])
         for name in self._divisions():
             yield from self._parts(planned, rows[name])
-        marking = [name for name in dict.fromkeys([*clusters, *self._nests()]) if name in self._unused]
+        marking = [name for name in dict.fromkeys([*clusters, *self._nests()]) if self._can_mark_clusters(name)]
         for name in marking[:_MOST_CLUSTERS]:
             yield planned.clustered(f"with the rows of each {name} as one cluster", rows[name])
         of_dates = [name for name in self._unused if as_dates(self._rows[name]) is not None]
@@ -107,6 +108,18 @@ class OtherColumns:
             if members.sum() >= _FEWEST_IN_A_PART:
                 shown = level_text(int(level) if isinstance(level, float) and level.is_integer() else level)
                 yield replace(planned, kind="part", about=f"where {name} is {shown}", rows=planned.rows[members])
+
+    def _can_mark_clusters(self, name: str) -> bool:
+        """A number that the claim uses can too, such as a school's budget. The groups that it compares cannot."""
+        if name in self._unused:
+            return True
+        claim, column = self._planned.claim, self._rows[name]
+        if as_numbers(column) is None or _count(column) < 2 or (isinstance(claim, Groups) and name == claim.by):
+            return False
+        if self._planned.cluster is None:
+            return True
+        clusters_with_one_value = self._planned.rows[self._planned.cluster].groupby(column).nunique()
+        return bool(clusters_with_one_value.max() > 1)
 
     def _nests(self) -> list[str]:
         """Lists the columns with a few groups, in each of which the predictor is the same. No control can be made."""
