@@ -3,7 +3,10 @@
 With DOCKER_HOST at Podman's socket, test_conformance.py runs whole notebooks there.
 """
 
+import time
+
 import pytest
+from docker.models.containers import Container
 
 from ascientist.sandbox.base import Unavailable
 from ascientist.sandbox.docker import image, podman
@@ -36,7 +39,20 @@ print(json.dumps({
 }))"""
 
 
+def upload_slowly(monkeypatch):
+    """Sends each archive as a busy machine would, so that Podman has read one block before the next comes."""
+    put_archive = Container.put_archive
+
+    def blocks(archive):
+        while block := archive.read(2048):
+            yield block
+            time.sleep(0.2)
+
+    monkeypatch.setattr(Container, "put_archive", lambda self, path, data: put_archive(self, path, blocks(data)))
+
+
 def test_podman_runs_a_sandbox_with_the_same_guards_and_says_which_limits_it_lacks(docker_sandbox, monkeypatch):
+    upload_slowly(monkeypatch)
     monkeypatch.setattr(packages, "unpack_standard", lambda *_: None)
     with engines.podman_service() as address:
         monkeypatch.setenv("DOCKER_HOST", address)

@@ -143,6 +143,8 @@ def _commit(
             with tarfile.open(fileobj=archive, mode="w") as tar:
                 for inside, path in contents.items():
                     tar.add(path, inside.lstrip("/"), filter=_readable_by_all)
+                end_mark = archive.tell() + 2 * tarfile.BLOCKSIZE
+            archive.truncate(end_mark)  # Podman stops reading there, and fails if tarfile's padding is still to come
             archive.seek(0)
             container.put_archive("/", archive)
         container.start()
