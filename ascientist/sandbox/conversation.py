@@ -13,7 +13,7 @@ from typing import Any, Literal, Protocol
 from ascientist.lab.protocol import DATA_RECORDS_FILE
 from ascientist.sandbox.base import LOST, STDERR, WORK, WRITABLE, MountedData, Sandbox
 from ascientist.shipped import PACKAGE
-from ascientist.text import MEGABYTE
+from ascientist.text import MEGABYTE, one_line
 
 MAX_OUTPUT_MB = 128
 # The runner interrupts the kernel at the time limit. Code that ignores that is killed this much later.
@@ -64,6 +64,10 @@ class SandboxOutput:
     lost: str = ""  # why the sandbox is out of reach, where that is known
     seconds: float = 0.0
     failure: Exception | None = None  # what the answerer raised
+
+    def last_message(self) -> str:
+        """Gives the likeliest reason for an ending that nothing else explains."""
+        return one_line(self.lost or (self.log.strip().splitlines() or ["it said nothing"])[-1])[:300]
 
 
 class _RunningSandbox:

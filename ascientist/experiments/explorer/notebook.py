@@ -1,7 +1,6 @@
 """The notebook of an exploration. It runs the same in a sandbox and in the researcher's own kernel."""
 
 from collections.abc import Sequence
-from contextlib import closing
 
 import nbformat
 import pandas as pd
@@ -9,16 +8,21 @@ from nbformat import NotebookNode, v4
 from pydantic import Field
 
 from ascientist.errors import AscientistError
-from ascientist.experiments.exploring.execution import KERNEL, STOPS, raised_by, returned_cells
+from ascientist.experiments.exploring.execution import (
+    KERNEL,
+    execute_without_models,
+    raised_by,
+    returned_cells,
+    why_stopped,
+)
 from ascientist.experiments.exploring.outputs import brief_outputs, notebook_outputs
 from ascientist.lab.kinds.rows import as_numbers
 from ascientist.lab.protocol import NOTEBOOK_FILE
-from ascientist.models.gateway import Gateway, Playback
 from ascientist.records.base import Record
 from ascientist.records.exploring.exploration import OPEN_ROWS_FILE, TableExploration
 from ascientist.sandbox import conversation
 from ascientist.sandbox.base import Sandbox
-from ascientist.text import markdown, one_line, shorten
+from ascientist.text import markdown, shorten
 
 PACKAGES = ("matplotlib", "statsmodels")
 _MOST_SHOWN = 5000  # characters of one cell's outputs, for the model
@@ -94,8 +98,7 @@ def execute(
         NOTEBOOK_FILE: nbformat.writes(as_notebook([v4.new_code_cell(_IN_A_SANDBOX), *sent])),
         OPEN_ROWS_FILE: rows,
     }
-    with closing(Gateway(Playback([]))) as gateway:
-        outcome = conversation.execute(sandbox, files, seconds, lambda *_: None, gateway)
+    outcome = execute_without_models(sandbox, files, seconds)
     returned = returned_cells(outcome)
     if outcome.ending != "finished" or outcome.failure:
         _stop_the_new_cells(cells, outcome, seconds)
@@ -124,16 +127,11 @@ def _code_cell(source: str, id: str) -> NotebookNode:
 
 def _stop_the_new_cells(cells: Sequence[ExplorerCell], outcome: conversation.SandboxOutput, seconds: float) -> None:
     """Raises AscientistError where no new cell can be at fault."""
-    if outcome.failure:
-        cause = "It tried to call a model, which a cell that explores cannot."
-    elif outcome.ending == "timeout":
-        cause = f"It was stopped after {seconds:.0f} seconds, which is pilot_seconds in study.toml."
-    else:
-        cause = STOPS.get(outcome.ending, "")
+    cause = why_stopped(outcome, seconds)
     new = [cell for cell in cells if not cell.shown]
     if not (new and cause):
-        last = one_line(outcome.lost or (outcome.log.strip().splitlines() or ["it said nothing"])[-1])[:300]
-        raise AscientistError(f"The notebook did not run to its end. {cause or last} Run `ascientist doctor`.")
+        reason = cause or outcome.last_message()
+        raise AscientistError(f"The notebook did not run to its end. {reason} Run `ascientist doctor`.")
     for cell in new:
         cell.stopped = True
         cell.shown = f"The notebook ended in one of this round's cells, so all of them were taken out. {cause}"

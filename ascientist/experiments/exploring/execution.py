@@ -22,7 +22,7 @@ _SETUP = f"{IMPORTS}\n\nfrom ascientist.lab.exploring import start\n\ntrials = s
 _SETUP_CELL, _ANSWER_CELL = "setup", "answer"
 # Python's own words, and those of pandas for a plot.
 _MISSING = re.compile(r"No module named '(\w+)|(matplotlib) is required")
-STOPS = {
+_STOPS = {
     "out_of_memory": "It used more memory than memory_mb in study.toml allows.",
     "disk_full": "It filled the sandbox's disk.",
     "too_many_processes": "It started too many processes.",
@@ -64,23 +64,35 @@ def run_cell(sandbox: Sandbox, code: str, trials: str, seconds: float) -> CellRu
     """`trials` is what `frame_text` gives. Raises AscientistError for a fault that is not the cell's."""
     cells = [v4.new_code_cell(_SETUP, id=_SETUP_CELL), v4.new_code_cell(code, id=_ANSWER_CELL)]
     files = {NOTEBOOK_FILE: nbformat.writes(v4.new_notebook(cells=cells, metadata=KERNEL)), TRIALS_FILE: trials}
-    with closing(Gateway(Playback([]))) as gateway:
-        outcome = conversation.execute(sandbox, files, seconds, lambda *_: None, gateway)
+    outcome = execute_without_models(sandbox, files, seconds)
+    stopped = why_stopped(outcome, seconds)
     if outcome.failure:
-        return CellRun(stopped="It tried to call a model, which a cell that explores cannot.")
+        return CellRun(stopped=stopped)
     returned = returned_cells(outcome)
     answer = returned.get(_ANSWER_CELL)
     ran = CellRun(answer.outputs, raised_by(answer)) if answer else CellRun()
-    if outcome.ending == "timeout":
-        ran.stopped = f"It was stopped after {seconds:.0f} seconds, which is pilot_seconds in study.toml."
-    elif outcome.ending in STOPS:
-        ran.stopped = STOPS[outcome.ending]
+    if stopped:
+        ran.stopped = stopped
     elif not answer or outcome.ending != "finished":
-        last = one_line(outcome.lost or (outcome.log.strip().splitlines() or ["it said nothing"])[-1])[:300]
+        last = outcome.last_message()
         raise AscientistError(f"The sandbox ended before the cell did ({last}). Run `ascientist doctor`.")
     elif _SETUP_CELL in returned and (raised := raised_by(returned[_SETUP_CELL])):
         raise AscientistError(f"The sandbox could not load the rows ({raised.sentence()}). Run `ascientist doctor`.")
     return ran
+
+
+def execute_without_models(sandbox: Sandbox, files: dict[str, str], seconds: float) -> conversation.SandboxOutput:
+    with closing(Gateway(Playback([]))) as gateway:
+        return conversation.execute(sandbox, files, seconds, lambda *_: None, gateway)
+
+
+def why_stopped(outcome: conversation.SandboxOutput, seconds: float) -> str:
+    """Says what a cell did that ended the notebook. It is empty where no cell can be at fault."""
+    if outcome.failure:
+        return "It tried to call a model, which a cell that explores cannot."
+    if outcome.ending == "timeout":
+        return f"It was stopped after {seconds:.0f} seconds, which is pilot_seconds in study.toml."
+    return _STOPS.get(outcome.ending, "")
 
 
 def valid_notebook(content: bytes) -> NotebookNode | None:

@@ -335,7 +335,7 @@ def _stopped(outcome: conversation.SandboxOutput, more_time: str, seconds: float
             )
         case "kernel_died":
             return "The kernel died. Look for a call to exit, a crash in compiled code, or too much memory in use."
-    last = one_line(outcome.lost or (outcome.log.strip().splitlines() or ["it said nothing"])[-1])[:300]
+    last = outcome.last_message()
     return f"The sandbox ended before the notebook did ({last}). Run `ascientist doctor`, then try again."
 
 
