@@ -1,8 +1,9 @@
 """Prices, and the limits that a call must fit before it is sent."""
 
 import json
+import math
 
-from ascientist.errors import LimitReached
+from ascientist.errors import InputError, LimitReached
 from ascientist.models.provider import CACHE_MARK, Request
 from ascientist.models.providers import recording
 from ascientist.models.scope import Scope
@@ -99,3 +100,8 @@ def check_budget(scope: Scope, used: Usage, usd: float | None) -> None:
             "Give the command a larger --budget to go on.",
             scope.id,
         )
+
+
+def check_dollars(budget_usd: float | None) -> None:
+    if budget_usd is not None and not 0 < budget_usd < math.inf:
+        raise InputError("The budget must be a number of dollars above 0.")

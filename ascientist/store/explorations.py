@@ -1,14 +1,12 @@
 """Each exploration of a table is a folder, explorations/ID/, with its record in exploration.json."""
 
-import re
-
 from ascientist.records.exploring.exploration import TableExploration
 from ascientist.store.folder import Store
-from ascientist.store.record_folders import RecordFolders
+from ascientist.store.record_folders import RecordFolders, is_id_of
 
 
 def is_exploration(id: str) -> bool:
-    return bool(re.fullmatch(r"exploration-[0-9]{1,9}", id.strip().lower()))
+    return is_id_of("exploration", id)
 
 
 class ExplorationFiles(RecordFolders[TableExploration]):

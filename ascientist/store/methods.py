@@ -1,14 +1,12 @@
 """Each method is one file, methods/ID/method.json."""
 
-import re
-
 from ascientist.records.methods.method import Method
 from ascientist.store.folder import Store
-from ascientist.store.record_folders import RecordFolders
+from ascientist.store.record_folders import RecordFolders, is_id_of
 
 
 def is_method(id: str) -> bool:
-    return bool(re.fullmatch(r"method-[0-9]{1,9}", id.strip().lower()))
+    return is_id_of("method", id)
 
 
 class MethodFiles(RecordFolders[Method]):

@@ -23,6 +23,10 @@ R = TypeVar("R", Method, Search, TableExploration)
 _MOST_MB = 100
 
 
+def is_id_of(noun: str, id: str) -> bool:
+    return bool(re.fullmatch(rf"{noun}-[0-9]{{1,9}}", id.strip().lower()))
+
+
 class RecordFolders(Generic[R]):
     def __init__(self, store: Store, kind: type[R], root: str, how_to_list: str, noun: str = "") -> None:
         self._store = store
@@ -44,7 +48,8 @@ class RecordFolders(Generic[R]):
         return record
 
     def all(self) -> list[R]:
-        ids = [path.parent.name for path in self._root.glob(f"*/{self._noun}.json") if self._is_id(path.parent.name)]
+        names = [path.parent.name for path in self._root.glob(f"*/{self._noun}.json")]
+        ids = [name for name in names if is_id_of(self._noun, name)]
         return [self.get(id) for id in sorted(ids, key=lambda id: (len(id), id))]
 
     def get(self, id: str) -> R:
@@ -74,11 +79,8 @@ class RecordFolders(Generic[R]):
     def _note_that_it_stopped(self, record: R) -> None:
         raise NotImplementedError
 
-    def _is_id(self, id: str) -> bool:
-        return bool(re.fullmatch(rf"{self._noun}-[0-9]{{1,9}}", id.strip().lower()))
-
     def _read(self, id: str) -> R:
-        if not (self._is_id(id) and (path := self.folder(id) / f"{self._noun}.json").is_file()):
+        if not (is_id_of(self._noun, id) and (path := self.folder(id) / f"{self._noun}.json").is_file()):
             raise InputError(f'This study has no {self._noun} "{id}". {self._how_to_list}')
         try:
             record = self._kind.model_validate_json(read_text(path, _MOST_MB))

@@ -1,15 +1,14 @@
 """Each search is a folder, searches/ID/, with its record in search.json."""
 
-import re
 from pathlib import Path
 
 from ascientist.records.improving.search import Search
 from ascientist.store.folder import Store
-from ascientist.store.record_folders import RecordFolders
+from ascientist.store.record_folders import RecordFolders, is_id_of
 
 
 def is_search(id: str) -> bool:
-    return bool(re.fullmatch(r"search-[0-9]{1,9}", id.strip().lower()))
+    return is_id_of("search", id)
 
 
 class SearchFiles(RecordFolders[Search]):

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable
 from pathlib import Path
 
+from ascientist.errors import InputError, suggest
 from ascientist.reports.typeset.latex import Latex
 from ascientist.reports.typeset.markdown import Markdown
 from ascientist.reports.typeset.nodes import Document
@@ -13,6 +14,11 @@ from ascientist.reports.typeset.writing import FormatWriter
 from ascientist.store import files
 
 FORMATS: dict[str, type[FormatWriter]] = {"html": Page, "md": Markdown, "tex": Latex, "pdf": Pdf}
+
+
+def check_report_format(format: str) -> None:
+    if format not in FORMATS:
+        raise InputError(f'A report cannot be written as "{format}"; {suggest(format, FORMATS)}')
 
 
 def save(document: Document, format: str, stem: Path, warn: Callable[[str], None] = warnings.warn) -> Path:

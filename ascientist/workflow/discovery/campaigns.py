@@ -8,6 +8,7 @@ from typing import get_args
 
 from ascientist.errors import BadReply, InputError, LimitReached
 from ascientist.evidence.pilot_ranking import most_promising
+from ascientist.models.budget import check_dollars
 from ascientist.records.ideas.idea import Idea
 from ascientist.records.runs.foresight import has_sealed_result, open_finding
 from ascientist.records.runs.run import Batch, Run
@@ -63,8 +64,7 @@ def run_campaign(
     workspace: Workspace, papers: Sequence[str | PathLike[str]], terms: Terms, budget_usd: float | None
 ) -> Batch:
     """Resumes the unfinished campaign of these terms, or else starts one."""
-    if budget_usd is not None and not 0 < budget_usd < math.inf:
-        raise InputError("The budget must be a number of dollars above 0.")
+    check_dollars(budget_usd)
     workspace.connect_all_roles()
     if budget_usd:
         agents = [workspace.provider(role).label for role in get_args(Role)]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from ascientist.errors import InputError, suggest
+from ascientist.errors import InputError
 from ascientist.evidence import tries
 from ascientist.evidence.multiplicity import benjamini_hochberg
 from ascientist.records.findings.history import History, TrySummary, discovery_p
@@ -23,8 +23,7 @@ from ascientist.workflow.findings.evidence import edited_copies, evidence_of, re
 
 def report(workspace: Workspace, id: str, format: str) -> Path:
     """Writes the report of this run, or of this experiment's latest."""
-    if format not in typeset.FORMATS:
-        raise InputError(f'A report cannot be written as "{format}"; {suggest(format, typeset.FORMATS)}')
+    typeset.check_report_format(format)
     store = workspace.store
     run = latest_run(store, id)
     if run.status == "running":

@@ -1,6 +1,5 @@
 """Generating ideas by genetic search, in batches that can be stopped and resumed."""
 
-import math
 import time
 import uuid
 from collections.abc import Callable, Sequence
@@ -64,8 +63,7 @@ def generate_ideas(
         raise InputError(f"The number of ideas must be from 1 to {MAX_IDEAS:,}.")
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
         raise InputError(f"The number of workers must be from 1 to {MAX_WORKERS}.")
-    if budget_usd is not None and not 0 < budget_usd < math.inf:
-        raise InputError("The budget must be a number of dollars above 0.")
+    budget.check_dollars(budget_usd)
     request = _Request(count=count, guidance=guidance, papers=list(papers), parents=list(parents))
     if resume:
         request, budget_usd = _latest_unfinished(workspace, budget_usd)

@@ -72,7 +72,7 @@ def _resumed_by(store: Store, job: Operation) -> str | None:
     """A job that could not resume the work speaks for itself."""
     if job.task != "resume" or not (job.live or job.status == "completed") or len(job.call.arguments) != 1:
         return None
-    id = str(job.call.arguments[0]).strip().lower()
+    id = _id_given_to(job)
     return id if store.operations.is_id(id) else None
 
 
@@ -83,8 +83,12 @@ def _subject_of(job: Operation) -> str | None:
     if job.runs:
         return job.runs[-1]
     if (job.task == "challenge" and job.resume_with) or (job.task == "finish" and job.status == "completed"):
-        return str(job.call.arguments[0]).strip().lower()
+        return _id_given_to(job)
     return None
+
+
+def _id_given_to(job: Operation) -> str:
+    return str(job.call.arguments[0]).strip().lower()
 
 
 def _latest_run(store: Store, id: str | None) -> Run | None:

@@ -1,12 +1,12 @@
 """What `explore` was asked for."""
 
-import math
 from pathlib import Path
 from typing import Self
 
 from pydantic import Field
 
 from ascientist.errors import InputError
+from ascientist.models.budget import check_dollars
 from ascientist.records.base import Record
 from ascientist.text import typed
 
@@ -42,6 +42,5 @@ class Request(Record):
             raise InputError("--selected tests ideas as they were made. Give it with no other option.")
         if self.codebook and not self.asks_a_model:
             raise InputError(f"A codebook is for the model, and {given[0]} uses none. Leave --codebook out.")
-        if self.budget_usd is not None and not 0 < self.budget_usd < math.inf:
-            raise InputError("The budget must be a number of dollars above 0.")
+        check_dollars(self.budget_usd)
         return self.model_copy(update={"question": self.question.strip() and typed(self.question, "question")})

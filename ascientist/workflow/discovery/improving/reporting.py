@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from ascientist.errors import InputError, suggest
 from ascientist.records.improving.search import Search
 from ascientist.records.runs.run import Run
 from ascientist.reports import typeset
@@ -24,8 +23,7 @@ def write_report(store: Store, search: Search) -> Path:
 
 def report(workspace: Workspace, id: str, format: str) -> Path:
     """Writes the report again, from the search and its final run as they stand now."""
-    if format not in typeset.FORMATS:
-        raise InputError(f'A report cannot be written as "{format}"; {suggest(format, typeset.FORMATS)}')
+    typeset.check_report_format(format)
     store = workspace.store
     search = SearchFiles(store).get(id)
     page = write_report(store, search)  # whatever the format, so that these two never give an older answer than it
