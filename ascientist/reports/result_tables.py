@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from ascientist.lab.factors import Setting, level_text
+from ascientist.lab.factors import Setting, in_words, level_text
 from ascientist.records.runs.breakdown import Breakdown, BreakdownRow, Summary
 from ascientist.records.runs.breakdown_words import mean_text, spread_text, with_spread
 from ascientist.records.runs.claim_remarks import interval_text
@@ -106,7 +106,7 @@ def parts_table(claim: ClaimResult) -> ResultTable:
 
 def setting_label(setting: Setting, named: bool = False) -> str:
     """The levels alone, for a column whose head names their factors."""
-    return ", ".join(f"{name} = {level_text(level)}" if named else level_text(level) for name, level in setting.items())
+    return in_words(setting) if named else ", ".join(map(level_text, setting.values()))
 
 
 def _lines(row: BreakdownRow) -> list[list[str | Figures]]:

@@ -41,10 +41,14 @@ def answer_box(report: Report, finding: Finding) -> Node:
     flips = [flip for curve in run.curves for flip in curve.flips(finding.claims[curve.claim - 1])]
     box += [Node("flag", nodes.text(flip)) for flip in flips if flip != said.caution]
     if warnings := sum(flag.severity == "warn" for flag in finding.flags):
-        link = nodes.page_link("the warning" if warnings == 1 else f"the {warnings} warnings", "checks")
-        box.append(paragraph("Read ", link, " under Checks too."))
+        box.append(pointer_to_warnings(warnings))
     box += map(paragraph, report.beside_the_answer())
     return nodes.verdict(box, _tone(finding))
+
+
+def pointer_to_warnings(warnings: int) -> Node:
+    link = nodes.page_link("the warning" if warnings == 1 else f"the {warnings} warnings", "checks")
+    return paragraph("Read ", link, " under Checks too.")
 
 
 def no_answer_box(run: Run) -> Node:

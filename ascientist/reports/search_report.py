@@ -55,8 +55,7 @@ def _answer_box(search: Search, run: Run | None) -> Node:
             Node("flag", nodes.inlines([strong(f"{flag.label()} (block):"), f" {flag.message}"])) for flag in faults
         ]
         if warnings := sum(flag.severity == "warn" for flag in run.flags if _has_result(run)):
-            link = nodes.page_link("the warning" if warnings == 1 else f"the {warnings} warnings", "checks")
-            box.append(paragraph("Read ", link, " under Checks too."))
+            box.append(run_opening.pointer_to_warnings(warnings))
     if search.notices:
         link = nodes.page_link("the notice" if len(search.notices) == 1 else "the notices", "notices")
         box.append(paragraph("Read ", link, " on how the search was set up."))

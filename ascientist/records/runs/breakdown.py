@@ -28,6 +28,10 @@ class Ranking(Record):
     p: float | None
     critical_difference: float | None
 
+    def reported_statistic(self) -> float | None:
+        """Gives the statistic that is corrected for ties, where there is one."""
+        return self.statistic if self.statistic_with_ties is None else self.statistic_with_ties
+
 
 class Breakdown(Record):
     metric: str

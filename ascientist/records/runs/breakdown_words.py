@@ -13,7 +13,7 @@ def ranking_sentences(ranking: Ranking, settings: int, by: Sequence[str] = ()) -
     listed = ", ".join(f"{name} {rank:.2f}" for name, rank in ranks)
     over = f"values of {by[0]}" if len(by) == 1 else "settings"
     sentences = [f"Mean ranks over the {settings:,} {over}: {listed}."]
-    statistic = ranking.statistic if ranking.statistic_with_ties is None else ranking.statistic_with_ties
+    statistic = ranking.reported_statistic()
     if statistic is not None and ranking.p is not None:
         ties = ""
         if ranking.statistic is not None and f"{ranking.statistic:.3f}" != f"{statistic:.3f}":

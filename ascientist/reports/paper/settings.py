@@ -63,7 +63,7 @@ def _ranking(ranking: Ranking, over: str, place: Place) -> dict[str, Value]:
         f"mean_rank.{slug(condition)}": Value(f"mean rank of {condition} {over}; 1 is best", f"{rank:.2f}", place)
         for condition, rank in ranking.mean_ranks.items()
     }
-    statistic = ranking.statistic if ranking.statistic_with_ties is None else ranking.statistic_with_ties
+    statistic = ranking.reported_statistic()
     if statistic is not None and ranking.p is not None:
         values["friedman"] = Value(f"Friedman's statistic {over}", f"{statistic:.3f}", place)
         values["friedman_p"] = Value(f"p-value of Friedman's test {over}", p_value(ranking.p), place)
