@@ -31,13 +31,17 @@ class Authored:
     notices: list[str] = field(default_factory=list)
 
 
+def jupytext_format(path: Path) -> str:
+    return ".Rmd" if path.suffix.lower() == ".rmd" else path.suffix.lower()
+
+
 def read_notebook(path: Path) -> list[Cell]:
     """The cells of a notebook, or of a text that jupytext reads as one. Its outputs are not read."""
     import jupytext
 
     text = read_text(path, MAX_NOTEBOOK_MB)
     try:
-        notebook = jupytext.reads(text, fmt=".Rmd" if path.suffix.lower() == ".rmd" else path.suffix.lower())
+        notebook = jupytext.reads(text, fmt=jupytext_format(path))
         language = notebook.metadata.get("kernelspec", {}).get("language") or "python"
         cells = []
         for cell in notebook.cells:

@@ -48,8 +48,7 @@ def read_ordinary(path: Path) -> Ordinary:
     if not any(cell.kind == "code" and cell.source.strip() for cell in read):
         raise InputError(f"{path} has no code. If you have just written some, save the notebook first.")
     # Read again for what an experiment has no use for, and the researcher's copy must keep.
-    ending = ".Rmd" if path.suffix.lower() == ".rmd" else path.suffix.lower()
-    whole = jupytext.reads(read_text(path, authored.MAX_NOTEBOOK_MB), fmt=ending)
+    whole = jupytext.reads(read_text(path, authored.MAX_NOTEBOOK_MB), fmt=authored.jupytext_format(path))
     sources = (cell.source for cell in read)
     notebook = Ordinary(path, [], dict(whole.metadata.get("kernelspec", {})), {})
     for number, node in enumerate(whole.cells, 1):

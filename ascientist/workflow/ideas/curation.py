@@ -34,7 +34,7 @@ def select(store: Store, ids: Sequence[str], selected: bool = True) -> list[Idea
         if selected:
             idea.dismissed = False
 
-    return _mark(store, ids, mark)
+    return mark_each(store, ids, mark)
 
 
 def dismiss(store: Store, ids: Sequence[str], dismissed: bool) -> list[Idea]:
@@ -43,10 +43,10 @@ def dismiss(store: Store, ids: Sequence[str], dismissed: bool) -> list[Idea]:
         if dismissed:
             idea.selected = False
 
-    return _mark(store, ids, mark)
+    return mark_each(store, ids, mark)
 
 
-def _mark(store: Store, ids: Sequence[str], mark: Callable[[Idea], None]) -> list[Idea]:
+def mark_each(store: Store, ids: Sequence[str], mark: Callable[[Idea], None]) -> list[Idea]:
     marked = []
     with store.database.transaction():  # one wrong id marks nothing
         for id in ids:

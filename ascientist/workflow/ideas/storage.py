@@ -10,6 +10,7 @@ from ascientist.records.ideas.idea import Idea, short_name
 from ascientist.store.folder import Store
 from ascientist.text import typed
 from ascientist.workflow.context.workspace import Workspace
+from ascientist.workflow.ideas.curation import mark_each
 
 if TYPE_CHECKING:
     from ascientist.literature.search.embedder import Embedder
@@ -77,10 +78,7 @@ def add_idea(workspace: Workspace, hypothesis: str, name: str | None, descriptio
 
 
 def unfold(store: Store, ids: Sequence[str]) -> list[Idea]:
-    freed = []
-    with store.database.transaction():  # with one wrong id, no idea changes
-        for id in ids:
-            with store.ideas.editing(id) as idea:
-                idea.duplicate_of = None
-                freed.append(idea)
-    return freed
+    def mark(idea: Idea) -> None:
+        idea.duplicate_of = None
+
+    return mark_each(store, ids, mark)

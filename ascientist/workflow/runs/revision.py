@@ -1,19 +1,24 @@
 """Revising a run's plan before its full stage. The code is kept, and every revision is disclosed."""
 
 from ascientist.errors import InputError
-from ascientist.experiments.notebooks.cells import parse_cells
 from ascientist.experiments.planning.plan_file import read_plan
 from ascientist.records.plans.carried import carried_in
 from ascientist.records.plans.plan import Plan, StageName
 from ascientist.records.runs.run import Run
 from ascientist.records.runs.versions import PlanVersion, keeps_the_pilot
 from ascientist.store import ledger
-from ascientist.store.folder import CODE_FILE, PLAN_FILE, Store
-from ascientist.text import read_text
+from ascientist.store.folder import PLAN_FILE, Store
 from ascientist.workflow.context.run_status import runs_of
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.plans.carrying import carried_files
-from ascientist.workflow.runs.source import ExperimentFiles, FaultyFiles, check_unedited, read_experiment, write_copies
+from ascientist.workflow.runs.source import (
+    ExperimentFiles,
+    FaultyFiles,
+    check_unedited,
+    read_cells,
+    read_experiment,
+    write_copies,
+)
 
 
 def can_revise(store: Store, run: Run, files: ExperimentFiles) -> bool:
@@ -69,9 +74,7 @@ def _has_other_files(store: Store, run: Run) -> bool:
     if not (folder / PLAN_FILE).exists():
         return False
     try:
-        cells = parse_cells(read_text(folder / CODE_FILE)) if (folder / CODE_FILE).exists() else None
-        if cells is None and not run.plan.needs_code:
-            cells = []
+        cells = read_cells(folder, run.plan)
         same_code = run.built if cells is None else any(version.cells == cells for version in run.versions[-1:])
         if (cells or (run.versions and run.plan.has_a_repository)) and carried_files(folder) != carried_in(run.files):
             return True

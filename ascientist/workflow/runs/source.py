@@ -43,14 +43,19 @@ class ExperimentFiles:
         return self.has_the_code_of(run) and self.plan == run.plan
 
 
+def read_cells(folder: Path, plan: Plan) -> list[Cell] | None:
+    """Reads the researcher's code in an experiment's folder. Gives None where a model is to write it."""
+    if (folder / CODE_FILE).exists():
+        return parse_cells(read_text(folder / CODE_FILE))
+    return None if plan.needs_code else []
+
+
 def read_experiment(workspace: Workspace, experiment: str) -> ExperimentFiles:
     folder = workspace.store.experiment_folder(experiment)
     resources = workspace.resources()
     try:
         plan = read_plan(folder / PLAN_FILE, resources)
-        cells = parse_cells(read_text(folder / CODE_FILE)) if (folder / CODE_FILE).exists() else None
-        if cells is None and not plan.needs_code:  # and so no builder
-            cells = []
+        cells = read_cells(folder, plan)
         if faults := misfits(workspace, plan, has_code=bool(cells)):
             raise InputError(located(folder / PLAN_FILE, faults))
         carried = carried_files(folder) if cells or plan.has_a_repository else {}
