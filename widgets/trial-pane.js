@@ -11,7 +11,7 @@ export function trialsButton(view, id, label = "View the trials", kind = null, s
   return button(label, () => openTrials(view, id, start), kind);
 }
 
-export function openTrials(view, id, start = {}) {
+function openTrials(view, id, start = {}) {
   view.local.trials = { focus: true };
   return view.call("open_trials", { id, ...start });
 }

@@ -4,7 +4,7 @@ import ast
 import inspect
 import re
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from inspect import Parameter
 
@@ -12,7 +12,7 @@ from pyflakes import checker, messages
 
 from ascientist import lab
 from ascientist.errors import suggest
-from ascientist.experiments.building.design_misuses import design_misuses
+from ascientist.experiments.building.design_misuses import Faults, design_misuses
 from ascientist.experiments.building.edit_faults import edit_faults
 from ascientist.records.plans.plan import STAGES, Plan
 from ascientist.records.runs.versions import Cell
@@ -21,7 +21,6 @@ from ascientist.text import parse_python
 MOST_FAULTS = 8
 # What IPython and the notebook's own first cells define.
 _GIVEN = ("lab", "plan", "stage", "seed", "trials", "display", "get_ipython")
-_Faults = Iterator[tuple[ast.AST | None, str]]
 
 
 def faults(plan: Plan, cells: Sequence[Cell], codeblocks: Mapping[str, str]) -> list[str]:
@@ -66,7 +65,7 @@ def faults(plan: Plan, cells: Sequence[Cell], codeblocks: Mapping[str, str]) -> 
     return list(dict.fromkeys(found))[:MOST_FAULTS]
 
 
-def _undefined_names(module: ast.Module) -> _Faults:
+def _undefined_names(module: ast.Module) -> Faults:
     names = [node for node in ast.walk(module) if isinstance(node, ast.Name)]
     for message in checker.Checker(module, builtins=_GIVEN).messages:
         if isinstance(message, messages.UndefinedName):
@@ -75,7 +74,7 @@ def _undefined_names(module: ast.Module) -> _Faults:
             yield node, f"NameError: name '{place[0]}' is not defined."
 
 
-def _registration_faults(module: ast.Module, plan: Plan) -> _Faults:
+def _registration_faults(module: ast.Module, plan: Plan) -> Faults:
     for kind, planned in (("condition", plan.conditions), ("mechanism", plan.mechanisms)):
         marked = {
             node.name: node
@@ -106,7 +105,7 @@ def _is_reference(node: ast.AST) -> bool:
     return isinstance(node, ast.Attribute) or (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load))
 
 
-def _params_faults(module: ast.Module, plan: Plan) -> _Faults:
+def _params_faults(module: ast.Module, plan: Plan) -> Faults:
     known = {name for stage in STAGES for name in plan.stage(stage).params}
     known |= {name for spaces in plan.tune.values() for name in spaces}
     reads = [
@@ -121,7 +120,7 @@ def _params_faults(module: ast.Module, plan: Plan) -> _Faults:
             yield node, f"KeyError: {name!r} is not among the plan's params; {suggest(str(name), sorted(known))}"
 
 
-def _interface_faults(module: ast.Module, codeblocks: Mapping[str, str]) -> _Faults:
+def _interface_faults(module: ast.Module, codeblocks: Mapping[str, str]) -> Faults:
     """Imports from the codeblocks, their functions' arguments, and the names of `lab`."""
     defined = {name: _top_level(source) for name, source in codeblocks.items()}
     modules: dict[str, Mapping[str, ast.AST | None]] = {"lab": dict.fromkeys(dir(lab))}
@@ -182,7 +181,7 @@ def _top_level(source: str) -> dict[str, ast.AST | None]:
     return found
 
 
-def _argument_faults(call: ast.Call, definition: ast.AST | None) -> _Faults:
+def _argument_faults(call: ast.Call, definition: ast.AST | None) -> Faults:
     is_class = isinstance(definition, ast.ClassDef)
     if isinstance(definition, ast.ClassDef):
         definition = next((node for node in definition.body if getattr(node, "name", "") == "__init__"), None)

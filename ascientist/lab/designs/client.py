@@ -27,7 +27,6 @@ class HolderClient:
     """A notebook that is run by hand has no host, so it holds the data itself."""
 
     def __init__(self, plan: dict[str, Any], stage: str, seed: int, trials: int | None) -> None:
-        self._plan = plan
         self._design = plan["design"]
         self._scores = [metric["score"] for metric in plan.get("metrics", {}).values() if metric.get("score")]
         datasets.withhold(table_names(self._design))
