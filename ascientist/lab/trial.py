@@ -46,11 +46,17 @@ class Trial:
         index: int = 0,
         setting: Mapping[str, Any] | None = None,
     ) -> None:
+        #: The trial's seed. The global generators of `random`, NumPy and PyTorch are seeded with it too.
         self.seed = seed
-        self.index = index  # among the stage's trials, from 0
-        self.setting = dict(setting or {})  # a level of each factor
+        #: The trial's number in its stage, from 0.
+        self.index = index
+        #: A dict with the level of each factor under `over` in the plan.
+        self.setting = dict(setting or {})
+        #: The stage's name: "mini_pilot", "pilot" or "full".
         self.stage = stage
+        #: A dict of the stage's `params` in the plan, with this condition's tuned values.
         self.params = copy.deepcopy(dict(params))
+        #: A new NumPy generator from the seed. Draw the data first, and alike in every condition, so that trials pair.
         self.rng = np.random.default_rng(seed)
         self._condition = condition
         self._off = off
@@ -66,27 +72,33 @@ class Trial:
 
     @property
     def train(self) -> "pd.DataFrame":
-        """The rows to learn from: the features and the target."""
+        """In a prediction, the rows to learn from: the features and the target.
+
+        In a forecast they are all the rows before the origin, oldest first.
+        """
         return self._of_the_design("train", "prediction")
 
     @property
     def test(self) -> "pd.DataFrame":
-        """The rows to predict: the features alone."""
+        """In a prediction, the rows to predict: the features alone. Return one prediction for each, in their order."""
         return self._of_the_design("test", "prediction")
 
     @property
     def target(self) -> str:
-        """The name of the column to predict."""
+        """In a prediction, the name of the column to predict."""
         return str(self._of_the_design("target", "prediction"))
 
     @property
     def classes(self) -> list[Any]:
-        """The target's classes, sorted. There are none where it is a number."""
+        """In a prediction, the target's classes, sorted. There are none where it is a number.
+
+        Probabilities need a column for each, in this order. Of two classes, the second is the positive one.
+        """
         return list(self._of_the_design("classes", "prediction"))
 
     @property
     def item(self) -> dict[str, Any]:
-        """The item's row, without its answer."""
+        """In a design of items, this trial's row as a dict, without its answer."""
         item: dict[str, Any] = self._of_the_design("item", "items")
         return item
 
@@ -96,7 +108,11 @@ class Trial:
         return self._given[name]
 
     def split(self, *arrays: Any) -> list[Any]:
-        """Train and test parts in scikit-learn's order, a quarter for test, the same in every condition."""
+        """Splits arrays as scikit-learn's `train_test_split` does, with a quarter for testing.
+
+        Every condition of a trial gets the same split. Split before you transform the data. Splits of one fixed data
+        set are not fresh, so prefer a design of the kind `prediction` where it fits.
+        """
         from sklearn.model_selection import train_test_split
 
         parts: list[Any] = train_test_split(*arrays, test_size=TEST_SHARE, random_state=self.seed)
@@ -105,11 +121,26 @@ class Trial:
         return parts
 
     def ask(self, prompt: Any, **options: Any) -> Any:
-        """A language model's reply, through the gateway."""
+        """Returns a language model's reply. List the condition under `uses_model` in the plan.
+
+        `prompt` is a text, or a list of messages such as `{"role": "user", "content": "Name a prime."}`. The options
+        are `system`, `temperature`, `max_tokens`, `effort`, and `model`, which names one of `experiment` under
+        `[models]` in study.toml.
+
+        With `schema`, a JSON schema or a pydantic class, it returns the parsed value, and raises `lab.ModelError` if
+        three replies do not fit. Empty, cut or refused replies fail the stage: any in the mini pilot, and over 5%
+        later. `allow_cut=True` accepts cut ones.
+
+        The host makes the call and records it, so a rerun pays nothing. For that, the prompt must follow from the seed
+        and from earlier replies.
+        """
         return self._call("ask", prompt, options)
 
     def embed(self, texts: Any, **options: Any) -> Any:
-        """The texts' embeddings, through the gateway."""
+        """Returns a NumPy vector for one text, or an array with a row for each of several.
+
+        The option `model` names one of `embedding` under `[models]` in study.toml.
+        """
         return self._call("embed", texts, options)
 
     def _call(self, kind: str, content: Any, options: dict[str, Any]) -> Any:

@@ -29,19 +29,31 @@ PROVIDERS = ("openai", "anthropic", "local")
 
 
 class ModelSettings(Record):
-    default: str | None = None
-    ideator: str | None = None
-    planner: str | None = None
-    builder: str | None = None
-    effort: dict[Role, Effort] = Field(default_factory=dict)
-    max_output_tokens: PositiveInt = 25_000
-    paper_characters: PositiveInt = 40_000
-    attempts: PositiveInt = 3
-    experiment: list[str] = Field(default_factory=list)
-    embedding: list[str] = Field(default_factory=list)
-    trial_output_tokens: PositiveInt = 2000
-    outage_seconds: NonNegativeFloat = 1800
-    concurrency: int = Field(default=16, ge=1, le=64)
+    default: str | None = Field(default=None, description="The model, as `provider:name`.")
+    ideator: str | None = Field(default=None, description="Another model for ideas.")
+    planner: str | None = Field(default=None, description="Another for plans, opinions, methods, papers and reviews.")
+    builder: str | None = Field(default=None, description="Another for code.")
+    effort: dict[Role, Effort] = Field(
+        default_factory=dict,
+        description="How hard a model thinks: `none`, `minimal`, `low`, `medium`, `high`, `xhigh` or `max`. One "
+        "word, or one for each role.",
+    )
+    max_output_tokens: PositiveInt = Field(
+        default=25_000, description="Room for a task's thinking and answer together."
+    )
+    paper_characters: PositiveInt = Field(default=40_000, description="A longer paper is shortened for the model.")
+    attempts: PositiveInt = Field(default=3, description="Tries to get a valid reply.")
+    experiment: list[str] = Field(
+        default_factory=list, description="Models that `trial.ask` may name, its default first; otherwise `default`."
+    )
+    embedding: list[str] = Field(
+        default_factory=list, description="The same for `trial.embed`; otherwise the provider's own, if any."
+    )
+    trial_output_tokens: PositiveInt = Field(default=2000, description="The default `max_tokens` of `trial.ask`.")
+    outage_seconds: NonNegativeFloat = Field(
+        default=1800, description="How long to wait for a provider before pausing."
+    )
+    concurrency: int = Field(default=16, ge=1, le=64, description="Trials that may call a model at once, up to 64.")
 
     @field_validator("experiment", "embedding", mode="before")
     @classmethod
@@ -88,9 +100,9 @@ def is_web_address(text: str) -> bool:
 class Endpoint(Record):
     """A server of models. Its name takes a provider's place in a model's name."""
 
-    address: str
-    key_variable: str | None = Field(default=None, description="the environment variable that holds its key")
-    api: Literal["openai", "anthropic"] = "openai"
+    address: str = Field(description="The server's URL.")
+    key_variable: str | None = Field(default=None, description="The environment variable with its key.")
+    api: Literal["openai", "anthropic"] = Field(default="openai", description="The protocol: `openai` or `anthropic`.")
 
     @model_validator(mode="before")
     @classmethod
@@ -119,60 +131,82 @@ class Endpoint(Record):
 class Price(Record):
     """US dollars for a million tokens."""
 
-    input: NonNegativeFloat
-    output: NonNegativeFloat
+    input: NonNegativeFloat = Field(description="For the prompt.")
+    output: NonNegativeFloat = Field(description="For the reply.")
 
 
 class Limits(Record):
-    study_usd: NonNegativeFloat = 25
-    run_usd: NonNegativeFloat = 5
-    study_tokens: NonNegativeInt = 2_000_000
-    run_tokens: NonNegativeInt = 300_000
-    study_calls: NonNegativeInt = 100_000
-    run_calls: NonNegativeInt = 10_000
-    iterations: PositiveInt = 8
-    build_seconds: PositiveFloat = 3600
-    mini_pilot_seconds: PositiveFloat = 90
-    pilot_seconds: PositiveFloat = 600
-    full_seconds: PositiveFloat = 3600
+    study_usd: NonNegativeFloat = Field(
+        default=25, description="The most that all model calls may cost, in US dollars."
+    )
+    run_usd: NonNegativeFloat = Field(default=5, description="The same for one run.")
+    study_tokens: NonNegativeInt = Field(
+        default=2_000_000, description="Replaces `study_usd` for models with no known price."
+    )
+    run_tokens: NonNegativeInt = Field(default=300_000, description="Replaces `run_usd` for those.")
+    study_calls: NonNegativeInt = Field(default=100_000, description="The most model calls, whatever they cost.")
+    run_calls: NonNegativeInt = Field(default=10_000, description="The same for one run.")
+    iterations: PositiveInt = Field(default=8, description="Versions of the code that the builder may try.")
+    build_seconds: PositiveFloat = Field(default=3600, description="The builder's time for them all.")
+    mini_pilot_seconds: PositiveFloat = Field(default=90, description="Time for one mini pilot.")
+    pilot_seconds: PositiveFloat = Field(default=600, description="Time for one pilot, with its audit.")
+    full_seconds: PositiveFloat = Field(default=3600, description="Time for one full stage, and again for tuning.")
 
     def seconds(self, stage: StageName) -> float:
         return float(getattr(self, f"{stage}_seconds"))
 
 
 class SandboxSettings(Record):
-    backend: Backend | None = None
-    image: str | None = None
-    cores: PositiveInt = 2
-    memory_mb: int = Field(default=4096, ge=256)
-    disk_mb: int = Field(default=1024, ge=16)
-    processes: int = Field(default=256, ge=64)
-    gpu: bool = False
-    network: bool = False
-    packages: list[str] = Field(default_factory=list)
-    programs: list[Program] = Field(default_factory=list)
+    backend: Backend | None = Field(
+        default=None,
+        description="`docker`, `bubblewrap`, or `local`, which does not isolate. Otherwise the first of the two "
+        "others that works.",
+    )
+    image: str | None = Field(default=None, description="Docker's base image, with Python 3.11 or later on glibc.")
+    cores: PositiveInt = Field(default=2, description="Processor cores.")
+    memory_mb: int = Field(default=4096, ge=256, description="Memory, written files included.")
+    disk_mb: int = Field(default=1024, ge=16, description="Room for written files.")
+    processes: int = Field(default=256, ge=64, description="The most processes and threads.")
+    gpu: bool = Field(default=False, description="Whether code can use the GPUs.")
+    network: bool = Field(default=False, description="Whether code can reach the network.")
+    packages: list[str] = Field(default_factory=list, description="Packages for every experiment.")
+    programs: list[Program] = Field(
+        default_factory=list, description="Any of `java`, `graphviz` and `wordnet`, for every experiment."
+    )
 
 
 class ClusterSettings(Record):
-    scheduler: str | None = None
-    runs: PositiveInt | None = None
-    share_seconds: PositiveFloat = 15
-    silence_seconds: float = Field(default=60, ge=1)
+    scheduler: str | None = Field(default=None, description="A Dask scheduler's address, or its `.json` file.")
+    runs: PositiveInt | None = Field(
+        default=None, description="Runs at once; otherwise twice the workers' threads, from 2 to 64."
+    )
+    share_seconds: PositiveFloat = Field(
+        default=15, description="The least work of a stage that is worth another worker."
+    )
+    silence_seconds: float = Field(default=60, ge=1, description="A worker that is silent this long is given up.")
 
 
 class AgentSettings(Record):
-    may_open_sealed_rows: bool = Field(default=False, description="true approves all of a coding agent's requests")
+    may_open_sealed_rows: bool = Field(
+        default=False, description="Lets a coding agent open sealed rows without your approval."
+    )
 
 
 class Settings(Record):
-    seed: NonNegativeInt | None = Field(default=None, description="set, full stages have the same seeds every time")
-    models: ModelSettings = Field(default_factory=ModelSettings)
-    endpoints: dict[str, Endpoint] = Field(default_factory=dict)
-    prices: dict[str, Price] = Field(default_factory=dict)
-    limits: Limits = Field(default_factory=Limits)
-    sandbox: SandboxSettings = Field(default_factory=SandboxSettings)
-    cluster: ClusterSettings = Field(default_factory=ClusterSettings)
-    agents: AgentSettings = Field(default_factory=AgentSettings)
+    seed: NonNegativeInt | None = Field(
+        default=None, description="Fixes the full stages' seeds, for teaching and tests."
+    )
+    models: ModelSettings = Field(default_factory=ModelSettings, description="Which models are called, and how.")
+    endpoints: dict[str, Endpoint] = Field(
+        default_factory=dict, description="A server of models, which are then written `NAME:model`."
+    )
+    prices: dict[str, Price] = Field(
+        default_factory=dict, description="A model's price, in US dollars for a million tokens."
+    )
+    limits: Limits = Field(default_factory=Limits, description="Where spending and work stop.")
+    sandbox: SandboxSettings = Field(default_factory=SandboxSettings, description="What an experiment's code gets.")
+    cluster: ClusterSettings = Field(default_factory=ClusterSettings, description="How work is shared among machines.")
+    agents: AgentSettings = Field(default_factory=AgentSettings, description="What coding agents may do.")
 
     @field_validator("endpoints")
     @classmethod

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Association(RowKind):
+    """In observations, a regression's slope."""
+
     test = "association"
     noun = "slope"
 

@@ -11,6 +11,8 @@ from ascientist.lab.kinds.wording import Scale, as_words, higher_or_lower
 
 @dataclass(frozen=True)
 class Change(Kind):
+    """How far the metric moves from the first level to the second."""
+
     test = "change"
     noun = "change"
 

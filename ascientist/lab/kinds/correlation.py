@@ -10,6 +10,8 @@ from ascientist.lab.kinds.wording import Scale, as_words, higher_or_lower
 
 @dataclass(frozen=True)
 class Correlation(Kind):
+    """Pearson's r between two metrics."""
+
     test = "correlation"
     noun = "correlation"
     on_fishers_scale = True

@@ -10,6 +10,8 @@ from ascientist.lab.kinds.wording import Scale, as_words
 
 @dataclass(frozen=True)
 class Difference(Kind):
+    """The treatment's mean gain over the baseline, trial by trial."""
+
     test = "difference"
     noun = "gain"
 

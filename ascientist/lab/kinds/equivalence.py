@@ -10,6 +10,8 @@ from ascientist.lab.kinds.wording import Scale, as_words
 
 @dataclass(frozen=True)
 class Equivalence(Kind):
+    """The margin minus the size of the difference."""
+
     test = "equivalence"
     noun = "difference"
     asserts_sameness = True

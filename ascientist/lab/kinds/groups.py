@@ -27,6 +27,8 @@ _WAYS = ("higher", "lower")
 
 @dataclass(frozen=True)
 class Groups(RowKind):
+    """In observations, one group's mean minus the other's."""
+
     test = "groups"
     noun = "difference"
 

@@ -13,6 +13,8 @@ _WAYS = ("larger", "smaller")
 
 @dataclass(frozen=True)
 class Interaction(Kind):
+    """The gain at the second level minus that at the first."""
+
     test = "interaction"
     noun = "difference of gains"
 

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Moderation(Association):
+    """In observations, how that slope changes with the moderator."""
+
     test = "moderation"
     noun = "change in the slope"
 

@@ -10,6 +10,8 @@ from ascientist.lab.kinds.wording import Scale, as_words
 
 @dataclass(frozen=True)
 class NoWorse(Equivalence):
+    """The gain plus the margin."""
+
     test = "no_worse"
     two_sided = False
 

@@ -10,6 +10,8 @@ from ascientist.lab.kinds.wording import Scale, as_words
 
 @dataclass(frozen=True)
 class Threshold(Kind):
+    """How far the mean lies on the better side of the value."""
+
     test = "threshold"
     noun = "lead"
 

@@ -10,6 +10,8 @@ from ascientist.lab.kinds.wording import Scale, as_words, higher_or_lower, liste
 
 @dataclass(frozen=True)
 class Trend(Kind):
+    """The mean slope of the metric, for one step or one unit of the levels."""
+
     test = "trend"
     noun = "slope"
 

@@ -27,8 +27,8 @@ _WRITTEN_WHERE_SET = ("weights", "binary", "randomised")
 
 
 class AnyOf(Record):
-    any_of: list[str] = Field(min_length=1)
-    same: bool = Field(default=False, description="with at_least: one treatment must win in all those settings")
+    any_of: list[str] = Field(min_length=1, description="Conditions, of which one is enough.")
+    same: bool = Field(default=False, description="With `at_least`, one treatment must win in all those settings.")
 
     @model_serializer(mode="wrap")
     def _same_only_where_set(self, write: SerializerFunctionWrapHandler) -> dict[str, Any]:
@@ -38,35 +38,56 @@ class AnyOf(Record):
 class Claim(Record):
     """A claim as a plan holds it. Its kind says which fields it has; the others stay empty, and are not written out."""
 
-    test: Test
-    metric: str = ""
-    treatment: str | AnyOf = ""
-    baseline: str | list[str] | AnyOf = Field(default="", description="of a list, the treatment must beat each")
-    condition: str = ""
-    conditions: list[str] = Field(default_factory=list, description="of a trend, in order")
-    levels: list[Level] = Field(default_factory=list, description="of a trend's conditions, or two of a factor")
-    x: str = ""
-    y: str = ""
-    direction: Literal["positive", "negative"] | None = None
-    value: float = 0.0
-    margin: float = Field(default=0.0, ge=0)
-    min_effect: float = Field(ge=0)
-    mechanism: str | None = None
-    factor: str = ""
-    outcome: str = ""
-    by: str = ""
-    predictor: str = ""
-    moderator: str = ""
-    adjust: list[str] = Field(default_factory=list)
-    weights: str = Field(default="", description="the column of a survey's weights")
-    binary: bool = Field(default=False, description="whether the outcome is 0 or 1, and so is worded as a rate")
-    randomised: bool = Field(default=False, description="the researcher declares it of the groups or the predictor")
-    where: dict[str, Level | list[Level]] = Field(default_factory=dict)
-    at_least: int | None = Field(default=None, ge=1)
-    per: str | None = Field(default=None, description="the factor whose levels at_least counts; else all settings")
-    across: str | None = None
-    relative: bool = False
-    hypothesis: str = ""
+    test: Test = Field(description="One of the tests above.")
+    metric: str = Field(default="", description="The metric that is tested.")
+    treatment: str | AnyOf = Field(default="", description="The condition or group that should win.")
+    baseline: str | list[str] | AnyOf = Field(
+        default="", description="What it is compared with. Of a list, it must beat each."
+    )
+    condition: str = Field(default="", description="The one condition that is tested.")
+    conditions: list[str] = Field(default_factory=list, description="A trend's conditions, in order.")
+    levels: list[Level] = Field(
+        default_factory=list,
+        description="Two levels of the factor or moderator; in a trend, a number for each condition.",
+    )
+    x: str = Field(default="", description="One metric.")
+    y: str = Field(default="", description="Another metric.")
+    direction: Literal["positive", "negative"] | None = Field(
+        default=None, description="`positive` or `negative`; also `increasing` or `decreasing`."
+    )
+    value: float = Field(default=0.0, description="The value to beat.")
+    margin: float = Field(default=0.0, ge=0, description="The largest difference that does not matter.")
+    min_effect: float = Field(
+        ge=0, description="The smallest effect that matters. Support needs an estimate this large."
+    )
+    mechanism: str | None = Field(
+        default=None, description="The mechanism said to cause the gain. The audit switches it off."
+    )
+    factor: str = Field(default="", description="A factor of `over`.")
+    outcome: str = Field(default="", description="The column to explain.")
+    by: str = Field(default="", description="The column of groups.")
+    predictor: str = Field(default="", description="The column that explains it.")
+    moderator: str = Field(default="", description="The column that changes the slope.")
+    adjust: list[str] = Field(default_factory=list, description="Columns to control for.")
+    weights: str = Field(default="", description="The column of a survey's weights.")
+    binary: bool = Field(default=False, description="Words an outcome of 0 and 1 as a rate.")
+    randomised: bool = Field(
+        default=False, description='You assigned the groups or predictor at random, so the answer may say "cause".'
+    )
+    where: dict[str, Level | list[Level]] = Field(
+        default_factory=dict,
+        description="Tests these levels alone, as in `{noise: 0.3}`, and not the mean of all settings.",
+    )
+    at_least: int | None = Field(default=None, ge=1, description="The number of settings in which it must hold.")
+    per: str | None = Field(default=None, description="Makes `at_least` count this factor's levels.")
+    across: str | None = Field(
+        default=None,
+        description="Generalises over this factor. Each level is one observation, so it needs six or more.",
+    )
+    relative: bool = Field(
+        default=False, description="Gives the effect, `min_effect` and `margin` as shares of the baseline."
+    )
+    hypothesis: str = Field(default="", description="Words under which reports group the claim.")
 
     @model_validator(mode="before")
     @classmethod

@@ -12,7 +12,7 @@ DesignKind = Literal["simulation", "prediction", "items", "observations"]
 # YAML reads a column called 2020 as a number.
 Column = Annotated[Text, BeforeValidator(lambda name: str(name) if type(name) is int else name)]
 
-_KEYS: dict[str, tuple[str, ...]] = {
+KEYS_OF_KIND: dict[str, tuple[str, ...]] = {
     "simulation": ("fixed",),
     "prediction": ("data", "target", "features", "split", "sealed", "files"),
     "items": ("data", "id", "answer", "cluster", "by", "repeats", "files"),
@@ -22,9 +22,12 @@ _WRITTEN_WHERE_SET = ("derive", "explored")  # a stored notebook has its design 
 
 
 class Split(Written):
-    by: Literal["random", "group", "time"] = "random"
-    column: Column | None = None
-    horizon: int = Field(default=1, ge=1, description="how many periods a forecast looks ahead")
+    by: Literal["random", "group", "time"] = Field(
+        default="random",
+        description="`random`; `group`, which keeps each group on one side; or `time`, which forecasts.",
+    )
+    column: Column | None = Field(default=None, description="The column of groups or times.")
+    horizon: int = Field(default=1, ge=1, description="How many periods a forecast looks ahead.")
 
     @model_validator(mode="before")
     @classmethod
@@ -35,28 +38,48 @@ class Split(Written):
 class Files(Written):
     """A column of paths. The sandbox gets its files under names that tell nothing."""
 
-    column: Column
-    data: Text | None = Field(default=None, description="the folder's data set, where it is not the table's own")
+    column: Column = Field(description="The column of paths.")
+    data: Text | None = Field(default=None, description="The data set with the files, if not the table's own.")
 
 
 class Design(Written):
     """Its kind says which keys it has. The others stay empty, and are not written out."""
 
-    kind: DesignKind = "simulation"
-    data: Text | list[Text] = Field(default_factory=list)
-    target: Column | None = None
-    features: list[Column] | None = Field(default=None, description="None for all but the split's column")
-    split: Split = Field(default_factory=Split)
-    sealed: float = Field(default=0.3, ge=0, le=0.9)
-    id: Column | None = None
-    answer: Column | None = None
-    cluster: Column | None = None
-    by: list[Column] = Field(default_factory=list, description="columns to break results down by")
-    repeats: int = Field(default=1, ge=1, le=1000)
-    files: Files | None = None
-    fixed: list[Text] = Field(default_factory=list, description="data sets that are part of the simulated world")
-    derive: dict[Column, Text] = Field(default_factory=dict, description="new column: its formula")
-    explored: bool = Field(default=False, description="whether its claims must stand in other analyses too")
+    kind: DesignKind = Field(default="simulation", description="One of the four above.")
+    data: Text | list[Text] = Field(
+        default_factory=list,
+        description="A data set's name, or `name/file.csv` in a folder. In a prediction, a list makes the factor "
+        "`dataset`.",
+    )
+    target: Column | None = Field(default=None, description="The column to predict. Rows without it are left out.")
+    features: list[Column] | None = Field(
+        default=None, description="The columns to predict from; by default all but the split's."
+    )
+    split: Split = Field(default_factory=Split, description="How rows are divided for training and testing.")
+    sealed: float = Field(
+        default=0.3,
+        ge=0,
+        le=0.9,
+        description="The share of rows kept for the full stage, up to 0.9. With 0 it uses all rows.",
+    )
+    id: Column | None = Field(default=None, description="The column that names each item; by default its row number.")
+    answer: Column | None = Field(default=None, description="The column of right answers, which conditions cannot see.")
+    cluster: Column | None = Field(default=None, description="The column that groups rows which are not independent.")
+    by: list[Column] = Field(default_factory=list, description="Columns to break the results down by.")
+    repeats: int = Field(default=1, ge=1, le=1000, description="How often each item runs. Its mean counts once.")
+    files: Files | None = Field(
+        default=None, description="Gives the code a column's files under names that reveal nothing."
+    )
+    fixed: list[Text] = Field(
+        default_factory=list, description="Data sets that belong to the simulated world, such as a word list."
+    )
+    derive: dict[Column, Text] = Field(
+        default_factory=dict,
+        description='New columns, each with a formula on its own row, as in `{smokes: smoker == "yes"}`.',
+    )
+    explored: bool = Field(
+        default=False, description="Whether a finding must also stand in other reasonable analyses to be established."
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -64,7 +87,7 @@ class Design(Written):
         if not isinstance(values, dict):
             return values
         kind = str(values.get("kind") or "simulation")
-        own = ("kind", *_KEYS.get(kind, cls.model_fields))
+        own = ("kind", *KEYS_OF_KIND.get(kind, cls.model_fields))
         for key, value in values.items():
             if key in cls.model_fields and key not in own and value is not None:
                 raise ValueError(f'"{key}" does not belong here; a design of the kind {kind} has {", ".join(own)}')
@@ -72,7 +95,7 @@ class Design(Written):
 
     @model_serializer(mode="wrap")
     def _only_the_keys_of_its_kind(self, write: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        own = [key for key in _KEYS[self.kind] if key not in _WRITTEN_WHERE_SET or getattr(self, key)]
+        own = [key for key in KEYS_OF_KIND[self.kind] if key not in _WRITTEN_WHERE_SET or getattr(self, key)]
         return {key: value for key, value in write(self).items() if key in ("kind", *own)}
 
     @property

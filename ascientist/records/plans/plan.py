@@ -78,11 +78,15 @@ MetricName = Annotated[str, AfterValidator(_column_name)]
 
 
 class Metric(Written):
-    better: Literal["higher", "lower"]
-    range: tuple[float | None, float | None] | None = None
-    repeatable: bool = True
-    score: str | None = Field(default=None, description="set, the host computes it from the predictions")
-    binary: bool = Field(default=False, description="whether each value is 0 or 1: a failure or a success")
+    better: Literal["higher", "lower"] = Field(description="`higher` or `lower`. A `score` settles it.")
+    range: tuple[float | None, float | None] | None = Field(
+        default=None, description="`[low, high]`; either may be `null`. A value outside fails the stage."
+    )
+    repeatable: bool = Field(
+        default=True, description="False for a value that the seed does not fix, such as a timing."
+    )
+    score: str | None = Field(default=None, description="The score that the host computes from the predictions.")
+    binary: bool = Field(default=False, description="Whether each value is 0 or 1.")
 
     @field_validator("range", mode="before")
     @classmethod
@@ -96,8 +100,12 @@ _TRIALS: TypeAdapter[int] = TypeAdapter(Annotated[int, Field(ge=1, le=MAX_TRIALS
 
 
 class Stage(Written):
-    trials: int | Literal["all"]
-    params: dict[str, JsonValue] = Field(default_factory=dict)
+    trials: int | Literal["all"] = Field(
+        description="From 1 to 100,000. The full stage of items or forecasts may take `all`."
+    )
+    params: dict[str, JsonValue] = Field(
+        default_factory=dict, description="Values that the code reads from `trial.params`."
+    )
 
     @field_validator("trials", mode="plain", json_schema_input_type=int | Literal["all"])
     @classmethod
@@ -111,36 +119,61 @@ class Stage(Written):
 
 
 class Stages(Record):
-    mini_pilot: Stage
-    pilot: Stage
-    full: Stage
+    mini_pilot: Stage = Field(description="Finds errors cheaply, with no audit.")
+    pilot: Stage = Field(description="Gives a first verdict.")
+    full: Stage = Field(description="Runs the frozen code on fresh trials. Only it confirms a claim.")
 
 
 class Plan(Written):
-    version: Literal[1, 2] = 1
-    title: Text
-    hypothesis: Text
-    unit: Text
-    method: str = ""
-    design: Design = Field(default_factory=Design)
-    over: dict[MetricName, list[Level]] = Field(default_factory=dict, description="factor: its levels")
-    conditions: dict[FunctionName, Annotated[Text, BeforeValidator(_about)]]
-    command: dict[str, Text] = Field(default_factory=dict, description="condition: what it runs in the repository")
-    metrics_file: dict[str, Text] = Field(default_factory=dict, description="condition: where its command reports")
-    repository: Repository | None = None
-    allow: dict[str, dict[str, Text]] = Field(default_factory=dict, description="condition: check: why it may fail")
-    tune: dict[str, dict[Text, Space]] = Field(default_factory=dict, description="condition: parameter: its space")
-    tuning: TuningBudget = Field(default_factory=TuningBudget)
-    metrics: dict[MetricName, Metric]
-    mechanisms: dict[FunctionName, Text] = Field(default_factory=dict)
-    claims: list[Claim] = Field(default_factory=list)
-    stages: Stages
-    limits: list[str] = Field(default_factory=list)
-    uses_model: list[str] = Field(default_factory=list)
-    model_budget: Literal["equal", "unequal"] = "equal"
-    work: Literal["equal", "unequal"] = "equal"
-    codeblocks: list[str] = Field(default_factory=list)
-    packages: list[str] = Field(default_factory=list)
+    version: Literal[1, 2] = Field(default=1, description="Write 2. Version 1 has only plain simulations.")
+    title: Text = Field(description="The experiment's name.")
+    hypothesis: Text = Field(description="What you expect, in words.")
+    unit: Text = Field(description="What one observation is, in words. Version 2 fills it in.")
+    method: str = Field(
+        default="", description="How the experiment works, in Markdown, for the builder and the report."
+    )
+    design: Design = Field(default_factory=Design, description="Where the data come from.")
+    over: dict[MetricName, list[Level]] = Field(
+        default_factory=dict,
+        description="Factors with their levels, as in `{noise: [0.1, 0.3]}`. Every trial runs each combination, "
+        "or setting; 1,000 at most.",
+    )
+    conditions: dict[FunctionName, Annotated[Text, BeforeValidator(_about)]] = Field(
+        description="What is compared: each Python function's name, with a description."
+    )
+    command: dict[str, Text] = Field(
+        default_factory=dict, description="A shell command that runs in place of a function."
+    )
+    metrics_file: dict[str, Text] = Field(
+        default_factory=dict, description="The file with the command's metrics, if it does not print them as JSON."
+    )
+    repository: Repository | None = Field(default=None, description="How commands run.")
+    allow: dict[str, dict[str, Text]] = Field(
+        default_factory=dict, description="Checks of the audit that it may fail, each with the reason."
+    )
+    tune: dict[str, dict[Text, Space]] = Field(
+        default_factory=dict,
+        description="Parameters to tune, each with its space. The code reads them from `trial.params`.",
+    )
+    tuning: TuningBudget = Field(default_factory=TuningBudget, description="How long tuning searches.")
+    metrics: dict[MetricName, Metric] = Field(description="What is measured, by name.")
+    mechanisms: dict[FunctionName, Text] = Field(
+        default_factory=dict, description="Functions that are said to cause the effect, each with a description."
+    )
+    claims: list[Claim] = Field(
+        default_factory=list, description="What the trials should show. With none there is no verdict."
+    )
+    stages: Stages = Field(description="The size of each stage.")
+    limits: list[str] = Field(default_factory=list, description="Sentences on what the result does not show.")
+    uses_model: list[str] = Field(default_factory=list, description="The conditions that must call a language model.")
+    model_budget: Literal["equal", "unequal"] = Field(
+        default="equal", description="`unequal` lets the treatment make more model calls than its baseline."
+    )
+    work: Literal["equal", "unequal"] = Field(
+        default="equal", description="`unequal` lets the treatment compute or tune more."
+    )
+    codeblocks: list[str] = Field(default_factory=list, description="The codeblocks that the builder may import.")
+    packages: list[str] = Field(default_factory=list, description="Packages to install in the sandbox.")
 
     @model_validator(mode="before")
     @classmethod

@@ -18,12 +18,16 @@ Patterns = Annotated[list[Text], BeforeValidator(lambda written: [written] if is
 
 
 class Repository(Written):
-    edit: Patterns = Field(default_factory=list, description="the files that a condition may patch")
-    include: Patterns = Field(default_factory=list, description="files to take along, though git ignores them")
-    check: Text | None = Field(default=None, description="a command that must pass for each version of the code")
-    timeout: PositiveFloat | None = Field(default=None, description="the seconds that one command may take")
+    edit: Patterns = Field(
+        default_factory=list,
+        description="Files that a condition may patch: paths, folders or patterns, in which `*` crosses folders.",
+    )
+    include: Patterns = Field(default_factory=list, description="Files to copy though git ignores them.")
+    check: Text | None = Field(default=None, description="A command that each version of the code must pass.")
+    timeout: PositiveFloat | None = Field(default=None, description="The seconds that one command may take.")
     test_data: Literal["by_design", "unknown"] = Field(
-        default="by_design", description="unknown where nobody has declared whether the seed makes new ones"
+        default="by_design",
+        description="`unknown` if a seed may not make new test data. A simulation is then not fresh.",
     )
 
 

@@ -25,13 +25,16 @@ _FORMS = "write a list of choices, as in [1, 3, 10], or a range, as in {log: [0.
 
 
 class TuningBudget(Written):
-    budget: int = Field(default=20, ge=2, le=MAX_TRIES, description="tries for each condition that has `tune`")
+    budget: int = Field(default=20, ge=2, le=MAX_TRIES, description="Tries for each tuned condition, from 2 to 500.")
 
 
 class Space(FrozenRecord):
     """It is read and written as a plan has it: a list of choices, or a range such as `{log: [0.001, 10]}`."""
 
-    kind: Literal["choices", "uniform", "log", "int", "log_int"]
+    kind: Literal["choices", "uniform", "log", "int", "log_int"] = Field(
+        description="A space is a list of choices, or a range such as `{log: [0.001, 10]}`: `uniform` or `log` "
+        "for any number, `int` or `log_int` for whole ones."
+    )
     values: list[Level] = Field(description="the choices, or the two ends")
 
     @model_validator(mode="before")
