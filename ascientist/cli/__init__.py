@@ -19,7 +19,7 @@ from ascientist.cli.app import app
 from ascientist.errors import AscientistError, AwaitsApproval, InputError, code_of, explain
 from ascientist.text import printable
 
-# Each adds its commands to `app`, and --help lists them in this order.
+# Each adds its commands to `app`. --help lists those that `command_list.GROUPS` names.
 for _part in (
     "start",
     "papers",

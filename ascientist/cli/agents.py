@@ -10,9 +10,10 @@ from typer import Argument, Option
 from ascientist.api import Study
 from ascientist.cli import output, run_output
 from ascientist.cli.app import HERE, Author, Folder, Json, WorkId, app
+from ascientist.cli.command_list import CommandList
 from ascientist.errors import InputError
 
-skill = typer.Typer(help="Teach your coding agent to use ascientist.")
+skill = typer.Typer(cls=CommandList, help="Teach your coding agent to use ascientist.")
 app.add_typer(skill, name="skill")
 
 
@@ -26,7 +27,10 @@ def install(
     ] = HERE,
     as_json: Json = False,
 ) -> None:
-    """Write the skill into DIR/ascientist, in place of an earlier version."""
+    """Teach your coding agent to use ascientist.
+
+    It writes a skill into DIR/ascientist, in place of an earlier version.
+    """
     path = Study(folder).install_skill(skills)
     lines = [f"The skill is in {output.near(path)}."]
     if ".claude" not in path.parts:
@@ -40,7 +44,10 @@ def mcp(
     folder: Folder = HERE,
     as_json: Annotated[bool, Option("--json", help="Changes nothing: the protocol is JSON already.")] = False,
 ) -> None:
-    """Serve the study's tools to a coding agent, by MCP on standard input and output."""
+    """Serve the study's tools to a coding agent.
+
+    It speaks the Model Context Protocol on standard input and output, and needs the extra `mcp`.
+    """
     if not find_spec("mcp_types"):  # which came with version 2 of the SDK
         raise InputError("The MCP server needs the extra `mcp`. Add it with `pip install 'mcp>=2.4,<3'`.")
     from ascientist.agents.server import serve
@@ -56,7 +63,10 @@ def approve(
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Let a coding agent's run open sealed rows. Its work then goes on in the background."""
+    """Let a coding agent's run open sealed rows.
+
+    The run then goes on in the background.
+    """
     study = Study(folder)
     run = study.approve(id, decline=decline, author=author)
     said = f"{run.id} goes on in the background. To see its result: {output.command(study, f'wait {run.id}')}"

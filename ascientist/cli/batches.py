@@ -14,16 +14,23 @@ from ascientist.text import count, one_line
 
 @app.command()
 def batch(
-    ideas: Annotated[list[str] | None, Argument(metavar="[IDEA...]", help="The selected ones if left out.")] = None,
+    ideas: Annotated[
+        list[str] | None, Argument(metavar="[IDEA...]", help="The ideas' ids; the selected ideas if left out.")
+    ] = None,
     repeats: Annotated[int, Option(help="Runs of each idea, counting those that it has.")] = 1,
     stage: Stage = "pilot",
-    comments: Annotated[bool, Option(help="Whether the models see the researcher's comments.")] = True,
-    table: Annotated[Path | None, Option(metavar="FILE.csv", help="Write the table of outcomes here.")] = None,
+    comments: Annotated[bool, Option(help="Whether the models that plan and write the code see your comments.")] = True,
+    table: Annotated[
+        Path | None, Option(metavar="FILE.csv", help="Write the table of `outcomes` to this CSV or TSV file.")
+    ] = None,
     scheduler: Scheduler = None,
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Plan and run many ideas. Given again, it goes on where it stopped."""
+    """Plan and run many ideas.
+
+    An idea that fails does not stop the others. Given again, the command goes on where it stopped.
+    """
     study = Study(folder)
     made = study.batch(ideas, repeats=repeats, stage=stage, comments=comments, table=table, scheduler=scheduler)
     run_output.batch(as_json, study, made)
@@ -31,11 +38,19 @@ def batch(
 
 @app.command()
 def outcomes(
-    file: Annotated[Path | None, Argument(metavar="[FILE.csv]", help="Write the table here too.")] = None,
+    file: Annotated[
+        Path | None, Argument(metavar="[FILE.csv]", help="Also write the table to this CSV or TSV file.")
+    ] = None,
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """List what came of each idea: status, verdict, iterations, tokens and cost."""
+    """List what came of each idea.
+
+    There is a row for each run of an idea, and for each idea that was found infeasible. The table's columns are idea,
+    name, with_comments, experiment, run, status, stage, verdict, confirmed, blocked, iterations (versions of the code),
+    code_lines, minutes, builder_output_tokens (for writing and repairing the code), input_tokens, output_tokens,
+    cost_usd, reason and established.
+    """
     rows = Study(folder).outcomes(file)
     lines = [_outcome_line(row) for row in rows]
     finished = sum(row.status == "completed" for row in rows)

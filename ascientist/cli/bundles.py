@@ -13,13 +13,14 @@ from ascientist.api import Study
 from ascientist.cli import check_output, output
 from ascientist.cli import table_options as tables
 from ascientist.cli.app import HERE, Encoding, Folder, Json, WorkId, app
+from ascientist.cli.command_list import CommandList
 from ascientist.records.findings.bundle import Verification
 from ascientist.records.plans.resources import Dataset
 from ascientist.records.runs.checks import without_support
 from ascientist.text import count, one_line
 
-data = typer.Typer(help="Add and list the data sets that experiments can read.")
-packages = typer.Typer(help="List and approve the packages that experiments can import.")
+data = typer.Typer(cls=CommandList, help="Add and list the data sets that experiments can read.")
+packages = typer.Typer(cls=CommandList, help="List and approve the packages that experiments can import.")
 app.add_typer(data, name="data")
 app.add_typer(packages, name="packages")
 
@@ -30,12 +31,13 @@ def add_data(
         str,
         Argument(
             metavar="PATH",
-            help="A file, a folder, a data set of scikit-learn such as sklearn:wine, "
-            "or a Hugging Face model as hf:ORG/NAME.",
+            help="A file, a folder, a data set of scikit-learn such as sklearn:wine, or a Hugging Face model "
+            "as hf:ORG/NAME or hf:ORG/NAME@REVISION.",
         ),
     ],
     name: Annotated[
-        str | None, Option(help="For lab.data(name); the file's name without its ending if left out.")
+        str | None,
+        Option(help="The name for plans, lab.data and lab.table; the file's name without its ending if left out."),
     ] = None,
     encoding: Encoding = None,
     separator: tables.Separator = None,
@@ -44,17 +46,26 @@ def add_data(
     skip: tables.Skip = None,
     decimal: tables.Decimal = None,
     gaps: Annotated[
-        str | None, Option(metavar="WORDS", help='All that mark a missing value, such as NA,-999; "" for none.')
+        str | None,
+        Option(
+            metavar="WORDS",
+            help='All words that mark a missing value, such as NA,-999, or "" for none. An empty cell always does.',
+        ),
     ] = None,
     text: Annotated[
-        list[str] | None, Option(metavar="COLUMN", help="A column that stays as it is written. May be repeated.")
+        list[str] | None,
+        Option(metavar="COLUMN", help="A column that stays as it is written, such as a postcode. May be repeated."),
     ] = None,
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Copy data into the study. Models are told its shape and columns, and none of its values.
+    """Copy data into the study.
 
-    The options say how a table is read, and are stored. To add to them, add the same file again.
+    It goes to datasets/, which experiments can read and not write. Models are told its shape and columns, and none of
+    its values. A folder may have 200,000 files; its hidden files, and links that lead out of it, are left out.
+
+    The options say how a table is read, and are stored. To add to them, add the same file again. To change or remove a
+    data set, edit or delete it in datasets/.
     """
     added = Study(folder).add_data(
         source,
@@ -92,17 +103,26 @@ def _dataset(item: Dataset) -> Iterator[str]:
 
 @packages.command("list")
 def list_packages(folder: Folder = HERE, as_json: Json = False) -> None:
-    """List the packages that are approved, that wait for approval, and that need none."""
+    """List the packages that experiments can import.
+
+    It shows those that are approved, those that a run waits for, and those that need no approval.
+    """
     _packages(as_json, Study(folder).packages())
 
 
 @packages.command()
 def approve(
-    names: Annotated[list[str], Argument(metavar="PACKAGE...", help='Such as networkx or "networkx>=3".')],
+    names: Annotated[
+        list[str], Argument(metavar="PACKAGE...", help='The packages, such as networkx or "networkx>=3".')
+    ],
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Install packages for this study's sandbox. `run` then resumes a run that waited for them."""
+    """Install packages for the sandbox.
+
+    They are kept in approved-packages.txt, and hold for all the study's experiments. `run` then goes on with a run that
+    waited for them.
+    """
     _packages(as_json, Study(folder).approve_packages(*names))
 
 
@@ -114,11 +134,21 @@ def _packages(as_json: bool, found: dict[str, list[str]]) -> None:
 def export(
     id: WorkId,
     file: Annotated[Path, Argument(metavar="FILE.zip", help="Where to write the bundle.")],
-    no_data: Annotated[bool, Option("--no-data", help="Put in the hashes of the data sets alone.")] = False,
+    no_data: Annotated[
+        bool,
+        Option(
+            "--no-data",
+            help="Put in only the hashes of the data sets. Prompts, outputs and predictions can still quote the data.",
+        ),
+    ] = False,
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Write a run as one ZIP file, which a reviewer can rerun with no key."""
+    """Write a run as a bundle for a reviewer.
+
+    The bundle is one ZIP file, which `verify` reruns with no key. It has the data sets that the run used, up to 200 MB
+    in all, and only the hashes of larger ones. It is refused if a file holds an API key.
+    """
     path = Study(folder).export(id, file, data=not no_data)
     lines = [output.near(path), f"To check it: ascientist verify {shlex.quote(output.near(path))}"]
     output.emit(as_json, {"path": str(path)}, lines)
@@ -127,12 +157,41 @@ def export(
 @app.command()
 def verify(
     file: Annotated[Path, Argument(metavar="FILE.zip", help="A bundle that `export` wrote.")],
-    fresh_seeds: Annotated[bool, Option("--fresh-seeds", help="Test the claims anew, on other trials.")] = False,
-    given: Annotated[list[str] | None, Option("--data", metavar="PATH", help="A data set that it lacks.")] = None,
-    folder: Annotated[Path | None, Option("--study", metavar="DIR", help="Take the settings of this study.")] = None,
+    fresh_seeds: Annotated[
+        bool,
+        Option(
+            "--fresh-seeds",
+            help="Run new trials. A claim reproduces if its verdict and blocking flags are the same. An "
+            "experiment that calls a model then needs ASCIENTIST_MODEL and its key, and may spend up to "
+            "run_usd.",
+        ),
+    ] = False,
+    given: Annotated[
+        list[str] | None,
+        Option(
+            "--data",
+            metavar="PATH",
+            help="A data set of which the bundle has only the hash: a file, a folder or hf:ORG/NAME@REVISION. "
+            "May be repeated.",
+        ),
+    ] = None,
+    folder: Annotated[
+        Path | None,
+        Option(
+            "--study",
+            metavar="DIR",
+            help="Take the limits and the sandbox from this study. By default no study.toml is read.",
+        ),
+    ] = None,
     as_json: Json = False,
 ) -> None:
-    """Run a bundle again in a sandbox, and say what reproduced. It needs no study and no key."""
+    """Rerun a bundle, and say what reproduced.
+
+    It runs in a sandbox, and needs no study and no key. Values may differ by one part in a million. If anything differs
+    or cannot be compared, a new report is written beside the bundle, as NAME.verified.html.
+
+    The exit status is 0 if it reproduced, 1 if it did not, and 2 if it could not be checked.
+    """
     with tempfile.TemporaryDirectory() as empty:  # the current folder, and a study.toml in it, may be the stranger's
         found = Study(folder or empty).verify(file, fresh_seeds=fresh_seeds, data=given or [])
     output.emit(as_json, found.model_dump(mode="json"), _verification(found))

@@ -11,25 +11,34 @@ from typer import Argument, Option
 from ascientist.api import Study
 from ascientist.cli import output
 from ascientist.cli.app import HERE, Encoding, Folder, Json, WorkId, app
+from ascientist.cli.command_list import CommandList
 from ascientist.errors import InputError, suggest
 from ascientist.records.plans.resources import Codeblock
 from ascientist.text import count
 
-codeblocks = typer.Typer(help="List, check and add the vetted parts that experiments import.")
+codeblocks = typer.Typer(cls=CommandList, help="List, check and add the tested parts that experiments import.")
 app.add_typer(codeblocks, name="codeblocks")
 
 
 @codeblocks.command("list")
 def list_codeblocks(folder: Folder = HERE, as_json: Json = False) -> None:
-    """List the shipped codeblocks and the study's own."""
+    """List the tested parts that experiments can import.
+
+    These codeblocks ship with ascientist, or lie in the study's codeblocks/ folder.
+    """
     _show_blocks(as_json, Study(folder).codeblocks())
 
 
 @codeblocks.command()
 def show(
-    name: Annotated[str, Argument(help="As `codeblocks list` gives it.")], folder: Folder = HERE, as_json: Json = False
+    name: Annotated[str, Argument(help="The codeblock's name, as `codeblocks list` gives it.")],
+    folder: Folder = HERE,
+    as_json: Json = False,
 ) -> None:
-    """Print a codeblock's manual, as the builder sees it."""
+    """Print a codeblock's manual.
+
+    It is the text that the model sees when it writes an experiment's code.
+    """
     blocks = {block.name: block for block in Study(folder).codeblocks()}
     if name not in blocks:
         raise InputError(f'There is no codeblock "{name}"; {suggest(name, blocks)}')
@@ -38,11 +47,16 @@ def show(
 
 @codeblocks.command()
 def check(
-    names: Annotated[list[str] | None, Argument(metavar="[NAME...]", help="All if left out.")] = None,
+    names: Annotated[
+        list[str] | None, Argument(metavar="[NAME...]", help="The codeblocks' names; all codeblocks if left out.")
+    ] = None,
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Run the codeblocks' examples in the sandbox."""
+    """Run the codeblocks' examples.
+
+    They run in the sandbox. The exit status is 1 if one fails.
+    """
     checks = Study(folder).check_codeblocks(*names or [])
     lines = []
     for each in checks:
@@ -62,7 +76,10 @@ def import_codeblocks(
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Add codeblocks that have CodeScientist's header."""
+    """Add CodeScientist's codeblocks.
+
+    The files need its header. None of their code is run.
+    """
     _show_blocks(as_json, Study(folder).import_codeblocks(*paths, encoding=encoding))
 
 
@@ -70,12 +87,15 @@ def import_codeblocks(
 def promote(
     id: WorkId,
     helper: Annotated[str, Argument(metavar="HELPER", help="A function or class in the run's code.")],
-    name: Annotated[str | None, Option(help="The codeblock's; the helper's if left out.")] = None,
-    summary: Annotated[str, Option(help="One sentence; the helper's docstring if left out.")] = "",
+    name: Annotated[str | None, Option(help="The codeblock's name; the helper's if left out.")] = None,
+    summary: Annotated[str, Option(help="What it does, in one sentence; the helper's docstring if left out.")] = "",
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Make a codeblock of a helper in a confirmed run."""
+    """Make a codeblock from a confirmed run's code.
+
+    It takes one function or class, with all that it uses.
+    """
     _show_blocks(as_json, [Study(folder).promote_codeblock(id, helper, name=name, summary=summary)])
 
 

@@ -10,10 +10,11 @@ from typer import Argument, Option
 from ascientist.api import Study
 from ascientist.cli import frame_output, output
 from ascientist.cli.app import HERE, Encoding, Folder, IdeaId, Json, app
+from ascientist.cli.command_list import CommandList
 from ascientist.records.plans.plan import Experiment
 from ascientist.text import one_line
 
-experiment = typer.Typer(help="Add an experiment of your own.")
+experiment = typer.Typer(cls=CommandList, help="Add, edit and inspect experiments of your own.")
 app.add_typer(experiment, name="experiment")
 ExperimentId = Annotated[str, Argument(metavar="ID", help="An experiment, such as exp-1.")]
 
@@ -33,7 +34,10 @@ def plan(
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Turn an idea and its comments into a plan."""
+    """Have a model turn an idea into a plan.
+
+    The model reads the idea's comments. The plan is a new experiment, which you can edit in experiments/ID/plan.yaml.
+    """
     study = Study(folder)
     _show(as_json, study, study.plan(idea, repository=repository, edit=edit, include=include))
 
@@ -46,7 +50,11 @@ def add_experiment(
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Copy in a notebook or a folder, with its modules and data. Your code runs as it is, with no model."""
+    """Add your own notebook or folder as an experiment.
+
+    Its modules and data are copied too. Your code runs as it is, with no model. If a plan comes without code, a model
+    writes that for each run.
+    """
     study = Study(folder)
     _show(as_json, study, study.add_experiment(source, encoding=encoding, replace=replace))
 
@@ -54,11 +62,14 @@ def add_experiment(
 @experiment.command("rows")
 def open_rows(
     id: ExperimentId,
-    as_csv: Annotated[bool, Option("--csv", help="Print all of them as CSV.")] = False,
+    as_csv: Annotated[bool, Option("--csv", help="Print all the rows as CSV.")] = False,
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Show the open rows, which the experiment's pilot gets. It needs no code yet, and no sealed row is shown."""
+    """Show the rows that a pilot gets.
+
+    These are the open rows of the experiment's table. It needs no code yet, and no sealed row is shown.
+    """
     frame_output.check_one_form(as_csv, as_json)
     frame_output.show(Study(folder).open_rows(id), f"The open rows of {id}", as_csv, as_json)
 
@@ -69,7 +80,11 @@ def propose_experiment(
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Have a model propose a notebook's plan and conditions, as a diff and a new notebook. Nothing is run."""
+    """Have a model make an experiment of a notebook.
+
+    You get a diff, and a new notebook with a plan and conditions beside your own. The model sees no outputs and no
+    values of a table. Nothing is run or added.
+    """
     study = Study(folder)
     made = study.propose_experiment(notebook)
     add = output.command(study, f"experiment add {shlex.quote(output.near(made.path))}")
@@ -80,7 +95,10 @@ def propose_experiment(
 
 @experiment.command("open")
 def open_experiment(id: ExperimentId, folder: Folder = HERE, as_json: Json = False) -> None:
-    """Write an experiment's plan and code, or its builder's code, as a notebook to work in."""
+    """Write an experiment as a notebook to edit.
+
+    It has the plan, and your code or the code that a model wrote.
+    """
     study = Study(folder)
     path = study.scratch_notebook(id)
     lines = [str(output.near(path)), f"  When you have changed it: {output.command(study, f'experiment save {id}')}"]
@@ -89,7 +107,10 @@ def open_experiment(id: ExperimentId, folder: Folder = HERE, as_json: Json = Fal
 
 @experiment.command("save")
 def save_experiment(id: ExperimentId, folder: Folder = HERE, as_json: Json = False) -> None:
-    """Save that notebook back, as the experiment's next version."""
+    """Save an experiment's edited notebook.
+
+    The notebook that `experiment open` wrote becomes the experiment's next version.
+    """
     study = Study(folder)
     _show(as_json, study, study.save_notebook(id))
 

@@ -21,12 +21,25 @@ def explore(
     question: Annotated[str, Option(metavar="TEXT", help="What you want to know.")] = "",
     codebook: Annotated[Path | None, Option(metavar="FILE", help="Text that says what the columns mean.")] = None,
     cluster: Annotated[
-        str | None, Option(metavar="COLUMN|none", help="Marks rows that are not independent, such as one person's.")
+        str | None,
+        Option(
+            metavar="COLUMN|none",
+            help="The column that groups rows which are not independent, such as one person's. Such rows are "
+            "sealed together. The word none says that all rows are independent.",
+        ),
     ] = None,
-    weights: Annotated[str | None, Option(metavar="COLUMN", help="A survey's weights.")] = None,
+    weights: Annotated[
+        str | None, Option(metavar="COLUMN", help="The column of a survey's weights, which every test then uses.")
+    ] = None,
     randomised: Annotated[
         list[str] | None,
-        Option("--randomised", "--randomized", metavar="COLUMN", help="A treatment that was assigned at random."),
+        Option(
+            "--randomised",
+            "--randomized",
+            metavar="COLUMN",
+            help='A column whose values you assigned at random. Its plain comparison is then worded "causes". '
+            "May be repeated.",
+        ),
     ] = None,
     ideas_only: Annotated[bool, Option("--ideas-only", help="Stop before the test, so that you can choose.")] = False,
     selected: Annotated[bool, Option("--selected", help="Test the ideas that you have selected.")] = False,
@@ -36,13 +49,31 @@ def explore(
         bool, Option("--stated-first", help="Nobody has looked at the data, so all rows test the hypotheses.")
     ] = False,
     yes: Annotated[
-        bool, Option("--yes", "-y", help="Agree that the model is shown values from the open rows.")
+        bool,
+        Option(
+            "--yes",
+            "-y",
+            help="Agree that the model is shown values from the open rows. This holds for that table and model.",
+        ),
     ] = False,
-    budget: Annotated[float | None, Option(metavar="USD", help="The most that the model may cost.")] = None,
+    budget: Annotated[
+        float | None,
+        Option(
+            metavar="USD",
+            help="The most that the model may cost. After half of it, the model must give its hypotheses.",
+        ),
+    ] = None,
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Find what holds in a table: explore a part of its rows, and test on the sealed rest."""
+    """Find what holds in a table.
+
+    It seals 30% of the rows. A model explores the rest, and up to ten hypotheses are then tested together on the sealed
+    rows. Test all that you care about at once: a second test on the same rows triples every p-value.
+
+    The model is shown values from the open rows, so the command asks first, and a script needs --yes. What you declare
+    of a table holds for its later explorations too.
+    """
     study = Study(folder)
     call = partial(
         study.explore,

@@ -22,7 +22,11 @@ from ascientist.text import count, one_line, read_text
 
 @app.command()
 def report(id: WorkId, format: Format = "html", folder: Folder = HERE, as_json: Json = False) -> None:
-    """Write a run's report from its executed notebook, or a search's (search-1)."""
+    """Write a report.
+
+    ID is a run, an experiment for its latest run, a search (search-1) or an exploration (exploration-1). The report is
+    made from the evidence in study.db, and not from the copies in the run's folder.
+    """
     path = Study(folder).report(id, format=format)
     output.emit(as_json, {"path": str(path)}, [output.near(path)])
 
@@ -31,25 +35,60 @@ def report(id: WorkId, format: Format = "html", folder: Folder = HERE, as_json: 
 def analyse(
     plan: Annotated[Path, Argument(metavar="PLAN.yaml", help="The plan whose claims are decided.")],
     trials: Annotated[
-        Path, Argument(metavar="TRIALS.csv", help="A long or wide table, a tracker's export, or lm-eval's folder.")
+        Path,
+        Argument(
+            metavar="TRIALS.csv",
+            help="The results: a long or wide table, a tracker's export, or lm-evaluation-harness's output folder.",
+        ),
     ],
-    test_share: Annotated[float, Option(help="If the trials split one data set: the share that each holds out.")] = 0.0,
-    condition: Annotated[str | None, Option(metavar="COLUMN", help="The one with the conditions.")] = None,
-    seed: Annotated[str | None, Option(metavar="COLUMN", help="The one that pairs the conditions' rows.")] = None,
-    id: Annotated[str | None, Option(metavar="COLUMN", help="The one that names the items or predicted rows.")] = None,
-    drop_unpaired: Annotated[bool, Option("--drop-unpaired", help="Use only what every condition has.")] = False,
+    test_share: Annotated[
+        float,
+        Option(
+            help="If the trials split one data set again and again: the share of rows that each holds out, "
+            "such as 0.25."
+        ),
+    ] = 0.0,
+    condition: Annotated[str | None, Option(metavar="COLUMN", help="The column that names the conditions.")] = None,
+    seed: Annotated[str | None, Option(metavar="COLUMN", help="The column that pairs the conditions' rows.")] = None,
+    id: Annotated[
+        str | None, Option(metavar="COLUMN", help="The column that names the items, or the predicted rows.")
+    ] = None,
+    drop_unpaired: Annotated[
+        bool,
+        Option(
+            "--drop-unpaired",
+            help="Keep only what every condition has, and say what was left out. It needs version: 2 in the plan.",
+        ),
+    ] = False,
     decimal: tables.Decimal = None,
     encoding: Encoding = None,
     separator: tables.Separator = None,
     sheet: tables.Sheet = None,
     header: tables.Header = None,
     skip: tables.Skip = None,
-    gaps: Annotated[str | None, Option(metavar="WORDS", help="In observations: all that mark a missing value.")] = None,
-    text: Annotated[list[str] | None, Option(metavar="COLUMN", help="In observations: one to keep as text.")] = None,
+    gaps: Annotated[
+        str | None,
+        Option(
+            metavar="WORDS", help="In a design of observations: all words that mark a missing value, such as NA,-999."
+        ),
+    ] = None,
+    text: Annotated[
+        list[str] | None,
+        Option(
+            metavar="COLUMN", help="In a design of observations: a column that stays as it is written. May be repeated."
+        ),
+    ] = None,
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Decide a plan's claims on your own table, of any design. Needs no study."""
+    """Test a plan's claims on results that you have.
+
+    It needs no study. The plan needs only conditions, metrics and claims, and a long table has the columns condition,
+    seed and the metrics. There is no code, so nothing is audited or sealed, and no mechanism is tested.
+
+    A missing value, a value outside its range and a seed that one condition lacks are errors, because leaving out
+    failed trials biases the result.
+    """
     from ascientist.cli.analysis_output import analysis_lines
 
     found = Study(folder).analyse(
@@ -74,7 +113,11 @@ def analyse(
 
 @app.command()
 def meta(id: WorkId, folder: Folder = HERE, as_json: Json = False) -> None:
-    """Pool an experiment's runs, and show what differs between them."""
+    """Pool an experiment's runs.
+
+    It takes the ended runs of the latest version, shows how they agree and how their code differs, and writes meta.html
+    and meta.md in the experiment's folder.
+    """
     study = Study(folder)
     made = study.meta(id)
     output.emit(as_json, run_output.meta_value(study, made), run_output.meta_lines(study, made))
@@ -82,7 +125,10 @@ def meta(id: WorkId, folder: Folder = HERE, as_json: Json = False) -> None:
 
 @app.command()
 def findings(folder: Folder = HERE, as_json: Json = False) -> None:
-    """List the full stages, with a false-discovery rate across them all."""
+    """List the results of all full stages.
+
+    Each has q, its false-discovery value among them all.
+    """
     study = Study(folder)
     found = study.findings()
     values = [each.model_dump(mode="json") for each in found]
@@ -114,7 +160,7 @@ def _findings_lines(study: Study, found: list[StudyFinding]) -> Iterator[str]:
 
 @app.command()
 def opinion(id: WorkId, folder: Folder = HERE, as_json: Json = False) -> None:
-    """Have a model read a run's code against its plan."""
+    """Have a model check a run's code against its plan."""
     study = Study(folder)
     run = study.opinion(id)
     output.emit(as_json, {"runs": [run_output.run_value(study, run)]}, run_output.run_lines(study, run))
@@ -122,19 +168,29 @@ def opinion(id: WorkId, folder: Folder = HERE, as_json: Json = False) -> None:
 
 @app.command()
 def compare(
-    a: Annotated[str, Argument(metavar="A", help="A run, or an experiment for its latest.", autocompletion=work_ids)],
-    b: Annotated[str, Argument(metavar="B", help="Another.", autocompletion=work_ids)],
+    a: Annotated[
+        str, Argument(metavar="A", help="A run, or an experiment for its latest run.", autocompletion=work_ids)
+    ],
+    b: Annotated[str, Argument(metavar="B", help="The run or experiment to compare it with.", autocompletion=work_ids)],
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Show two runs side by side: results, plan and code."""
+    """Show two runs side by side.
+
+    It shows their results, and what differs in their plans, code, data and packages. No test between them is made: for
+    that, make both variants conditions of one plan.
+    """
     made = Study(folder).compare(a, b)
     output.emit(as_json, made.model_dump(mode="json"), [str(made)])
 
 
 @app.command()
 def comment(id: WorkId, text: Remark, author: Author = None, folder: Folder = HERE, as_json: Json = False) -> None:
-    """Comment on a finding, or steer a search (search-1) while it works. For an idea, see `ideas comment`."""
+    """Comment on a finding, or steer a search.
+
+    A finding's report shows the comment, and `ideas follow-up` reads it. For a search, give its id (search-1): the
+    model reads the comment before its next change. For an idea, see `ideas comment`.
+    """
     study = Study(folder)
     is_a_search = id.strip().lower().startswith("search-")
     record = (study.comment_on_search if is_a_search else study.comment_on_finding)(id, text, author=author)
@@ -146,15 +202,22 @@ def comment(id: WorkId, text: Remark, author: Author = None, folder: Folder = HE
 @app.command()
 def ask(
     id: WorkId,
-    question: Annotated[str, Argument(help="In quotes.")],
-    code: Annotated[Path | None, Option(metavar="FILE", help="Your own cell, which reads `trials`.")] = None,
+    question: Annotated[str, Argument(help="Your question, in quotes.")],
+    code: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A Python file with your own cell, which reads the DataFrame `trials`."),
+    ] = None,
     author: Author = None,
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Answer a question with one cell, run on a finding's rows. A model writes it, unless you give --code.
+    """Ask a question of a finding's rows.
 
-    The answer is exploratory, and changes no verdict. The model is shown the columns' names and types, and no value.
+    One cell answers it, in the sandbox. A model writes the cell, unless you give --code. The model is shown the
+    columns' names and types, and no value.
+
+    The answer is exploratory, changes no verdict, and is added to the run's explorations.ipynb. The exit status is 1 if
+    the cell fails.
     """
     study = Study(folder)
     answer = study.ask(id, question, code=None if code is None else read_text(code), author=author)

@@ -13,9 +13,13 @@ from ascientist.records.methods.review import Compared, Scored
 from ascientist.text import one_line
 
 Authors = Annotated[
-    list[str] | None, Option(metavar="NAME", help='An author; repeat it. They are kept; "" removes them.')
+    list[str] | None,
+    Option(
+        metavar="NAME",
+        help='An author\'s name. May be repeated. The names are kept for the next time, and "" removes them.',
+    ),
 ]
-Judges = Annotated[int | None, Option(help="How many; by default 3, or one for each model.")]
+Judges = Annotated[int | None, Option(help="How many judges; by default 3, or one for each model.")]
 
 
 @app.command()
@@ -28,7 +32,11 @@ def paper(
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Write a paper whose numbers are bound to its notebooks."""
+    """Write a paper from runs or notebooks.
+
+    Its numbers are taken from the notebooks. With no model, it is assembled from the records. The text is kept, and is
+    written again only when the results or the guidance change.
+    """
     path = Study(folder).write_paper(
         *sources, format=format, guidance=guidance, rewrite=rewrite, authors=author or None
     )
@@ -39,11 +47,17 @@ def paper(
 def review(
     papers: Annotated[list[Path], Argument(metavar="FILE...", help="One paper to score, or two to compare.")],
     judges: Judges = None,
-    model: Annotated[list[str] | None, Option(metavar="PROVIDER:NAME", help="A judge's model; repeat it.")] = None,
+    model: Annotated[
+        list[str] | None,
+        Option(metavar="PROVIDER:NAME", help="A judge's model; the planner's if left out. May be repeated."),
+    ] = None,
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Have models score a paper, or compare two. Needs no study."""
+    """Have models score a paper, or compare two.
+
+    It needs no study. The scores are opinions of the text alone.
+    """
     found = Study(folder).review(*papers, judges=judges, models=model)
     lines = _scored(found) if isinstance(found, Scored) else _compared(found)
     output.emit(as_json, found.model_dump(mode="json"), [*lines, "These are models' opinions of the text alone."])

@@ -11,24 +11,31 @@ from typer import Argument, Option
 from ascientist.api import Study
 from ascientist.cli import output
 from ascientist.cli.app import HERE, Author, Folder, Json, Remark, app
+from ascientist.cli.command_list import CommandList
 from ascientist.cli.manuscripts import Judges
 from ascientist.records.methods.method import STEPS, Method
 from ascientist.records.methods.method_steps import TITLES, shown_steps
 from ascientist.text import one_line
 
-methods = typer.Typer(help="From reference papers to a new method and its paper.")
+methods = typer.Typer(cls=CommandList, help="Go from reference papers to a new method and its paper.")
 app.add_typer(methods, name="method")
 
-MethodId = Annotated[str, Argument(metavar="METHOD", help="Such as method-1.")]
-Repositories = Annotated[list[str] | None, Option("--repo", metavar="URL|FOLDER", help="A repository; repeat it.")]
+MethodId = Annotated[str, Argument(metavar="METHOD", help="A method's id, such as method-1.")]
+Repositories = Annotated[
+    list[str] | None, Option("--repo", metavar="URL|FOLDER", help="A repository of reference code. May be repeated.")
+]
 Guidance = Annotated[str, Option(help="A line for every step, such as a limit on scale.")]
-FollowUps = Annotated[int, Option(help="How many of the proposed follow-ups to run, beside the knock-outs.")]
+FollowUps = Annotated[
+    int, Option(help="How many of the proposed follow-up experiments to run, beside those with a mechanism off.")
+]
 _STEPS = f"The steps: {', '.join(STEPS)}."
 
 
 @methods.command("new")
 def new(
-    papers: Annotated[list[str] | None, Argument(metavar="[PAPER]...", help="By default, all the study's.")] = None,
+    papers: Annotated[
+        list[str] | None, Argument(metavar="[PAPER]...", help="The reference papers; all the study's if left out.")
+    ] = None,
     idea: Annotated[str, Option(help="The idea in words, or an idea's id. Without it, one is proposed.")] = "",
     repositories: Repositories = None,
     data: Annotated[list[str] | None, Option(metavar="PATH", help="A data set to add; repeat it.")] = None,
@@ -36,7 +43,10 @@ def new(
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Start a method from reference papers."""
+    """Start a new method from reference papers.
+
+    `method run` then takes its steps.
+    """
     study = Study(folder)
     made = study.new_method(*papers or (), idea=idea, repositories=repositories, data=data, guidance=guidance)
     output.emit(as_json, _value(made), _summary(study, made))
@@ -46,13 +56,19 @@ def new(
 def run(
     id: MethodId,
     until: Annotated[str | None, Option(metavar="STEP", help=f"Where to stop; by default the pilot. {_STEPS}")] = None,
-    redo: Annotated[str | None, Option(metavar="STEP", help="Go back to this step, with its comments.")] = None,
+    redo: Annotated[
+        str | None,
+        Option(metavar="STEP", help="Forget this step and the later ones, and take it again with its comments."),
+    ] = None,
     follow_ups: FollowUps = 1,
     repositories: Repositories = None,
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Take a method's next steps."""
+    """Take a method's next steps.
+
+    The exit status is 1 if the method cannot go on.
+    """
     study = Study(folder)
     method = study.run_method(id, until=until, redo=redo, follow_ups=follow_ups, repositories=repositories)
     output.emit(as_json, _value(method), _summary(study, method))
@@ -61,7 +77,7 @@ def run(
 
 @methods.command("show")
 def show(id: MethodId, folder: Folder = HERE, as_json: Json = False) -> None:
-    """Show what each step found."""
+    """Show what a method's steps found."""
     study = Study(folder)
     method = study.method(id)
     output.emit(as_json, _value(method), [*_steps(study, method), *_summary(study, method)])
@@ -78,13 +94,16 @@ def list_methods(folder: Folder = HERE, as_json: Json = False) -> None:
 @methods.command("comment")
 def comment(
     id: MethodId,
-    step: Annotated[str, Argument(help=_STEPS)],
+    step: Annotated[str, Argument(help=f"The step to comment on. {_STEPS}")],
     text: Remark,
     author: Author = None,
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Comment on a step, which reads it when it is next taken."""
+    """Comment on a method's step.
+
+    The model reads the comment when the step is next taken.
+    """
     study = Study(folder)
     method = study.comment_on_method(id, step, text, author=author)
     step = method.comments[-1].step
@@ -98,18 +117,23 @@ def comment(
 @app.command()
 def bench(
     task: Annotated[Path, Argument(metavar="TASK.json", help="A Scientist-Bench task.")],
-    level: Annotated[int, Option(metavar="1|2", help="1 gives the method, and 2 only the problem.")] = 1,
+    level: Annotated[
+        int, Option(metavar="1|2", help="What the models are told: 1 gives the method, and 2 only the problem.")
+    ] = 1,
     target: Annotated[Path | None, Option(metavar="FILE", help="The target paper, for the reviewer alone.")] = None,
     make: Annotated[str | None, Option(metavar="PAPER", help="Write TASK.json from this paper, and stop.")] = None,
     repositories: Repositories = None,
     guidance: Guidance = "",
-    until: Annotated[str, Option(metavar="STEP", help=_STEPS)] = "paper",
+    until: Annotated[str, Option(metavar="STEP", help=f"Where to stop. {_STEPS}")] = "paper",
     follow_ups: FollowUps = 1,
     judges: Judges = None,
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Run a Scientist-Bench task, or make one from a paper."""
+    """Run or make a Scientist-Bench task.
+
+    The same task and level again goes on with the same method. The result is kept in methods/ID/bench.json.
+    """
     study = Study(folder)
     if make is not None:
         path = study.make_task(make, task)

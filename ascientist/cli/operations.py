@@ -21,7 +21,11 @@ Ids = Annotated[
 
 @app.command()
 def status(folder: Folder = HERE, as_json: Json = False) -> None:
-    """Show the work that is under way or waits, the experiments, their runs and the spending."""
+    """Show the work, the runs and the spending.
+
+    A command that takes long is an operation, with an id such as op-3, or job-3 in the background. This lists those
+    that are under way, in any process, and those that wait to be resumed.
+    """
     study = Study(folder)
     runs = study.status()
     experiments = study.experiments()
@@ -56,9 +60,13 @@ def status(folder: Folder = HERE, as_json: Json = False) -> None:
 
 @app.command()
 def cancel(ids: Ids = None, folder: Folder = HERE, as_json: Json = False) -> None:
-    """Stop the work that is named, or else all of the study's. `resume` goes on with it.
+    """Stop some or all of the study's work.
 
-    Naming an operation that has stopped already takes it off the list of `status`.
+    With no id it stops everything, and marks interrupted work as cancelled too. No model call is sent after that, and
+    the cancelled command exits with 1. `resume` goes on with the work.
+
+    Naming an operation that has stopped already takes it off the list of `status`. Its runs stay, and `resume ID` still
+    works.
     """
     study = Study(folder)
     before = {operation.id: operation for operation in study.operations()}
@@ -75,7 +83,14 @@ def cancel(ids: Ids = None, folder: Folder = HERE, as_json: Json = False) -> Non
 
 @app.command()
 def resume(ids: Ids = None, scheduler: Scheduler = None, folder: Folder = HERE, as_json: Json = False) -> None:
-    """Go on with the work that is named, or else with what was interrupted, or else with what was cancelled last."""
+    """Go on with stopped work.
+
+    With no id it takes all that was interrupted or paused by an error, but nothing that waits for approval. If there is
+    none, it takes the operation that was cancelled last, and every cancelled run.
+
+    Finished trials and answered model calls are not done or paid for again. Giving the stopped command again does the
+    same.
+    """
     study = Study(folder)
     batch = study.resume(*ids or (), scheduler=scheduler)
     if not (batch.runs or batch.operations or as_json):
@@ -86,11 +101,14 @@ def resume(ids: Ids = None, scheduler: Scheduler = None, folder: Folder = HERE, 
 @app.command()
 def wait(
     id: Annotated[str, Argument(metavar="ID", help="A job, an experiment, a run, a search or an exploration.")],
-    seconds: Annotated[float, Option(min=0, help="How long to wait at most.")] = 90,
+    seconds: Annotated[float, Option(min=0, help="The most seconds to wait. The work goes on after that.")] = 90,
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Wait for work in the background, or for a person's approval and the work that follows it, and show its result."""
+    """Wait for background work, and show its result.
+
+    It also waits for a person's approval, and for the work that follows it. The exit status is 1 if the work failed.
+    """
     study = Study(folder)
     now = study._wait_for(id, seconds)
     runs = [now.run] if now.run else []

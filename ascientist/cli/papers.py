@@ -10,27 +10,32 @@ from typer import Argument, Option
 from ascientist.api import Study
 from ascientist.cli import output
 from ascientist.cli.app import HERE, Encoding, Folder, Json, app
+from ascientist.cli.command_list import CommandList
 from ascientist.cli.intake import partly
 from ascientist.records.ideas.paper import Found, Hit, Paper
 from ascientist.text import count
 
-papers = typer.Typer(help="Add, list, search and find papers.")
+papers = typer.Typer(cls=CommandList, help="Add, list, search and find papers.")
 app.add_typer(papers, name="papers")
 
 Words = Annotated[list[str], Argument(metavar="TEXT", help="What to look for.")]
-Limit = Annotated[int, Option("--limit", "-n", help="How many papers.")]
+Limit = Annotated[int, Option("--limit", "-n", help="The most papers to show.")]
 
 
 @papers.command("add")
 def add_papers(
-    sources: Annotated[list[str], Argument(metavar="FILE-OR-ID...", help="Such as paper.pdf or 1706.03762.")],
+    sources: Annotated[
+        list[str],
+        Argument(metavar="FILE-OR-ID...", help="Files, folders, arXiv ids, DOIs, PubMed ids (PMID:123) or URLs."),
+    ],
     encoding: Encoding = None,
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Add files, folders, Zotero exports, arXiv ids, DOIs or URLs.
+    """Add papers from files, identifiers or URLs.
 
-    Files are PDF, LaTeX, Markdown or text; exports are BibTeX, RIS, CSL-JSON, PubMed's, EndNote's or Web of Science's.
+    Files are PDF, LaTeX, Markdown or text. A library's export, as from Zotero, is BibTeX, RIS, CSL-JSON, or the format
+    of PubMed, EndNote or Web of Science. What cannot be read is named, the rest is added, and the exit status is 2.
     """
     with partly(as_json, _json_of):
         show_papers(as_json, Study(folder).add_papers(*sources, encoding=encoding))
@@ -44,7 +49,9 @@ def list_papers(folder: Folder = HERE, as_json: Json = False) -> None:
 
 @papers.command()
 def show(
-    id: Annotated[str, Argument(metavar="PAPER", help="Such as paper-1.")], folder: Folder = HERE, as_json: Json = False
+    id: Annotated[str, Argument(metavar="PAPER", help="A paper's id, such as paper-1.")],
+    folder: Folder = HERE,
+    as_json: Json = False,
 ) -> None:
     """Show a paper's abstract, sections and references."""
     paper = Study(folder).paper(id)
@@ -59,24 +66,33 @@ def show(
 
 @papers.command()
 def remove(
-    ids: Annotated[list[str], Argument(metavar="PAPER...", help="Such as paper-1.")],
+    ids: Annotated[list[str], Argument(metavar="PAPER...", help="The papers' ids, such as paper-1.")],
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Remove papers that no idea came from."""
+    """Remove papers that no idea came from.
+
+    If an idea came from one of them, none is removed, because reports cite it.
+    """
     removed = Study(folder).remove_papers(*ids)
     output.emit(as_json, list(map(_json_of, removed)), [f"Removed {paper.id}  {paper.title}" for paper in removed])
 
 
 @papers.command()
 def search(words: Words, limit: Limit = 10, folder: Folder = HERE, as_json: Json = False) -> None:
-    """Search the study's papers, by words and by meaning."""
+    """Search the study's papers.
+
+    It searches by words and by meaning, and shows each paper's best passages.
+    """
     show_papers(as_json, Study(folder).search_papers(" ".join(words), limit), "None of the study's papers matches.")
 
 
 @papers.command()
 def index(folder: Folder = HERE, as_json: Json = False) -> None:
-    """Prepare all of a large library for searching by meaning."""
+    """Prepare a large library for searching.
+
+    It embeds every passage now. Otherwise each search embeds a part of them.
+    """
     passages = Study(folder).index_papers()
     output.emit(as_json, {"passages": passages}, [f"The index has {count(passages, 'passage')}."])
 
@@ -85,13 +101,20 @@ def index(folder: Folder = HERE, as_json: Json = False) -> None:
 def find(
     words: Words,
     limit: Limit = 10,
-    services: Annotated[list[str] | None, Option("--service", help="Ask only this one; may be repeated.")] = None,
+    services: Annotated[
+        list[str] | None,
+        Option(
+            "--service",
+            help="Ask only this service: arxiv, semanticscholar, openalex, crossref or pubmed. May be repeated.",
+        ),
+    ] = None,
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Ask arXiv, Semantic Scholar, OpenAlex, Crossref and PubMed.
+    """Look for papers at the scholarly services.
 
-    `papers add` takes the identifier that stands before each title.
+    It asks arXiv, Semantic Scholar, OpenAlex, Crossref and PubMed, and adds nothing. `papers add` takes the identifier
+    that stands before each title.
     """
     show_papers(as_json, Study(folder).find_papers(" ".join(words), limit, services), "Nothing was found.")
 

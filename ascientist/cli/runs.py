@@ -15,17 +15,29 @@ from ascientist.records.runs.run import Run
 def run(
     id: WorkId,
     stage: Stage = "pilot",
-    repeats: Annotated[int, Option(help="Independent runs, each with its own code and seeds.")] = 1,
+    repeats: Annotated[
+        int, Option(help="How many independent runs. Each has its own seeds and, if a model writes it, its own code.")
+    ] = 1,
     take_advice: Annotated[
-        bool, Option("--take-advice", help="First revise the plan as the pilot asks: more trials, or another task.")
+        bool,
+        Option(
+            "--take-advice", help="First edit the plan as the pilot asks: more trials, or an easier or harder task."
+        ),
     ] = False,
     scheduler: Scheduler = None,
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Build and run an experiment up to its pilot. --stage full approves the rest.
+    """Run an experiment, by default up to its pilot.
 
-    After a pilot you can edit the experiment's plan.yaml. The run then follows it, and keeps its code.
+    A model writes the code if the experiment has none. --stage full approves the full stage, which runs the frozen code
+    on trials that no pilot had.
+
+    Given an experiment, it starts a new run, unless one of the same plan and code was stopped or waits for --stage
+    full. Given a run, it goes on from where that stands. A failed run is tried again under the present limits.
+
+    Until the full stage begins you can edit the experiment's plan.yaml. The run then follows the edit, and keeps its
+    code.
     """
     study = Study(folder)
     run_output.batch(
@@ -35,7 +47,11 @@ def run(
 
 @app.command()
 def hint(id: WorkId, text: Remark, author: Author = None, folder: Folder = HERE, as_json: Json = False) -> None:
-    """Leave a hint for a run's builder. After a pilot, `resume ID` sends it back to its code."""
+    """Advise the model that writes a run's code.
+
+    It reads the hint at its next step. After a pilot, `resume ID` sends it back to its code. Once the full stage has
+    begun, the code is frozen.
+    """
     study = Study(folder)
     _show(as_json, study, [study.hint(id, text, author=author)])
 
@@ -49,7 +65,7 @@ def rate(
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Rate a finding."""
+    """Rate a finding's soundness and novelty."""
     study = Study(folder)
     _show(as_json, study, [study.rate_finding(id, soundness=soundness, novelty=novelty, author=author)])
 
@@ -63,7 +79,10 @@ def veto(
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Keep a finding from being confirmed, with your reason."""
+    """Keep a finding from being confirmed.
+
+    The report gives your reason until you withdraw the veto. A veto of a pilot holds for its full stage too.
+    """
     study = Study(folder)
     _show(as_json, study, [study.veto(id, None if withdraw else reason, author=author)])
 

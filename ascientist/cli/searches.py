@@ -17,40 +17,102 @@ from ascientist.records.runs.run import Run
 from ascientist.text import joined, one_line, read_text
 
 _MOST_LISTED = 30
-SearchId = Annotated[str, Argument(metavar="SEARCH", help="Such as search-1.")]
+SearchId = Annotated[str, Argument(metavar="SEARCH", help="A search's id, such as search-1.")]
 
 
 @app.command()
 def improve(
-    source: Annotated[Path, Argument(metavar="FOLDER", help="Or a notebook. It is never written to.")],
-    command: Annotated[str | None, Option(metavar="TEXT", help='Such as "python train.py --seed {seed}".')] = None,
-    metric: Annotated[str | None, Option(metavar="NAME", help="A key of the command's last line of JSON.")] = None,
-    lower: Annotated[bool, Option("--lower", help="Lower is better.")] = False,
+    source: Annotated[
+        Path, Argument(metavar="FOLDER", help="Your code: a folder or a notebook. It is never written to.")
+    ],
+    command: Annotated[
+        str | None,
+        Option(
+            metavar="TEXT",
+            help='What to run, such as "python train.py --seed {seed}". {seed} stands for the run\'s seed.',
+        ),
+    ] = None,
+    metric: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="What to improve: a key of the last line of JSON that the command prints, or seconds for its time.",
+        ),
+    ] = None,
+    lower: Annotated[bool, Option("--lower", help="Make the metric lower, and not higher.")] = False,
     edit: Annotated[
-        list[str] | None, Option(metavar="GLOB", help="What may change: files, or FILE::FUNCTION. Can be repeated.")
+        list[str] | None,
+        Option(
+            metavar="GLOB",
+            help="What may change: a file, a pattern, or FILE::NAME for one function, class or constant. May "
+            "be repeated. By default all code and settings, apart from evaluators, tests and data.",
+        ),
     ] = None,
-    include: Annotated[list[str] | None, Option(metavar="GLOB", help="Files to copy though git ignores them.")] = None,
-    check: Annotated[str | None, Option(metavar="TEXT", help="A command that each version must pass.")] = None,
+    include: Annotated[
+        list[str] | None, Option(metavar="GLOB", help="Files to copy though git ignores them. May be repeated.")
+    ] = None,
+    check: Annotated[
+        str | None,
+        Option(metavar="TEXT", help='A command that each version must pass, such as "pytest -q". It is not timed.'),
+    ] = None,
     design: Annotated[
-        str | None, Option(metavar="FILE|simulation", help="Has ascientist split, seal and score the data.")
+        str | None,
+        Option(
+            metavar="FILE|simulation",
+            help="Where the test data come from. A YAML file with a design of the kind prediction has "
+            "ascientist split, seal and score a table. The word simulation declares that each seed makes "
+            "new test data. With neither, the finding says that it is not fresh.",
+        ),
     ] = None,
-    metrics_file: Annotated[str | None, Option(metavar="PATH", help="Where the command writes its JSON.")] = None,
-    patches: Annotated[Path | None, Option(metavar="DIR", help="Try these patch files, with no model.")] = None,
-    attempts: Annotated[int | None, Option(help="20, unless a budget or hours are given.")] = None,
-    budget: Annotated[float | None, Option(metavar="USD", help="The most that the model may cost.")] = None,
-    hours: Annotated[float | None, Option(help="About how long it may take, with the final run.")] = None,
-    timeout: Annotated[float | None, Option(metavar="SECONDS", help="For one run of the command.")] = None,
+    metrics_file: Annotated[
+        str | None, Option(metavar="PATH", help="The file where the command writes its JSON, if it does not print it.")
+    ] = None,
+    patches: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Try the patch files in this folder, in the order of their names, with no model."),
+    ] = None,
+    attempts: Annotated[
+        int | None, Option(help="The most changes to try; 20 unless --budget or --hours is given.")
+    ] = None,
+    budget: Annotated[
+        float | None,
+        Option(metavar="USD", help="The most that the model may cost. 15% of it is kept for challenging the result."),
+    ] = None,
+    hours: Annotated[
+        float | None,
+        Option(help="About how many hours it may take. The final run is never cut short, so it can end late."),
+    ] = None,
+    timeout: Annotated[
+        float | None,
+        Option(
+            metavar="SECONDS",
+            help="The time for one run of the command. By default the original has pilot_seconds, and a change "
+            "has ten times the original's slowest run, but at least 30 seconds. A version that has won "
+            "gets three times that.",
+        ),
+    ] = None,
     one_at_a_time: Annotated[
         bool, Option("--one-at-a-time", help="Only measure the original; then give each change with `propose`.")
     ] = False,
     scheduler: Scheduler = None,
     folder: Annotated[
         Path | None,
-        Option("--study", metavar="DIR", help="The current folder or, if that is in FOLDER, one beside it."),
+        Option(
+            "--study",
+            metavar="DIR",
+            help="The study's folder. By default the current one or, if that is inside FOLDER, NAME-study beside it.",
+        ),
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Try changes to your code, and report only the gains that hold on new seeds or sealed rows."""
+    """Search for changes that improve your code.
+
+    It measures the original, and races each change against the best version so far. A gain is reported only if it holds
+    on new seeds or sealed rows. You get a patch for `git am`, with a commit for each change.
+
+    A model proposes the changes, unless you give --patches or --one-at-a-time. The command runs in the sandbox, in a
+    frozen copy of FOLDER. A script that gives the same value for every seed can have no gain confirmed.
+    """
     study = Study(folder or Study._folder_to_improve_from(source))
     made = study.improve(
         source,
@@ -77,19 +139,29 @@ def improve(
 def propose(
     search: SearchId,
     patch: Annotated[Path, Argument(metavar="PATCH", help="A unified diff, as `git diff` or `diff -u` writes one.")],
-    name: Annotated[str | None, Option(help="As a commit's subject; the file's name if left out.")] = None,
+    name: Annotated[
+        str | None, Option(help="The change's name, like a commit's subject; the file's name if left out.")
+    ] = None,
     reason: Annotated[str, Option(help="Why it should help.")] = "",
     folder: Folder = HERE,
     as_json: Json = False,
 ) -> None:
-    """Race one change against the best so far, in a search that was started with --one-at-a-time."""
+    """Race your own patch in a search.
+
+    The search must have been started with `improve --one-at-a-time`. Write the patch against the original or the best
+    version so far.
+    """
     study = Study(folder)
     _show(as_json, study, study.propose(search, name or patch.stem, reason=reason, patch=read_text(patch)))
 
 
 @app.command()
 def finish(search: SearchId, folder: Folder = HERE, as_json: Json = False) -> None:
-    """End a search that takes one change at a time, and have its winners meet the original."""
+    """End a search of your own patches.
+
+    In a search that was started with `improve --one-at-a-time`, each winning change is tested again, and those that
+    stay are compared with the original. No challenge follows, so give the final run to `challenge`.
+    """
     study = Study(folder)
     _show(as_json, study, study.finish(search))
 

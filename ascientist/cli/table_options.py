@@ -9,11 +9,25 @@ from ascientist.errors import InputError
 
 _MOST_LINES = 1_000_000
 
-Separator = Annotated[str | None, Option(metavar="MARK", help="Between cells: a character, tab, space or none.")]
+Separator = Annotated[
+    str | None, Option(metavar="MARK", help="What stands between cells: a character, or the word tab, space or none.")
+]
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The workbook's sheet that has the table.")]
-Header = Annotated[int | None, Option(metavar="LINE", help="The line with the columns' names, or 0 for none.")]
-Skip = Annotated[str | None, Option(metavar="LINES", help="To leave out, such as 2,40-42. A 0 keeps totals and notes.")]
-Decimal = Annotated[str | None, Option(metavar=".|,", help="Where the numbers do not show it.")]
+Header = Annotated[
+    int | None,
+    Option(metavar="LINE", help="The number of the line with the columns' names, from 1, or 0 if there is none."),
+]
+Skip = Annotated[
+    str | None,
+    Option(
+        metavar="LINES",
+        help="Lines to leave out, such as 2,40-42. With a 0 among them, rows that look like units, totals "
+        "or notes stay.",
+    ),
+]
+Decimal = Annotated[
+    str | None, Option(metavar=".|,", help="The decimal mark, for columns whose numbers do not show it.")
+]
 
 
 def lines(written: str | None) -> list[int] | None:
