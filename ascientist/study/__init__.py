@@ -52,7 +52,7 @@ class StudyCore(
         return self
 
     def classroom(self, *, tour: bool = False) -> Self:
-        """Like `init`, for a lesson: a recording stands in for the model, and no container engine is needed.
+        """Starts a study for a lesson: a recording stands in for the model, and no container engine is needed.
 
         With `tour`, it also gets three papers and six ideas, each of which the recording can plan and build.
         """
@@ -70,7 +70,7 @@ class StudyCore(
     def doctor(self, *, live: bool = False) -> list[Check]:
         """Checks the study, the models, the sandbox and JupyterLab, at no cost.
 
-        With `live`, it also sends each task's schema and a trial's call, which costs a few cents.
+        With `live`, it also sends the models a small request of each kind that a study makes, which costs a few cents.
         """
         from ascientist.workflow.setup.doctor import examine
 

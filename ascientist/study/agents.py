@@ -23,14 +23,17 @@ _LONGEST_DOING = 300
 
 class Agents(Base):
     def install_skill(self, folder: AnyPath = ".agents/skills") -> Path:
-        """Writes the skill that teaches a coding agent to use ascientist into a folder of skills. Returns its own."""
+        """Writes the skill that teaches a coding agent to use ascientist, and returns its folder inside `folder`."""
         from ascientist.workflow.setup.skill import install
 
         return install(self._workspace(), as_path(folder))
 
     @persons_step
     def approve(self, id: str, *, decline: str | None = None, author: str | None = None) -> Run:
-        """Lets a coding agent's run open sealed rows, and has its work go on as a job. `decline` gives why not."""
+        """Lets a coding agent's run open sealed rows, and has its work go on as a job.
+
+        With `decline`, it refuses, and tells the agent that reason.
+        """
         from ascientist.workflow.runs.approval import approve
 
         return approve(self._workspace(), id, decline, author)

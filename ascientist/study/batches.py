@@ -38,7 +38,12 @@ class Batches(Base):
         return batch
 
     def outcomes(self, path: AnyPath | None = None) -> list[Outcome]:
-        """A row for each run of an idea and each infeasible idea. With `path`, they are written as CSV or TSV too."""
+        """Lists a row for each run of an idea, and for each infeasible idea. `path` names a CSV or TSV file for them.
+
+        A row has `idea`, `name`, `with_comments`, `experiment`, `run`, `status`, `stage`, `verdict`, `confirmed`,
+        `blocked`, `iterations` (versions of the code), `code_lines`, `minutes`, `builder_output_tokens` (for writing
+        and repairing the code), `input_tokens`, `output_tokens`, `cost_usd`, `reason` and `established`.
+        """
         from ascientist.workflow.discovery import outcomes
 
         rows = outcomes.outcomes(self._workspace().store)

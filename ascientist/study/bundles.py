@@ -29,7 +29,9 @@ class Bundles(Base):
         """Copies in a file, a folder, or a Hugging Face model written hf:ORG/NAME, for `lab.data` and `lab.table`.
 
         scikit-learn's bundled data sets are written as sklearn:wine, or as wine where there is no such path.
-        The options after `name` say how its tables are read, as the command's do. They are stored with it.
+
+        The options after `name` say how its tables are read, as those of `ascientist data add` do, and are stored with
+        it. `skip`, `gaps` and `text` are lists. Lines count from 1.
         """
         from ascientist.experiments.tables.declaring import declared
         from ascientist.workflow.context.datasets import add_data, remarks_on_code
@@ -52,12 +54,17 @@ class Bundles(Base):
         return added
 
     def data(self) -> list[Dataset]:
+        """Lists the study's data sets.
+
+        Each table among a data set's `parts` has its `shape` and `columns`, the reader's doubts and notices as
+        `detail`, and as `read` a line of pandas that reads it from `path`.
+        """
         from ascientist.workflow.context.datasets import datasets
 
         return Listing(datasets(self._workspace().store.folder))
 
     def packages(self) -> dict[str, list[str]]:
-        """Those that are `approved`, `proposed` by runs that wait for them, and `allowed` with no approval."""
+        """Lists the packages that are `approved`, `proposed` by runs that wait, and `allowed` with no approval."""
         from ascientist.workflow.runs.packages import standing
 
         return standing(self._workspace())
@@ -81,9 +88,11 @@ class Bundles(Base):
         return export(self._workspace(), id, as_path(path), data)
 
     def verify(self, path: AnyPath, *, fresh_seeds: bool = False, data: Sequence[AnyPath] = ()) -> Verification:
-        """Runs a bundle again in a sandbox, and compares. `data` gives the data sets that it has only the hash of.
+        """Runs a bundle again in a sandbox, and returns whether it `reproduced`, with the `differences`.
 
-        The folder need not be a study. If it is, its settings hold; nothing in it is changed.
+        `data` gives the data sets that it has only the hash of. With `fresh_seeds` it runs new trials, and compares the
+        verdicts and blocking flags. The folder need not be a study. If it is, its settings hold; nothing in it is
+        changed.
         """
         from ascientist.workflow.bundles.verification import verify
 

@@ -8,7 +8,10 @@ from ascientist.study.base import AnyPath, Base, as_path
 
 class Codeblocks(Base):
     def codeblocks(self) -> list[Codeblock]:
-        """Those that ship with the package, and the files in the study's codeblocks/ folder."""
+        """Lists the codeblocks that ship with the package, and those in the study's codeblocks/ folder.
+
+        A block's `reference` is the manual that `ascientist codeblocks show` prints.
+        """
         from ascientist.experiments.codeblocks.library import load_codeblocks
 
         return Listing(load_codeblocks(self.folder).values())

@@ -26,7 +26,7 @@ class Experiments(Base):
         edit: Sequence[str] | None = None,
         include: Sequence[str] | None = None,
     ) -> Experiment:
-        """A new experiment, whose plan can be edited at experiments/ID/plan.yaml.
+        """Has a model turn an idea into a new experiment, whose plan can be edited at experiments/ID/plan.yaml.
 
         With `repository`, its conditions run in a frozen copy of that folder, whose code the models read. `edit` names
         the files that they may patch in the copy, and `include` those to take along though git ignores them.
@@ -75,59 +75,75 @@ class Experiments(Base):
         return try_out(self._workspace(), stage)
 
     def open_rows(self, experiment: str | None = None) -> "pd.DataFrame":
-        """The rows that a pilot of the experiment gets, or of this notebook's plan. No sealed one is used up."""
+        """Returns the rows that a pilot of the experiment gets, or of this notebook's plan. None is sealed.
+
+        Its command is `ascientist experiment rows`.
+        """
         from ascientist.workflow.plans.trying import open_rows
         from ascientist.workflow.runs.open_rows import open_rows_of
 
         return open_rows(self._workspace()) if experiment is None else open_rows_of(self._workspace(), experiment)
 
     def scratch_notebook(self, experiment: str) -> Path:
-        """The path of a notebook with the plan and the code of an experiment, or of its builder, to work in."""
+        """Writes an experiment's plan and code, or the code that a model wrote, as a notebook. Returns its path.
+
+        Its command is `ascientist experiment open`.
+        """
         from ascientist.workflow.plans.scratch import scratch_notebook
 
         return scratch_notebook(self._workspace(), experiment)
 
     def save_notebook(self, experiment: str) -> Experiment:
-        """Saves its scratch notebook back, as the experiment's next version."""
+        """Saves the notebook that `scratch_notebook` wrote as the experiment's next version.
+
+        Its command is `ascientist experiment save`.
+        """
         from ascientist.workflow.plans.scratch import save_notebook
 
         return save_notebook(self._workspace(), experiment)
 
     def experiments(self) -> list[Experiment]:
+        """Lists the study's experiments."""
         return Listing(self._workspace().store.experiments.all())
 
     def outline_plan(self, idea: str | None = None) -> Experiment:
-        """A new experiment with a plan for you to fill in. No model is asked."""
+        """Makes a new experiment with a plan for you to fill in. No model is asked."""
         from ascientist.workflow.plans.editing import outline
 
         return outline(self._workspace(), idea)
 
     def outline_code(self, experiment: str) -> Path:
-        """The path of its experiment.py. A new one has the latest run's code, or a stub for each condition."""
+        """Returns the path of an experiment's experiment.py.
+
+        If there is none, it writes one with the latest run's code, or with a stub for each condition.
+        """
         from ascientist.workflow.plans.editing import outline_code
 
         return outline_code(self._workspace().store, experiment)
 
     def read_plan(self, experiment: str) -> PlanFile:
-        """The text of its plan.yaml, with the plan or else the faults."""
+        """Returns the `text` of an experiment's plan.yaml, with its `plan` or else its `faults`."""
         from ascientist.workflow.plans.editing import read
 
         return read(self._workspace(), experiment)
 
     def check_plan(self, text: str) -> PlanFile:
-        """The plan that this text gives, or else its faults. Nothing is saved."""
+        """Returns the `plan` that this YAML text gives, or else its `faults`. Nothing is saved."""
         from ascientist.workflow.plans.editing import check
 
         return check(self._workspace(), text)
 
     def save_plan(self, experiment: str, text: str, *, base: str | None = None) -> PlanFile:
-        """Writes plan.yaml, faults and all. Raises InputError if `base` is given and the file no longer reads so."""
+        """Writes an experiment's plan.yaml, even if the text has faults.
+
+        `base` is the text that you started from. If it is given and the file has changed since, this raises InputError.
+        """
         from ascientist.workflow.plans.editing import save
 
         return save(self._workspace(), experiment, text, base)
 
     def estimate(self, experiment: str) -> CostEstimate:
-        """What one run is likely to spend on writing and repairing its code."""
+        """Estimates what one run of an experiment will spend on writing and repairing its code."""
         from ascientist.workflow.plans.estimate import estimate
 
         return estimate(self._workspace(), experiment)

@@ -39,9 +39,14 @@ class Exploring(Base):
         """Seals a part of a table, has a model explore the rest, and tests its hypotheses once on the sealed rows.
 
         `data` is a file, or the name of one of the study's data sets. The model is shown values from the open rows, so
-        that needs `agreed=True`. `ideas_only` stops before the test, and `selected` then tests the selected ideas.
-        `by_hand` only writes the open rows and a notebook, and `hypotheses` tests a YAML file of your own claims.
-        Neither needs a model. With `stated_first` nobody looks, and all rows test the hypotheses.
+        that needs `agreed=True`. `question` says what you want to know, and the file `codebook` what the columns mean.
+
+        `cluster` is the column that groups rows which are not independent, or "none". `weights` is the column of a
+        survey's weights, and `randomised` lists the columns whose values you assigned at random.
+
+        `ideas_only` stops before the test, and `selected` then tests the selected ideas. `by_hand` only writes the open
+        rows and a notebook, and `hypotheses` tests a YAML file of your own claims. Neither needs a model. With
+        `stated_first` nobody looks, and all rows test the hypotheses.
         """
         from ascientist.workflow.discovery.exploring.command import explore
         from ascientist.workflow.discovery.exploring.request import Request

@@ -35,19 +35,24 @@ class Findings(Base):
         return report(self._workspace(), id, format)
 
     def findings(self) -> Listing[StudyFinding]:
-        """Every full stage with a claim, and its false-discovery value `q` among them all."""
+        """Lists every full stage with a claim, and its false-discovery value `q` among them all.
+
+        The list's `to_frame()` has the columns `run`, `experiment`, `title`, `outcome`, `confirmed`, `established`,
+        `p`, `q`, `answer`, `headline` and `by_todays_rules`. Of the first claim it has `claim`, `metric`, `estimate`,
+        `ci_low`, `ci_high` and `observations`.
+        """
         from ascientist.workflow.findings.listing import list_findings
 
         return Listing(list_findings(self._workspace().store), StudyFinding)
 
     def meta(self, id: str) -> Meta:
-        """How the runs of an experiment's latest version agree. Writes the page that `report` in the result names."""
+        """Pools the runs of an experiment's latest version, and writes the page that the result's `report` names."""
         from ascientist.workflow.findings.meta_analysis import meta_analysis
 
         return meta_analysis(self._workspace().store, id)
 
     def compare(self, a: str, b: str) -> Comparison:
-        """Two runs side by side: their plans, their code and their results. No test between them is made.
+        """Sets two runs side by side: their plans, their code and their results. No test between them is made.
 
         An experiment's id stands for its latest run.
         """
@@ -118,7 +123,7 @@ class Findings(Base):
         decimal: str | None = None,
         **options: Any,
     ) -> Analysis:
-        """The same as `ascientist.analyse`, with all of its options. Nothing is stored."""
+        """Tests a plan's claims on your own table, as `ascientist.analyse` does. Nothing is stored."""
         from ascientist.workflow.findings.analysis import analyse
 
         return analyse(plan, rows, test_share=test_share, decimal=decimal, **options)

@@ -29,12 +29,13 @@ class Ideas(Base):
         workers: int | None = None,
         resume: bool = False,
     ) -> list[Idea]:
-        """`count` new ideas (6 if left out) from papers crossed with codeblocks, and from earlier ideas.
+        """Has a model propose `count` ideas (6 if left out), from the papers, the codeblocks and earlier ideas.
 
-        A study with no papers draws them from its tables' columns, and shows the model no row.
+        A study with no papers draws them from its tables' columns, and shows the model no row. `papers` and `parents`
+        limit it to the papers and ideas with those ids. `workers` is the number of model calls at once.
 
-        The same arguments again, or `resume`, go on with a batch that was stopped. With `method="directions"`: five
-        directions from the gaps in the papers, scored, the best first and developed into a proposal.
+        The same arguments again, or `resume`, go on with a batch that was stopped. `method="directions"` scores five
+        directions from the gaps in the papers, and develops the best into a proposal.
         """
         from ascientist.workflow.ideas.generation import generate_ideas
         from ascientist.workflow.ideas.refinement import explore
@@ -58,14 +59,14 @@ class Ideas(Base):
         return Listing(made)
 
     def simplify_idea(self, id: str) -> Idea:
-        """A new idea that asks the same question with less to build. The old one stays."""
+        """Has a model make a new idea that asks the same question with less to build. The old one stays."""
         from ascientist.workflow.ideas.refinement import simplify_idea
 
         with self._operation("simplify_idea", id) as workspace:
             return simplify_idea(workspace, id)
 
     def develop_idea(self, id: str) -> Idea:
-        """The idea with a `proposal`, which the planner will read."""
+        """Has a model give an idea a `proposal`, which the planner will read."""
         from ascientist.workflow.ideas.refinement import develop_idea
 
         with self._operation("develop_idea", id) as workspace:
@@ -79,21 +80,28 @@ class Ideas(Base):
             return Listing(score_ideas(workspace, ids))
 
     def follow_up(self, id: str, count: int = 3) -> list[Idea]:
-        """New ideas from what a finished run found, or failed to find."""
+        """Has a model propose ideas from what a finished run found, or failed to find."""
         from ascientist.workflow.ideas.refinement import follow_up
 
         with self._operation("follow_up", id, count) as workspace:
             return Listing(follow_up(workspace, id, count))
 
     def add_idea(self, hypothesis: str, *, name: str | None = None, description: str = "") -> Idea:
+        """Adds an idea of your own. `description` has all else that the planner should know."""
         return storage.add_idea(self._workspace(), hypothesis, name, description)
 
     def ideas(self, *, all: bool = False) -> Listing[Idea]:
-        """The ideas, without the duplicates and the replaced versions unless `all`."""
+        """Lists the ideas, without the duplicates and the replaced versions unless `all`.
+
+        The list's `to_frame()` has the columns `id`, `name`, `hypothesis`, `description`, `metric`, `selected`,
+        `dismissed`, `rating`, the counts `ratings` and `comments`, `novelty_score`, `soundness_score`,
+        `potential_score`, `origin`, `papers`, `parents`, `duplicate_of`, `replaced_by`, `run` and `created`.
+        """
         stored = self._workspace().store.ideas.all()
         return Listing((idea for idea in stored if all or not (idea.duplicate_of or idea.replaced_by)), Idea)
 
     def idea(self, id: str) -> Idea:
+        """Returns the idea with this id, such as "idea-1"."""
         return self._workspace().store.ideas.get(id)
 
     def import_ideas(
@@ -106,7 +114,7 @@ class Ideas(Base):
         header: int | None = None,
         skip: Sequence[int] | None = None,
     ) -> list[Idea]:
-        """The ideas of a table or a JSON, Markdown or YAML file, added unless the study has them.
+        """Adds the ideas of a table or a JSON, Markdown or YAML file, unless the study has them.
 
         Where some entries are no ideas, the rest are added and InputError names those; it has `added` and `refused`.
         """
@@ -123,30 +131,34 @@ class Ideas(Base):
         return Listing(export_ideas(self._workspace().store, as_path(path), several(ids)))
 
     def unfold(self, *ids: str) -> list[Idea]:
-        """Takes ideas out from under those that they were taken to repeat."""
+        """Marks ideas as no duplicates, so that they are listed again."""
         return Listing(storage.unfold(self._workspace().store, ids))
 
     def shortlist(self, count: int = 10) -> list[Pick]:
-        """Untested ideas that are both good and unlike each other, each with its `merit` and `reasons`."""
+        """Picks untested ideas that are both good and unlike each other, each with its `merit` and `reasons`."""
         from ascientist.workflow.ideas.ranking import shortlist
 
         return Listing(shortlist(self._workspace(), count))
 
     def rank_ideas(self) -> list[Ranked]:
-        """The ideas with their `effort`, the least first."""
+        """Lists the ideas with their `effort`, the least first."""
         from ascientist.workflow.ideas.ranking import rank_ideas
 
         return Listing(rank_ideas(self._workspace()))
 
     def check_novelty(self, *ids: str) -> list[Idea]:
-        """The ideas with their `novelty`: the nearest papers in the study and at the scholarly services."""
+        """Gives ideas their `novelty`: the nearest papers in the study and at the scholarly services.
+
+        It has a `status`, the `query`, the `time`, the services that were `reached` and `unreached`, and `nearest`.
+        Each of the nearest has `title`, `year`, `url`, `paper`, `source`, `passage` and `similarity`.
+        """
         from ascientist.workflow.ideas.ranking import check_novelty
 
         with self._operation("check_novelty", *ids) as workspace:
             return Listing(check_novelty(workspace, ids))
 
     def idea_map(self) -> dict[str, tuple[float, float]]:
-        """A place from (0, 0) to (1, 1) for each idea's id. Like ideas lie together; larger distances mean little."""
+        """Places each idea's id between (0, 0) and (1, 1). Similar ideas lie together; long distances mean little."""
         from ascientist.workflow.ideas.ranking import idea_map
 
         return idea_map(self._workspace())
@@ -164,13 +176,14 @@ class Ideas(Base):
         repeats: int | None = None,
         scheduler: Scheduler = None,
     ) -> Batch:
-        """Goes unattended from papers to reports for `top` ideas (2) out of `ideas` (6), the selected ones first.
+        """Goes unattended from papers to reports: it runs `top` ideas (2) out of `ideas` (6), the selected ones first.
 
-        A pilot with no blocking flag goes on to the full stage, unless `stage="pilot"`. A table among `papers` is
-        added as data, and ideas are drawn from it if the study has no papers.
+        A pilot with no blocking flag goes on to the full stage, unless `stage="pilot"`. A table among `papers` is added
+        as data, and ideas are drawn from it if the study has no papers.
 
-        With `budget_usd` or `rounds` it is a campaign, and the batch has a `digest`. Each round (3) pilots `ideas`
-        (12), takes the `top` (a third) to the full stage, and builds each confirmed one `repeats` times (3).
+        With `budget_usd` or `rounds` it is a campaign, and the batch has a `digest`. Each of `rounds` (3) pilots
+        `ideas` (12), takes the `top` (a third) to the full stage, and builds each confirmed one `repeats` times (3).
+        The defaults are in brackets.
         """
         paths = [papers] if isinstance(papers, str | PathLike) else papers
         if budget_usd is not None or rounds is not None:

@@ -25,7 +25,8 @@ class Manuscripts(Base):
         """Writes a paper from runs, experiments and executed notebooks, and returns its path.
 
         The text is kept, and used again until the results change or `rewrite` is set. With no model, the paper is
-        assembled from the records. `authors` stand under the title, and are kept until others are given.
+        assembled from the records. `authors` stand under the title, and are kept until others are given. Its command is
+        `ascientist paper`.
         """
         from ascientist.workflow.findings.manuscripts import write_paper
 

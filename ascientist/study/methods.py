@@ -42,17 +42,19 @@ class MethodCommands(Base):
         return run_method(self._workspace(), id, until, redo, follow_ups, _paths(repositories))
 
     def methods(self) -> list[Method]:
+        """Lists the study's methods."""
         return MethodFiles(self._workspace().store).all()
 
     def method(self, id: str) -> Method:
+        """Returns the method with this id, such as "method-1"."""
         return MethodFiles(self._workspace().store).get(id)
 
     def comment_on_method(self, id: str, step: str, text: str, *, author: str | None = None) -> Method:
-        """The step reads the comment when it is next taken."""
+        """Comments on a method's step. The model reads the comment when the step is next taken."""
         return comment(self._workspace(), id, step, text, author)
 
     def curves(self, run: str) -> list[Curve]:
-        """What the run's code has logged with `lab.curve` in its latest stage, also while that runs."""
+        """Returns what the run's code has logged with `lab.curve` in its latest stage, also while that runs."""
         store = self._workspace().store
         known = store.runs.get(run)
         return read_curves(store.run_folder(known.id), known.stage)
@@ -84,7 +86,10 @@ class MethodCommands(Base):
             return bench(workspace, as_path(task), level, file, sources, guidance, until, follow_ups, judges)
 
     def make_task(self, paper: AnyPath, task: AnyPath) -> Path:
-        """Writes a Scientist-Bench task from a paper's file or identifier."""
+        """Writes a Scientist-Bench task to the file `task`, from a paper's file or identifier.
+
+        Its command is `ascientist bench --make`.
+        """
         from ascientist.workflow.methods.scientist_bench import make_task
 
         with self._operation("make_task", *as_stored_paths([paper]), as_path(task)) as workspace:

@@ -18,16 +18,19 @@ from ascientist.workflow.operations import jobs, snapshot, status, stopping
 
 class Operations(Base):
     def operations(self, *, all: bool = False) -> list[Operation]:
-        """The long commands and jobs that are under way or wait to be resumed; with `all`, every one and its parts."""
+        """Lists the long commands and jobs that are under way or wait to be resumed.
+
+        With `all`, it lists every one, with its parts.
+        """
         store = self._workspace().store
         if all:
             return Listing(status.all_operations(store))
         return Listing(each for each in status.outermost(status.open_operations(store)) if each.live or each.waits)
 
     def cancel(self, *ids: str, wait: bool = True) -> list[Run]:
-        """Stops these operations, runs, experiments, methods or campaigns, or else all work, in whichever process.
+        """Stops these operations, runs, experiments, methods, campaigns or searches, or else all work, in any process.
 
-        Returns the runs that were stopped.
+        Returns the runs that were stopped. With `wait=False` it returns without waiting for them to stop.
         """
         return Listing(stopping.cancel(self._workspace().store, ids, wait))
 
@@ -63,11 +66,11 @@ class Operations(Base):
         return jobs.submit(self._workspace().start_study(), task, *plain)
 
     def jobs(self) -> list[Operation]:
-        """Every job as it stands now."""
+        """Lists every job, which is work that `submit` started in the background, as it stands now."""
         return Listing(each for each in status.all_operations(self._workspace().store) if each.detached)
 
     def wait(self, job: Operation | str) -> Operation:
-        """The job, once it has ended in whatever way."""
+        """Waits until a job has ended, in whatever way, and returns it."""
         return jobs.wait(self._workspace().store, job if isinstance(job, str) else job.id)
 
     def _uploads(self) -> Path:

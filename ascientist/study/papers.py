@@ -25,9 +25,11 @@ class Papers(Base):
             return add_papers(workspace, paths, encoding)
 
     def papers(self) -> list[Paper]:
+        """Lists the study's papers."""
         return Listing(self._workspace().store.papers.all())
 
     def paper(self, id: str) -> Paper:
+        """Returns the paper with this id, such as "paper-1". Its command is `ascientist papers show`."""
         return self._workspace().store.papers.get(id)
 
     def remove_papers(self, *ids: str) -> list[Paper]:
@@ -37,7 +39,10 @@ class Papers(Base):
         return Listing(remove_papers(self._workspace().store, ids))
 
     def search_papers(self, text: str, limit: int = 10) -> list[Hit]:
-        """The study's papers that best answer the text, each with its best passages."""
+        """Finds the study's papers that best answer the text.
+
+        Each has its best `passages`, with their `section` and `text`.
+        """
         from ascientist.workflow.papers.search import search_papers
 
         return Listing(search_papers(self._workspace(), text, limit))
@@ -50,7 +55,10 @@ class Papers(Base):
             return index_papers(workspace)
 
     def find_papers(self, text: str, limit: int = 10, services: Sequence[str] | None = None) -> list[Found]:
-        """Asks the scholarly services, and adds nothing. Raises AscientistError if none of them answers."""
+        """Looks for papers at the scholarly services, and adds none. Raises AscientistError if no service answers.
+
+        `services` limits it to some of "arxiv", "semanticscholar", "openalex", "crossref" and "pubmed".
+        """
         from ascientist.workflow.papers.search import find_papers
 
         return Listing(find_papers(self._workspace(), text, limit, several(services)))

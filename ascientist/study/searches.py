@@ -36,8 +36,14 @@ class Searches(Base):
     ) -> Improvement:
         """Tries changes to a copy of a folder or a notebook, and confirms the best on seeds that the search never had.
 
-        A model proposes the changes, unless `patches` names a folder of them. `design` is a plan's design, a YAML file
-        that has one, or "simulation". Called again after it was cut short, it goes on.
+        The options are those of `ascientist improve`. A model proposes the changes, unless `patches` names a folder of
+        them. `design` is a plan's design, a YAML file that has one, or "simulation". Called again after it was cut
+        short, it goes on.
+
+        The result has `tried`, `kept`, `patch`, `runs`, `search` and `report`. `kept` is empty and `patch` is None
+        unless the gain is confirmed. `runs[0]` compares the result with the original, if any change was left to
+        compare.
+
         With `one_at_a_time` it only measures the original. You then `propose` each change, and `finish` the search.
         """
         from ascientist.workflow.discovery.improving.command import improve
@@ -83,7 +89,7 @@ class Searches(Base):
         return propose(self._workspace(), search, name, reason, patch, edits)
 
     def finish(self, search: str) -> Improvement:
-        """Ends a search that takes its changes one at a time: the winners are pruned, and meet the original."""
+        """Ends a search that takes one change at a time, and compares the changes that win again with the original."""
         from ascientist.workflow.discovery.improving.proposals import finish
 
         return finish(self._workspace(), search)
@@ -95,7 +101,7 @@ class Searches(Base):
         return usual_study(as_path(source))
 
     def searches(self) -> Listing[Search]:
-        """Every search of `improve` as it stands now, also one that another process is at work on."""
+        """Lists every search of `improve` as it stands now, also one that another process is at work on."""
         return Listing(SearchFiles(self._workspace().store).all())
 
     def comment_on_search(self, id: str, text: str, *, author: str | None = None) -> Search:

@@ -13,11 +13,14 @@ if TYPE_CHECKING:
 
 class Trials(Base):
     def trials(self, id: str, *, stage: str | None = None, knockouts: bool = False) -> "pd.DataFrame":
-        """The trials of a run, or of an experiment's latest: `condition`, `seed`, the settings or item, and metrics.
+        """Returns the trials of a run, or of an experiment's latest, as a DataFrame.
+
+        Its columns are `condition`, `seed`, each factor, a forecast's `origin`, and each metric. Items add `item`, and
+        the columns of the design's `cluster` and `by`. A design of observations gives the rows that its claims were
+        tested on.
 
         `stage` is "pilot" or "full", and otherwise the last that has a result; `attrs` says which run and stage it is.
         `knockouts` adds the treatments' trials with a mechanism off, and a column `without` that names it.
-        A design of observations gives the rows that its claims were tested on.
         """
         from ascientist.workflow.findings.trials import trial_frame
         from ascientist.workflow.runs.withholding import check_may_see_rows
