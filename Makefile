@@ -3,7 +3,7 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 BIN := .venv/bin
 
-.PHONY: demo test test-slow lint extras base-image
+.PHONY: demo test test-slow lint docs extras base-image
 
 demo: .venv/has-package
 	@$(BIN)/ascientist demo
@@ -21,6 +21,11 @@ lint: .venv/has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# A broken link or anchor is a warning, and so fails the build. The site opens at site/index.html.
+docs: .venv/has-docs
+	$(BIN)/python scripts/reference.py --check
+	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning docs site
+
 extras: .venv/has-test
 	$(BIN)/python scripts/resolve_extras.py
 
@@ -36,7 +41,7 @@ $(BIN)/pip:
 	$(BIN)/pip install --quiet --editable .
 	@touch $@
 
-.venv/has-test .venv/has-lint: .venv/has-%: pyproject.toml | $(BIN)/pip
+.venv/has-test .venv/has-lint .venv/has-docs: .venv/has-%: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[$*]'
 	@# The tests bring an MCP server that asks for no token, and that would start with every JupyterLab.
 	@rm -f .venv/etc/jupyter/jupyter_server_config.d/jupyter_server_mcp.json
