@@ -1,4 +1,4 @@
-"""The figures of docs/speed.md. Each ratio is of two things that take turns in one run, by their median times.
+"""The figures of speed. Each ratio is of two things that take turns in one run, by their median times.
 
 python benchmarks/speed.py [stage repair waiting cores harness start study ending notebook report]
                            [--sandbox NAME] [--rounds N]

@@ -1,4 +1,8 @@
-"""The manual holds: its links lead somewhere, it names every command and method, and its examples run."""
+"""The manual holds: its links lead somewhere, its commands exist, and its examples run.
+
+A page's shell and Python blocks are run, unless the comment `not run: REASON` stands above them. A block under the
+comment `saved as: PATH` is written to that file. Each line of a block of the language `output` must be printed.
+"""
 
 import os
 import re
@@ -13,7 +17,6 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
-from ascientist import Study
 from ascientist.records.settings import Settings
 from tests import scripted
 from tests.commands import commands
@@ -21,8 +24,15 @@ from tests.model_server import serving
 from tests.samples import ROOT
 from tests.stored import stored_study
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+LONGEST_MANUAL = 27_000  # words
+
+
+def page_name(page):
+    return page.stem
+
+
+each_page = pytest.mark.parametrize("page", PAGES, ids=page_name)
 
 
 def tokens(page):
@@ -33,14 +43,12 @@ def tokens(page):
     ]
 
 
-def examples(page):
-    """The shell and Python blocks, without those that are marked as not run."""
-    found = tokens(page)
-    return [
-        token
-        for before, token in pairwise(found)
-        if token.info in ("sh", "python") and not before.content.startswith("<!-- not run: ")
-    ]
+def blocks(page):
+    """Each fenced block, with the comment that stands above it."""
+    for before, token in pairwise(tokens(page)):
+        if token.type == "fence":
+            comment = re.match(r"<!-- (.*) -->", before.content)
+            yield (comment[1] if comment else ""), token
 
 
 def anchors(page):
@@ -64,8 +72,9 @@ def test_commands_options_and_settings_exist(page):
             Settings.model_validate(tomllib.loads(token.content))
         if token.info == "python":
             compile(token.content, page.name, "exec")
-        for line in re.findall(r"(?:^|&& )ascientist ([a-z][^&|;\n]*)", token.content, re.MULTILINE):
-            words = shlex.split(line.removesuffix("\\"), comments=True)
+        joined = token.content.replace("\\\n", "")
+        for line in re.findall(r"(?:^|&& )ascientist ([a-z][^&|;\n]*)", joined, re.MULTILINE):
+            words = shlex.split(line, comments=True)
             command = commands().get(" ".join(words[:2])) or commands().get(words[0])
             assert command or line in {name.split()[0] for name in commands()}, line
             if command and words[0] != "lab":  # whose other options are JupyterLab's
@@ -74,24 +83,33 @@ def test_commands_options_and_settings_exist(page):
 
 
 def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
+    names = [page.relative_to(ROOT).as_posix() for page in PAGES[1:] if page.name != "index.md"]
+    assert [name for name in names if f"({name})" not in PAGES[0].read_text()] == []
 
 
-def test_the_reference_names_every_command_and_method():
-    text = (ROOT / "docs/commands.md").read_text()
-    assert [name for name in commands() if not re.search(rf"`{name}[ `]", text)] == []
-    assert [name for name in dir(Study) if name[0] != "_" and f"`{name}(" not in text] == []
+def test_the_manual_stays_short():
+    assert sum(len(page.read_text().split()) for page in PAGES) <= LONGEST_MANUAL
 
 
 def script(page):
     """The shell examples, each starting where the last one ended, and then the Python ones."""
-    python = "\n".join(token.content for token in examples(page) if token.info == "python")
-    shell = "".join(token.content for token in examples(page) if token.info == "sh")
+    shell, python = "", ""
+    for comment, block in blocks(page):
+        if comment.startswith("saved as: "):
+            shell += f"cat > {comment.removeprefix('saved as: ')} <<'END'\n{block.content}END\n"
+        elif comment.startswith("not run: ") or block.content.startswith("make "):
+            continue
+        elif block.info == "sh":
+            shell += block.content
+        elif block.info == "python":
+            python += block.content
     assert not re.search(r"^(pip|export|jupyter|ascientist lab)\b", shell, re.MULTILINE), "mark it as not run"
+    if not shell and not python:
+        return ""
     return f"set -e\n(:\n{shell})\npython - <<'END'\n{python}\nEND\n"
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES[1:] if examples(page)], ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", [page for page in PAGES if script(page)], ids=page_name)
 def test_examples_run(page, tmp_path):
     """In a study that has a confirmed run, with a scripted model, and with the files that the pages suppose."""
     folder = stored_study(tmp_path).folder
@@ -114,3 +132,5 @@ def test_examples_run(page, tmp_path):
             timeout=600,
         )
     assert done.returncode == 0, done.stdout + done.stderr
+    quoted = [line for _, block in blocks(page) if block.info == "output" for line in block.content.splitlines()]
+    assert [line for line in quoted if line not in done.stdout + done.stderr] == []

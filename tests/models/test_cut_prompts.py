@@ -68,6 +68,6 @@ def test_another_server_that_cuts_is_caught_by_its_count(stand_in, connect):
 
 
 def test_no_whole_prompt_is_under_the_bound():
-    texts = [path.read_text() for path in [*ROOT.glob("docs/*.md"), *ROOT.glob("codeblocks/*.py")]]
+    texts = [path.read_text() for path in [*ROOT.glob("docs/**/*.md"), *ROOT.glob("codeblocks/*.py")]]
     for text in [*texts, " " * 9000, "-" * 9000, "很长的句子" * 900, "internationalisation " * 900]:
         assert fewest_tokens(text) <= len(text.split()) * 2 and fewest_tokens(text) <= len(text) // 4

@@ -53,7 +53,7 @@ def test_no_other_name_is_suggested_anywhere():
     for path in code:
         if path.name != "suggested_models.py":
             assert re.findall(r"\b(?:gpt|claude)-[\w.-]+", path.read_text()) == [], path
-    for path in [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("notebooks/*.ipynb")]:
+    for path in [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("notebooks/*.ipynb")]:
         assert (
             set(re.findall(r"""(?:openai:|anthropic:|model=\\?")((?:gpt|claude)-[\w.-]*\w)""", path.read_text()))
             <= names

@@ -15,7 +15,7 @@ from ascientist.text import read_pasted
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.plans.carrying import carried_files
 
-# Tokens in and out: a run that goes smoothly (docs/first-study.md), and what three repairs add to that.
+# Tokens in and out: the mean of four small runs of the tour through a relay, and what three repairs add to that.
 _FIRST_TIME = (15_000, 1_800)
 _WITH_REPAIRS = (32_000, 4_500)
 _CALLS = (3, 6)  # of those two runs
