@@ -5,7 +5,7 @@ The score `accuracy` goes by the form of the answer. Of a worked answer, only wh
 
 | The answer is | The reply must |
 | --- | --- |
-| true, false, yes or no | State it, or begin or end with it |
+| true, false, yes or no | State it, or have it at the start of its first or last line |
 | A number, such as 18, `$1,234.50` or `3/4` | State it, or else have it as its last number |
 | One capital letter | Name that choice, as in `B`, `(B) Paris` or `The answer is B` |
 | Other text | Be it or state it, apart from case, punctuation and articles. A formula must match sign for sign |

@@ -63,7 +63,18 @@ class Design(Written):
         description="The share of rows kept for the full stage, up to 0.9. With 0 it uses all rows.",
     )
     id: Column | None = Field(default=None, description="The column that names each item; by default its row number.")
-    answer: Column | None = Field(default=None, description="The column of right answers, which conditions cannot see.")
+    answer: Column | None = Field(
+        default=None,
+        description="The column of right answers, which conditions cannot see. Of a list any one will do, and of a "
+        "worked answer only what follows `####` or stands in `\\boxed{}`. A reply can state its answer in those ways, "
+        "or after `Answer:` or `the answer is`. The scores match it so:\n"
+        "  - `exact_match`: the whole reply, apart from case, punctuation and articles.\n"
+        "  - `f1`: the overlap of the whole reply's words with the answer's, as in SQuAD.\n"
+        "  - `number_match`: the number that the reply states, or else its last one. `mae` and `mse` read that too.\n"
+        "  - `choice_match`: the choice that the reply names. An answer that is a number counts from 0, so 1 is B.\n"
+        "  - `accuracy`: by the answer's form, a yes or no, a number, a capital letter's choice, or else the text "
+        "that the reply is or states.",
+    )
     cluster: Column | None = Field(default=None, description="The column that groups rows which are not independent.")
     by: list[Column] = Field(default_factory=list, description="Columns to break the results down by.")
     repeats: int = Field(default=1, ge=1, le=1000, description="How often each item runs. Its mean counts once.")
@@ -75,7 +86,13 @@ class Design(Written):
     )
     derive: dict[Column, Text] = Field(
         default_factory=dict,
-        description='New columns, each with a formula on its own row, as in `{smokes: smoker == "yes"}`.',
+        description='New columns, each with a formula on its own row, as in `{smokes: smoker == "yes"}`. True is 1, '
+        "a gap stays a gap, and a name with spaces goes in backticks.\n"
+        "  - `only(x, condition)` is x where the condition holds, and a gap elsewhere.\n"
+        "  - `missing(x)` is 1 where x is a gap, and 0 elsewhere.\n"
+        "  - `groups(x)` numbers the values of x for a `cluster`, and gives each gap a number of its own.\n"
+        "  - `groups()` gives rows that are copies of each other the same number.\n"
+        "  - `year`, `month`, `weekday` (Monday is 0) and `days` (since 1970) take a date whose year comes first.",
     )
     explored: bool = Field(
         default=False, description="Whether a finding must also stand in other reasonable analyses to be established."
