@@ -1,4 +1,7 @@
-"""Ranks of conditions over settings, with Friedman's test and Nemenyi's critical difference."""
+"""Ranks of conditions over settings, with Friedman's test and Nemenyi's critical difference.
+
+They describe the results, and decide no claim.
+"""
 
 import math
 from collections.abc import Sequence

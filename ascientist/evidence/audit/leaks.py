@@ -1,4 +1,13 @@
-"""Is a score taken on rows that the method has not seen?"""
+"""Is a score taken on rows that the method has not seen?
+
+The probes work through `trial.split` and `train_test_split`, so these can pass unseen or with only a warning:
+
+- A leak in data that are divided in another way, unless scikit-learn scores an estimator on its own training rows, or
+  a classifier on NumPy arrays remembers its labels. Behind a split of row numbers, only scikit-learn, `polyfit` and
+  `lstsq` are watched.
+- A leak of features alone in code that runs before the trials, in text or sparse data, or where a trial splits twice.
+- A score on training data by a formula that is not recognised, where every condition has it.
+"""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,7 @@
-"""Were the numbers measured?"""
+"""Were the numbers measured?
+
+A built-in answer passes once the code does more than toss coins of a fixed chance, or has noise as large as the answer.
+"""
 
 from collections.abc import Iterator
 

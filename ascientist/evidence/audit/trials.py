@@ -1,4 +1,7 @@
-"""Are the trials independent observations of conditions that differ?"""
+"""Are the trials independent observations of conditions that differ?
+
+Two conditions that do the same with other random draws pass. They give a null result.
+"""
 
 from collections.abc import Iterator
 from fractions import Fraction

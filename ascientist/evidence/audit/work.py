@@ -2,6 +2,9 @@
 
 A method may cost more than its baseline, and the fight still be fair. It is not fair where the treatment does the same
 thing many times more often, or where the gap in time or tokens is both wide and large.
+
+A `while` loop, an array's size and a codeblock's functions are not counted, and show only as CPU time. So does work
+of a kind that the baseline does none of, since it has no ratio.
 """
 
 import math

@@ -1,4 +1,8 @@
-"""Whether a rival counts, from its rehearsal on the first trials of the finding's pilot."""
+"""Whether a rival counts, from its rehearsal on the first trials of the finding's pilot.
+
+A rival's kind is its author's word. Nothing here sees one that makes itself an easier task, or that reaches the
+treatment's idea by other code.
+"""
 
 import csv
 import io

@@ -1,4 +1,8 @@
-"""The design `prediction`: the host splits the rows, keeps the test rows' targets, and scores the predictions."""
+"""The design `prediction`: the host splits the rows, keeps the test rows' targets, and scores the predictions.
+
+Where trials resample, one trial's test rows are another's training rows. Only the audit's repeat of a trial finds
+code that remembers them.
+"""
 
 import base64
 from collections.abc import Mapping

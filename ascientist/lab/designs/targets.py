@@ -158,7 +158,10 @@ class TargetTable:
             raise Misfit(("design", "data"), f"{self.name} has under {_FEWEST_ROWS} usable rows; add data.")
 
     def _check_paths(self, design: dict[str, Any]) -> None:
-        """Raises Misfit for a feature that is a path with a folder or a word of its own for each class."""
+        """Raises Misfit for a feature that is a path with a folder or a word of its own for each class.
+
+        Subtler names pass, as do files that are numbered class by class.
+        """
         hidden = design["files"] and design["files"]["column"]
         for feature in self.features:
             column = self.table[feature].iloc[self.open[:5000]]

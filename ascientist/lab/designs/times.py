@@ -15,7 +15,10 @@ def end_in_a_year(numbers: NDArray[Any]) -> bool:
 
 
 def _end_in_two_digits(distinct: NDArray[Any]) -> bool:
-    """Only their order gives away 03.24 or 310324: the table has them in order as dates, and not as numbers."""
+    """Only their order gives away 03.24 or 310324: the table has them in order as dates, and not as numbers.
+
+    So in an unsorted table they are taken for numbers.
+    """
     if len(distinct) < _FEWEST_IN_ORDER or _is_sorted(distinct):
         return False
     start, year = np.divmod(np.round(distinct * 100) if (distinct % 1).any() else distinct, 100)

@@ -1,4 +1,7 @@
-"""Over how many cases is a metric averaged? Cases that fail must not just drop out."""
+"""Over how many cases is a metric averaged? Cases that fail must not just drop out.
+
+It misses a case that is dropped with no exception, None or NaN, and one that a mean of pandas skips.
+"""
 
 import ast
 import inspect

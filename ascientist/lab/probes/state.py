@@ -1,4 +1,7 @@
-"""What an experiment keeps between calls, saved before the first trial so that it can be put back."""
+"""What an experiment keeps between calls, saved before the first trial so that it can be put back.
+
+A module that a trial is the first to import is not saved, so state in it shows as a trial that does not repeat.
+"""
 
 import random
 import sys
