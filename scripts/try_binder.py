@@ -4,6 +4,9 @@
 
 It needs Linux, micromamba and Chromium. FOLDER gets the environment, which a second try reuses, a copy of the
 repository, `server.log` and the screenshot `lesson-1.png`.
+
+It takes the steps of repo2docker's Dockerfile, and builds no image. `MEM_LIMIT` is set, but nothing holds the server to
+it: benchmarks/classroom.py measures the memory.
 """
 
 import json

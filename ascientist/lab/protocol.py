@@ -1,4 +1,31 @@
-"""The names on which the host, the runner and the kernel agree."""
+"""What the host, the runner and the kernel say to each other, and the names on which they agree.
+
+The host sends one line of JSON, `[job, files]`. The job has the time limit and the number of model calls that may wait
+at once. The files are the notebook, the modules beside it, the source of `lab`, and any finished trials and
+checkpoints. The sandbox then prints one JSON object on each line. Standard error is only a log. By its key `event`:
+
+- `progress`, with `done` and `total`: how far the trials are.
+- `ask`, with `number` and `question`: the host answers with the line `NUMBER JSON`, in any order.
+- `kept`, with `name` and `content` in base64: a checkpoint, curves or logs, which the host stores at once.
+- `file`, with the same: an output at the end, such as the executed notebook or a CSV file of trials.
+- `end`, with `ending`: `finished`, `timeout` or `kernel_died`.
+- `limit`, with `ending`: `timeout`, `out_of_memory`, `disk_full` or `too_many_processes`. It comes from
+  sandbox/keeper.py, which watches the runner.
+- `ready`: the sandbox is empty again, and takes another `[job, files]`. It comes from standby.py.
+
+The kernel passes a question to the runner over a local socket (host_channel.py). On the host,
+experiments/notebooks/handover.py tells most kinds apart, by a key:
+
+- `request`, with its seed, order and condition: a model call. models/gateway.py answers `{reply, sent}`. An error
+  there ends the stage, so that no code can catch it.
+- `finished` (seeds), with `seconds` and `content`: trials for the host to store, which it never opens. The answer is
+  `{enough}`, and true ends the notebook, so that the rest can go to a cluster.
+- `dependent`: the trials that the kernel was given depend on each other. The host starts again with none.
+- `holder`, which is `start`, `rows`, `take` or `finish`: designs/holder.py gives the number of trials, gives the rows
+  that a trial may see, takes predictions, and scores them. The host writes such a stage's files itself.
+- `tuning`, which is `next`, `scored` or `failed`: experiments/tuning/search.py gives the values to try next.
+- `race`, which is `next`, `ran` or `failed`: experiments/improving/calls.py gives a search's next edits and trial.
+"""
 
 import hashlib
 import json

@@ -1,7 +1,8 @@
 """The sandbox's main program: executes one notebook with papermill, and answers on standard output.
 
 It starts in a folder that holds the job's files. Each line that it prints is one JSON event, and each line
-that it reads answers a model call. When standard input closes the host is gone, so it ends all that it started.
+that it reads answers a question; protocol.py lists both. When standard input closes the host is gone, so it ends all
+that it started.
 """
 
 import base64

@@ -1,4 +1,7 @@
-"""The demo: the whole path on three short paper summaries, with a recording in the model's place."""
+"""The demo: the whole path on three short paper summaries, with a recording in the model's place.
+
+scripts/record_demo.py says how the recording was written, and how to make another.
+"""
 
 from ascientist.errors import InputError
 from ascientist.models.providers import recording
