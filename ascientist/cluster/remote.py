@@ -1,4 +1,7 @@
-"""A sandbox whose processes run on whichever worker has room."""
+"""A sandbox whose processes run on whichever worker has room.
+
+Dask itself ends a worker that is cut off for more than about 30 seconds, so that one must be started again.
+"""
 
 import time
 import uuid

@@ -1,4 +1,9 @@
-"""Prices, and the limits that a call must fit before it is sent."""
+"""Prices, and the limits that a call must fit before it is sent.
+
+A run's limit counts the calls that name the run, such as its builder's and its trials'. Ideas and first plans count
+toward the study's alone. An unknown price stays unknown, and is never taken for zero. Only a server that charges for
+more than a call's worst case can pass a limit.
+"""
 
 import json
 import math

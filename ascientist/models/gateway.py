@@ -1,4 +1,9 @@
-"""The host's side of `trial.ask`: it holds the keys, answers from a model or a recording, and keeps what was used."""
+"""The host's side of `trial.ask`: it holds the keys, answers from a model or a recording, and keeps what was used.
+
+A call is known by its request, its seed, and how often the condition has sent that request in the trial. So asking
+twice gives two samples, while two conditions that ask the same get one reply, which pairs them and is paid for once.
+A condition's usage counts such a reply as if it had run alone, so the usages can add up to more than the run paid.
+"""
 
 import threading
 from collections import defaultdict

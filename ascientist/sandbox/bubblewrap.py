@@ -1,4 +1,8 @@
-"""The bubblewrap back end: Linux namespaces with no daemon, for a cluster or a laptop without Docker."""
+"""The bubblewrap back end: Linux namespaces with no daemon, for a cluster or a laptop without Docker.
+
+It has no cgroup, so code can use every core, and can hold memory where the keeper does not look, such as in the buffers
+of pipes. With the network on, code shares the host's, and so reaches servers on its loopback too.
+"""
 
 import os
 import platform

@@ -105,7 +105,10 @@ class _RunningSandbox:
 
 
 class Standby:
-    """Holds a sandbox from one execution to the next, which then starts with its libraries imported."""
+    """Holds a sandbox from one execution to the next, which then starts with its libraries imported.
+
+    Code could tamper with the execution that follows it, so a run's own pilot and full stage get a new sandbox.
+    """
 
     def __init__(self) -> None:
         self.process: _RunningSandbox | None = None

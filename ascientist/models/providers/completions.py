@@ -27,7 +27,7 @@ def read(completion: Any, request: Request, *, may_show_thinking: bool) -> Reply
         aside = getattr(message, "reasoning_content", None) or getattr(message, "reasoning", None) or ""
         written += len(aside)
         if aside.strip() and not text.strip() and finish not in _CUT:  # LM Studio and vLLM may answer there
-            text = aside
+            text = aside  # it may be thinking all the same, so this is recorded as a change
             adjustments = [Adjustment(option="answer", asked="content", sent="reasoning", reason="there was no other")]
         text = without_thinking(text)
     estimated = Reply(

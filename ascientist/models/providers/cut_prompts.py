@@ -1,4 +1,8 @@
-"""Noticing that a server answered only a part of the prompt, which Ollama and LM Studio do without an error."""
+"""Noticing that a server answered only a part of the prompt, which Ollama and LM Studio do without an error.
+
+Ollama is asked whether the prompt fitted. Other servers are judged by the tokens that they report, which shows a cut
+only where about a third of the prompt or more is lost. A server that reports no counts is not checked.
+"""
 
 import re
 from collections.abc import Sequence

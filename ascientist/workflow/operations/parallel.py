@@ -1,4 +1,8 @@
-"""Many pieces of work at once, as far as the cluster has room. With no cluster, one after another."""
+"""Many pieces of work at once, as far as the cluster has room. With no cluster, one after another.
+
+A run's seeds follow from its number, so make runs in the calling thread, whose order no cluster changes. Which runs a
+spent budget stops does depend on timing.
+"""
 
 import threading
 import time
