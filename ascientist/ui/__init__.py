@@ -1,4 +1,12 @@
-"""The workbench and its views. Each takes a `Study`, and is an ipywidget that can be shown alone."""
+"""The workbench and its views. Each takes a `Study`, and is an ipywidget that can be shown alone.
+
+Traits can be given as keywords, as in `IdeaBrowser(study, query="memory")`. They can be observed and, unless they are
+read-only, set. An observer may be called from a background thread. Every view has the trait `author`, which signs its
+comments and ratings.
+
+Where there is no kernel, as on GitHub or after `nbconvert`, a view shows a static page. No view loads anything from
+the internet, and markup in a paper, a model's reply or a comment is shown as text.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

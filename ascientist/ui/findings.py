@@ -19,6 +19,16 @@ _MOST_TO_COMPARE_WITH = 200
 
 
 class FindingsBoard(TrialPane):
+    """Shows the findings of `study` in one plot, and each with its answer, checks and rivals.
+
+    Its traits are:
+
+    - `current`: the id of the run whose finding is in view.
+    - `pilots`: whether runs that have only a pilot are shown too. It starts as True.
+    - `compared`: the id of a run that is shown beside the current one. Turning to another run clears it.
+    - `confirmed`, read-only: the ids of the runs whose finding is confirmed.
+    """
+
     _name = "findings"
     _watches: ClassVar = {"runs", "operations", "settings"}
 

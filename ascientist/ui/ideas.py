@@ -22,6 +22,19 @@ _ON_ONE_IDEA = {"revise_idea": "ideator", "simplify_idea": "ideator", "develop_i
 
 
 class IdeaBrowser(DropTarget):
+    """Lists the ideas of `study`, to be rated, selected, commented on and revised.
+
+    Its traits are:
+
+    - `current`: the id of the idea in view.
+    - `selected`: the ids of the selected ideas. Setting it changes the study: it selects those, and no other.
+    - `query`: words that an idea or its comments must hold. It also takes `"a phrase"`, `-word`, `idea-7`, and
+      `paper-2` for the ideas from that paper.
+    - `show`: "open", "unrated", "selected", "commented", "dismissed", "duplicates", "shortlist" or "all".
+    - `sort`: "newest", "oldest", "rating", "score", "comments", "name" or "effort".
+    - `listed`, read-only: the ids that `query` and `show` leave, in order.
+    """
+
     _name = "ideas"
     _watches: ClassVar = {"ideas", "papers", "experiments"}
 

@@ -18,6 +18,12 @@ _FORMATS = {"pdf": "PDF", "html": "HTML", "md": "Markdown", "tex": "LaTeX"}
 
 
 class MethodTrack(View):
+    """Takes the methods of `study` from reference papers to a paper, and shows what each step found.
+
+    The trait `current` is the id of the method in view. `step` is the name of the step in view, such as "concepts". If
+    it is empty, the view shows the step that the method has reached.
+    """
+
     _name = "methods"
     _watches: ClassVar = {"papers", "ideas", "runs", "operations"}
 

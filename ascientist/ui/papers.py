@@ -18,6 +18,11 @@ _IDEAS_SHOWN = 50
 
 
 class PaperShelf(DropTarget):
+    """Adds and searches the papers of `study`, and shows the ideas that each inspired.
+
+    The trait `current` is the id of the paper in view.
+    """
+
     _name = "papers"
     _watches: ClassVar = {"papers", "ideas", "experiments", "settings"}
 

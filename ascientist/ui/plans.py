@@ -21,6 +21,11 @@ _MOST_WAITING = 30
 
 
 class PlanEditor(DropTarget):
+    """Shows and edits the plans of `study`, with the likely cost of each, and starts their pilots.
+
+    The trait `current` is the id of the experiment in view.
+    """
+
     _name = "plans"
     _watches: ClassVar = {"experiments", "ideas", "runs", "operations", "settings", "usage"}
 

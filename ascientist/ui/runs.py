@@ -14,6 +14,11 @@ from ascientist.ui.view import Page, action
 
 
 class RunMonitor(TrialPane):
+    """Follows the runs of `study`, with controls to hint, cancel, resume and approve the full stage.
+
+    The trait `current` is the id of the run in view. `running` is read-only, and has the ids of the runs under way.
+    """
+
     _name = "runs"
     _watches: ClassVar = {"runs", "operations", "settings"}
 

@@ -24,6 +24,11 @@ _LONGEST_DIFF = 100_000  # characters; the record has the rest
 
 
 class SearchMonitor(View):
+    """Starts and follows the searches of `improve` in `study`, also those that were started in a terminal.
+
+    The trait `current` is the id of the search in view.
+    """
+
     _name = "searches"
     _watches: ClassVar = {"runs", "operations", "settings"}
 

@@ -29,6 +29,11 @@ class _Table(NamedTuple):
 
 
 class TableExplorer(DropTarget):
+    """Explores the open rows of a table in `study`, and tests the selected ideas on its sealed rows.
+
+    The trait `current` is the name of the table in view.
+    """
+
     _name = "tables"
     _watches: ClassVar = {"ideas", "runs", "operations", "settings"}
 

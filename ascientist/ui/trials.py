@@ -14,9 +14,15 @@ from ascientist.ui.view import Page
 
 
 class TrialViewer(TrialPane):
-    """The trials or items of one stage, and the conditions of any one side by side.
+    """Lists the trials or items of one stage, and shows the conditions of any one side by side.
 
-    With no `id` it shows the study's latest run that has a result, as soon as there is one.
+    `id` is a run of `study`, or an experiment for its latest run. With no `id` it shows the study's latest run that has
+    a result, as soon as there is one. `stage` is "pilot" or "full", and otherwise the last that has a result.
+
+    The trait `current` is the seed, item or row in view, as `Study.trials` has it.
+
+    An item's columns and a test row's features are read from the data set, and are left out if that has changed since
+    the run. Long texts and long lists of model calls are cut short.
     """
 
     _name = "trials"

@@ -66,6 +66,12 @@ def _first_tab(now: Snapshot) -> str:
 
 
 class Workbench(DropTarget):
+    """All the views of `study` under one header, as `study.workbench()` gives them.
+
+    The views are its attributes `papers`, `tables`, `ideas`, `plans`, `runs`, `findings`, `methods` and `searches`.
+    The trait `tab` has the name of the one that is shown. Its `author` is shared by them all.
+    """
+
     _name = "workbench"
     _watches: ClassVar = {"papers", "ideas", "experiments", "runs", "operations", "usage", "settings", "doings"}
 
