@@ -1,4 +1,9 @@
-"""Finds what a model may not put in a paper: a typed number, an unknown reference, an invented citation."""
+"""Finds what a model may not put in a paper: a typed number, an unknown reference, an invented citation.
+
+Small counts in words pass, as do single digits inside a formula. A reference gives a true value, but the sentence
+around it may name the wrong quantity, which only the writer's revision looks for. A citation is of a real record, and
+nothing checks that the record says what the sentence claims.
+"""
 
 import re
 from collections.abc import Iterator

@@ -161,7 +161,7 @@ def _printed(cell: NotebookNode) -> str:
 
 
 def _missing_glyphs(cell: NotebookNode) -> frozenset[str]:
-    """Finds the characters that matplotlib said it had no font for."""
+    """Finds the characters that matplotlib said it had no font for. Boxes with no saved warning are not found."""
     said = "".join(str(output.get("text", "")) for output in cell.outputs if output.get("name") == "stderr")
     return frozenset(chr(int(code)) for code in re.findall(r"Glyph (\d{1,6}) .*missing from (?:current )?font", said))
 

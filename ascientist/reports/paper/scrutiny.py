@@ -1,4 +1,7 @@
-"""What a paper says of a run's tuning, checks, rivals and questions. No model writes it."""
+"""What a paper says of a run's tuning, checks, rivals and questions. No model writes it.
+
+A rival's numbers are plain text: they lead to no cell, and the writer cannot refer to them.
+"""
 
 import re
 

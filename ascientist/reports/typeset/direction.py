@@ -1,7 +1,8 @@
 """Which parts of a text run from right to left.
 
 The report's own sentences are English, and may hold names in Arabic. "A beats B" must never be turned round, so it
-takes two such words in a row to open a passage, and a lone word stands by itself.
+takes two such words in a row to open a passage, and a lone word stands by itself. Pages, tables and headings
+are always laid out from left to right.
 """
 
 import re

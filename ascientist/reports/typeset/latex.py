@@ -1,4 +1,8 @@
-"""A document as LaTeX with BibTeX, for pdfLaTeX, or for LuaLaTeX where it has characters that pdfLaTeX lacks."""
+"""A document as LaTeX with BibTeX, for pdfLaTeX, or for LuaLaTeX where it has characters that pdfLaTeX lacks.
+
+A file for LuaLaTeX needs the folder fonts/ that is written beside it. Installed fonts are named and not copied. Arabic
+and Chinese are never bold or italic.
+"""
 
 import re
 import textwrap

@@ -1,4 +1,7 @@
-"""The text in SVG pictures, made fit for Typst, which is sure of a label only if one font has all of it."""
+"""The text in SVG pictures, made fit for Typst, which is sure of a label only if one font has all of it.
+
+A label with `tspan` parts cannot be replaced by its outline. If it needs two fonts, it may show boxes with no warning.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Mapping

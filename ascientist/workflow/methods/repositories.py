@@ -1,4 +1,8 @@
-"""Gathering, scoring and pinning the repositories of a method's references."""
+"""Gathering, scoring and pinning the repositories of a method's references.
+
+The builder sees excerpts, and writes its own code. An experiment can import a repository only if its folder is added
+as a data set.
+"""
 
 import json
 import re

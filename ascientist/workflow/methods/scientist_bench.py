@@ -1,4 +1,8 @@
-"""Running a task of Scientist-Bench, and making one."""
+"""Running a task of Scientist-Bench, and making one.
+
+The target paper is withheld from all but the pairwise reviewer. That cannot keep a model from remembering a published
+paper, and a task's own instruction may name its method.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path

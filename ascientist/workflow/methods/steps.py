@@ -157,6 +157,7 @@ class Steps:
             self._note("pilot", f"The advisor still finds fault with: {', '.join(c.concept for c in faults)}.")
 
     def _full(self) -> None:
+        """A challenge that fails leaves the finding confirmed and not established, and the method goes on."""
         run = self._the_run()
         if run.blocked and run.stage != "full":
             self._note("full", f"Not run, since the pilot is blocked. `ascientist run {run.id} --stage full` runs it.")
@@ -197,6 +198,7 @@ class Steps:
             self._save()
 
     def _judge(self) -> None:
+        """The judges rate the code against the idea, so they are not told of a rival to which the finding fell."""
         method = self._method
         run = self._the_run()
         idea = self._the_idea()
