@@ -2,6 +2,10 @@
 
 The first trials run in the kernel, under watch. Forks then take turns at the rest, in batches. A batch counts only if
 it, and every batch before it, left nothing behind. From the first that did, the kernel goes on in series.
+
+State inside a library, such as an attribute set on one of its modules, is not seen. The audit's reruns report trials
+that depend on it. Each fork needs a trial's memory. A notebook that is run by hand is given no cores, so it stays in
+series.
 """
 
 import gc

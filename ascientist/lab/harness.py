@@ -87,7 +87,11 @@ def _start(plan: dict[str, Any], stage: str, seed: int, trials: int | None, besi
 
 
 def condition(function: Condition) -> Condition:
-    """Marks `name(trial) -> dict of metrics` as the plan's condition of that name."""
+    """Marks `name(trial) -> dict of metrics` as the plan's condition of that name.
+
+    The audit calls it a few more times, so one that writes files writes them again. The viewer of trials keeps 8,000
+    characters and four figures of each call.
+    """
     if function.__name__ in _current.plan.get("commands", {}):
         raise ExperimentError(
             f"The condition {function.__name__!r} has a command in the plan, and a function in the code. Keep one."
@@ -115,7 +119,8 @@ def prepare(function: Callable[[T], T]) -> Callable[[T], T]:
 def mechanism(*, off: Callable[..., Any]) -> Callable[[Callable[P, T]], Callable[P, T]]:
     """Marks the function or method that is said to cause the effect.
 
-    `off` takes the same arguments, and is what happens without the mechanism.
+    `off` takes the same arguments, and is what happens without the mechanism. Call it in the kernel's own process,
+    since calls in a child process are not seen.
     """
 
     def mark(function: Callable[P, T]) -> Callable[P, T]:
@@ -285,6 +290,7 @@ def _trials(variants: list[tuple[str, str | None]], places: Sequence[int], seeds
 
     if _current.holder and _current.holder.in_order:
         return (list(arms_of([seed])) for seed in seeds)
+    # Trials that call a model wait together instead, and a timing needs the machine to itself.
     if any(name in asking for name, _ in variants) or not all(
         metric.get("repeatable", True) for metric in plan["metrics"].values()
     ):

@@ -23,6 +23,7 @@ def outside() -> object:
     """The files and the like. Unequal to everything while the code holds what two processes cannot share."""
     process = psutil.Process()
     found = []
+    # PyTorch uses the cores already. Only the kernel can send checkpoints and curves.
     if process.children() or process.open_files() or "torch" in sys.modules or training.in_use():
         return object()
     for root in {os.curdir, tempfile.gettempdir(), os.environ.get("HOME", os.curdir)}:

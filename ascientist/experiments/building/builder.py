@@ -154,7 +154,7 @@ def briefing(
     notes: str = "",
     repository: Shown | None = None,
 ) -> dict[str, Any]:
-    """What every prompt of the builder starts with."""
+    """What every prompt of the builder starts with. Keep it constant, so that a provider can cache it."""
     blocks = [read_codeblock(name, source, name) for name, source in codeblocks.items() if name[0] != "_"]
     return {
         "plan": plan_text(plan),

@@ -1,4 +1,7 @@
-"""The cells of the notebook that this kernel runs: each as it last ran, so that nobody need save the file first."""
+"""The cells of the notebook that this kernel runs: each as it last ran, so that nobody need save the file first.
+
+A front end that does not name its cells, such as papermill or a terminal, gives every execution in order.
+"""
 
 import os
 from contextlib import suppress

@@ -160,6 +160,7 @@ def _source_text(path: Path, is_named: bool) -> str | None:
 
 
 def _holds_a_key(path: Path, text: str | None) -> bool:
+    """Knows only the keys of model providers, AWS, GitHub and PEM, and does not read large data files."""
     if text is None and path.stat().st_size > MEGABYTE:
         return False
     content = path.read_bytes() if text is None or path.suffix == ".ipynb" else text.encode(errors="replace")

@@ -1,5 +1,9 @@
 """The host's side of tuning: it tells a kernel what to try, and keeps what came of it.
 
+A try's score is the mean metric of the first claim that has one and names the condition, over that claim's settings.
+A `where` on a column of items is not applied. The chosen values are written into the notebook's set-up cell, so every
+later execution has them and `verify` repeats no search.
+
 All that a kernel sends is untrusted.
 """
 

@@ -1,4 +1,7 @@
-"""Reads the CSV file that a command wrote at {predictions}, and refuses one whose lines may belong to other rows."""
+"""Reads the CSV file that a command wrote at {predictions}, and refuses one whose lines may belong to other rows.
+
+Rows are never reordered. A wrong order can be seen only by an index, or by a column of {test} that comes back.
+"""
 
 import math
 import re

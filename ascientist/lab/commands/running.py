@@ -63,6 +63,11 @@ def command(
     """Runs a shell command in a new copy of the experiment's repository, and returns its metrics.
 
     Each edit is `(path, old, new)`: in that copy, `new` takes the place of `old`, which must stand once in the file.
+    An empty `old` means the whole file, and `None` as `new` removes it. A notebook is edited as the text of its cells.
+    The plan's `edit` limits these edits alone: the command itself can change its copy.
+
+    The metrics are in `metrics_file` if that is given, or else in the last line of output that is a JSON object.
+    A key inside another is named as in `test.accuracy`. `seconds` is the command's own time, unless it reports one.
     """
     written = tuple(Edit(*edit) for edit in edits)
     if metrics_file and not is_inside(metrics_file := metrics_file.removeprefix("./")):

@@ -57,7 +57,10 @@ def add_trials(workspace: Workspace, run: Run, goal: StageName = "pilot") -> Run
 
 
 def affordable_trials(run: Run, limits: Limits) -> int:
-    """The most trials of a full stage that fit the limits, at the pilot's pace, size and cost."""
+    """The most trials of a full stage that fit the limits, at the pilot's pace, size and cost.
+
+    These mislead where the full stage has other `params` than the pilot.
+    """
     pilot = run.attempts[run.results[-1].attempt - 1]
     pilot_trials = run.plan.stages.pilot.count
     usages = run.model_usage.values()

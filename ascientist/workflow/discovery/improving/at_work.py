@@ -164,7 +164,10 @@ class SearchAtWork:
         return caller.execute(executor.sandbox, self.files, self._draw(), self.data, seconds, standby, gateway)
 
     def _draw(self) -> Draw:
-        """These are a pilot's seeds, of which no full stage has one."""
+        """These are a pilot's seeds, of which no full stage has one.
+
+        With a design, every race resamples the same open rows or origins, so it can favour what suits those.
+        """
         return Draw(int(self.search.id.partition("-")[2]) * 10**7 + self.search.seed_block)
 
 

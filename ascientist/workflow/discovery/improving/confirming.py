@@ -36,7 +36,8 @@ def confirm(work: SearchAtWork, seconds: float) -> Run:
     """Returns the run of the result, having gone on with it if it had begun. `seconds` are the whole search's.
 
     Where a confirmed run shows that a change adds nothing, the rest meet the original in a second run. If that one
-    is not confirmed, the first stands. So the second cannot make a finding of what the first did not.
+    is not confirmed, the first stands. So the second cannot make a finding of what the first did not. It is another
+    look at any sealed rows.
     """
     search = work.search
     run = _meet(work, seconds)
