@@ -2,12 +2,15 @@ import csv
 import gzip
 import io
 import random
+import warnings
+import zipfile
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pyreadstat
 import pytest
+import python_calamine
 
 from ascientist.lab.tables.options import Options, TableError, TableInDoubt
 from ascientist.lab.tables.settling import settle
@@ -190,6 +193,38 @@ def test_merged_cells_and_quoted_numbers_are_named(read, tmp_path):
     assert "On line 3, cells are merged" in read(name="a.xlsx")[1]
     assert '"version" were read as numbers' in read('{"version": "3.10"}', "a.jsonl")[1]
     assert read(name="a.jsonl", text=["version"]) == ([["version"], ["3.10"]], "")
+
+
+def test_an_opendocument_workbook_is_read(read, tmp_path):
+    rows = [["plot", "height"], ["a", 1], ["b", 3]]
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    table = "".join(f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(tmp_path / "a.ods", "w") as file:
+        file.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        file.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        file.writestr("content.xml", f'<table:table table:name="Data">{table}</table:table>')
+    assert read(name="a.ods") == (rows, "")
+
+
+def test_merged_cells_are_found_whatever_calamine_loads_by_default(tmp_path, monkeypatch):
+    workbook = openpyxl.Workbook()
+    for row in [["plot", "height"], ["a", 1], [None, 2]]:
+        workbook.active.append(row)
+    workbook.active.merge_cells("A2:A3")
+    workbook.save(tmp_path / "a.xlsx")
+    with warnings.catch_warnings(action="error"):
+        (reading,) = settle(tmp_path / "a.xlsx", Options())
+    assert "On line 3, cells are merged" in reading.notices[0]
+
+    if not hasattr(python_calamine, "MergedCellsNotLoaded"):
+        return
+    load = python_calamine.CalamineWorkbook.get_sheet_by_name
+
+    def load_only_when_asked(book, name, load_merged_cells=False):
+        return load(book, name, load_merged_cells=load_merged_cells)
+
+    monkeypatch.setattr(python_calamine.CalamineWorkbook, "get_sheet_by_name", load_only_when_asked)
+    assert settle(tmp_path / "a.xlsx", Options()) == [reading]
 
 
 def test_a_typed_format_takes_declared_gaps_and_names_what_it_loses(read, tmp_path):

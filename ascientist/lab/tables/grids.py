@@ -2,6 +2,7 @@
 
 import csv
 import re
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from importlib import import_module
@@ -161,7 +162,7 @@ def _is_aligned(sample: list[str]) -> bool:
 
 
 def sheets(path: Path, options: Options) -> list[Sheet]:
-    """The declared sheet, or all that are not empty."""
+    """The declared sheet, or all that are not empty. A formula gives its last saved result."""
     import pandas as pd
 
     import_module(MODULES["workbook"])
@@ -171,17 +172,30 @@ def sheets(path: Path, options: Options) -> list[Sheet]:
             raise TableError(f'It has no sheet "{options.sheet}". Give --sheet one of {wording.names(names)}.')
         found = []
         for name in names if options.sheet is None else [options.sheet]:
-            values = pd.read_excel(workbook, name, header=None, dtype=object, na_filter=False).to_numpy().tolist()
+            with warnings.catch_warnings():  # pandas leaves that option out, and has no use for merged cells
+                warnings.filterwarnings("ignore", ".*load_merged_cells", DeprecationWarning)
+                values = pd.read_excel(workbook, name, header=None, dtype=object, na_filter=False).to_numpy().tolist()
             if values:
                 cells = [list(map(_as_written, row)) for row in values]
-                found.append(Sheet(name, cells, _merged(workbook.book.get_sheet_by_name(name))))
+                found.append(Sheet(name, cells, _merged(workbook.book, name)))
     return found
 
 
-def _merged(sheet: Any) -> list[str]:
-    rows = [row + 1 for first, last in sheet.merged_cell_ranges or () for row in range(first[0] + 1, last[0] + 1)]
+def _merged(book: Any, name: str) -> list[str]:
+    rows = [row + 1 for first, last in _merged_ranges(book, name) for row in range(first[0] + 1, last[0] + 1)]
     notice = f"On {wording.lines(rows)}, cells are merged with those above, and were read as gaps. Fill them in."
     return [notice] if rows else []
+
+
+def _merged_ranges(book: Any, name: str) -> Any:
+    """Gives the corners of a sheet's merged cells. python-calamine cannot find those of an OpenDocument file."""
+    calamine = import_module(MODULES["workbook"])
+    if not hasattr(calamine, "MergedCellsNotSupported"):  # before 0.12, which a bundle may have pinned
+        return book.get_sheet_by_name(name).merged_cell_ranges or []
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True).merged_cell_ranges
+    except calamine.MergedCellsNotSupported:
+        return []
 
 
 def _as_written(value: Any) -> str:
