@@ -14,6 +14,7 @@ from ascientist.ideas.words import Vocabulary, Weights, counts, gist, likeness, 
 from ascientist.records.ideas.idea import Idea
 
 # Chosen on the "tune" pairs of benchmarks/duplicate-pairs.csv, for precision first: a false duplicate hides an idea.
+# Those pairs all come from CodeScientist's ideas, so another field may fare worse.
 BY_WORDS = 0.3
 WITH_MEANING = 0.58  # for one part of the likeness in words and two parts of that in meaning
 _UNLIKE, _PLAINLY_ALIKE = 0.1, 0.6  # outside this likeness in words, the embedder is not asked

@@ -1,4 +1,7 @@
-"""Places on a plane for ideas, so that ideas in like words lie together."""
+"""Places on a plane for ideas, so that ideas in like words lie together.
+
+Only nearness means something: t-SNE does not keep the larger distances.
+"""
 
 import zlib
 from collections.abc import Mapping, Sequence

@@ -25,7 +25,10 @@ def query(idea: Idea) -> str:
 
 
 def nearest(idea: Idea, retrieved: Sequence[Neighbour], embed: Embed) -> list[Neighbour]:
-    """The nearest few, each with its similarity and the part of its passage that is most to the point."""
+    """The nearest few, each with its similarity and the part of its passage that is most to the point.
+
+    A similarity only orders one idea's list. It is much lower by words alone than by meaning.
+    """
     texts = [f"{paper.title}. {paper.passage}" for paper in retrieved]
     rows = embed([gist(idea), *texts])
     if rows is not None:

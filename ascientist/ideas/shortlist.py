@@ -44,7 +44,10 @@ def _eligible(idea: Idea) -> bool:
 
 
 def _factors(idea: Idea, taste: float, resources: Resources) -> Iterator[tuple[float, str]]:
-    """Each thing that raises or lowers an idea's merit: by how much, and in words."""
+    """Each thing that raises or lowers an idea's merit: by how much, and in words.
+
+    The weights are chosen by judgement, and fitted to no data.
+    """
     if idea.opinion:
         yield 0.3 * idea.opinion, f"rated {idea.rating:.2g} of 5" if idea.rating else "selected"
     if abs(taste) > 0.1:

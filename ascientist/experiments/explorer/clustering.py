@@ -1,4 +1,7 @@
-"""Which rows of a table are sealed together. Where they were independent after all, that confirms nothing false."""
+"""Which rows of a table are sealed together. Where they were independent after all, that confirms nothing false.
+
+Nothing here can find a series whose rows are shuffled and have no dates, or one whose dates do not start with the year.
+"""
 
 from typing import NamedTuple
 

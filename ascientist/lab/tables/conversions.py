@@ -1,4 +1,7 @@
-"""Decides for each column of a delimited file or a sheet whether it is numbers or text, and what its gaps are."""
+"""Decides for each column of a delimited file or a sheet whether it is numbers or text, and what its gaps are.
+
+Dates that are written as text stay text.
+"""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,8 @@
-"""Finds the totals and other summaries among a table's last rows."""
+"""Finds the totals and other summaries among a table's last rows.
+
+Subtotals further up are not found. A mean with no known label and only a digit or two cannot be told from data, and
+stays with no notice.
+"""
 
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, field

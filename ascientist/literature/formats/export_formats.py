@@ -80,6 +80,7 @@ def reader_of(path: Path, text: str) -> Reader | None:
     """The reader for the library that this text is, or None for any other text, such as a paper that cites one.
 
     Raises InputError for an export that no reader takes, which must not pass for one paper.
+    A bibliography in a citation style is not recognised, and is read as one paper.
     """
     ending = path.suffix.lower()
     if _is_csl(text) and ending in (*BY_ENDING, ".txt", ".md", ""):

@@ -1,4 +1,7 @@
-"""Telling a reply that says "slow down" from a refusal, and reading how long it asks us to wait."""
+"""Telling a reply that says "slow down" from a refusal, and reading how long it asks us to wait.
+
+The rules follow the services' documentation and their users' reports, and are not checked against live services.
+"""
 
 import math
 import re

@@ -37,6 +37,7 @@ from ascientist.workflow.runs.unattended import Setback
 ROUNDS, IDEAS, REPEATS = 3, 12, 3
 MAX_ROUNDS = 100
 # Of a round's money, the shares after which no more ideas are asked for, and no more pilots are begun.
+# They are chosen by judgement, and fitted to no data.
 FOR_IDEAS, FOR_PILOTS = 0.2, 0.6
 _FOLLOW_UPS = 2  # of one finding
 

@@ -1,4 +1,8 @@
-"""The authors' names under a paper's title. One that could as well be an affiliation is left out."""
+"""The authors' names under a paper's title. One that could as well be an affiliation is left out.
+
+So authors are missed where affiliations share their line, or where each has a line in the affiliations' type. A name
+is cut short where its last word stands alone on the next line.
+"""
 
 import re
 from itertools import takewhile

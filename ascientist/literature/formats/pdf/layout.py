@@ -1,4 +1,7 @@
-"""From the order in which a page is drawn to the order in which it is read."""
+"""From the order in which a page is drawn to the order in which it is read.
+
+Only two columns are put in order. Three are read as the file draws them.
+"""
 
 import re
 from bisect import bisect_left

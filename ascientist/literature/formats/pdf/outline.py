@@ -1,4 +1,8 @@
-"""Which lines are headings."""
+"""Which lines are headings.
+
+They are known by their type, their numbering and the file's bookmarks. One that runs into its paragraph is missed.
+An abstract with no heading is searched as text, but is not the paper's `abstract`.
+"""
 
 import re
 from collections import Counter

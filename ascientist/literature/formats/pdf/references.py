@@ -1,4 +1,7 @@
-"""The reference list, cut into its entries."""
+"""The reference list, cut into its entries.
+
+Text after the last reference can be taken for more entries.
+"""
 
 import re
 from collections import Counter

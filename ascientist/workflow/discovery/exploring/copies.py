@@ -1,4 +1,7 @@
-"""Recognises a table that was explored before, and then saved under another name or with other columns."""
+"""Recognises a table that was explored before, and then saved under another name or with other columns.
+
+A copy with rows added or dropped is not recognised, so its looks are counted afresh.
+"""
 
 import numpy as np
 import pandas as pd
