@@ -100,6 +100,20 @@ def overlapping(rng, n, horizon=10):
     return noise[..., horizon:], Sampling("series", "forecast", overlap=horizon - 1)
 
 
+def weekly_memory(rng, periods):
+    noise = rng.normal(size=(2, 1, periods + 200))
+    values = signal.lfilter([1], [1, -0.3, 0, 0, 0, 0, 0, -0.4], noise)
+    return values[..., 200:], Sampling("series", "forecast", overlap=0)
+
+
+def regimes(rng, periods):
+    """The better side changes about once in 20 periods."""
+    switches = np.cumsum(rng.random(periods) < 0.05) + rng.integers(2)
+    values = rng.normal(size=(2, 1, periods))
+    values[1, 0] += np.where(switches % 2, 0.7, -0.7)
+    return values, Sampling("series", "forecast", overlap=0)
+
+
 def sealed(rng, n, seeds=5, of_seeds=0.15, binary=False, name="rows"):
     """Each condition has its luck with every row, with every seed, and with every pair of the two."""
     luck = 0.8 * rng.normal(size=(2, 1, 1, n)) + of_seeds * rng.normal(size=(2, 1, seeds, 1))
@@ -248,6 +262,12 @@ def false_support(draws, name):
     for size in sizes:
         plan = plan_for(claim, design, size)
         yield size, rate(draws, (name, size), lambda rng, p=plan, n=size: supported(p, results_of(*design(rng, n))))
+
+
+def false_support_over_time(draws, design):
+    plan = plan_of(DIFFERENCE)
+    for size in PERIODS:
+        yield size, rate(draws, size, lambda rng, n=size: supported(plan, results_of(*design(rng, n))))
 
 
 def repeated_looks(draws):
@@ -411,6 +431,8 @@ def tables(draws):
     yield "False support: at most 5", nulls, lambda cell: cell <= 5
     yield "Points of power lost: at most 5", {name: power_lost(draws, name) for name in POWERS}, lambda cell: cell <= 5
     hard = {"a rare collapse: false support": collapse(draws, False)}
+    for design in (weekly_memory, regimes):
+        hard[f"time, {design.__name__.replace('_', ' ')}: false support"] = false_support_over_time(draws, design)
     for name in UNFAIR:
         hard[f"{name}: the textbook's false support"] = textbook_false_support(draws, name)
         hard[f"{name}: power lost to it"] = power_lost_where_unfair(draws, name, False)

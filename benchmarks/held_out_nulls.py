@@ -31,23 +31,26 @@ def clusters_all_right_or_all_wrong(rng, count):
     return rng.random(chance.shape) < chance, Sampling("items", "item", clusters)
 
 
-def weekly_memory(rng, periods):
-    noise = rng.normal(size=(2, 1, periods + 200))
-    return signal.lfilter([1], [1, -0.3, 0, 0, 0, 0, 0, -0.4], noise)[..., 200:], FORECASTS
-
-
 def squared_errors_in_bursts(rng, periods):
     noise = rng.normal(size=(3, 1, periods + 200))
     spread, *errors = signal.lfilter([0.6], [1, -0.8], noise)[..., 200:]
     return -((np.array(errors) * np.exp(spread / 2)) ** 2), FORECASTS
 
 
-def regimes(rng, periods):
-    """The better side changes about once in 20 periods."""
-    switches = np.cumsum(rng.random(periods) < 0.05) + rng.integers(2)
-    values = rng.normal(size=(2, 1, periods))
-    values[1, 0] += np.where(switches % 2, 0.7, -0.7)
-    return values, FORECASTS
+def slow_drift_under_noise(rng, periods):
+    noise = rng.normal(size=(2, 2, 1, periods + 300))
+    return (signal.lfilter([0.15], [1, -0.95], noise[0]) + noise[1])[..., 300:], FORECASTS
+
+
+def echo_after_three_periods(rng, periods):
+    noise = rng.normal(size=(2, 1, periods + 3))
+    return noise[..., 3:] + 0.8 * noise[..., :-3], FORECASTS
+
+
+def luck_of_each_month(rng, periods):
+    months = (np.arange(periods) + rng.integers(30)) // 30
+    luck = 0.3 * rng.normal(size=(2, 1, months[-1] + 1))[..., months]
+    return luck + rng.normal(size=luck.shape), FORECASTS
 
 
 def seeds_with_heavy_tails(rng, rows):
@@ -81,9 +84,10 @@ def slope_between_clusters(rng, count):
 COMPARISONS = {
     clusters_with_heavy_tails: designs.CLUSTERS,
     clusters_all_right_or_all_wrong: designs.CLUSTERS,
-    weekly_memory: designs.PERIODS,
     squared_errors_in_bursts: designs.PERIODS,
-    regimes: designs.PERIODS,
+    slow_drift_under_noise: designs.PERIODS,
+    echo_after_three_periods: designs.PERIODS,
+    luck_of_each_month: designs.PERIODS,
     seeds_with_heavy_tails: designs.ROWS,
     only_the_treatment_is_random: designs.ROWS,
 }

@@ -1,4 +1,7 @@
-"""The error of a mean whose observations depend on each other: in clusters, over time, or through their seeds."""
+"""The error of a mean whose observations depend on each other: in clusters, over time, or through their seeds.
+
+The corrections for time and seeds were chosen on benchmarks/designs.py. benchmarks/held_out_nulls.py scores them.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -120,7 +123,7 @@ def _noise_of_observations(centred: Values, sampling: Sampling) -> Noise:
     if sampling.clusters is not None:
         return _clustered(centred, sampling)
     if sampling.overlap is not None:
-        return _serial(centred, sampling.overlap)
+        return _serial(centred, sampling.overlap, sampling.long_memory)
     variance = float(centred.var(ddof=1)) / effective(n, sampling.test_share)
     third = 0.0 if sampling.test_share else skewness_of_mean(centred) * variance**1.5
     return Noise(variance, n - 1, with_overlap("", sampling.test_share), third)
@@ -162,7 +165,7 @@ def _clustered(centred: Values, sampling: Sampling) -> Noise:
     return Noise(usual.variance, freedom, remark, inflation=max(1.0, corrected / usual.variance))
 
 
-def _serial(centred: Values, overlap: int) -> Noise:
+def _serial(centred: Values, overlap: int, long_memory: bool) -> Noise:
     """Gives the equal-weighted cosine variance of Lazarus, Lewis, Stock and Watson (2018).
 
     It averages the series' slowest waves, each of which is one degree of freedom. They must be slow enough that
@@ -180,8 +183,25 @@ def _serial(centred: Values, overlap: int) -> Noise:
     undamped = _REACH * spans * (1 - rho) / math.sqrt(rho) if rho > 0 else n
     waves = max(1, int(min(undamped, spans, n / 2)))
     slowest = fft.dct(centred, norm="ortho")[1 : waves + 1]
+    if long_memory:
+        slowest = _without_weaker_waves(slowest, n)
+    waves = len(slowest)
     remark = f", with errors for serial dependence from {count(waves, 'cosine wave')}"
     return Noise(float(slowest @ slowest) / waves / n, waves, remark)
+
+
+def _without_weaker_waves(waves: Values, periods: int) -> Values:
+    """Keeps only as many as Lazarus and others advise, where an F-test at 1% finds the later ones weaker.
+
+    Neighbouring periods do not show a weekly pattern or a lasting regime, but the slowest waves do. Always keeping so
+    few, or a laxer test, would cost over five points of power on 100 periods with no such memory.
+    """
+    advised = max(1, int(0.4 * periods ** (2 / 3)))
+    slow, fast = waves[:advised], waves[advised:]
+    if not len(fast):
+        return waves
+    critical = float(special.fdtri(len(slow), len(fast), 0.99))
+    return slow if np.mean(slow**2) > critical * np.mean(fast**2) else waves
 
 
 def _newey_west(centred: Values, lags: int) -> float:

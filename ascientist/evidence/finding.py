@@ -1,5 +1,7 @@
 """The host's conclusion from a stage's raw rows."""
 
+from dataclasses import replace
+
 from ascientist.evidence.audit import audit
 from ascientist.evidence.checks import checks_of, is_simulated
 from ascientist.evidence.claims import judge_claims, plan_verdict
@@ -7,10 +9,12 @@ from ascientist.evidence.means import with_means
 from ascientist.evidence.trivial import trivial_scores
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.finding import Finding, Results
-from ascientist.records.runs.stage_result import CURRENT_RULES
+from ascientist.records.runs.measurements import Measurements
+from ascientist.records.runs.stage_result import CURRENT_RULES, LONG_MEMORY_RULES
 
 
 def conclude(plan: Plan, results: Results, rules: int = CURRENT_RULES) -> Finding:
+    results = replace(results, measured=_seen_by(rules, results.measured), trivial=_seen_by(rules, results.trivial))
     claims = judge_claims(plan, results)
     flags = audit(plan, claims, results, rules)
     finding = Finding.of(plan_verdict(claims), claims, flags, results.closing.stage)
@@ -21,3 +25,13 @@ def conclude(plan: Plan, results: Results, rules: int = CURRENT_RULES) -> Findin
     if rules >= 5:
         finding.claims = with_means(plan, finding.claims, results)
     return finding
+
+
+def _seen_by(rules: int, measurements: Measurements) -> Measurements:
+    """The same measurements, with each series' interval as these rules compute it."""
+    seen = dict(measurements)
+    for place, measured in measurements.items():
+        if measured.sampling.overlap is not None:
+            sampling = replace(measured.sampling, long_memory=rules >= LONG_MEMORY_RULES)
+            seen[place] = replace(measured, sampling=sampling)
+    return seen

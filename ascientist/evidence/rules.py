@@ -4,6 +4,15 @@ A version is all that `conclude` returns for given rows: numbers, verdicts, and 
 of that, raise CURRENT_RULES, and keep the earlier behaviour for the earlier number: in a module as second_rules.py
 does or, in the audit, by `Case.rules` and `Case.worded`. The probes' evidence is part of those words. So are the
 code of a notebook's host cells and the bold lead of its answer.
+
+Each version, by how it differs from the next:
+
+5. A series' interval goes by the memory between neighbouring periods alone.
+4. A flag cites a cell by its place in experiment.py, in other words. A claim has no `means`, and a forecast of several
+   series meets their mean last value.
+3. No list of checks, and no flags on work, tuning or the trivial predictor. A probe that could not run is a note.
+2. Simulations only. Any values of 0 and 1 count as successes, and there is no `fixed_data`.
+1. Differences only, with no correction for skewness and an audit of the rows alone.
 """
 
 from ascientist.evidence import second_rules

@@ -17,6 +17,7 @@ from ascientist.records.runs.finding import Closing
 from ascientist.records.runs.measurements import Measured, Measurements, Place, Sampling
 from ascientist.records.runs.trivial import JUDGED_BY, TRIVIAL
 from ascientist.store.trial_rows import BrokenResults, TrialRows, read_labels
+from ascientist.records.runs.stage_result import LONG_MEMORY_RULES
 
 if TYPE_CHECKING:
     from ascientist.lab.designs.predictions import AnswerKey
@@ -122,7 +123,7 @@ def _of_predictions(
     keys, predicted = predictions.read(content, len(design.tables), len(ways))
     of_variant = dict(zip(ways, predicted, strict=True))
     on_sealed_rows = closing.stage == "full" and design.sealed > 0 and design.split.by != "time"
-    tables = [_Table(design, name, key, on_sealed_rows) for name, key in zip(design.tables, keys, strict=True)]
+    tables = [_Table(design, name, key, on_sealed_rows, rules) for name, key in zip(design.tables, keys, strict=True)]
 
     @cache
     def of_the_trivial(number: int, score: str) -> Measured:
@@ -161,13 +162,15 @@ class _Table:
     name: str
     key: "AnswerKey"
     on_sealed_rows: bool
+    rules: int
 
     @cached_property
     def sampling(self) -> Sampling:
         key = self.key
         if self.design.split.by == "time":
             assert key.origins is not None
-            return Sampling(self.name, "forecast", overlap=_overlap(key.origins, self.design.split.horizon))
+            overlap = _overlap(key.origins, self.design.split.horizon)
+            return Sampling(self.name, "forecast", overlap=overlap, long_memory=self.rules >= LONG_MEMORY_RULES)
         if self.on_sealed_rows:
             groups = None if key.groups is None else np.unique(key.groups, return_inverse=True)[1]
             return Sampling(self.name, "row", groups, "group")

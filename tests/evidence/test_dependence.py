@@ -1,5 +1,7 @@
 """Observations in clusters, over time, or shared by seeds; and what a claim cannot rule out."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -34,6 +36,17 @@ def test_a_series_has_newey_and_wests_interval_beside_our_wider_one():
     assert claim.textbook.ci == pytest.approx(fit.conf_int()[0])
     assert claim.ci[0] < claim.textbook.ci[0] < claim.textbook.ci[1] < claim.ci[1]
     assert any("Newey-West" in remark for remark in claim.remarks())
+
+
+def test_a_lasting_regime_that_neighbouring_periods_hide_gives_no_support():
+    """The treatment is ahead for 250 periods and behind for 150, under noise that is far larger."""
+    rng = np.random.default_rng(0)
+    regime = np.repeat([0.5, -0.5], [250, 150]) + 0.05
+    values = {"a": np.zeros(400), "b": regime + rng.normal(size=400)}
+    series = Sampling("series", "forecast", overlap=0)
+    assert judge(DIFFERENCE, sampling=replace(series, long_memory=False), **values).ci[0] > 0
+    claim = judge(DIFFERENCE, sampling=series, **values)
+    assert claim.verdict == "inconclusive" and "21 cosine waves" in claim.method
 
 
 def test_many_rows_cannot_make_up_for_a_few_seeds_that_disagree():

@@ -13,6 +13,7 @@ from ascientist.records.runs.versions import Cell, CodeVersion, PlanVersion
 
 _REHEARSAL_TRIALS = 4
 _TUNING_TRIES = 10  # where the plan tunes nothing itself
+_EARLIEST_RULES = 5  # a rival is judged as its finding was, so that `verify` gets the same; of older findings, by these
 
 
 class RivalRun(Run):
@@ -138,6 +139,7 @@ def _run(run: Run, rival: Rival, plan: Plan, draw: Draw) -> RivalRun:
             sides.reverse()
         inherited = {name: value for side in sides for name, value in tuned.get(side, {}).items()}
         tuned[rival.name] = inherited | rival.tuned
+    rules = max(run.draw("full").rules, _EARLIEST_RULES)
     return RivalRun(
         id=run.id,
         experiment=run.experiment,
@@ -146,5 +148,5 @@ def _run(run: Run, rival: Rival, plan: Plan, draw: Draw) -> RivalRun:
         versions=[CodeVersion(cells=cells, files=run.files)],
         seed=run.seed,
         limits=run.limits,
-        frozen=draw._replace(tuned={name: tuned[name] for name in plan.conditions if tuned.get(name)}),
+        frozen=draw._replace(rules=rules, tuned={name: tuned[name] for name in plan.conditions if tuned.get(name)}),
     )

@@ -22,6 +22,7 @@ class Sampling:
     clusters: "NDArray[np.intp] | None" = None  # of each observation, numbered from 0
     cluster_noun: str = "cluster"
     overlap: int | None = None  # set, they are in order of time, and each shares rows with so many that follow it
+    long_memory: bool = True  # whether a series' interval looks for slow swings; not before LONG_MEMORY_RULES
     test_share: float = 0.0  # test rows for each training row, where the observations resample one data set
     categories: "Mapping[str, NDArray[np.str_]]" = field(default_factory=dict)  # column: each observation's value
 

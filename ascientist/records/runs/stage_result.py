@@ -11,7 +11,8 @@ from ascientist.records.runs.finding import ClaimResult, Flag, Verdict
 from ascientist.records.runs.trivial import TrivialScore
 
 # The version of the statistics and the audit that judges new results. evidence/rules.py has every version.
-CURRENT_RULES = 5
+CURRENT_RULES = 6
+LONG_MEMORY_RULES = 6  # the first version that looks for memory in a series beyond its next period
 
 
 class Saturation(FrozenRecord):
