@@ -214,6 +214,8 @@ def _verification(found: Verification) -> Iterator[str]:
         for label, result in (("reported:", claim.reported), ("rerun:", claim.rerun)):
             if result:
                 yield f"            {label:9} {result.verdict}. {result.figures()}"
+    for rival in found.rivals:
+        yield from output.labelled("Rival", [rival])
     yield from check_output.flag_lines(found.flags)
     if found.reproduced:
         opening = "Established." if found.established and found.confirmed else "Not established."

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ascientist.api import Study
+from ascientist.records.exploring.lines import TO_ANSWER
 from ascientist.text import one_line, printable
 
 
@@ -33,3 +34,9 @@ def command(study: Study, words: str) -> str:
     """A command that the user can paste."""
     where = "" if study.folder == Path.cwd() else f" --study {shlex.quote(near(study.folder))}"
     return f"ascientist {words}{where}"
+
+
+def pasteable(study: Study, detail: str) -> str:
+    """A line of a digest, with the study added if it gives the command that answers a question."""
+    words = detail.removeprefix(f"{TO_ANSWER}ascientist ")
+    return detail if words == detail else TO_ANSWER + command(study, words)

@@ -9,7 +9,7 @@ import typer
 
 from ascientist.api import Study
 from ascientist.cli import check_output, table_output
-from ascientist.cli.output import command, emit, labelled, near
+from ascientist.cli.output import command, emit, labelled, near, pasteable
 from ascientist.records.exploring.exploration import TableDigest
 from ascientist.records.findings.meta import Meta
 from ascientist.records.runs import check_words, design_words, headline, summary
@@ -69,7 +69,8 @@ def digest_lines(study: Study, digest: Digest) -> Iterator[str]:
         for line in lines:
             yield f"  {line.idea:9} {price(line.usage):>7}  {one_line(line.name)}"
             if fate != "pilot only":
-                yield from (f"{'':21}{textwrap.shorten(detail, 240, placeholder=' ...')}" for detail in line.details)
+                details = [textwrap.shorten(detail, 240, placeholder=" ...") for detail in line.details]
+                yield from (f"{'':21}{pasteable(study, detail)}" for detail in details)
     yield f"\n{digest.id}: {digest.summary()}"
     yield f"  Cost:     {digest.spending()}"
     yield f"  Digest:   {near(study.folder / f'{digest.report}')}"

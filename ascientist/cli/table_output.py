@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ascientist.api import Study
-from ascientist.cli.output import command, labelled, near
+from ascientist.cli.output import command, labelled, near, pasteable
 from ascientist.records.exploring.exploration import HYPOTHESES_FILE, OPEN_ROWS_FILE, TableDigest
 from ascientist.records.work.campaign import price
 from ascientist.text import one_line
@@ -25,7 +25,7 @@ def digest_lines(study: Study, digest: TableDigest) -> Iterator[str]:
         for line in lines:
             yield f"  {line.run or line.idea:9} {one_line(line.hypothesis)}"
             said = [line.answer, *(f"Beware: {warning}" for warning in line.warnings), *line.details]
-            yield from (f"{'':12}{one_line(sentence)}" for sentence in said)
+            yield from (f"{'':12}{pasteable(study, one_line(sentence))}" for sentence in said)
     if digest.set_aside:
         yield "\nSet aside"
         yield from (f"  {one_line(each.hypothesis)} {one_line(each.reason)}" for each in digest.set_aside)

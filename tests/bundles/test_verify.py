@@ -165,6 +165,13 @@ def test_with_no_sandbox_a_bundle_is_refused_whatever_its_folder_says(exported, 
     assert status == 2 and "install bubblewrap" in said["error"] and "ASCIENTIST_SANDBOX=local" in said["error"]
 
 
+@pytest.mark.usefixtures("no_engine")
+def test_a_lessons_study_does_not_run_a_bundle_without_isolation(exported, tmp_path, capsys):
+    (tmp_path / "study.toml").write_text('[models]\ndefault = "recording:tour"')
+    status, said = command(capsys, "verify", exported[1], "--study", tmp_path)
+    assert status == 2 and "There is no sandbox" in said["error"]
+
+
 def test_the_unpacked_notebook_runs_under_nbval_and_papermill(exported, tmp_path, request):
     shutil.unpack_archive(exported[1], tmp_path)
 

@@ -11,6 +11,14 @@ from tests.samples import ROOT
 from tests.stored import stored_study
 
 
+def test_a_forecast_and_its_rival_keep_the_intervals_of_the_fifth_rules(tmp_path):
+    """Today's rules give both series fewer waves."""
+    found = Study(tmp_path).verify(shutil.copy(ROOT / "tests/fixtures/bundle-fifth-rules-forecast.zip", tmp_path))
+    assert (found.differences, found.rules, found.established) == ([], 5, True)
+    assert found.claims[0].rerun.ci == pytest.approx((2.98, 6.83), abs=0.005)
+    assert found.rivals[0].startswith("The finding stands against quarter")
+
+
 def test_a_result_keeps_the_rules_that_judged_it_and_todays_stand_beside_it(tmp_path):
     """run-1 has 0/1 data, which today's exact test leaves open. run-2 has skewed data, and keeps its interval."""
     study = stored_study(tmp_path, "1-judged-otherwise")

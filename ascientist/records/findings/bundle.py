@@ -49,6 +49,7 @@ class Verification(Record):
     confirmed: bool
     standing: str
     checks: list[FindingCheck] = Field(default_factory=list, description="of the rerun, with its rivals run again")
+    rivals: list[str] = Field(default_factory=list, description="what became of the finding against each, in the rerun")
     established: bool = Field(default=False, description="false unless the bundle reproduced")
     rules: int = Field(description="the version of the rules that judged the run, and so the rerun")
     by_todays_rules: str | None = Field(description="the standing that they would give the rerun, if it is another")

@@ -1,4 +1,8 @@
-"""Running a bundle's notebook again in a sandbox, and saying what reproduced."""
+"""Running a bundle's notebook again in a sandbox, and saying what reproduced.
+
+Nothing is signed, so a forger can make a bundle that agrees with itself. Explorations are not rerun. What the record
+says of tries in tuning, rivals that do not count, costs, times and opinions is its author's word.
+"""
 
 import secrets
 import tempfile
@@ -22,6 +26,7 @@ from ascientist.records.runs.finding import Finding, Flag, Results
 from ascientist.records.runs.provenance import Provenance
 from ascientist.records.runs.run import Run
 from ascientist.records.runs.stage_result import CURRENT_RULES
+from ascientist.records.runs.summary import rival_sentences
 from ascientist.records.settings import Settings
 from ascientist.sandbox.base import MountedData
 from ascientist.sandbox.environments import packages
@@ -48,6 +53,7 @@ def verify(path: Path, settings: Settings, fresh_seeds: bool, given: Sequence[st
         workspace = Workspace(Path(scratch, "study"), quiet)
         workspace.settings = settings.model_copy(deep=True)
         workspace.settings.sandbox.packages = []
+        workspace.runs_a_bundle = True
         return _Rerun(bundle, workspace, fresh_seeds).verification(path, given)
 
 
@@ -99,6 +105,7 @@ class _Rerun:
             confirmed=finding.confirmed and not (today and today.blocked),
             standing=standing,
             checks=finding.checks,
+            rivals=[" ".join(rival_sentences(rerun, rival)) for rival in rerun.rivals] if rerun else [],
             established=finding.established and not differences,
             rules=self._bundle.result.rules,
             by_todays_rules=today.standing(run.stage) if today and today.standing(run.stage) != standing else None,

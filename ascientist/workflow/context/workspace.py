@@ -34,6 +34,7 @@ class Workspace:
         if job := outermost_operation():
             self.progress.listeners.append(job.hear)
         self.cluster: Cluster | None = None
+        self.runs_a_bundle = False  # whose code is a stranger's, whatever model the settings name
         self._providers: dict[str | None, Provider] = {}
         self._keys_named: set[str] = set()
 
@@ -93,8 +94,8 @@ class Workspace:
 
     @property
     def _code_is_trusted(self) -> bool:
-        """Whether it may run with no isolation where there is no engine. A coding agent's code never may."""
-        if acting_agent() or not self.plays_recording:
+        """Whether it may run with no isolation where there is no engine. An agent's code or a bundle's never may."""
+        if acting_agent() or self.runs_a_bundle or not self.plays_recording:
             return False
         return not (is_study(self.folder) and any(each.agent for each in self.store.experiments.all()))
 
