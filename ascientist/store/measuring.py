@@ -15,9 +15,9 @@ from ascientist.records.plans.design import Design
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.finding import Closing
 from ascientist.records.runs.measurements import Measured, Measurements, Place, Sampling
+from ascientist.records.runs.stage_result import LONG_MEMORY_RULES
 from ascientist.records.runs.trivial import JUDGED_BY, TRIVIAL
 from ascientist.store.trial_rows import BrokenResults, TrialRows, read_labels
-from ascientist.records.runs.stage_result import LONG_MEMORY_RULES
 
 if TYPE_CHECKING:
     from ascientist.lab.designs.predictions import AnswerKey
