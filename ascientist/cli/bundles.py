@@ -151,6 +151,9 @@ def export(
     """
     path = Study(folder).export(id, file, data=not no_data)
     lines = [output.near(path), f"To check it: ascientist verify {shlex.quote(output.near(path))}"]
+    if no_data:
+        lines[-1] += ", with --data PATH for each data set"
+        lines.append("It can still hold values from your data: test rows' targets, a claim's columns, and outputs.")
     output.emit(as_json, {"path": str(path)}, lines)
 
 

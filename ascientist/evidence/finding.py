@@ -14,7 +14,7 @@ from ascientist.records.runs.stage_result import CURRENT_RULES, LONG_MEMORY_RULE
 
 
 def conclude(plan: Plan, results: Results, rules: int = CURRENT_RULES) -> Finding:
-    results = replace(results, measured=_seen_by(rules, results.measured), trivial=_seen_by(rules, results.trivial))
+    results = seen_by(rules, results)
     claims = judge_claims(plan, results)
     flags = audit(plan, claims, results, rules)
     finding = Finding.of(plan_verdict(claims), claims, flags, results.closing.stage)
@@ -27,8 +27,12 @@ def conclude(plan: Plan, results: Results, rules: int = CURRENT_RULES) -> Findin
     return finding
 
 
-def _seen_by(rules: int, measurements: Measurements) -> Measurements:
-    """The same measurements, with each series' interval as these rules compute it."""
+def seen_by(rules: int, results: Results) -> Results:
+    """The same results, with each series' interval as these rules compute it."""
+    return replace(results, measured=_marked(rules, results.measured), trivial=_marked(rules, results.trivial))
+
+
+def _marked(rules: int, measurements: Measurements) -> Measurements:
     seen = dict(measurements)
     for place, measured in measurements.items():
         if measured.sampling.overlap is not None:

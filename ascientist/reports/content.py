@@ -37,6 +37,7 @@ class Report:
     papers: Sequence[Paper] = ()
     history: History = field(default_factory=History)
     bundled: bool = False  # a bundle has the last attempt's notebook alone
+    alerts: Sequence[str] = ()  # what `verify` found that must be read before the answer
     origin: str = ""  # who wrote it, where that was not the run's own study
 
     @property
@@ -90,6 +91,10 @@ class Report:
         judged = f"It was judged by version {self.run.result.rules} of the rules, and keeps that verdict."
         if today.standing(stage) == stored.standing(stage):
             sentences = [f"{judged} Today's rules give the same."]
+            if self.run.rivals and self.run.plan.design.split.by == "time":
+                sentences = [
+                    f"{judged} Today's rules give the same before any rival, and only verifying judges those again."
+                ]
         else:
             sentences = [f"{judged} Today's rules would give: {today.standing(stage)}."]
         for index, (claim, earlier) in enumerate(zip(today.claims, stored.claims, strict=False), 1):

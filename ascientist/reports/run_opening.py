@@ -43,7 +43,8 @@ def answer_box(report: Report, finding: Finding) -> Node:
     if warnings := sum(flag.severity == "warn" for flag in finding.flags):
         box.append(pointer_to_warnings(warnings))
     box += map(paragraph, report.beside_the_answer())
-    return nodes.verdict(box, _tone(finding))
+    alerts = [Node("flag", nodes.text(alert)) for alert in report.alerts]
+    return nodes.verdict([*alerts, *box], "trouble" if alerts else _tone(finding))
 
 
 def pointer_to_warnings(warnings: int) -> Node:

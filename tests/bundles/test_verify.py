@@ -5,6 +5,8 @@ import os
 import shutil
 import subprocess
 import sys
+import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -143,6 +145,23 @@ def test_data_that_was_left_out_is_asked_for_and_known_by_its_hash(exported, tmp
         reviewer.verify(path, data=[study.folder / "datasets" / "unused.csv"])
     assert reviewer.verify(path, data=[study.folder / "datasets" / "words.csv"]).reproduced
     assert not reviewer.folder.exists()
+
+
+@pytest.mark.parametrize("added", ["words.csv", "unused.csv"])
+def test_data_that_a_reviewer_packs_in_counts_if_it_is_the_runs(exported, tmp_path, reviewer, added):
+    study, _ = exported
+    path = study.export("run-1", tmp_path / "b.zip", data=False)
+    with zipfile.ZipFile(path, "a") as bundle:
+        bundle.write(study.folder / "datasets" / added, "datasets/words.csv")
+    found = reviewer.verify(path)
+    assert found.reproduced == (added == "words.csv")
+    assert found.reproduced or "datasets/words.csv is not the data that the run used." in found.differences
+
+
+def test_the_new_report_of_a_bundle_that_failed_says_so_first(exported, tmp_path, reviewer):
+    found = reviewer.verify(edited(exported[1], tmp_path / "b.zip", [("report.md", "Method", "Methods")]))
+    page = Path(found.report).read_text()
+    assert page.index("The bundle did not reproduce") < page.index("<strong>Yes")
 
 
 def test_fresh_seeds_test_the_claim_anew_with_the_reviewers_model(exported, reviewer, request):

@@ -1,6 +1,9 @@
 """What earlier releases stored agrees with itself, verifies, and goes on. Their models were scripts."""
 
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -12,11 +15,19 @@ from tests.stored import stored_study
 
 
 def test_a_forecast_and_its_rival_keep_the_intervals_of_the_fifth_rules(tmp_path):
-    """Today's rules give both series fewer waves."""
-    found = Study(tmp_path).verify(shutil.copy(ROOT / "tests/fixtures/bundle-fifth-rules-forecast.zip", tmp_path))
-    assert (found.differences, found.rules, found.established) == ([], 5, True)
+    """Today's rules give both series fewer waves, and the finding then falls to the rival."""
+    bundle = shutil.copy(ROOT / "tests/fixtures/bundle-fifth-rules-forecast.zip", tmp_path)
+    found = Study(tmp_path).verify(bundle)
+    assert (found.differences, found.rules, found.standing) == ([], 5, "support, confirmed")
+    assert (found.by_todays_rules, found.established) == ("support, but it fell to a rival", False)
+    assert "The finding falls to quarter" in Path(found.report).read_text()
     assert found.claims[0].rerun.ci == pytest.approx((2.98, 6.83), abs=0.005)
     assert found.rivals[0].startswith("The finding stands against quarter")
+
+    shutil.unpack_archive(bundle, tmp_path / "unpacked")
+    nbval = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "full.ipynb"]
+    checked = subprocess.run(nbval, cwd=tmp_path / "unpacked", capture_output=True, text=True)
+    assert checked.returncode == 0, checked.stdout
 
 
 def test_a_result_keeps_the_rules_that_judged_it_and_todays_stand_beside_it(tmp_path):

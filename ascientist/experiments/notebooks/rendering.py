@@ -16,7 +16,7 @@ from ascientist.records.plans.plan import Plan, StageName
 from ascientist.records.plans.space import middle_values
 from ascientist.records.runs.cell_numbers import STORY_RULES, positions, trials_number
 from ascientist.records.runs.draw import Draw
-from ascientist.records.runs.stage_result import CURRENT_RULES
+from ascientist.records.runs.stage_result import CURRENT_RULES, LONG_MEMORY_RULES
 from ascientist.records.runs.versions import Cell
 
 HOST_TAG = "run-on-host"
@@ -46,6 +46,8 @@ def for_harness(plan: Plan, draw: Draw) -> dict[str, Any]:
         values["repository"] = plan.repository.model_dump(include={"edit", "check", "timeout"}, exclude_defaults=True)
     if switched_off := plan.switched_off(draw.rules):
         values["switched_off"] = switched_off
+    if plan.design.split.by == "time" and draw.rules >= LONG_MEMORY_RULES:
+        values["long_memory"] = True
     if not draw.probed:
         values["probed"] = False
     if draw.spread:

@@ -23,7 +23,7 @@ from ascientist.lab.trial_files import variants_of
 from ascientist.records.plans.plan import Plan
 from ascientist.records.runs.finding import ClaimResult, Closing, Results, Trials
 from ascientist.records.runs.measurements import Measured
-from ascientist.records.runs.stage_result import CURRENT_RULES
+from ascientist.records.runs.stage_result import CURRENT_RULES, LONG_MEMORY_RULES
 from ascientist.reports.notebook.pictures import Picture, claim_picture, metric_picture
 from ascientist.store.measuring import measure
 from ascientist.store.trial_rows import read_rows
@@ -167,5 +167,8 @@ def _results_of(plan: Plan, handed: "Handed") -> Results:
     results.trials = tables[None].means()
     results.knockouts = {off: rows.means() for off, rows in tables.items() if off}
     if plan.version == 2:
-        results.measured, results.trivial = measure(plan, closing, tables, handed.files, CURRENT_RULES)
+        # A stored notebook of a forecast must print its own interval again.
+        is_earlier = plan.design.split.by == "time" and not handed.plan.get("long_memory")
+        rules = LONG_MEMORY_RULES - 1 if is_earlier else CURRENT_RULES
+        results.measured, results.trivial = measure(plan, closing, tables, handed.files, rules)
     return results

@@ -76,7 +76,8 @@ def _hashes(bundle: Bundle) -> Iterator[str]:
             continue
         in_data = name.startswith(f"{DATA_FOLDER}/") and "/".join(name.split("/")[:2]) in known
         if name not in listed:
-            yield f"{name} is not in the manifest."
+            if not in_data:  # a data set that was put in later is checked against the run's own hash of it
+                yield f"{name} is not in the manifest."
         elif files.sha256(bundle.folder / name) != listed[name]:
             yield f"{name} was changed after the export: its hash is not the manifest's."
         elif not (name in known or in_data or _FIGURE.fullmatch(name)):

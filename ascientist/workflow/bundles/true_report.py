@@ -12,7 +12,7 @@ from ascientist.workflow.bundles.reading import Bundle
 from ascientist.workflow.findings.evidence import with_results
 
 
-def write_true_report(bundle: Bundle, path: Path, run: Run, results: Results, origin: str) -> Path:
+def write_true_report(bundle: Bundle, path: Path, run: Run, results: Results, origin: str, alerts: list[str]) -> Path:
     """Writes it beside the bundle at `path`, or into a temporary folder where that cannot be written to.
 
     `run` has the rerun's result.
@@ -25,6 +25,7 @@ def write_true_report(bundle: Bundle, path: Path, run: Run, results: Results, or
         papers=contents.papers,
         history=contents.history,
         bundled=True,
+        alerts=alerts,
         origin=f"This report was written when {path.name} was verified, from {origin}.",
     )
     (page,) = as_html(report).values()

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ascientist.bundles import comparing
 from ascientist.errors import InputError
-from ascientist.evidence.finding import conclude
+from ascientist.evidence.finding import conclude, seen_by
 from ascientist.evidence.retests import retests
 from ascientist.evidence.rules import conclude_by
 from ascientist.experiments.challenging import rival_code, rival_runs, vetting
@@ -20,6 +20,7 @@ from ascientist.lab.protocol import DATA_FOLDER, calls_file
 from ascientist.models.gateway import Live, Playback, ReplySource, read_exchanges
 from ascientist.records.findings.bundle import CheckedClaim, Verification
 from ascientist.records.plans.plan import STAGE_WORDS
+from ascientist.records.plans.resources import Dataset
 from ascientist.records.runs.answer import answer, question
 from ascientist.records.runs.challenge import Rival
 from ascientist.records.runs.finding import Finding, Flag, Results
@@ -68,6 +69,7 @@ class _Rerun:
             self._run.full_seed = None if bundle.run.full_seed is None else self._run.seed
         self._timed = not all(metric.repeatable for metric in self._run.plan.metrics.values())
         self._checklist = inspect(bundle)
+        self._rivals_today: list[Rival] = []  # those that today's rules give another outcome
 
     def verification(self, path: Path, given: Sequence[str]) -> Verification:
         run, checklist = self._run, self._checklist
@@ -91,6 +93,7 @@ class _Rerun:
         today = self._by_todays_rules(execution.results)
         report = self._write_true_report(path, execution.results, rerun)
         differences = _shortened(checklist.differences, "differences")
+        blocked_today = bool(today and today.blocked)
         return Verification(
             reproduced=not differences,
             differences=differences,
@@ -102,11 +105,11 @@ class _Rerun:
             answer="" if differences else answer(run.plan, finding, run.stage),
             claims=claims,
             verdict=finding.verdict,
-            confirmed=finding.confirmed and not (today and today.blocked),
+            confirmed=finding.confirmed and not blocked_today,
             standing=standing,
             checks=finding.checks,
             rivals=[" ".join(rival_sentences(rerun, rival)) for rival in rerun.rivals] if rerun else [],
-            established=finding.established and not differences,
+            established=finding.established and not (differences or blocked_today),
             rules=self._bundle.result.rules,
             by_todays_rules=today.standing(run.stage) if today and today.standing(run.stage) != standing else None,
             flags=finding.flags,
@@ -153,10 +156,20 @@ class _Rerun:
         if execution.results is None:
             checklist.differs(f"The rival {rival.name} did not run to its end: {execution.problem}")
             return rival.model_copy(update={"problem": execution.problem})
-        found = retests(meeting.plan, execution.results, rival_runs.claims_at_stake(run, rival))
-        again = rival.model_copy(update={"meeting": stored.model_copy(update={"retests": found})})
+
+        def judged(results: Results) -> Rival:
+            found = retests(meeting.plan, results, rival_runs.claims_at_stake(run, rival))
+            return rival.model_copy(update={"meeting": stored.model_copy(update={"retests": found})})
+
+        again, today = judged(execution.results), judged(seen_by(CURRENT_RULES, execution.results))
         checklist.differences += comparing.rival(rival, again, numbers=not (self._fresh or self._timed))
+        if today.outcome != again.outcome:
+            self._rivals_today.append(today)
+            checklist.notes.append(self._by_today(today))
         return again
+
+    def _by_today(self, rival: Rival) -> str:
+        return f"By today's rules: {' '.join(rival_sentences(self._bundle.run, rival))}"
 
     def _by_todays_rules(self, results: Results | None) -> Finding | None:
         """Where earlier rules judged the run. What today's audit finds in the rerun is noted."""
@@ -168,16 +181,20 @@ class _Rerun:
         for flag in today.flags:
             if (flag.check, flag.severity) not in raised:
                 self._checklist.notes.append(f"Today's audit ({flag.severity}): {flag.message}")
-        return today.with_flags(run.remarked_flags(), run.stage)
+        falls = [fall for rival in self._rivals_today if (fall := rival.flag())]
+        return today.with_flags(run.remarked_flags() + falls, run.stage)
 
     def _write_true_report(self, path: Path, results: Results | None, rerun: Run | None) -> Path | None:
         """Only a rerun can vouch for a report. One on fresh seeds has other rows, and says that it does."""
         checklist = self._checklist
         if results is None or rerun is None or not (checklist.unchecked or checklist.differences):
             return None
+        alerts = [self._by_today(rival) for rival in self._rivals_today]
+        if differences := _shortened(checklist.differences, "differences"):
+            alerts.insert(0, f"The bundle did not reproduce, so this rerun establishes nothing. {differences[0]}")
         origin = "its rerun on fresh seeds" if self._fresh else "its rerun"
         try:
-            return write_true_report(self._bundle, path, rerun, results, origin)
+            return write_true_report(self._bundle, path, rerun, results, origin, alerts)
         except (ValueError, LookupError, TypeError):  # a stranger's record can break a report
             checklist.differs(f"No report can be made from {export.RECORD_FILE}.")
             return None
@@ -212,11 +229,7 @@ class _Rerun:
             entry = self._bundle.folder / DATA_FOLDER / item.entry
             if not entry.exists():
                 if item.digest not in supplied:
-                    raise InputError(
-                        f'The bundle has only the hash of the data set "{item.entry}", from '
-                        f"{one_line(item.source)[:200]}{', and what was given has another' if given else ''}. "
-                        "Give it with --data PATH."
-                    )
+                    raise InputError(_lacking(item, bool(given)))
                 entry.parent.mkdir(exist_ok=True)
                 supplied.pop(item.digest).rename(entry)
             digest = digest_of(entry)
@@ -296,6 +309,16 @@ class _Rerun:
         now = python(execution.results and execution.results.closing) | executor.sandbox.versions()
         if other := comparing.versions(then, now):
             self._checklist.notes.append(f"The rerun had other versions: {'; '.join(other)}.")
+
+
+def _lacking(item: Dataset, was_given: bool) -> str:
+    lack = f'The bundle has only the hash of the data set "{item.entry}", from {one_line(item.source)[:200]}'
+    if not was_given:
+        return f"{lack}. Give it with --data PATH."
+    return (
+        f"{lack}, and what was given has another. It must be the author's very file, of {item.bytes:,} bytes. "
+        "Saving it again, even with other line endings, changes the hash."
+    )
 
 
 def _audit_of(flags: list[Flag]) -> set[tuple[str, str, str]]:
