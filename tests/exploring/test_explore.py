@@ -135,7 +135,24 @@ def test_a_control_that_explains_a_finding_is_a_question_whose_answer_reaches_th
     (run,) = study.explore(saved(tmp_path, table), hypotheses=stated(tmp_path, slope("swims", "ices"))).runs
     assert run.confirmed and not run.established and "allowing for heat" in run.questions[0].text
     assert study.answer(run.id, 1, "Ices come before the heat.").established
-    assert "1 established" in (study.folder / "explorations/exploration-1/digest.md").read_text()
+    digest = (study.folder / "explorations/exploration-1/digest.md").read_text()
+    assert "1 established" in digest and "answered: Ices come before the heat." in digest
+
+
+def test_a_code_for_gaps_is_named_before_the_test_and_a_test_that_missed_it_is_marked(study, tmp_path, capsys):
+    table = survey()
+    table["age"] = np.where(table.index % 20, table.age, -99)
+    data, study = saved(tmp_path, table), Study(study.folder)
+    study.explore(data, by_hand=True)
+    assert "In age, -99 stands apart" in capsys.readouterr().err
+
+    file = stated(tmp_path, slope("hours", "age"), slope("hours", "known"), derive={"known": "only(age, age > 0)"})
+    raw, derived = study.explore("survey", hypotheses=file).digest.lines
+    assert "-99 stands apart" in raw.warnings[0] and derived.warnings == []
+
+    study.add_data(data, gaps=["-99"])
+    raw, _ = study.explore("survey", hypotheses=file).digest.lines
+    assert "other options than it has now. `ascientist run exp-1 --stage full`" in raw.warnings[-1]
 
 
 def test_a_small_table_takes_only_hypotheses_that_are_stated_first(study, model, tmp_path):

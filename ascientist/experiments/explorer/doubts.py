@@ -19,7 +19,8 @@ def on_codes(rows: pd.DataFrame, names: list[str]) -> Iterator[str]:
         if (numbers := as_numbers(rows[name])) is not None and (codes := _codes_among(numbers)):
             yield (
                 f"In {name}, {', '.join(f'{code:.0f}' for code in codes)} stands apart from the other values, and is "
-                "taken as a number. If it marks a missing value, add the table again with --gaps."
+                "taken as a number. If it marks a missing value, add the table again with --gaps, which holds for all "
+                "columns; for this one alone, derive a column with only()."
             )
 
 

@@ -108,7 +108,8 @@ class Vetting:
         pattern.negligible = 0.0 if claim.relative else _NEGLIGIBLE * ratio
         exploration = self._exploration
         columns = {source for name in claim.columns() for source in sources(name, design.derive)}
-        pattern.limits += doubts.on_codes(rows, sorted(columns - {claim.by, *claim.where}))
+        tested_rows = rows.dropna(subset=list(claim.columns()))  # a formula may have made gaps of the codes
+        pattern.limits += doubts.on_codes(tested_rows, sorted(columns - {claim.by, *claim.where}))
         if claim.binary:
             tested_share = exploration.sealed_rows / exploration.open_rows if exploration.shows_rows else 1.0
             pattern.limits += doubts.on_rare_events(claim.outcome, variables.outcome, tested_share)

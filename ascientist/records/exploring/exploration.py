@@ -19,7 +19,7 @@ HYPOTHESES_FILE = "hypotheses.yaml"
 Outcome = Literal["held", "did not hold", "too small to tell", "not tested"]
 MEANINGS: dict[Outcome, str] = {
     "held": "the rows support it, at a false-discovery rate of 5% if they or their clusters are independent",
-    "did not hold": "the rows go against it, or rule out the size that had been seen",
+    "did not hold": "the rows go against it or rule out the size that had been seen, or it was vetoed or blocked",
     "too small to tell": "the rows allow both a relation that matters, and none or too slight a one",
     "not tested": "it was not selected, or its test could not be made",
 }

@@ -132,10 +132,16 @@ def _standing(run: Run, said: Sequence[str]) -> list[str]:
         _STATED_FIRST if check.name == "fresh" and not run.plan.design.sealed else check.message
         for check in holding_back(run.checks)
     ]
+    answers = [
+        f"Question {number}: {query.text} {query.answer.author} answered: {query.answer.text}"
+        for number, query in enumerate(run.questions, 1)
+        if query.answer
+    ]
     if not held:
-        return [f"Established. {run.checks[-1].message}"]
-    details = [" ".join(["Not established.", *(message for message in held if message not in said)])]
+        return [f"Established. {run.checks[-1].message}", *answers]
+    details = [" ".join(["Not established.", *(message for message in held if message not in said)]), *answers]
     if run.checks[-1].status != "failed":
         for query in establishment.open_questions(run):
             details += [f"Question {query.number}: {query.text}", TO_ANSWER + query.command]
+            details.append("Any answer clears the question. If it is a fault, veto the finding instead.")
     return details

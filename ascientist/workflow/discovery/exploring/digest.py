@@ -1,8 +1,10 @@
 """What came of the hypotheses about a table's open rows."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from ascientist.errors import InputError, suggest
+from ascientist.lab.tables.options import Options
 from ascientist.records.exploring import lines
 from ascientist.records.exploring.exploration import NOTEBOOK_FILE, TableDigest, TableExploration
 from ascientist.records.runs.run import Run
@@ -15,6 +17,8 @@ from ascientist.reports.typeset.nodes import Document
 from ascientist.store import files
 from ascientist.store.explorations import ExplorationFiles
 from ascientist.store.folder import Store
+from ascientist.workflow.context.datasets import datasets
+from ascientist.workflow.context.run_status import runs_of
 from ascientist.workflow.context.workspace import Workspace
 from ascientist.workflow.discovery.exploring.ideas import alike, ideas_of
 from ascientist.workflow.discovery.exploring.testing import run_of
@@ -26,11 +30,13 @@ def digest_of(store: Store, exploration: TableExploration) -> tuple[TableDigest,
     explorations = alike(store, exploration)
     untested = {idea: why for each in explorations for idea, why in each.untested.items()}
     found, runs = [], {}
+    options = {item.name: item.options for item in datasets(store.folder)}
     for idea in ideas_of(store, exploration):
         run = run_of(store, idea)
         if run and run.stage == "full":
             runs[run.id] = run
             found.append(lines.tested(idea, run))
+            found[-1].warnings += _on_its_reading(store, run, options)
         elif idea.is_open:
             found.append(lines.untested(idea, untested.get(idea.id, "")))
     folders = [ExplorationFiles(store).folder(each.id) for each in explorations]
@@ -47,6 +53,16 @@ def digest_of(store: Store, exploration: TableExploration) -> tuple[TableDigest,
         report=store.relative(ExplorationFiles(store).folder(exploration.id) / "digest.html"),
     )
     return digest, runs
+
+
+def _on_its_reading(store: Store, run: Run, options: Mapping[str, Options]) -> list[str]:
+    """Warns where the table's options have changed since the test, which the digest still shows."""
+    if all(options.get(item.name, item.options) == item.options for item in run.data):
+        return []
+    changed = "This test read the table with other options than it has now."
+    if later := [each.id for each in runs_of(store, run.experiment) if each.passed == "full" and each.id != run.id]:
+        return [f"{changed} See {later[-1]}, which tested it again."]
+    return [f"{changed} `ascientist run {run.experiment} --stage full` tests it again, as a further look."]
 
 
 def write_digest(store: Store, exploration: TableExploration) -> TableDigest:

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
+from itertools import islice
 
 import nbformat
 import pandas as pd
@@ -9,7 +10,7 @@ from nbformat import NotebookNode, v4
 from pydantic import Field
 
 from ascientist.errors import NeedsAgreement, PersonsStep
-from ascientist.experiments.explorer import explorer, hypothesis_file, notebook
+from ascientist.experiments.explorer import doubts, explorer, hypothesis_file, notebook
 from ascientist.experiments.explorer.explorer import Briefing
 from ascientist.experiments.explorer.hypotheses import Stated, Vetting
 from ascientist.experiments.explorer.notebook import ExplorerCell
@@ -26,6 +27,7 @@ from ascientist.workflow.discovery.exploring.ideas import ideas_of
 from ascientist.workflow.discovery.exploring.sealing import Table, sample_for_the_notebook
 
 _MOST_PAPERS = 8
+_MOST_DOUBTS = 20
 _FOR_CELLS = 0.5  # the share of a budget after which the model must give its hypotheses
 
 
@@ -75,6 +77,8 @@ def set_out_by_hand(workspace: Workspace, exploration: TableExploration, open_ro
     path = workspace.store.relative(folder / HYPOTHESES_FILE)
     command = f"ascientist explore {shlex.quote(exploration.table)} --hypotheses {path}"
     files.write(folder / HYPOTHESES_FILE, hypothesis_file.TEMPLATE.format(command=command))
+    for doubt in islice(doubts.on_codes(shown, list(shown.columns)), _MOST_DOUBTS):  # while that still costs no look
+        workspace.progress.notice(doubt)
 
 
 class Looking:
