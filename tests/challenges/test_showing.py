@@ -122,6 +122,12 @@ def test_a_summary_gives_the_result_once_and_in_the_answers_words(found, capsys)
         assert shown.count("falls to clipped") == 1 and "0.2 worse" in shown and "Established" not in shown
 
 
+@pytest.mark.parametrize(("gain", "is_weaker"), [(0.2, False), (0.3, True)])
+def test_a_rival_that_did_worse_than_the_baseline_is_called_no_harder_test(found, capsys, gain, is_weaker):
+    challenged(found, met("clipped", "stands", gain))
+    assert ("no harder test" in printed(found, capsys, "status")) == is_weaker
+
+
 def test_a_refuted_claim_is_not_said_to_lack_a_challenge(found, capsys):
     with Store(found.folder).runs.editing("run-1") as run:
         refuted = claim(estimate=-0.2, ci=(-0.3, -0.1), verdict="reject")

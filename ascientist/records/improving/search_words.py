@@ -37,9 +37,9 @@ def answer(search: Search, run: Run | None) -> str:
         change for change in search.best_changes() if not (change.final_gain and (change.final_gain.ci[0] or 0) > 0)
     ]
     if unsure:
-        sentences.append(
-            f"The gain is that of all together: {len(unsure):,} of them showed none of its own for certain."
-        )
+        sentences.append(f"That is their gain together. For {len(unsure):,} of them, a gain of its own is not certain.")
+    if claim.look > 1:
+        sentences.append(f"This was look {claim.look} at the sealed rows, so the interval is wider.")
     if not any(check.name == "fresh" and check.status == "passed" for check in run.checks):
         sentences.append("It is not fresh: the interval covers only the seeds, and on other data there may be no gain.")
     if search.doubt:

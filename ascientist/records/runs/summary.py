@@ -70,6 +70,9 @@ def rival_sentences(run: Run, rival: Rival) -> list[str]:
         return [opening, rival.problem]
     retests = rival.meeting.retests if rival.meeting else []
     measured = [_numbered(run, retest.claim, _against_the_rival(run, retest)) for retest in retests]
+    is_weaker = rival.kind != "split" and retests and all(each.result.estimate > each.before for each in retests)
+    if is_weaker and rival.outcome == "stands":
+        measured.append("This rival did worse than the baseline that it replaces, so it was no harder test.")
     return [opening, *measured, *filter(None, [rival.remark])]
 
 
