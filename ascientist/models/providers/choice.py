@@ -16,7 +16,7 @@ def connect(model: str | None, endpoints: Mapping[str, Endpoint] | None = None) 
     if not model:
         raise InputError(
             f"No model is set. Set ASCIENTIST_MODEL=provider:name, such as {ANTHROPIC} or {OPENAI}, "
-            "with that provider's key. `ascientist demo` needs neither."
+            "with that provider's key. `ascientist demo` needs neither, nor do a plan, code or rival that you write."
         )
     if model == recording.MODEL:
         return recording.Player(shipped("demo"))

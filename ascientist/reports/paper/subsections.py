@@ -12,10 +12,7 @@ from ascientist.reports.paper.statistical_tests import OF_MEANS, RULE
 from ascientist.reports.typeset import nodes
 from ascientist.reports.typeset.nodes import Node, heading, paragraph, strong
 
-_TERMS = (
-    "This part is computed from the records. A finding is confirmed when its full stage supports every claim, and no "
-    f"flag or rival blocks it. {MEANING}"
-)
+_TERMS = f"This part is computed from the records. {MEANING}"
 # Patterns of headings, the likeliest first.
 _OF_RESULTS = (r"\bresults?\b", r"\bfindings?\b", r"^experiments?$|^evaluation$")
 _OF_THE_SET_UP = (r"\bset[- ]?up\b", r"^experiment", r"\bmethod")
