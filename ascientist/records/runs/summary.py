@@ -70,8 +70,7 @@ def rival_sentences(run: Run, rival: Rival) -> list[str]:
         return [opening, rival.problem]
     retests = rival.meeting.retests if rival.meeting else []
     measured = [_numbered(run, retest.claim, _against_the_rival(run, retest)) for retest in retests]
-    is_weaker = rival.kind != "split" and retests and all(each.result.estimate > each.before for each in retests)
-    if is_weaker and rival.outcome == "stands":
+    if rival.outcome == "stands" and rival.kind != "split" and all(map(_has_grown, retests)):
         measured.append("This rival did worse than the baseline that it replaces, so it was no harder test.")
     return [opening, *measured, *filter(None, [rival.remark])]
 
@@ -88,6 +87,11 @@ def certainty(plan: Plan, claim: ClaimResult, blocked: bool = False) -> str:
     size = count(claim.trials, claim.unit)
     span = "" if blocked else claim_span(plan, claim)
     return f"With 95% confidence, {span} ({size}, {claim.chance()})." if span else f"It rests on {size}."
+
+
+def _has_grown(retest: Retest) -> bool:
+    """An interaction that grows says nothing of which baseline is the better."""
+    return retest.result.test != "interaction" and retest.result.estimate > retest.before
 
 
 def _against_the_rival(run: Run, retest: Retest) -> str:
