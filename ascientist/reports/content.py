@@ -91,12 +91,10 @@ class Report:
         judged = f"It was judged by version {self.run.result.rules} of the rules, and keeps that verdict."
         if today.standing(stage) == stored.standing(stage):
             sentences = [f"{judged} Today's rules give the same."]
-            if self.run.rivals and self.run.plan.design.split.by == "time":
-                sentences = [
-                    f"{judged} Today's rules give the same before any rival, and only verifying judges those again."
-                ]
         else:
             sentences = [f"{judged} Today's rules would give: {today.standing(stage)}."]
+        if self.run.rivals:
+            sentences.append("That takes its rivals as they were judged. Only verifying its bundle judges them again.")
         for index, (claim, earlier) in enumerate(zip(today.claims, stored.claims, strict=False), 1):
             if (claim.verdict, claim.figures()) != (earlier.verdict, earlier.figures()):
                 sentences.append(

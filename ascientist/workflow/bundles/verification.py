@@ -161,11 +161,13 @@ class _Rerun:
             found = retests(meeting.plan, results, rival_runs.claims_at_stake(run, rival))
             return rival.model_copy(update={"meeting": stored.model_copy(update={"retests": found})})
 
-        again, today = judged(execution.results), judged(seen_by(CURRENT_RULES, execution.results))
+        again = judged(execution.results)
         checklist.differences += comparing.rival(rival, again, numbers=not (self._fresh or self._timed))
-        if today.outcome != again.outcome:
-            self._rivals_today.append(today)
-            checklist.notes.append(self._by_today(today))
+        if self._bundle.result.rules < CURRENT_RULES:
+            today = judged(seen_by(CURRENT_RULES, execution.results))
+            if today.outcome != again.outcome:
+                self._rivals_today.append(today)
+                checklist.notes.append(self._by_today(today))
         return again
 
     def _by_today(self, rival: Rival) -> str:
