@@ -150,6 +150,7 @@ def test_a_code_for_gaps_is_named_before_the_test_and_a_test_that_missed_it_is_m
     raw, derived = study.explore("survey", hypotheses=file).digest.lines
     assert "-99 stands apart" in raw.warnings[0] and derived.warnings == []
 
+    study.run("exp-1", stage="full")  # which reads the code as a number again, and so is no test to point to
     study.add_data(data, gaps=["-99"])
     raw, _ = study.explore("survey", hypotheses=file).digest.lines
     assert "other options than it has now. `ascientist run exp-1 --stage full`" in raw.warnings[-1]

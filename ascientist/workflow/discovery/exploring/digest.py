@@ -57,12 +57,17 @@ def digest_of(store: Store, exploration: TableExploration) -> tuple[TableDigest,
 
 def _on_its_reading(store: Store, run: Run, options: Mapping[str, Options]) -> list[str]:
     """Warns where the table's options have changed since the test, which the digest still shows."""
-    if all(options.get(item.name, item.options) == item.options for item in run.data):
+    if _read_with(run, options):
         return []
     changed = "This test read the table with other options than it has now."
-    if later := [each.id for each in runs_of(store, run.experiment) if each.passed == "full" and each.id != run.id]:
-        return [f"{changed} See {later[-1]}, which tested it again."]
+    later = [each for each in runs_of(store, run.experiment) if each.passed == "full" and _read_with(each, options)]
+    if later:
+        return [f"{changed} See {later[-1].id}, which tested it again."]
     return [f"{changed} `ascientist run {run.experiment} --stage full` tests it again, as a further look."]
+
+
+def _read_with(run: Run, options: Mapping[str, Options]) -> bool:
+    return all(options.get(item.name, item.options) == item.options for item in run.data)
 
 
 def write_digest(store: Store, exploration: TableExploration) -> TableDigest:
