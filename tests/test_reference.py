@@ -2,7 +2,6 @@
 
 import json
 import re
-import runpy
 import shlex
 from typing import get_args
 
@@ -23,11 +22,10 @@ from ascientist.records.runs.challenge import Query
 from ascientist.records.runs.exploration import Exploration
 from ascientist.records.runs.outcome import BlockCheck, Outcome
 from ascientist.records.settings import Settings
+from scripts import reference
 from tests.commands import commands
 from tests.samples import ROOT
 from tests.stored import stored_study
-
-reference = runpy.run_path(str(ROOT / "scripts/reference.py"))
 
 
 def page(name):
@@ -41,11 +39,11 @@ def printed(capsys, *arguments):
 
 
 def test_the_generated_passages_are_up_to_date():
-    assert reference["main"](["--check"]) == 0
+    assert reference.main(["--check"]) == 0
 
 
 def test_a_passage_that_was_edited_is_out_of_date():
-    assert reference["up_to_date"](page("settings").replace("(`25`)", "(`26`)")) == page("settings")
+    assert reference.up_to_date(page("settings").replace("(`25`)", "(`26`)")) == page("settings")
 
 
 def test_help_lists_every_command_once_with_its_whole_summary(capsys):
@@ -56,7 +54,7 @@ def test_help_lists_every_command_once_with_its_whole_summary(capsys):
 
 
 def test_every_command_and_option_is_described():
-    options = "\n".join(reference["options"]())
+    options = "\n".join(reference.options())
     for name, command in commands().items():
         assert f"### {name}\n" in options and command.help, name
         assert [each.name for each in command.params if not each.help] == [], name

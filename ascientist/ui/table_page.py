@@ -3,6 +3,7 @@
 import re
 
 from ascientist.records.exploring.exploration import MEANINGS, TableDigest, TableLine
+from ascientist.records.exploring.lines import TO_ANSWER
 from ascientist.records.runs import check_words
 from ascientist.records.work.snapshot import Snapshot
 from ascientist.ui.view import Page
@@ -58,7 +59,7 @@ def _tested(line: TableLine, now: Snapshot) -> Page:
     is_in_doubt = line.outcome == "held" and not line.established
     return {
         **line.model_dump(include={"idea", "hypothesis", "run", "answer", "warnings"}),
-        "details": [each for each in line.details if not each.startswith("To answer it: ")],  # a link does that here
+        "details": [each for each in line.details if not each.startswith(TO_ANSWER)],  # a link does that here
         "badge": {"text": line.standing(), "tone": "warn" if is_in_doubt else _TONES.get(line.outcome, "plain")},
         "is_a_finding": bool(run and run.status == "completed"),
         "is_pending": bool(run and run.status not in ("completed", "failed")),

@@ -2,6 +2,7 @@
 
 from ascientist.evidence.multiplicity import study_findings
 from ascientist.evidence.pilot_ranking import fate
+from ascientist.records.exploring.lines import TO_ANSWER
 from ascientist.records.runs import check_words, establishment, summary
 from ascientist.records.runs.answer import answer, question
 from ascientist.records.runs.checks import holding_back
@@ -124,5 +125,5 @@ def _scrutiny(entry: RoundEntry, first: Run) -> list[str]:
     if entry.challenge_problem and (not first.challengers or any(r.outcome == "waiting" for r in first.rivals)):
         details.append(entry.challenge_problem)
     for query in establishment.open_questions(first):
-        details += [f"Open question {query.number}: {query.text}", f"To answer it: {query.command}"]
+        details += [f"Open question {query.number}: {query.text}", TO_ANSWER + query.command]
     return details
